@@ -1,0 +1,62 @@
+"""The command line. Heavy imports stay inside the commands, so that --help is quick."""
+
+import os
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from certify.cli import generate, run, tables, theory
+from certify.cli.common import Exit, complain
+from certify.errors import InputError, JobError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(run.run)
+app.command()(theory.theory)
+app.command()(tables.tables)
+app.command()(generate.generate)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"certify {version('certify-gaming')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Certify casino games and random number generators.
+
+    Exit codes: 0 PASS, 1 FAIL, 2 bad input, 3 INCONCLUSIVE, 4 the job could not finish.
+    """
+
+
+def main() -> None:
+    # A block is one task on one core. A library's own threads would only fight over the others.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="certify")
+    except InputError as error:
+        complain(str(error))
+        sys.exit(Exit.BAD_INPUT)
+    except (JobError, OSError) as error:
+        complain(str(error))
+        sys.exit(Exit.UNFINISHED)
+    except Exception:  # exit 1 means FAIL, so a crash must never end with it
+        traceback.print_exc()
+        complain("this is a fault in certify. Please report it, with the lines above.")
+        sys.exit(Exit.UNFINISHED)

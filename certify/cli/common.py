@@ -1,0 +1,113 @@
+"""Flags, output and exit codes that the commands share."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from certify.errors import InputError
+from reports.wording import printable
+
+if TYPE_CHECKING:
+    from certify.api import Job
+
+
+class Exit(IntEnum):
+    PASS = 0
+    FAIL = 1
+    BAD_INPUT = 2
+    INCONCLUSIVE = 3
+    UNFINISHED = 4
+
+
+def text_option(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False)
+
+
+Settings = Annotated[
+    list[str] | None,
+    text_option(
+        "--set",
+        "KEY=VALUE",
+        "Change a key of the table: decks=6, pays.tie=9; with several tables, baccarat.decks=6.",
+    ),
+]
+Seed = Annotated[
+    str | None, text_option("--seed", "TEXT", "Any text. By default a random one, which is shown.")
+]
+Generator = Annotated[
+    str | None,
+    text_option(
+        "--generator", "NAME", "aes-256-ctr (the default), chacha20, pcg64dxsm, philox or mt19937."
+    ),
+]
+Out = Annotated[
+    str | None, text_option("--out", "DIR", "A new or empty folder. By default, one under runs/.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+NoReport = Annotated[bool, typer.Option("--no-report", help="Make no PDF.")]
+Profile = Annotated[
+    str | None,
+    text_option("--profile", "NAME", "The standard to judge by: gli-19, or a TOML file."),
+]
+Workers = Annotated[
+    int | None, text_option("--workers", "N", "Cores to use on this machine. By default, all.")
+]
+Scheduler = Annotated[
+    str | None, text_option("--scheduler", "ADDRESS", "Use a running Dask cluster instead.")
+]
+
+
+def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
+    """A value is read as TOML where it is TOML, and as plain text otherwise."""
+    from games.documents import DocumentError, parse_toml
+
+    settings: dict[str, Any] = {}
+    for pair in pairs or []:
+        key, equals, value = (piece.strip() for piece in pair.partition("="))
+        if not (key and equals):
+            raise InputError(f"--set {pair}: write KEY=VALUE, as in decks=6")
+        key = key.replace('"', "")
+        try:
+            as_text = key.rpartition(".")[2] in ("name", "title") and value[:1] != '"'
+            settings[key] = value if as_text else parse_toml(f"value = {value}", "--set")["value"]
+        except DocumentError:
+            settings[key] = value
+    return settings
+
+
+def complain(message: str) -> None:
+    print(f"certify: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def closed_pipe_ends_quietly() -> Iterator[None]:
+    """A reader such as `head` may stop listening. That is neither an error nor a FAIL."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more on its way out, so give that somewhere to go.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def show(text: str, utf8: bool = False) -> None:
+    """JSON and TOML are always UTF-8. Prose takes the terminal's encoding, as best it can."""
+    with closed_pipe_ends_quietly():
+        encoding = "utf-8" if utf8 else sys.stdout.encoding
+        sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
+
+
+def finish(job: "Job", as_json: bool) -> NoReturn:
+    from reports.terminal import summary
+
+    if as_json:
+        show(job.results.to_json(), utf8=True)
+        print(printable(f"Results are in {job.folder}"), file=sys.stderr)
+    else:
+        show(summary(job.results, job.folder, job.report))
+    raise typer.Exit(Exit[job.results.verdict.upper()])

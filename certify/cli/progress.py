@@ -1,0 +1,67 @@
+"""Progress on standard error: a bar on a terminal, and an occasional line elsewhere."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from reports.wording import compact, printable
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+class _Pace:
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
+        self._stage, self._since = "", 0.0
+
+    def describe(self, stage: str, done: int, total: int) -> str:
+        if stage != self._stage:
+            self._stage, self._since = stage, time.monotonic()
+        elapsed = time.monotonic() - self._since
+        if not (done and elapsed):
+            return ""
+        rate = f"{compact(done / elapsed)} {self._unit}/s"
+        if not total:
+            return f"{compact(done)} {self._unit}, {rate}"
+        left = timedelta(seconds=round(max(0, total - done) * elapsed / done))
+        return f"{done / total:.0%}, {rate}, {left} left"
+
+
+@contextmanager
+def showing_progress(unit: str) -> Iterator[Callable[[str, int, int], None]]:
+    pace = _Pace(unit)
+    if not sys.stderr.isatty():
+        last = time.monotonic()
+
+        def line(stage: str, done: int, total: int) -> None:
+            nonlocal last
+            text = pace.describe(stage, done, total)
+            if text and time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+                last = time.monotonic()
+                print(printable(f"{stage}: {text}"), file=sys.stderr, flush=True)
+
+        yield line
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
+
+    columns = (
+        SpinnerColumn(),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=24),
+        TextColumn("{task.fields[pace]}", markup=False),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None, pace="")
+
+        def update(stage: str, done: int, total: int) -> None:
+            nonlocal task
+            if bar.tasks[0].description != printable(stage):
+                bar.remove_task(task)
+                task = bar.add_task(printable(stage), total=total or None, pace="")
+            bar.update(task, completed=done, pace=pace.describe(stage, done, total))
+
+        yield update

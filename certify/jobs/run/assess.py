@@ -1,0 +1,162 @@
+"""The tests and checks of one table, and what their failures mean."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from certify.jobs.run.tally import TableTally, counter_for
+from certify.profiles import Profile
+from certify.verdict import Part
+from games.bets import Settlement
+from games.layout import Layout
+from reports.results import Finding
+from reports.wording import percent, plural
+from rng.stats.frequency import chi_square, hit_count, too_even
+from rng.stats.result import Result
+from rng.stats.runs import up_and_down, wald_wolfowitz
+from rng.stats.series import Series
+from rng.stats.sums import total_won
+
+
+def assess(tally: TableTally, profile: Profile) -> Part:
+    layout, name = tally.layout, tally.layout.table.name
+    tests = []
+    # Seats that share a dealer depend on each other, so each is tested by itself.
+    for seat, series in enumerate(tally.tested, 1):
+        prefix = f"seat {seat}, " if len(tally.tested) > 1 else ""
+        tests += [replace(test, about=f"{prefix}{test.about}") for test in _tests(layout, series)]
+    shortfalls = []
+    if (missing := profile.minimum.rounds - tally.rounds) > 0:
+        shortfalls.append(
+            f"{name}: {plural(tally.rounds, 'round')} played. A pass needs "
+            f"{profile.minimum.rounds:,}, which is {missing:,} more."
+        )
+    facts = [*_impossible(tally), *_under_floor(layout, profile), *_misdeclared(layout)]
+    checked = {"impossible-draw"}
+    checked |= {"rtp-below-minimum"} if profile.rtp_floor else set()
+    checked |= {"declared-mismatch"} if layout.table.declared else set()
+    return Part(name, tests, partial(_explain, name), facts, frozenset(checked), shortfalls)
+
+
+def _tests(layout: Layout, series: Series) -> Iterator[Result]:
+    counts, chances = series.counts, layout.probabilities
+    lanes, length = layout.table.opening_rounds, int(counts.sum())
+    yield replace(chi_square(counts, chances), about="outcomes")
+    if lanes == 1:  # rounds from one shoe really are more even than independent ones
+        yield replace(too_even(counts, chances), about="outcomes")
+    score = layout.game.score_name
+    score_chances = layout.by_score(chances)
+    if len(score_chances) < len(chances):
+        yield replace(chi_square(layout.by_score(counts), score_chances), about=score)
+    yield replace(up_and_down(int(series.turns), length, score_chances, lanes), about=score)
+
+    for settlement, runs in zip(layout.settlements, counter_for(layout).runs(series), strict=True):
+        yield from _bet_tests(layout, settlement, series, int(runs))
+
+
+def _bet_tests(layout: Layout, bet: Settlement, series: Series, runs: int) -> Iterator[Result]:
+    exact, counts = layout.exact(bet), bet.per_line(series.counts)
+    chances = [Fraction(ways, exact.total) for ways in exact.counts]
+    if exact.sd:
+        nets = [line.net for line in bet.lines]
+        yield replace(total_won(nets, chances, counts), about=bet.bet)
+    if exact.hit_rate:
+        wins = int(series.counts[bet.wins].sum())
+        yield replace(wald_wolfowitz(wins, int(series.counts.sum()) - wins, runs), about=bet.bet)
+    # With two lines the RTP test is this very test. With more, a rare one could hide in it.
+    if len(bet.lines) > 2:
+        for line, chance, hits in zip(bet.lines, chances, counts, strict=True):
+            if 0 < chance < 1:
+                test = hit_count(hits, sum(counts), float(chance))
+                yield replace(test, about=f"{bet.bet}, {line.name}")
+
+
+def _impossible(tally: TableTally) -> Iterator[Finding]:
+    layout = tally.layout
+    counts = np.where(layout.probabilities > 0, 0, tally.all_rounds.sum(axis=0))
+    if counts.any():
+        example = layout.game.describe(layout.game.outcomes[int(counts.argmax())])
+        yield Finding(
+            kind="impossible-draw",
+            part=layout.table.name,
+            message=f"{plural(int(counts.sum()), 'round')} ended in a way that the rules do not "
+            f"allow, most often: {example}.",
+        )
+
+
+def _under_floor(layout: Layout, profile: Profile) -> Iterator[Finding]:
+    floor = Fraction(str(profile.rtp_floor or 0))
+    for settlement in layout.settlements:
+        if (rtp := layout.exact(settlement).rtp) < floor:
+            # Enough digits that the two figures do not print alike.
+            digits = next((n for n in (2, 4, 8) if round(rtp, n + 2) < floor), 14)
+            yield Finding(
+                kind="rtp-below-minimum",
+                part=layout.table.name,
+                bet=settlement.bet,
+                message=f"{settlement.bet} returns {percent(float(rtp), digits)}, under the "
+                f"minimum of {float(100 * floor):g}%.",
+            )
+
+
+def _misdeclared(layout: Layout) -> Iterator[Finding]:
+    for settlement in layout.settlements:
+        if not (declared := layout.table.declared.get(settlement.bet)):
+            continue
+        exact = layout.exact(settlement)
+        for what, claim, truth in (
+            ("RTP", declared.rtp, exact.rtp),
+            ("house edge", declared.house_edge, exact.house_edge),
+        ):
+            if claim is not None and abs(Fraction(claim) - truth) > Fraction(1, 2) / 10 ** _places(
+                claim
+            ):
+                yield Finding(
+                    kind="declared-mismatch",
+                    part=layout.table.name,
+                    bet=settlement.bet,
+                    message=f"The declared {what} of {settlement.bet} is {claim.scaleb(2):f}%, but "
+                    f"the rules and pays give {percent(float(truth), max(4, _places(claim)))}.",
+                )
+
+
+def _places(claim: Decimal) -> int:
+    """A claim of 1 or 0 is read as a whole percentage, not as anything that rounds to it."""
+    return max(2, -int(claim.as_tuple().exponent))
+
+
+def _explain(table: str, rejected: list[Result]) -> list[Finding]:
+    def worst(*ids: str) -> tuple[Result, str] | None:
+        tests = [test for test in rejected if test.id in ids]
+        if not tests:
+            return None
+        others = f" {plural(len(tests) - 1, 'other test')} of this kind failed too."
+        return min(tests, key=lambda test: test.log_p or 0), others * (len(tests) > 1)
+
+    messages = {}
+    if found := worst("rtp"):
+        test, others = found
+        messages["rtp-mismatch"] = (
+            f"The house edge of {test.about} was {percent(-(test.statistic or 0), 3)}, where "
+            f"theory gives {percent(-(test.expected or 0), 3)}.{others}"
+        )
+    if found := worst("chi-square", "hit-count"):
+        test, others = found
+        what = "count" if test.id == "hit-count" else "chi-square"
+        messages["frequency-mismatch"] = (
+            f"Results do not come up as often as theory says. The {what} for {test.about} is "
+            f"{test.statistic:,.0f}, where about {test.expected:,.0f} is expected.{others}"
+        )
+    if found := worst("runs", "runs-up-down"):
+        test, others = found
+        messages["dependence"] = (
+            f"The order of results is not random: {test.about} has {test.statistic:,.0f} runs, "
+            f"where about {test.expected:,.0f} are expected.{others}"
+        )
+    if found := worst("too-even"):
+        messages["too-even"] = "Outcomes are spread more evenly than chance allows."
+    return [Finding(kind=kind, part=table, message=text) for kind, text in messages.items()]

@@ -1,0 +1,105 @@
+"""What a batch observed, beside theory, for the results document."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import ndtri
+
+from certify.jobs.run.tally import TableTally
+from certify.jobs.theory import exact_figures, rules_of
+from games.bets import Settlement
+from games.odds import Figures
+from reports.tables import BetResult, Convergence, Frequencies, Observed, TableResult
+from rng.arrays import Counts
+from rng.stats.frequency import share_interval
+
+_POWER = 0.95
+
+
+def _band(level: float) -> float:
+    return float(-ndtri(level / 2))
+
+
+def _played(settlement: Settlement, counts: Counts) -> Figures:
+    return Figures(settlement.lines, settlement.per_line(counts))
+
+
+def bet_results(tally: TableTally, level: float, family: int) -> Iterator[BetResult]:
+    layout = tally.layout
+    for settlement in layout.settlements:
+        exact, theory = layout.exact(settlement), exact_figures(layout, settlement)
+        for seat, series in enumerate(tally.tested):
+            seen, whole = (_played(settlement, c) for c in (series.counts, tally.all_rounds[seat]))
+            estimate = layout.table.has_cut_card and whole.total
+            yield theory.model_copy(
+                update={
+                    "seat": seat + 1 if len(tally.tested) > 1 else None,
+                    "observed": _observed(exact, seen, level, family) if seen.total else None,
+                    "all_rounds_rtp": float(whole.rtp) if estimate else None,
+                }
+            )
+
+
+def _observed(exact: Figures, seen: Figures, level: float, family: int) -> Observed:
+    rtp, error = float(seen.rtp), exact.rtp_sd / math.sqrt(seen.total)
+    interval = max(0.0, rtp - _band(level) * error), rtp + _band(level) * error
+    if len(seen.lines) == 2:
+        win, loss = (float(line.returned) for line in seen.lines)
+        low, high = share_interval(seen.counts[0], seen.total, level)
+        interval = loss + low * (win - loss), loss + high * (win - loss)
+    return Observed(
+        rounds=seen.total,
+        counts=list(seen.counts),
+        rtp=rtp,
+        rtp_interval=interval,
+        house_edge=float(seen.house_edge),
+        sd=seen.sd,
+        hit_rate=float(seen.hit_rate),
+        z=float(seen.rtp - exact.rtp) / error if error else 0.0,
+        # Holm's first threshold, which is the one that a single fault has to pass.
+        detectable_error=(_band(level / max(1, family)) + float(ndtri(_POWER))) * error,
+    )
+
+
+def table_result(tally: TableTally, level: float) -> TableResult:
+    return TableResult(
+        **dict(rules_of(tally.layout)),
+        rounds=tally.rounds,
+        tested_rounds=int(tally.tested[0].counts.sum()),
+        seats=len(tally.tested),
+        digest=tally.digest.hex(),
+        band=_band(level),
+        frequencies=_frequencies(tally, level),
+        convergence=_convergence(tally, level),
+    )
+
+
+def _frequencies(tally: TableTally, level: float) -> Frequencies:
+    layout = tally.layout
+    counts, chances = layout.by_score(tally.tested[0].counts), layout.by_score(layout.probabilities)
+    shown = (chances > 0) | (counts > 0)
+    expected = counts.sum() * chances[shown]
+    margin = _band(level) * np.sqrt(expected * (1 - chances[shown]))
+    return Frequencies(
+        title=layout.game.score_name,
+        labels=[layout.game.score_label(score) for score in np.unique(layout.scores)[shown]],
+        observed=counts[shown].tolist(),
+        expected=expected.tolist(),
+        low=(expected - margin).tolist(),
+        high=(expected + margin).tolist(),
+    )
+
+
+def _convergence(tally: TableTally, level: float) -> Convergence:
+    main = tally.layout.settlements[0]
+    exact = tally.layout.exact(main)
+    points = [_played(main, counts) for counts in (*tally.milestones, tally.tested[0].counts)]
+    points = [point for point in points if point.total]
+    return Convergence(
+        bet=main.bet,
+        exact=float(exact.rtp),
+        rounds=[point.total for point in points],
+        rtp=[float(point.rtp) for point in points],
+        margin=[_band(level) * exact.rtp_sd / math.sqrt(point.total) for point in points],
+    )

@@ -1,0 +1,171 @@
+"""From a plan file and flags to the batch as it will be run."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StrictInt, StrictStr
+
+from certify import options
+from certify.errors import InputError
+from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
+from games.documents import flatten, read_toml, validate
+from games.loading import read_table, shipped_table
+from games.registry import GAMES
+from games.table import Section, Table
+from rng import stream
+
+DEFAULT_ROUNDS = 1_000_000
+
+Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Entry:
+    table: Table
+    rounds: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    tables: Sequence[Entry]
+    seed: str
+    generator: str
+    store: Literal["rounds", "summary"]
+    profile: Profile
+    stream_version: int = stream.VERSION
+
+    def to_json(self) -> str:
+        """Whole tables and the whole profile, so that it needs no other file."""
+        document = {
+            "format": 1,
+            "kind": "run",
+            "seed": self.seed,
+            "generator": self.generator,
+            "stream_version": self.stream_version,
+            "store": self.store,
+            "tables": [
+                {"rounds": each.rounds, **each.table.model_dump(mode="json", exclude_none=True)}
+                for each in self.tables
+            ],
+            "profile": self.profile.model_dump(mode="json"),
+        }
+        return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+
+
+class PlanFile(Section):
+    format: Literal[1] = 1
+    rounds: Any = None
+    seed: StrictStr | StrictInt | None = None
+    generator: StrictStr = stream.DEFAULT_GENERATOR
+    store: Literal["rounds", "summary"] = "rounds"
+    profile: StrictStr = DEFAULT_PROFILE
+    tables: Annotated[list[dict[str, Any]], Field(min_length=1)] | None = None
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """A table that is yet to have the settings put on it."""
+
+    load: Callable[[Settings], Table]
+    settings: Settings
+    rounds: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.load(self.settings).name
+
+
+def resolve(
+    path: Path | None,
+    *,
+    games: Sequence[str],
+    tables: Sequence[Path],
+    settings: Settings,
+    rounds: int | str | None,
+    seed: str | None,
+    generator: str | None,
+    store: str | None,
+    profile: str | Path | None,
+) -> Plan:
+    """Arguments that are not None or empty override the plan file."""
+    file = PlanFile() if path is None else _read(path)
+    planned = [_planned(entry, path, i) for i, entry in enumerate(file.tables or []) if path]
+    by_name = {choice.name: choice for choice in planned}
+    chosen = [by_name.get(name) or _Choice(partial(shipped_table, name), {}) for name in games]
+    chosen += [_Choice(partial(read_table, table), {}) for table in tables]
+    chosen = chosen or planned or [_Choice(partial(shipped_table, name), {}) for name in GAMES]
+
+    flagged = None if rounds is None else options.count(rounds, "rounds")
+    usual = DEFAULT_ROUNDS if file.rounds is None else options.count(file.rounds, f"{path}: rounds")
+    entries = [
+        Entry(choice.load(choice.settings), flagged or choice.rounds or usual)
+        for choice in _with_settings(chosen, flatten(settings))
+    ]
+    _check_names([entry.table.name for entry in entries])
+    if profile is None:
+        beside_plan = path is not None and file.profile.lower().endswith(".toml")
+        profile = path.parent / file.profile if path and beside_plan else file.profile
+    store = options.one_of(file.store if store is None else store, ("rounds", "summary"), "store")
+    return Plan(
+        entries,
+        options.seed_or_new(str(file.seed) if seed is None and file.seed is not None else seed),
+        options.one_of(
+            file.generator if generator is None else generator, stream.GENERATORS, "generator"
+        ),
+        "rounds" if store == "rounds" else "summary",
+        load_profile(profile),
+    )
+
+
+def _read(path: Path) -> PlanFile:
+    document = read_toml(path)
+    if "game" in document:
+        raise InputError(f"{path} is a table, not a plan. Pass it with --table.")
+    return validate(PlanFile, document, str(path))
+
+
+def _planned(entry: Mapping[str, Any], plan: Path, place: int) -> _Choice:
+    origin = f"{plan}, table {place + 1}"
+    settings = dict(entry)
+    game, file, rounds = (settings.pop(key, None) for key in ("game", "file", "rounds"))
+    if (game is None) == (file is None):
+        raise InputError(f"{origin}: give either game or file")
+    load = partial(shipped_table, str(game), origin=origin)
+    return _Choice(
+        load if file is None else partial(read_table, plan.parent / str(file)),
+        flatten(settings),
+        None if rounds is None else options.count(rounds, f"{origin}: rounds"),
+    )
+
+
+def _with_settings(chosen: list[_Choice], settings: Settings) -> list[_Choice]:
+    names = [choice.name for choice in chosen]
+    _check_names(names)
+    changes: dict[str, dict[str, Any]] = {name: {} for name in names}
+    for key, value in settings.items():
+        name, _, rest = key.partition(".")
+        if rest and name in changes:
+            changes[name][rest] = value
+        elif len(names) == 1:
+            changes[names[0]][key] = value
+        else:
+            raise InputError(
+                f"--set {key}: with several tables, start with the table's name, as in "
+                f"{names[0]}.decks=6. The tables are {', '.join(names)}."
+            )
+    return [
+        replace(choice, settings={**choice.settings, **changes[name]})
+        for choice, name in zip(chosen, names, strict=True)
+    ]
+
+
+def _check_names(names: list[str]) -> None:
+    # Names become folders, and some disks ignore letter case.
+    folded = [name.casefold() for name in names]
+    for name in names:
+        if folded.count(name.casefold()) > 1:
+            raise InputError(f"two tables are named {name}. Give one of them another `name`.")

@@ -1,0 +1,103 @@
+"""What a block of rounds comes down to, and the sum of a table's blocks."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from games.layout import Layout
+from rng.arrays import Array, Counts
+from rng.stats.series import Series, SeriesCounter
+
+_FIRST_MILESTONE = 1000
+_MILESTONE_STEP = 10 ** (1 / 12)
+
+
+@dataclass(frozen=True)
+class BlockTally:
+    table: str
+    number: int
+    digest: bytes
+    all_rounds: Counts
+    """By seat and outcome."""
+    tested: list[Series]
+    """By seat: the rounds for which theory is exact."""
+    milestones: Counts
+    """The first seat's outcomes so far, at points within the first block, for the RTP chart."""
+
+    @property
+    def rounds(self) -> int:
+        return int(self.all_rounds[0].sum())
+
+    def arrays(self) -> dict[str, Array]:
+        by_seat = {
+            name: np.array([vars(series)[name] for series in self.tested])
+            for name in vars(self.tested[0])
+        }
+        return {
+            "format": np.array(1),
+            "digest": np.frombuffer(self.digest, np.uint8),
+            "all_rounds": self.all_rounds,
+            "milestones": self.milestones,
+            **by_seat,
+        }
+
+
+@lru_cache(maxsize=64)
+def counter_for(layout: Layout) -> SeriesCounter:
+    return SeriesCounter(layout.wins, layout.scores, layout.table.opening_rounds)
+
+
+def tally_block(
+    layout: Layout, block: int, digest: bytes, outcomes: Array, opening: Array | None
+) -> BlockTally:
+    counter = counter_for(layout)
+    seats = [seat if opening is None else seat[opening] for seat in outcomes.T]
+    tested = [counter.count(seat) for seat in seats]
+    whole = tested if opening is None else [counter.count(seat) for seat in outcomes.T]
+    milestones = []
+    counts, start, stop = np.zeros_like(tested[0].counts), 0, _FIRST_MILESTONE
+    while block == 0 and stop < len(seats[0]):
+        counts = counts + counter.count(seats[0][start:stop]).counts
+        milestones.append(counts)
+        start, stop = stop, round(stop * _MILESTONE_STEP)
+    return BlockTally(
+        layout.table.name,
+        block,
+        digest,
+        np.array([series.counts for series in whole]),
+        tested,
+        np.array(milestones, np.int64).reshape(-1, len(counts)),
+    )
+
+
+class TableTally:
+    """Takes a table's blocks in order."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.all_rounds = np.zeros((layout.table.seat_count, len(layout.game.outcomes)), np.int64)
+        self.tested: list[Series] = []
+        self.milestones: list[Counts] = []
+        self._hash = hashlib.sha256()
+
+    def add(self, block: BlockTally) -> None:
+        self._hash.update(block.digest)
+        self.all_rounds += block.all_rounds
+        self.milestones.extend(block.milestones)
+        if not self.tested:
+            self.tested = block.tested
+            return
+        so_far = self.tested[0].counts
+        if not self.milestones or so_far.sum() >= self.milestones[-1].sum() * _MILESTONE_STEP:
+            self.milestones.append(so_far)
+        self.tested = list(map(counter_for(self.layout).join, self.tested, block.tested))
+
+    @property
+    def rounds(self) -> int:
+        return int(self.all_rounds[0].sum())
+
+    @property
+    def digest(self) -> bytes:
+        return self._hash.digest()

@@ -1,0 +1,72 @@
+"""A table's rules and exact figures, as the results document holds them."""
+
+from fractions import Fraction
+
+from games.bets import Settlement
+from games.documents import flatten
+from games.layout import Layout
+from reports.tables import BetResult, PayLine, Setting, StrategyChart, TableRules, TheoryDocument
+
+_NOT_RULES = {"format", "game", "name", "title", "assumed", "declared"}
+# Weights that were rounded to double precision leave a denominator far above this.
+_LARGEST_TRUE_DENOMINATOR = 10**12
+
+
+def theory_of(layout: Layout) -> TheoryDocument:
+    bets = [exact_figures(layout, settlement) for settlement in layout.settlements]
+    return TheoryDocument(table=rules_of(layout), bets=bets)
+
+
+def rules_of(layout: Layout) -> TableRules:
+    table = layout.table
+    rules = flatten(table.model_dump(mode="json", exclude=_NOT_RULES, exclude_defaults=True))
+    settings = [
+        Setting(key=key, value=_spell(value), assumed=key in table.assumed)
+        for key, value in sorted(rules.items(), key=lambda item: item[0].startswith("pays."))
+    ]
+    derived = [
+        Setting(key=key, value=str(value), derived=True)
+        for key, value in table.derived().items()
+        if key not in rules
+    ]
+    return TableRules(
+        name=table.name,
+        game=table.game,
+        title=table.title,
+        settings=derived + settings,
+        strategy=layout.theory.strategy_text,
+        charts=[StrategyChart.model_validate(vars(chart)) for chart in layout.theory.charts],
+    )
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value)) or "none"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def exact_figures(layout: Layout, settlement: Settlement) -> BetResult:
+    exact, counted = layout.exact(settlement), layout.theory.counted
+    rational = counted or exact.house_edge.denominator < _LARGEST_TRUE_DENOMINATOR
+    declared = layout.table.declared.get(settlement.bet)
+    return BetResult(
+        game=layout.table.name,
+        bet=settlement.bet,
+        house_edge=float(exact.house_edge),
+        rtp=float(exact.rtp),
+        sd=exact.sd,
+        hit_rate=float(exact.hit_rate),
+        expected_net=str(-exact.house_edge) if rational else None,
+        ways=exact.total if counted else None,
+        outcomes=[
+            PayLine(
+                name=line.name,
+                net=str(line.net),
+                staked=str(line.staked),
+                probability=float(Fraction(ways, exact.total)),
+                ways=ways if counted else None,
+            )
+            for line, ways in zip(exact.lines, exact.counts, strict=True)
+        ],
+        declared=declared.model_dump(exclude_none=True) if declared else {},
+    )

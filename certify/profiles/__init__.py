@@ -1,0 +1,56 @@
+"""Profiles: what a standard asks for, as a TOML file."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from certify.options import one_of
+from games.documents import parse_toml, read_toml, validate
+from games.table import Positive, Section
+
+DEFAULT_PROFILE = "gli-19"
+
+
+class Minimum(Section):
+    """The least data that can pass. These defaults are our policy, not a standard's."""
+
+    rounds: Positive = 1_000_000
+
+
+class Clause(Section):
+    id: str
+    requirement: str
+    basis: Literal["read", "second-hand"]
+    """Whether the clause was checked against the standard's own text."""
+    about: Literal["generator", "game", "other"]
+    tests: tuple[str, ...] = ()
+    findings: tuple[str, ...] = ()
+
+
+class Profile(Section):
+    format: Literal[1] = 1
+    name: str
+    title: str
+    source: str
+    level: Annotated[float, Field(gt=0, le=0.2)] = 0.01
+    rtp_floor: Annotated[float, Field(gt=0, le=1)] | None = None
+    minimum: Minimum = Minimum()
+    required: tuple[str, ...] = ()
+    """Tests that must have run, wherever they apply, for a pass."""
+    clauses: tuple[Clause, ...] = ()
+
+
+def load_profile(name: str | Path) -> Profile:
+    """A shipped profile by name, or a user's own by path."""
+    if isinstance(name, Path) or name.lower().endswith(".toml"):
+        path = Path(name)
+        return validate(Profile, {"name": path.stem, **read_toml(path)}, str(path))
+    shipped = {
+        file.name.removesuffix(".toml"): file
+        for file in files(__name__).iterdir()
+        if file.name.endswith(".toml")
+    }
+    text = shipped[one_of(name, sorted(shipped), "profile")].read_text(encoding="utf-8")
+    return validate(Profile, {"name": name, **parse_toml(text, name)}, name)

@@ -1,0 +1,161 @@
+"""One verdict over every test and fact in a report."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from certify.profiles import Clause, Profile
+from reports.results import ClauseResult, Finding, PartVerdict, TestResult, Verdict
+from rng.stats.holm import holm
+from rng.stats.result import Result
+
+
+@dataclass(frozen=True)
+class Part:
+    """All that was learnt of one table or data set."""
+
+    name: str
+    tests: Sequence[Result]
+    explain: Callable[[list[Result]], list[Finding]]
+    """Says in words what the tests that rejected have in common."""
+    facts: Sequence[Finding] = ()
+    """Broken rules. Each fails the job by itself."""
+    checked: frozenset[str] = frozenset()
+    """The kinds of fact that were looked for."""
+    shortfalls: list[str] = field(default_factory=list)
+    vendors_generator: bool = False
+    """Only a vendor's own output says anything about a vendor's generator."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    tests: list[TestResult]
+    findings: list[Finding]
+    shortfalls: list[str]
+    parts: list[PartVerdict]
+    clauses: list[ClauseResult]
+
+
+@dataclass(frozen=True)
+class _Judged:
+    part: Part
+    tests: list[TestResult]
+    findings: list[Finding]
+    shortfalls: list[str]
+
+
+def family_size(tests: Sequence[Result]) -> int:
+    return sum(test.log_p is not None for test in tests)
+
+
+def judge(parts: Sequence[Part], profile: Profile) -> Judgement:
+    limit = math.log(profile.level)
+    family = [test.log_p for part in parts for test in part.tests if test.log_p is not None]
+    adjusted = iter(holm(family))
+    judged = []
+    for part in parts:
+        tests = [
+            _record(part.name, test, None if test.log_p is None else next(adjusted), limit)
+            for test in part.tests
+        ]
+        rejected = [
+            test for test, row in zip(part.tests, tests, strict=True) if row.status == "fail"
+        ]
+        findings = [*part.facts, *(part.explain(rejected) if rejected else ())]
+        judged.append(_Judged(part, tests, findings, _shortfalls(part, profile)))
+
+    shortfalls = [shortfall for each in judged for shortfall in each.shortfalls]
+    return Judgement(
+        _verdict(any(map(_failed, judged)), shortfalls),
+        [test for each in judged for test in each.tests],
+        [finding for each in judged for finding in each.findings],
+        shortfalls,
+        [_alone(each, limit) for each in judged],
+        [_assess(clause, judged) for clause in profile.clauses],
+    )
+
+
+def _verdict(failed: bool, shortfalls: list[str]) -> Verdict:
+    return "fail" if failed else "inconclusive" if shortfalls else "pass"
+
+
+def _failed(judged: _Judged) -> bool:
+    return bool(judged.part.facts) or any(test.status == "fail" for test in judged.tests)
+
+
+def _alone(judged: _Judged, limit: float) -> PartVerdict:
+    """More tests loosen each one's threshold, so clean parts can dilute a bad one."""
+    own = holm([test.log_p for test in judged.part.tests if test.log_p is not None])
+    failed = _failed(judged) or min(own, default=0) <= limit
+    return PartVerdict(
+        name=judged.part.name,
+        verdict=_verdict(failed, judged.shortfalls),
+        fails_only_alone=failed and not _failed(judged),
+    )
+
+
+def _shortfalls(part: Part, profile: Profile) -> list[str]:
+    missing = {test.id: test.reason for test in part.tests if test.log_p is None}
+    return part.shortfalls or [
+        f"{part.name}: the profile requires the {test} test, which was not run: {reason}."
+        for test, reason in missing.items()
+        if test in profile.required
+    ]
+
+
+def _record(part: str, test: Result, adjusted: float | None, limit: float) -> TestResult:
+    def plain(log: float | None) -> float | None:
+        return None if log is None else math.exp(log)
+
+    def base_ten(log: float | None) -> float | None:
+        return None if log is None else log / math.log(10)
+
+    return TestResult(
+        id=test.id,
+        subject=f"{part}: {test.about}" if test.about else part,
+        part=part,
+        status="not-run" if adjusted is None else "fail" if adjusted <= limit else "pass",
+        p_value=plain(test.log_p),
+        adjusted_p_value=plain(adjusted),
+        log10_p=base_ten(test.log_p),
+        log10_adjusted_p=base_ten(adjusted),
+        sample_size=test.sample_size,
+        statistic=test.statistic,
+        expected=test.expected,
+        degrees_of_freedom=test.degrees,
+        reason=test.reason,
+    )
+
+
+def _assess(clause: Clause, judged: list[_Judged]) -> ClauseResult:
+    def result(status: Literal["met", "not-met", "not-assessed"], evidence: str) -> ClauseResult:
+        return ClauseResult(
+            id=clause.id,
+            requirement=clause.requirement,
+            basis=clause.basis,
+            status=status,
+            evidence=evidence,
+        )
+
+    if clause.about == "other":
+        return result("not-assessed", "Outside this tool.")
+    if clause.about == "generator":
+        judged = [each for each in judged if each.part.vendors_generator]
+        if not judged:
+            return result("not-assessed", "No output of a vendor's generator was tested.")
+    tests = [test for each in judged for test in each.tests if test.id in clause.tests]
+    against = {test.id for test in tests if test.status == "fail"}
+    against |= {found.kind for each in judged for found in each.findings} & {*clause.findings}
+    if against:
+        return result("not-met", f"Failed on: {', '.join(sorted(against))}.")
+    ran = sorted({test.id for test in tests if test.status == "pass"})
+    checked = sorted({kind for each in judged for kind in each.part.checked} & {*clause.findings})
+    if ran and any(each.shortfalls for each in judged):
+        return result("not-assessed", "Too little data to pass.")
+    if ran:
+        return result("met", f"Passed: {', '.join(ran)}.")
+    if checked:
+        return result("met", f"Checked for {', '.join(checked)}, and found none.")
+    return result("not-assessed", "Nothing in this job bears on it.")

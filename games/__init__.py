@@ -1,0 +1,1 @@
+"""Casino games: their tables, their engines and their exact theory."""

@@ -1,0 +1,71 @@
+"""Bets: what each outcome of a round pays."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from rng.arrays import Array
+
+Outcome = TypeVar("Outcome")
+
+
+class Line(NamedTuple):
+    """One way for a bet to end, per unit of initial stake."""
+
+    name: str
+    net: Fraction
+    staked: Fraction = Fraction(1)
+    """With raises, doubles and splits."""
+
+    @property
+    def returned(self) -> Fraction:
+        return self.staked + self.net
+
+
+LOSE = Line("lose", Fraction(-1))
+PUSH = Line("tie", Fraction(0))
+
+
+@dataclass(frozen=True)
+class Bet(Generic[Outcome]):
+    name: str
+    settle: Callable[[Outcome], Line | None]
+    """None where the bet is not offered, as with insurance against a six."""
+    aliases: tuple[str, ...] = ()
+
+
+def plain_bet(name: str, pay: Fraction, wins: Callable[[Outcome], bool]) -> Bet[Outcome]:
+    """A bet that wins at fixed odds or is lost."""
+    win = Line("win", pay)
+    return Bet(name, lambda outcome: win if wins(outcome) else LOSE)
+
+
+@dataclass(frozen=True, eq=False)
+class Settlement:
+    """A bet settled on every outcome code, so that one histogram gives all of its figures."""
+
+    bet: str
+    lines: tuple[Line, ...]
+    line_of: Array
+    """For each outcome code, the place of its line in `lines`, or -1 where not offered."""
+
+    @classmethod
+    def of(cls, bet: Bet[Outcome], outcomes: Sequence[Outcome]) -> "Settlement":
+        ends = [bet.settle(outcome) for outcome in outcomes]
+        # A bet's lines are told apart by name, which is far quicker to hash than a fraction.
+        named = {line.name: line for line in ends if line}
+        lines = sorted(named.values(), key=lambda line: (-line.net, line.staked))
+        place = {line.name: i for i, line in enumerate(lines)}
+        return cls(bet.name, tuple(lines), np.array([place[e.name] if e else -1 for e in ends]))
+
+    def per_line(self, per_outcome: Array) -> list[int]:
+        """Add up counts, or ways, by the line that they end on."""
+        return [int(per_outcome[self.line_of == i].sum()) for i in range(len(self.lines))]
+
+    @property
+    def wins(self) -> Array:
+        """For each outcome code, whether the player comes out ahead."""
+        return np.array([*(line.net > 0 for line in self.lines), False])[self.line_of]

@@ -1,0 +1,85 @@
+"""TOML that users write: reading it, and saying what is wrong with it."""
+
+import codecs
+import tomllib
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_LARGEST = 1 << 20
+
+
+class DocumentError(ValueError):
+    """A file or setting that cannot be used. The message names the file, key and cause."""
+
+
+def parse_toml(text: str, origin: str) -> dict[str, Any]:
+    """Decimals stay exact: 0.95 never passes through a float."""
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except (ValueError, RecursionError) as error:
+        raise DocumentError(f"{origin} is not valid TOML: {error}") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(_LARGEST + 1)
+    except OSError as error:
+        raise DocumentError(f"{path} cannot be read: {error.strerror}") from None
+    if len(raw) > _LARGEST:
+        raise DocumentError(f"{path} is over 1 MiB, too large for a TOML file of ours")
+    utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = raw.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise DocumentError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+    return parse_toml(text.replace("\r\n", "\n").replace("\r", "\n"), str(path))
+
+
+def flatten(document: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """
+    >>> flatten({"pays": {"tie": 8}})
+    {'pays.tie': 8}
+    """
+    flat = {}
+    for key, value in document.items():
+        nested = isinstance(value, Mapping)
+        flat.update(flatten(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": value})
+    return flat
+
+
+def choices(word: str, known: Iterable[str]) -> str:
+    """The fix for an unknown name: the nearest known one, or else all of them."""
+    names = list(known)
+    if close := get_close_matches(word.lower(), names, n=1, cutoff=0.75):
+        return f"Did you mean {close[0]}?"
+    return f"Choose from {', '.join(names[:24])}{', ...' if len(names) > 24 else '.'}"
+
+
+def validate(model: type[Model], document: Mapping[str, Any], origin: str) -> Model:
+    try:
+        return model.model_validate(document)
+    except ValidationError as errors:
+        # A misspelt key is also a missing one, and the misspelling is the cause.
+        error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    key = ".".join(map(str, error["loc"]))
+    cause = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    if error["type"] == "extra_forbidden":
+        fix = choices(key, model.model_fields) if len(error["loc"]) == 1 else ""
+        raise DocumentError(f"{origin}: unknown key {key}. {fix}".rstrip())
+    if error["type"] == "missing":
+        raise DocumentError(f"{origin}: {key} is missing")
+    if not key or isinstance(error["input"], Mapping):
+        raise DocumentError(f"{origin}: {key}{': ' if key else ''}{cause}")
+    value = error["input"]
+    raise DocumentError(
+        f"{origin}: {key} = {repr(value) if type(value) is str else value}: {cause}"
+    )

@@ -1,0 +1,60 @@
+"""Exact numbers as table files write them."""
+
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from typing import Annotated
+
+from pydantic import PlainSerializer, PlainValidator
+
+_MOST_DIGITS = 18
+
+
+def _decimal(value: object) -> Decimal:
+    try:
+        number = Decimal(str(value).strip())
+    except InvalidOperation:
+        raise ValueError("must be a number") from None
+    exponent = number.as_tuple().exponent
+    if not isinstance(exponent, int) or exponent < -_MOST_DIGITS or number.adjusted() > 9:
+        raise ValueError(f"must be under ten billion, with at most {_MOST_DIGITS} decimals")
+    if number.is_zero():
+        return abs(number)
+    return number
+
+
+def _amount(value: object) -> Fraction:
+    """A number, or odds written "3:2" or "3/2"."""
+    top, _, bottom = str(value).replace(":", "/").partition("/")
+    stake = _decimal(bottom or 1)
+    if stake <= 0:
+        raise ValueError("must be odds to a positive stake, such as 3:2")
+    amount = Fraction(_decimal(top)) / Fraction(stake)
+    if amount < 0:
+        raise ValueError("cannot be negative")
+    return amount
+
+
+def spell_amount(amount: Fraction) -> str:
+    """
+    >>> spell_amount(Fraction(19, 20)), spell_amount(Fraction(4, 3))
+    ('0.95', '4/3')
+    """
+    decimal = Decimal(amount.numerator) / amount.denominator
+    return f"{decimal:f}" if decimal == amount else str(amount)
+
+
+def _claim(value: object) -> Decimal:
+    """A fraction of one, or a percentage. It keeps its digits, for they set the tolerance."""
+    text = str(value).strip()
+    claim = _decimal(text[:-1]).scaleb(-2) if text.endswith("%") else _decimal(text)
+    if abs(claim) > 1 and not text.endswith("%"):
+        raise ValueError(f'must be a fraction of one; for a percentage write "{text}%"')
+    return claim
+
+
+def _spell_claim(claim: Decimal) -> str:
+    return f"{claim.scaleb(2):f}%" if claim.as_tuple().exponent not in (0, -1) else f"{claim:f}"
+
+
+Amount = Annotated[Fraction, PlainValidator(_amount), PlainSerializer(spell_amount)]
+Claim = Annotated[Decimal, PlainValidator(_claim), PlainSerializer(_spell_claim)]

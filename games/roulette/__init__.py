@@ -1,0 +1,16 @@
+"""Roulette. A stored deal is one byte: the pocket."""
+
+from games.game import Game
+from games.roulette import engine, rules, theory
+
+GAME = Game(
+    tables=("roulette",),
+    rules=rules.Roulette,
+    outcomes=rules.OUTCOMES,
+    bets=rules.bets,
+    theory=theory.theory,
+    engine=engine.engine,
+    describe=rules.describe,
+    score=lambda pocket: pocket,
+    score_name="pocket",
+)

@@ -1,0 +1,34 @@
+"""Reads the dice."""
+
+from itertools import product
+
+import numpy as np
+
+from games.odds import Strategy, codes
+from games.rounds import Engine, Rounds
+from games.sicbo.rules import FACES, OUTCOMES, SicBo
+from rng.arrays import Array, Bytes
+from rng.jit import index, kernel
+
+
+def engine(table: SicBo, strategy: Strategy) -> Engine:
+    code = codes(OUTCOMES)
+    by_throw = np.array([code[tuple(sorted(d))] for d in product(FACES, repeat=3)], np.uint16)
+
+    def play(throws: Array) -> Rounds:
+        return Rounds(_read(throws.ravel(), by_throw).reshape(-1, 1), throws + np.uint8(1))
+
+    return play
+
+
+@kernel
+def _read(dice: Bytes, by_throw: Array) -> Array:
+    out = np.empty(len(dice) // 3, np.uint16)
+    # Two passes, because the first becomes vector instructions and a look-up cannot.
+    for i in range(len(out)):
+        out[index(i)] = (
+            36 * dice[index(3 * i)] + 6 * dice[index(3 * i + 1)] + dice[index(3 * i + 2)]
+        )
+    for i in range(len(out)):
+        out[index(i)] = by_throw[out[index(i)]]
+    return out

@@ -1,0 +1,135 @@
+"""What every table holds. Each game adds its own rules."""
+
+from abc import abstractmethod
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, model_validator
+
+from games.cards import DECK
+from games.numbers import Amount, Claim
+from rng.shape import Shape
+
+Decks = Annotated[StrictInt, Field(ge=1, le=8)]
+Seats = Annotated[StrictInt, Field(ge=1, le=7)]
+Positive = Annotated[StrictInt, Field(ge=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Declared(Section):
+    """A vendor's own figures for one bet."""
+
+    rtp: Claim | None = None
+    house_edge: Claim | None = None
+
+
+class Table(Section):
+    format: Literal[1] = 1
+    game: StrictStr
+    name: Annotated[StrictStr, Field(pattern=r"^\w[\w-]*$", max_length=60)]
+    title: Annotated[StrictStr, Field(max_length=200)]
+    bets: Annotated[tuple[StrictStr, ...], Field(min_length=1)] = ("*",)
+    min_stake: Amount | None = None
+    max_stake: Amount | None = None
+    pays: dict[str, Amount]
+    declared: dict[str, Declared] = {}
+    assumed: tuple[StrictStr, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash((self.name, *self.pays.values()))
+
+    @model_validator(mode="after")
+    def _limits_are_in_order(self) -> Self:
+        if self.max_stake is not None and (self.min_stake or 0) > self.max_stake:
+            raise ValueError("min_stake is above max_stake")
+        return self
+
+    @property
+    @abstractmethod
+    def shape(self) -> Shape:
+        """What one spin, throw or shuffle takes from the generator."""
+
+    @property
+    def seat_count(self) -> int:
+        """How many players hold a hand of their own."""
+        return int(getattr(self, "seats", 1))
+
+    @property
+    def opening_rounds(self) -> int:
+        """How many rounds every draw yields for certain. Exact theory holds for these."""
+        return 1
+
+    @property
+    def has_cut_card(self) -> bool:
+        return False
+
+    def derived(self) -> dict[str, int]:
+        """Values that follow from the rules, and that a reader needs to redo the deal."""
+        return {}
+
+
+class ShoeTable(Table):
+    """A game dealt from a shoe, for a fixed number of rounds or up to a cut card."""
+
+    decks: Decks
+    rounds_per_shoe: Positive | None = None
+    cut_card: Positive | None = None
+
+    @abstractmethod
+    def cards_for(self, rounds: int) -> int:
+        """The most cards that so many rounds take."""
+
+    @property
+    @abstractmethod
+    def usual_rounds(self) -> int:
+        """The rounds per shoe of a table that does not say."""
+
+    @property
+    def shoe_size(self) -> int:
+        return DECK * self.decks
+
+    def rounds_within(self, cards: int) -> int:
+        """The most rounds that are sure to take no more than so many cards."""
+        return next(n for n in range(cards + 1) if self.cards_for(n + 1) > cards)
+
+    @model_validator(mode="after")
+    def _shoe_holds_the_rounds(self) -> Self:
+        shoe = f"a shoe of {self.shoe_size} cards"
+        if self.cut_card and self.rounds_per_shoe:
+            raise ValueError("rounds_per_shoe and cut_card cannot both be set")
+        most = max(1, self.rounds_within(self.shoe_size))
+        if self.rounds_per_shoe and self.rounds_per_shoe > most:
+            raise ValueError(
+                f"rounds_per_shoe = {self.rounds_per_shoe}: {shoe} is sure to last only {most}"
+            )
+        deepest = self.shoe_size - self.cards_for(1) + 1
+        if self.cut_card and self.cut_card > deepest:
+            room = f"it can be at most {deepest}" if deepest > 0 else "this table cannot have one"
+            raise ValueError(
+                f"cut_card = {self.cut_card}: it counts the cards in front of the cut card, and "
+                f"{shoe} must still hold a last round, so {room}"
+            )
+        return self
+
+    @property
+    def opening_rounds(self) -> int:
+        if self.cut_card:
+            return self.rounds_within(self.cut_card - 1) + 1
+        return self.rounds_per_shoe or self.usual_rounds
+
+    @property
+    def has_cut_card(self) -> bool:
+        return self.cut_card is not None
+
+    @property
+    def shape(self) -> Shape:
+        depth = self.cards_for(self.opening_rounds)
+        if self.cut_card:
+            depth = max(depth, self.cut_card - 1 + self.cards_for(1))
+        return Shape(DECK, min(depth, self.shoe_size), self.decks)
+
+    def derived(self) -> dict[str, int]:
+        rounds = "opening_rounds" if self.cut_card else "rounds_per_shoe"
+        return {rounds: self.opening_rounds, "cards_shuffled": self.shape.per_draw}

@@ -1,0 +1,1 @@
+"""The results document and its views. A view computes no statistic."""

@@ -1,0 +1,151 @@
+"""What the report says of a batch's tables."""
+
+from collections.abc import Iterator, Sequence
+
+from reports import sentences
+from reports.pdf import blocks, charts
+from reports.pdf.blocks import Block
+from reports.pdf.listing import findings_of, test_table
+from reports.results import Results
+from reports.tables import BetResult, Setting, TableResult
+from reports.wording import percent, plural
+
+_MOST_BETS_IN_PLACE = 24
+_MOST_TESTS_IN_PLACE = 8
+
+
+def overview(results: Results) -> Iterator[Block]:
+    rows = []
+    for table in results.tables:
+        bets = results.bets_of(table.name)
+        main = bets[0]
+        rows.append(
+            (
+                _name(table),
+                f"{table.rounds:,}",
+                str(len(bets) // table.seats),
+                main.bet,
+                percent(main.rtp, 3),
+                percent(main.observed.rtp, 3) if main.observed else "-",
+                sentences.own_verdict(results, table.name),
+            )
+        )
+    header = ("Table", "Rounds", "Bets", "Main bet", "Exact RTP", "Observed RTP", "Verdict")
+    failed = [i for i, row in enumerate(rows) if row[-1] == "fail"]
+    yield blocks.table(header, rows, "wrrlrrl", failed)
+    yield blocks.note(
+        "Return to player (RTP) is the money paid back as a share of all money staked. The exact "
+        "figure is counted from the rules; the observed one differs from it by chance."
+    )
+
+
+def _name(table: TableResult) -> str:
+    return table.title if table.name == table.game else f"{table.title} ({table.name})"
+
+
+def section(results: Results, table: TableResult) -> Iterator[Block]:
+    bets, confidence = results.bets_of(table.name), sentences.confidence(results)
+    tests = results.tests_of(table.name)
+    yield blocks.heading(_name(table), new_page=True)
+    yield blocks.paragraph(
+        f"{plural(table.rounds, 'round')}, {plural(len(bets) // table.seats, 'bet')}, "
+        f"{plural(len(tests), 'test')}. {_sampling(table)}",
+        lead=f"{sentences.own_verdict(results, table.name).capitalize()}.",
+    )
+    yield from findings_of(results, table.name)
+    yield blocks.columns(
+        charts.counts(table.frequencies),
+        charts.count_deviations(table.frequencies, table.band, confidence),
+    )
+    yield blocks.columns(
+        charts.funnel(table.convergence, confidence),
+        charts.bet_deviations(bets, table.band, confidence),
+    )
+    yield blocks.label("Return to player")
+    if len(bets) <= _MOST_BETS_IN_PLACE:
+        yield from _bet_table(bets, confidence)
+    else:
+        first_of_kind = {bet.bet.partition(":")[0]: bet for bet in reversed(bets)}
+        yield from _bet_table([bet for bet in bets if bet in first_of_kind.values()], confidence)
+        yield blocks.note(f"One bet of each kind. The appendix lists all {len(bets)}.")
+    ran = sorted((t for t in tests if t.log10_p is not None), key=lambda t: t.log10_p or 0)
+    if ran:
+        yield blocks.label("The tests with the smallest p-values")
+        yield from test_table(ran[:_MOST_TESTS_IN_PLACE])
+    yield from _rules(table)
+
+
+def _sampling(table: TableResult) -> str:
+    seats = f"Each of the {table.seats} seats is tested by itself; the charts of counts and of "
+    seats += "rounds show the first. "
+    cut = f"A cut card shifts the odds of later rounds, so only the {table.tested_rounds:,} "
+    cut += "opening rounds of the shoes are held against theory."
+    return seats * (table.seats > 1) + cut * (table.tested_rounds < table.rounds)
+
+
+def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
+    estimates = any(bet.all_rounds_rtp is not None for bet in bets)
+    rows = []
+    for bet in bets:
+        row = [bet.bet + (f", seat {bet.seat}" if bet.seat else "")]
+        row += [percent(bet.house_edge, 4), f"{bet.sd:.3f}", percent(bet.rtp, 4)]
+        if seen := bet.observed:
+            low, high = (percent(end, 3) for end in seen.rtp_interval)
+            row += [percent(seen.rtp, 4), f"{low} to {high}", percent(seen.detectable_error, 3)]
+        else:
+            row += ["-"] * 3
+        if estimates:
+            row.append("-" if bet.all_rounds_rtp is None else percent(bet.all_rounds_rtp, 4))
+        rows.append(row)
+    header = ["Bet", "House edge", "SD", "Exact RTP", "Observed", f"{confidence} interval"]
+    header += ["Detectable", *["All rounds"] * estimates]
+    yield blocks.table(header, rows, "w" + "r" * (len(header) - 1))
+    yield blocks.note(
+        "Detectable: the smallest error in RTP that this many rounds would catch 95 times in 100."
+        + " All rounds: an estimate that takes in the rounds near the cut card." * estimates
+    )
+    for bet in {bet.bet: bet for bet in bets}.values():
+        if bet.note:
+            yield blocks.note(f"{bet.bet}: {bet.note}")
+        for what, claim in bet.declared.items():
+            name = "RTP" if what == "rtp" else "house edge"
+            yield blocks.note(f"{bet.bet}: the vendor declares the {name} as {claim}.")
+
+
+def _rules(table: TableResult) -> Iterator[Block]:
+    def cells(setting: Setting) -> list[str]:
+        return [setting.key, setting.value + " *" * setting.assumed + " †" * setting.derived]
+
+    yield blocks.label("Rules and pays")
+    height = -(-len(table.settings) // 2)
+    pairs = [*map(cells, table.settings), ["", ""]]
+    rows = [pairs[i] + pairs[i + height] for i in range(height)]
+    yield blocks.table(("Key", "Value") * 2, rows, "wwww")
+    yield blocks.note(
+        "Pays are to 1."
+        + " * Assumed, not taken from the rule sheet: check it against the vendor's own."
+        * any(setting.assumed for setting in table.settings)
+        + " † Follows from the other rules." * any(setting.derived for setting in table.settings)
+    )
+    if table.strategy:
+        yield blocks.label("Strategy")
+        yield blocks.paragraph(table.strategy)
+    if table.charts:
+        grids = [
+            blocks.table(
+                (chart.title, *chart.columns),
+                [(hand, *plays) for hand, plays in chart.rows.items()],
+                "w" + "c" * len(chart.columns),
+            )
+            for chart in table.charts
+        ]
+        yield from (blocks.columns(*grids[i : i + 2]) for i in range(0, len(grids), 2))
+        yield blocks.note(" ".join(dict.fromkeys(chart.key for chart in table.charts)))
+
+
+def appendix(results: Results, table: TableResult) -> Iterator[Block]:
+    if len(bets := results.bets_of(table.name)) > _MOST_BETS_IN_PLACE:
+        yield blocks.heading(f"{_name(table)}: every bet", 2)
+        yield from _bet_table(bets, sentences.confidence(results))
+    yield blocks.heading(f"{_name(table)}: every test", 2)
+    yield from test_table(results.tests_of(table.name))

@@ -1,0 +1,56 @@
+"""The pieces that a report is made of. The template draws each by its `kind`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+Block: TypeAlias = dict[str, Any]
+
+
+def heading(text: str, level: int = 1, new_page: bool = False) -> Block:
+    return {"kind": "heading", "text": text, "level": level, "new-page": new_page}
+
+
+def label(text: str) -> Block:
+    """A small heading that stays out of the contents."""
+    return {"kind": "label", "text": text}
+
+
+def paragraph(text: str, lead: str = "") -> Block:
+    return {"kind": "paragraph", "text": text, "lead": lead}
+
+
+def note(text: str) -> Block:
+    return {"kind": "note", "text": text}
+
+
+def bullets(items: Iterable[str]) -> Block:
+    return {"kind": "bullets", "items": list(items)}
+
+
+def facts(pairs: Iterable[tuple[str, str]], code: Sequence[str] = ()) -> Block:
+    """Names and values. Those named in `code` are set in a fixed-width font."""
+    return {"kind": "facts", "rows": [(name, value, name in code) for name, value in pairs]}
+
+
+def table(
+    header: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    align: str,
+    marked: Iterable[int] = (),
+) -> Block:
+    """`align` has a letter a column: left, right, centre, or `w` for one that takes the spare
+    width. The `marked` rows stand out."""
+    cells = [list(row) for row in rows]
+    return {"kind": "table", "header": header, "rows": cells, "align": align, "marked": [*marked]}
+
+
+def columns(*blocks: Block) -> Block:
+    return {"kind": "columns", "blocks": blocks}
+
+
+def verdict(word: str, text: str) -> Block:
+    return {"kind": "verdict", "word": word, "text": text}
+
+
+def contents() -> Block:
+    return {"kind": "contents"}

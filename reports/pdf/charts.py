@@ -1,0 +1,57 @@
+"""The charts of a report."""
+
+from collections.abc import Sequence
+
+from reports.pdf.blocks import Block
+from reports.pdf.plot import Axis, Plot, categories, deviations, linear, logarithmic
+from reports.tables import BetResult, Convergence, Frequencies
+
+
+def _sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def counts(frequencies: Frequencies) -> Block:
+    x = categories(_sentence_case(frequencies.title), frequencies.labels)
+    plot = Plot(x, linear("Count", [0, *frequencies.observed, *frequencies.expected]))
+    plot.add("bars", enumerate(frequencies.observed)).add("dashes", enumerate(frequencies.expected))
+    return plot.block("Observed against expected", "Bars are observed counts. Dashes are theory.")
+
+
+def count_deviations(frequencies: Frequencies, band: float, confidence: str) -> Block:
+    rows = zip(frequencies.observed, frequencies.expected, frequencies.high, strict=True)
+    zs = [band * (seen - mean) / (high - mean) if high > mean else 0 for seen, mean, high in rows]
+    x = categories(_sentence_case(frequencies.title), frequencies.labels)
+    return deviations(x, zs, band).block(
+        "The same counts, magnified",
+        f"An honest count falls in the band {confidence} of the time. Crosses lie outside.",
+    )
+
+
+def funnel(path: Convergence, confidence: str) -> Block:
+    # The funnel's wide mouth would flatten all that follows, so three decades are shown.
+    points = zip(map(float, path.rounds), path.rtp, path.margin, strict=True)
+    shown = [point for point in points if point[0] >= path.rounds[-1] / 1000]
+    if len(shown) == 1:
+        shown.insert(0, (shown[0][0] / 2, *shown[0][1:]))
+    rounds, rtp, margin = zip(*shown, strict=True)
+    lows, highs = ([path.exact + side * each for each in margin] for side in (-1, 1))
+    y = linear("Return to player", [*lows, *highs, *rtp], lambda share: f"{100 * share:g}%")
+    plot = Plot(logarithmic("Rounds", rounds[0], rounds[-1]), y)
+    plot.band(rounds, lows, highs).level("dashed", path.exact)
+    return plot.add("line", zip(rounds, rtp, strict=True)).block(
+        f"RTP of {path.bet} as rounds add up",
+        f"At any one point, an honest RTP is in the funnel {confidence} of the time.",
+    )
+
+
+def bet_deviations(bets: Sequence[BetResult], band: float, confidence: str) -> Block:
+    zs = [bet.observed.z if bet.observed else 0 for bet in bets]
+    names = [bet.bet for bet in bets]
+    x = Axis("Bets, in the order listed", -0.6, len(zs) - 0.4, [])
+    if len(bets) <= 3:
+        x = categories("Bet", names)
+    return deviations(x, zs, band).block(
+        "Each bet's RTP against theory",
+        f"An honest bet falls in the band {confidence} of the time. Crosses lie outside.",
+    )

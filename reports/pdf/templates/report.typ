@@ -1,0 +1,99 @@
+// Lays out a list of blocks. All text arrives as JSON strings, so none of it is read as markup.
+#import "style.typ": *
+#import "chart.typ": chart
+
+#let report = json(bytes(sys.inputs.document))
+
+#set document(title: report.title + " " + report.id, author: "certify")
+#set text(font: "Libertinus Serif", size: 10pt, fill: ink, lang: "en", ligatures: false)
+#set text(number-width: "tabular", number-type: "lining")
+#set page(
+  paper: "a4",
+  margin: (x: 20mm, top: 20mm, bottom: 22mm),
+  footer: context text(size: 8pt, fill: muted)[
+    Report #report.id #h(1fr)
+    Page #counter(page).display() of #counter(page).final().first()
+  ],
+)
+#set par(spacing: 0.9em, leading: 0.55em)
+#set heading(numbering: "1.1")
+#show heading: set text(fill: accent)
+#show heading: set block(above: 1.4em, below: 0.8em)
+#show title: set text(size: 22pt, fill: accent)
+
+// A long unbroken word, such as a seed, may wrap anywhere rather than run off the page.
+#let wrapping(words) = if words.len() > 40 and words.contains(regex("\S{41}")) {
+  show regex("\S{41,}"): it => it.text.clusters().map(box).join()
+  words
+} else { words }
+
+#let listing(data) = {
+  set text(size: 8.5pt)
+  let sides = data.align.clusters()
+  let aligns = (l: left, w: left, r: right, c: center)
+  show: block.with(breakable: data.rows.len() > 26)
+  table(
+    columns: sides.map(side => if side == "w" { 1fr } else { auto }),
+    align: sides.map(side => aligns.at(side)),
+    inset: (x: 4pt, y: 3pt),
+    stroke: (_, y) => (bottom: if y == 0 { 0.6pt + ink } else { hairline }),
+    fill: (_, y) => if y - 1 in data.marked { rgb("#f6dcdc") },
+    table.header(..data.header.map(strong)),
+    ..data.rows.flatten().map(wrapping),
+  )
+}
+
+#let facts(data) = grid(
+  columns: (32mm, 1fr),
+  gutter: 0.8em,
+  ..data.rows.map(((name, value, code)) => (
+    text(fill: muted, name),
+    if code { text(font: "DejaVu Sans Mono", size: 8pt, wrapping(value)) } else { wrapping(value) },
+  )).flatten(),
+)
+
+#let verdict(data) = {
+  let colour = verdict-colours.at(data.word)
+  block(width: 100%, inset: 12pt, above: 1.6em, stroke: (left: 4pt + colour), fill: luma(245), grid(
+    columns: (auto, 1fr),
+    gutter: 16pt,
+    align: horizon,
+    text(size: 24pt, weight: "bold", fill: colour, upper(data.word)),
+    text(size: 11.5pt, data.text),
+  ))
+}
+
+#let draw(data) = if data.kind == "heading" {
+  if data.new-page { pagebreak(weak: true) }
+  heading(level: data.level, wrapping(data.text))
+} else if data.kind == "label" {
+  block(above: 1.4em, below: 0.7em, sticky: true, text(size: 11pt, fill: accent, strong(data.text)))
+} else if data.kind == "paragraph" {
+  par(if data.lead != "" { strong(data.lead) + " " } + wrapping(data.text))
+} else if data.kind == "note" {
+  block(above: 0.6em, text(size: 8pt, fill: muted, data.text))
+} else if data.kind == "bullets" {
+  list(spacing: 0.75em, ..data.items.map(wrapping))
+} else if data.kind == "columns" {
+  block(above: 1.3em, grid(columns: (1fr, 1fr), gutter: 14pt, ..data.blocks.map(draw)))
+} else if data.kind == "contents" {
+  pagebreak(weak: true)
+  outline(depth: 1)
+} else {
+  (table: listing, facts: facts, verdict: verdict, chart: chart).at(data.kind)(data)
+}
+
+#pdf.attach(
+  "results.json",
+  bytes(sys.inputs.results),
+  relationship: "source",
+  mime-type: "application/json",
+  description: "Everything that the job found",
+)
+
+#title(report.title)
+#text(fill: muted)[Report #report.id, of #report.date]
+
+#for data in report.blocks { draw(data) }
+
+#align(center, block(above: 2em, text(fill: muted)[End of report]))

@@ -1,0 +1,99 @@
+"""The results document: everything that a job found. Shares are fractions of one."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from reports.tables import BetResult, Record, TableResult
+
+Verdict = Literal["pass", "fail", "inconclusive"]
+
+
+class TestResult(Record):
+    __test__ = False  # not one for pytest to collect
+
+    id: str
+    subject: str
+    part: str = Field(description="The table or data set that was tested")
+    status: Literal["pass", "fail", "not-run"]
+    p_value: float | None = Field(description="Zero below 1e-308; log10_p keeps the size")
+    adjusted_p_value: float | None
+    log10_p: float | None
+    log10_adjusted_p: float | None
+    sample_size: int
+    statistic: float | None = None
+    expected: float | None = Field(None, description="The statistic's mean for an honest source")
+    degrees_of_freedom: float | None = None
+    reason: str | None = Field(None, description="Why the test was not run")
+
+
+class Finding(Record):
+    kind: str
+    message: str
+    part: str
+    bet: str | None = None
+    line: int | None = None
+    round: str | None = None
+    position: int | None = None
+
+
+class PartVerdict(Record):
+    """A table or data set, judged as if it were the only one in the report."""
+
+    name: str
+    verdict: Verdict
+    fails_only_alone: bool = Field(description="None of its tests rejects in the whole family")
+
+
+class ClauseResult(Record):
+    id: str
+    requirement: str
+    basis: str
+    status: Literal["met", "not-met", "not-assessed"]
+    evidence: str
+
+
+class Standard(Record):
+    """The profile that the job was judged by."""
+
+    name: str
+    title: str
+    source: str
+    level: float
+    rtp_floor: float | None
+    minimum_sample: str
+
+
+class Batch(Record):
+    seed: str
+    generator: str
+    generator_title: str
+    stream_version: int
+    store: Literal["rounds", "summary"]
+
+
+class Results(Record):
+    schema_version: Literal[1] = Field(1, alias="schema")
+    kind: Literal["run"]
+    id: str
+    verdict: Verdict
+    digest: str
+    started: datetime
+    finished: datetime
+    versions: dict[str, str]
+    standard: Standard
+    shortfalls: list[str] = Field(description="What a pass would still need")
+    findings: list[Finding]
+    parts: list[PartVerdict]
+    clauses: list[ClauseResult]
+    batch: Batch | None = None
+    tables: list[TableResult] = []
+    bets: list[BetResult] = []
+    tests: list[TestResult]
+
+    def tests_of(self, part: str) -> list[TestResult]:
+        return [test for test in self.tests if test.part == part]
+
+    def bets_of(self, table: str) -> list[BetResult]:
+        return [bet for bet in self.bets if bet.game == table]

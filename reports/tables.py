@@ -1,0 +1,115 @@
+"""The parts of the results document that describe tables and bets."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, populate_by_name=True, allow_inf_nan=False)
+
+    def to_json(self) -> str:
+        return self.model_dump_json(by_alias=True, indent=1) + "\n"
+
+
+class PayLine(Record):
+    """One way for a bet to end, per unit of initial stake."""
+
+    name: str
+    net: str = Field(description="Exact, as a fraction")
+    staked: str
+    probability: float
+    ways: int | None = Field(description="Where theory counts deals")
+
+
+class Observed(Record):
+    rounds: int
+    counts: list[int] = Field(description="For each of the bet's outcomes")
+    rtp: float
+    rtp_interval: tuple[float, float] = Field(description="At the profile's confidence")
+    house_edge: float
+    sd: float
+    hit_rate: float
+    z: float = Field(description="Standard errors from the exact RTP")
+    detectable_error: float = Field(description="The least error in RTP caught with 95% power")
+
+
+class BetResult(Record):
+    game: str = Field(description="The table's name")
+    bet: str
+    seat: int | None = None
+    house_edge: float = Field(description="Expected loss per unit of initial stake")
+    rtp: float = Field(description="Money returned over all money staked")
+    sd: float
+    hit_rate: float
+    expected_net: str | None = Field(description="As a fraction, where theory gives one")
+    ways: int | None
+    outcomes: list[PayLine]
+    declared: dict[str, str] = {}
+    note: str | None = None
+    observed: Observed | None = None
+    all_rounds_rtp: float | None = Field(
+        None, description="With a cut card: an estimate over all rounds, not held against theory"
+    )
+
+
+class Setting(Record):
+    key: str
+    value: str
+    assumed: bool = False
+    derived: bool = False
+
+
+class StrategyChart(Record):
+    title: str
+    columns: list[str]
+    rows: dict[str, list[str]]
+    key: str
+
+
+class TableRules(Record):
+    name: str
+    game: str
+    title: str
+    settings: list[Setting]
+    strategy: str | None = None
+    charts: list[StrategyChart] = []
+
+
+class Frequencies(Record):
+    """Counts beside theory. An honest count lies between `low` and `high`, at the confidence."""
+
+    title: str
+    labels: list[str]
+    observed: list[int]
+    expected: list[float]
+    low: list[float]
+    high: list[float]
+
+
+class Convergence(Record):
+    """One bet's RTP as rounds add up, and how far from theory an honest one strays."""
+
+    bet: str
+    exact: float
+    rounds: list[int]
+    rtp: list[float]
+    margin: list[float]
+
+
+class TableResult(TableRules):
+    rounds: int
+    tested_rounds: int = Field(description="Fewer than `rounds` only with a cut card")
+    seats: int
+    digest: str
+    band: float = Field(description="Standard errors within which one honest RTP falls")
+    frequencies: Frequencies
+    convergence: Convergence
+
+
+class TheoryDocument(Record):
+    """What `certify theory` finds."""
+
+    schema_version: Literal[1] = Field(1, alias="schema")
+    table: TableRules
+    bets: list[BetResult]

@@ -1,0 +1,137 @@
+"""Results as text. Users' words go in as plain text, never as markup."""
+
+import io
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from reports import sentences
+from reports.results import Results
+from reports.tables import BetResult, TheoryDocument
+from reports.wording import percent, printable
+
+_COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
+_MOST_FINDINGS = 12
+
+
+class _Page:
+    def __init__(self) -> None:
+        self._text = io.StringIO()
+        on_screen = sys.stdout.isatty()
+        self._console = Console(
+            file=self._text,
+            force_terminal=on_screen,
+            width=shutil.get_terminal_size().columns if on_screen else 200,
+        )
+
+    def line(self, text: str = "", lead: str = "", style: str = "bold") -> None:
+        self._console.print(
+            Text.assemble((printable(lead), style), printable(text)), soft_wrap=True
+        )
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> None:
+        table = Table(box=None, pad_edge=False)
+        for title, side in zip(header, align, strict=True):
+            table.add_column(
+                Text(title), justify="right" if side == "r" else "left", overflow="fold"
+            )
+        for row in rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        self.line()
+        self._console.print(table)
+
+    def __str__(self) -> str:
+        return "".join(f"{line.rstrip()}\n" for line in self._text.getvalue().splitlines())
+
+
+def summary(results: Results, folder: str, report: str | None) -> str:
+    page = _Page()
+    style = f"bold {_COLOURS[results.verdict]}"
+    page.line(f"  {sentences.headline(results)}", results.verdict.upper(), style)
+    notes = [f"{f.part}: {f.message} [{f.kind}]" for f in results.findings[:_MOST_FINDINGS]]
+    if (more := len(results.findings) - _MOST_FINDINGS) > 0:
+        notes.append(f"{more} more findings are in results.json.")
+    notes += results.shortfalls + sentences.lone_failures(results)
+    if notes:
+        page.line()
+    for note in notes:
+        page.line(f"- {note}")
+    if results.tables:
+        _batch(page, results)
+    page.line()
+    if results.batch:
+        page.line(f"{results.batch.seed} ({results.batch.generator})", "Seed     ")
+    page.line(results.digest, "Digest   ")
+    page.line(f"{folder}/results.json", "Results  ")
+    if report:
+        page.line(report, "Report   ")
+    return str(page)
+
+
+def _batch(page: _Page, results: Results) -> None:
+    rows = []
+    for table in results.tables:
+        main = results.bets_of(table.name)[0]
+        seen = percent(main.observed.rtp, 3) if main.observed else "-"
+        verdict = sentences.own_verdict(results, table.name)
+        rows.append(
+            (table.name, f"{table.rounds:,}", main.bet, percent(main.rtp, 3), seen, verdict)
+        )
+    page.table(("Table", "Rounds", "Main bet", "Exact RTP", "Observed", "Verdict"), rows, "lrlrrl")
+    for table in results.tables:
+        if (rtp := (main := results.bets_of(table.name)[0]).all_rounds_rtp) is not None:
+            page.line(
+                f"{table.name} has a cut card, so {table.tested_rounds:,} opening rounds were "
+                f"tested. Over all rounds, {main.bet} returned {percent(rtp, 3)} (an estimate)."
+            )
+
+
+def theory_sheet(document: TheoryDocument) -> str:
+    page, table = _Page(), document.table
+    page.line(lead=table.title)
+    rules = [setting for setting in table.settings if "." not in setting.key]
+    if rules:
+        page.line(", ".join(f"{setting.key} = {setting.value}" for setting in rules))
+    if assumed := [setting.key for setting in table.settings if setting.assumed]:
+        page.line(f"Assumed, to be checked against the vendor's sheet: {', '.join(assumed)}")
+    page.table(
+        ("Bet", "House edge", "RTP", "SD", "Hit rate"),
+        [
+            (
+                b.bet,
+                percent(b.house_edge, 6),
+                percent(b.rtp, 4),
+                f"{b.sd:.4f}",
+                percent(b.hit_rate, 4),
+            )
+            for b in document.bets
+        ],
+        "lrrrr",
+    )
+    page.table(("Bet", "Result", "Net win", "Probability"), _pay_lines(document.bets), "llrr")
+    for note in [*(f"{bet.bet}: {bet.note}" for bet in document.bets if bet.note), table.strategy]:
+        if note:
+            page.line()
+            page.line(note)
+    for chart in table.charts:
+        rows = [(hand, *plays) for hand, plays in chart.rows.items()]
+        page.table((chart.title, *chart.columns), rows, "l" + "r" * len(chart.columns))
+        page.line(chart.key)
+    return str(page)
+
+
+def _pay_lines(bets: list[BetResult]) -> Iterable[tuple[str, ...]]:
+    """Bets of one kind and one price, such as the 37 straights, are shown once."""
+    alike: dict[tuple[object, ...], list[BetResult]] = {}
+    for bet in bets:
+        alike.setdefault((bet.bet.partition(":")[0], *bet.outcomes), []).append(bet)
+    for (kind, *_), group in alike.items():
+        name = ", ".join(bet.bet for bet in group) if len(group) < 3 else f"each {kind}"
+        for line in group[0].outcomes:
+            yield name, line.name, f"{float(Fraction(line.net)):.10g}", f"{line.probability:.12f}"
+            name = ""

@@ -1,0 +1,1 @@
+"""Generators, scaling and shuffling, and statistical tests. Arrays in, numbers out."""

@@ -1,0 +1,144 @@
+"""Exactly unbiased scaling and shuffling.
+
+These are ours on purpose: a library may change its samplers, and evidence must replay for years.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from rng.arrays import Array
+from rng.generators import Source
+from rng.jit import index, inline, kernel
+from rng.shape import Shape
+
+_LONGEST_ARRAY_SHOE = 1 << 16
+_GROUP = 64
+
+
+def word_bits(bound: int) -> int:
+    """The narrowest of 16, 32, 64, 128... bits that has at least `bound` values."""
+    bits = 16
+    while bound > 1 << bits:
+        bits *= 2
+    return bits
+
+
+def dtype_for(size: int) -> np.dtype[np.generic]:
+    """The narrowest type for values below `size`; Python integers beyond 64 bits."""
+    return np.min_scalar_type(size - 1)
+
+
+def scale(source: Source, bounds: range, rows: int) -> Array:
+    """`rows` rows of uniform values, each below its column's bound, by Lemire's method.
+
+    A word times the bound is split into a high and a low word. The high one is the value, unless
+    the low one is under 2**bits mod bound; then the word is spent and the next one is tried. No
+    byte is read that is not used, so the result does not depend on how calls are cut.
+    """
+    largest = max(bounds[0], bounds[-1])
+    bits = word_bits(largest)
+    out = np.empty(rows * len(bounds), dtype_for(largest))
+    if bits > 32:
+        out[:] = [_scale_wide(source, bound, bits) for _ in range(rows) for bound in bounds]
+        return out.reshape(rows, len(bounds))
+    limits, floors = _columns(bounds, bits)
+    done = 0
+    while done < len(out):
+        words = source((len(out) - done) * bits // 8).view(f"<u{bits // 8}")
+        done = _scale_words(words, limits, floors, out, done)
+    return out.reshape(rows, len(bounds))
+
+
+def _scale_wide(source: Source, bound: int, bits: int) -> int:
+    while True:
+        word = int.from_bytes(source(bits // 8).tobytes(), "little")
+        value, low = divmod(word * bound, 1 << bits)
+        if low >= (1 << bits) % bound:
+            return value
+
+
+@lru_cache(maxsize=32)
+def _columns(bounds: range, bits: int) -> tuple[Array, Array]:
+    """Each column's bound and least low word. Short rows repeat, for a long inner loop."""
+    row = np.arange(bounds.start, bounds.stop, bounds.step)
+    laid = np.tile(row, 1 + 4096 // len(row))
+    narrow = np.promote_types(f"u{bits // 8}", np.min_scalar_type(row.max()))
+    return laid.astype(narrow), ((1 << bits) % laid).astype(f"u{bits // 8}")
+
+
+@kernel
+def _scale_words(words: Array, limits: Array, floors: Array, out: Array, done: int) -> int:
+    used = 0
+    while used < len(words):
+        column = done % len(limits)
+        stretch = min(len(words) - used, len(limits) - column)
+        kept = _scale_until_rejected(
+            words[used : used + stretch], limits[column:], floors[column:], out[done:]
+        )
+        used += kept + (kept < stretch)
+        done += kept
+    return done
+
+
+@inline
+def _scale_until_rejected(words: Array, limits: Array, floors: Array, out: Array) -> int:
+    bits, word = np.uint64(np.iinfo(words.dtype).bits), words.dtype.type
+    start = 0
+    # Whole groups without a branch, which the compiler turns into vector instructions.
+    while start + _GROUP <= len(words):
+        rejected = False
+        for step in range(_GROUP):
+            i = index(start + step)
+            product = np.uint64(words[i]) * np.uint64(limits[i])
+            out[i] = product >> bits
+            rejected |= word(product) < floors[i]
+        if rejected:
+            break
+        start += _GROUP
+    for i in range(start, len(words)):
+        product = np.uint64(words[index(i)]) * np.uint64(limits[index(i)])
+        if word(product) < floors[index(i)]:
+            return i
+        out[index(i)] = product >> bits
+    return len(words)
+
+
+def fresh_shoe(shape: Shape) -> Array:
+    """Every value in order, once for each copy. Whole words swap faster than bytes do."""
+    return np.arange(shape.pool, dtype=np.uint32) % shape.size
+
+
+def deal(shape: Shape, picks: Array) -> Array:
+    """Fisher-Yates from the front: card i trades places with the one `picks[i]` further on."""
+    out = np.empty(picks.shape, dtype_for(shape.size))
+    if shape.pool <= _LONGEST_ARRAY_SHOE:
+        _deal_shoes(fresh_shoe(shape), picks, out)
+        return out
+    for row, offsets in enumerate(picks.tolist()):
+        moved: dict[int, int] = {}
+        for place, offset in enumerate(offsets):
+            out[row, place] = moved.get(place + offset, place + offset) % shape.size
+            moved[place + offset] = moved.get(place, place)
+    return out
+
+
+@kernel
+def _deal_shoes(fresh: Array, picks: Array, out: Array) -> None:
+    shoe = np.empty_like(fresh)
+    for row in range(len(out)):
+        for place in range(len(fresh)):
+            shoe[index(place)] = fresh[index(place)]
+        offsets, dealt = picks[row], out[row]
+        for place in range(len(dealt)):
+            pick = index(place) + index(offsets[index(place)])
+            dealt[index(place)] = shoe[pick]
+            shoe[pick] = shoe[index(place)]
+
+
+def sample(source: Source, shape: Shape, count: int) -> Array:
+    """`count` draws, one a row."""
+    if shape.copies is None:
+        values = scale(source, range(shape.size, shape.size + 1), count * shape.per_draw)
+        return values.reshape(count, shape.per_draw)
+    return deal(shape, scale(source, range(shape.pool, shape.pool - shape.per_draw, -1), count))

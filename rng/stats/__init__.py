@@ -1,0 +1,1 @@
+"""Statistical tests. Each takes whole-number tallies and returns a Result."""

@@ -1,0 +1,107 @@
+"""Counts against their probabilities."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from rng.arrays import Array, Floats
+from rng.stats import tails
+from rng.stats.result import Result
+
+LEAST_EXPECTED = 10
+
+
+def pool(counts: Array, chances: Floats) -> tuple[Floats, Floats]:
+    """Join thin cells, rarest first, until each expects enough. The counts play no part in how."""
+    possible = np.flatnonzero(chances > 0)
+    order = possible[np.argsort(chances[possible], kind="stable")]
+    seen, shares = np.asarray(counts, float)[order], chances[order] / chances[order].sum()
+    # Many cells need thicker ones: the chance that some cell strays far grows with their number.
+    least = LEAST_EXPECTED * (1 if len(order) <= 100 else 2) / max(1.0, seen.sum())
+    starts, filled = [0], 0.0
+    for i, share in enumerate(shares.tolist()):
+        if filled >= least:
+            starts.append(i)
+            filled = 0.0
+        filled += share
+    if filled < least and len(starts) > 1:
+        starts.pop()
+    return np.add.reduceat(seen, starts), np.add.reduceat(shares, starts)
+
+
+def _pearson(seen: Floats, shares: Floats) -> float:
+    expected = seen.sum() * shares
+    return float(((seen - expected) ** 2 / expected).sum())
+
+
+def _thin(test: str, total: int) -> Result:
+    return Result(test, total, reason=f"too few to fill two cells of {LEAST_EXPECTED}")
+
+
+def chi_square(counts: Array, chances: Floats, test: str = "chi-square") -> Result:
+    """Null: independent draws with these chances. Statistic: Pearson's, on pooled cells.
+
+    The tail is that of a gamma curve with the statistic's exact first three moments (Haldane,
+    Biometrika 29, 1937). It becomes the chi-square curve as the sample grows; in short samples
+    the chi-square curve is too light. Two cells get the exact binomial. Needs two cells.
+    """
+    seen, shares = pool(counts, chances)
+    total, cells = int(seen.sum()), len(seen)
+    if cells < 2:
+        return _thin(test, total)
+    statistic = _pearson(seen, shares)
+    if cells == 2:
+        log_p = tails.binomial_apart(int(seen[0]), total, shares[0])
+    else:
+        variance, third = pearson_cumulants(shares, total)
+        scale = third / (2 * variance)
+        shape = variance / scale**2
+        log_p = tails.gamma_above(shape, shape + (statistic - cells + 1) / scale)
+    return Result(test, total, log_p, statistic, cells - 1, cells - 1)
+
+
+def pearson_cumulants(shares: Floats, total: int) -> tuple[float, float]:
+    """The variance and third cumulant of Pearson's statistic."""
+    k, n = len(shares), float(total)
+    first, second = float((1 / shares).sum()), float((1 / shares**2).sum())
+    variance = 2 * (k - 1) + (first - k * k - 2 * k + 2) / n
+    third = (
+        8 * (k - 1)
+        + (22 * first - 2 * (9 * k * k + 18 * k - 16)) / n
+        + (second - (3 * k + 22) * first + 2 * (k**3 + 9 * k * k + 14 * k - 12)) / n**2
+    )
+    return variance, third
+
+
+def too_even(counts: Array, chances: Floats, inflation: float = 1.0) -> Result:
+    """Null and needs as for `chi_square`. The lower tail, in which a counter falls.
+
+    Counts are whole, so the statistic is first moved out by half a step of their lattice. That
+    takes in the observed value's own probability. `inflation` scales the statistic, for draws
+    without replacement.
+    """
+    seen, shares = pool(counts, chances)
+    total, cells = int(seen.sum()), len(seen)
+    if cells < 2:
+        return _thin("too-even", total)
+    statistic = inflation * _pearson(seen, shares)
+    half_step = inflation * min(cells, 16) * float(np.mean(1 / shares)) / (4 * total)
+    reach = (math.sqrt(statistic) + math.sqrt(half_step)) ** 2
+    log_p = tails.gamma_below((cells - 1) / 2, reach / 2)
+    return Result("too-even", total, log_p, statistic, cells - 1, cells - 1)
+
+
+def hit_count(hits: int, trials: int, chance: float, test: str = "hit-count") -> Result:
+    """Null: each trial hits with this chance. The exact binomial, so any sample will do."""
+    if not trials:
+        return Result(test, 0, reason="no trials")
+    log_p = tails.binomial_apart(hits, trials, chance)
+    return Result(test, trials, log_p, hits, expected=trials * chance)
+
+
+def share_interval(hits: int, trials: int, level: float) -> tuple[float, float]:
+    """Clopper and Pearson's exact interval, which misses with chance `level` at most."""
+    low = special.betaincinv(hits, trials - hits + 1, level / 2) if hits else 0.0
+    high = special.betaincinv(hits + 1, trials - hits, 1 - level / 2) if hits < trials else 1.0
+    return float(low), float(high)

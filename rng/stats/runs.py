@@ -1,0 +1,80 @@
+"""Runs of wins and losses, and runs up and down."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from rng.arrays import Floats
+from rng.stats import tails
+from rng.stats.result import Result, too_few
+
+_NORMAL_FROM_SD = 1000
+_MOST_TERMS = 1 << 18
+_LEAST_TURNS = 500
+
+
+def wald_wolfowitz(wins: int, others: int, runs: int) -> Result:
+    """Null: given how many rounds won, every order of them is as likely.
+
+    Statistic: the number of runs, two-sided. Its distribution is exact, and normal once its
+    standard deviation passes 1,000. Needs one round of each kind (Wald and Wolfowitz, Ann. Math.
+    Statist. 11, 1940).
+    """
+    total = wins + others
+    if not (wins and others):
+        return Result("runs", total, reason="needs both kinds of result, and has only one")
+    mean = 1 + 2 * wins * others / total
+    variance = (mean - 1) * (mean - 2) / (total - 1)
+    sd = math.sqrt(variance)
+    if sd > _NORMAL_FROM_SD or abs(runs - mean) > _MOST_TERMS:
+        # Where one kind is rare, nearly every count of runs is odd: it moves in twos.
+        log_p = tails.normal_apart(runs, mean, variance, step=2)
+    else:
+        reach = 12 * sd + 60
+        low = max(1, int(min(runs, mean) - reach) // 2)
+        high = min(wins, others, int(max(runs, mean) + reach) // 2)
+        weights = _log_weights(wins, others, low, high)
+        at = runs - 2 * low
+        smaller = min(special.logsumexp(weights[: at + 1]), special.logsumexp(weights[at:]))
+        log_p = tails.two_sided(float(smaller - special.logsumexp(weights)))
+    return Result("runs", total, log_p, runs, expected=mean)
+
+
+def _log_weights(a: int, b: int, low: int, high: int) -> Floats:
+    """Of 2 * low to 2 * high + 1 runs, from ratios: factorials of 1e13 lose all digits."""
+    k = np.arange(low, high + 1, dtype=float)
+    even = np.append(0, np.cumsum(np.log((a - k[:-1]) * (b - k[:-1]) / k[:-1] ** 2)))
+    with np.errstate(divide="ignore"):
+        odd = even + np.log((a + b - 2 * k) / (2 * k))
+    return np.column_stack([even, odd]).ravel()
+
+
+def up_and_down(turns: int, length: int, chances: Floats, lanes: int = 1) -> Result:
+    """Null: independent values with these chances, listed from lowest to highest.
+
+    Statistic: how many values are strictly above both neighbours or strictly below both, which
+    is where one run up or down gives way to the next. A tie makes no turn, and the exact mean
+    and variance allow for that. The values may lie in several `lanes`, each a sequence of its
+    own. Two-sided and normal; needs 500 expected turns (Knuth, TAOCP 2, 3.3.2 G).
+    """
+    below = np.cumsum(chances) - chances
+    above = 1 - below - chances
+    peak, trough = chances * below, chances * above
+    turn = float(peak @ below + trough @ above)
+    triples = length - 2 * lanes
+    need = max(_LEAST_TURNS / turn, 3 * lanes) + 2 * lanes
+    if length < need:
+        return too_few("runs-up-down", length, need, "values")
+    after_peak = peak.sum() - np.cumsum(peak)
+    after_trough = np.cumsum(trough) - trough
+    next_too = 2 * float(after_peak @ trough)
+    next_but_one = float(chances @ (after_peak + after_trough) ** 2)
+    variance = (
+        triples * turn * (1 - turn)
+        + 2 * (triples - lanes) * (next_too - turn**2)
+        + 2 * (triples - 2 * lanes) * (next_but_one - turn**2)
+    )
+    mean = triples * turn
+    log_p = tails.normal_apart(turns, mean, variance)
+    return Result("runs-up-down", length, log_p, turns, expected=mean)

@@ -1,0 +1,84 @@
+"""A long series of outcome codes, boiled down to counts that merge exactly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rng.arrays import Array, Counts
+from rng.jit import index, kernel
+
+
+@dataclass(frozen=True)
+class Series:
+    counts: Counts
+    """By code."""
+    changes: Counts
+    """By bet: neighbours of which just one won."""
+    turns: Counts
+    """One number: codes that score above both neighbours, or below both."""
+    head: Array
+    tail: Array
+    """The first and last codes, which have neighbours in other stretches of the series."""
+
+
+class SeriesCounter:
+    """Counts series in which a code's neighbours lie `lag` places away.
+
+    Rounds of one shoe are correlated. With the rounds of a shoe as the lag, neighbours always come
+    from different shoes: the series falls into `lag` lanes of independent rounds.
+    """
+
+    def __init__(self, wins: Array, scores: Array, lag: int) -> None:
+        self.lag = lag
+        self._wins = wins
+        # Codes that win the same bets are alike to every runs test.
+        patterns, kinds = np.unique(wins, axis=1, return_inverse=True)
+        self._patterns = patterns.astype(np.int64)
+        self._kinds = kinds.ravel().astype(np.uint16)
+        self._scores = scores.astype(np.int16)
+
+    def count(self, codes: Array) -> Series:
+        codes = np.ascontiguousarray(codes, np.uint16)
+        counts = np.zeros(len(self._kinds), np.int64)
+        pairs = np.zeros((self._patterns.shape[1],) * 2, np.int64)
+        turns = _count(codes, self.lag, self._kinds, self._scores, counts, pairs)
+        changes = (self._patterns @ (pairs + pairs.T) * (1 - self._patterns)).sum(axis=1)
+        edge = 2 * self.lag
+        return Series(counts, changes, np.array(turns), codes[:edge].copy(), codes[-edge:].copy())
+
+    def join(self, first: Series, second: Series) -> Series:
+        """Equal to counting the two stretches end to end."""
+        seam = self.count(np.concatenate([first.tail, second.head]))
+        left, right = self.count(first.tail), self.count(second.head)
+        edge = 2 * self.lag
+        return Series(
+            first.counts + second.counts,
+            first.changes + second.changes + seam.changes - left.changes - right.changes,
+            first.turns + second.turns + seam.turns - left.turns - right.turns,
+            np.concatenate([first.head, second.head])[:edge],
+            np.concatenate([first.tail, second.tail])[-edge:],
+        )
+
+    def runs(self, series: Series) -> Counts:
+        """By bet: the runs of wins and of other results, with the lanes laid end to end."""
+        length = int(series.counts.sum())
+        lanes = min(self.lag, length)
+        lasts = np.roll(series.tail[-lanes:], length % lanes)
+        joints = self._wins[:, lasts[:-1]] != self._wins[:, series.head[1:lanes]]
+        runs: Counts = 1 + series.changes + joints.sum(axis=1)
+        return runs
+
+
+@kernel
+def _count(codes: Array, lag: int, kinds: Array, scores: Array, counts: Array, pairs: Array) -> int:
+    for i in range(min(2 * lag, len(codes))):
+        counts[codes[i]] += 1
+        if i >= lag:
+            pairs[kinds[codes[i - lag]], kinds[codes[i]]] += 1
+    turns = 0
+    for i in range(2 * lag, len(codes)):
+        before, middle, after = codes[index(i - 2 * lag)], codes[index(i - lag)], codes[index(i)]
+        turns += (scores[middle] - scores[before]) * (scores[middle] - scores[after]) > 0
+        counts[after] += 1
+        pairs[kinds[middle], kinds[after]] += 1
+    return turns

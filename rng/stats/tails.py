@@ -1,0 +1,81 @@
+"""Logarithms of tail probabilities that stay finite however far out they are taken."""
+
+import math
+
+from scipy import special
+
+_UNDERFLOW = 1e-280
+
+
+def two_sided(log_tail: float) -> float:
+    return min(0.0, math.log(2) + log_tail)
+
+
+def best_of(log_p: float, tries: float) -> float:
+    """Bonferroni's bound for the smallest of so many p-values, dependent or not."""
+    return min(0.0, log_p + math.log(tries))
+
+
+def normal_above(z: float) -> float:
+    return float(special.log_ndtr(-z))
+
+
+def normal_apart(count: float, mean: float, variance: float, step: float = 1) -> float:
+    """Two-sided, for a count that moves in `step`s."""
+    return two_sided(normal_above((abs(count - mean) - step / 2) / math.sqrt(variance)))
+
+
+def gamma_above(shape: float, x: float) -> float:
+    p = special.gammaincc(shape, max(x, 0))
+    if p > _UNDERFLOW:
+        return math.log(p)
+    return _log_gamma_kernel(shape, x) - math.log(x - shape + 1)
+
+
+def gamma_below(shape: float, x: float) -> float:
+    p = special.gammainc(shape, x)
+    if p > _UNDERFLOW:
+        return math.log(p)
+    return _log_gamma_kernel(shape, x) - math.log(shape) - math.log1p(-x / (shape + 1))
+
+
+def _log_gamma_kernel(shape: float, x: float) -> float:
+    return shape * math.log(x) - x - math.lgamma(shape)
+
+
+def chi_square_above(statistic: float, degrees: float) -> float:
+    return gamma_above(degrees / 2, statistic / 2)
+
+
+def binomial_above(hits: int, trials: int, chance: float) -> float:
+    """Of `hits` or more."""
+    if hits <= 0:
+        return 0.0
+    p = special.betainc(hits, trials - hits + 1, chance)
+    if p > _UNDERFLOW:
+        return math.log(p)
+    return _far_binomial(hits, trials, math.log(chance), math.log1p(-chance))
+
+
+def binomial_below(hits: int, trials: int, chance: float) -> float:
+    """Of `hits` or fewer."""
+    if hits >= trials:
+        return 0.0
+    p = special.betaincc(hits + 1, trials - hits, chance)
+    if p > _UNDERFLOW:
+        return math.log(p)
+    return _far_binomial(trials - hits, trials, math.log1p(-chance), math.log(chance))
+
+
+def _far_binomial(hits: int, trials: int, log_hit: float, log_miss: float) -> float:
+    """This far above the mean, the terms fall off like a geometric series."""
+    misses = trials - hits
+    log_ways = -math.log(trials + 1) - float(special.betaln(hits + 1, misses + 1))
+    ratio = math.exp(math.log(misses / (hits + 1)) + log_hit - log_miss) if misses else 0.0
+    return log_ways + hits * log_hit + misses * log_miss - math.log1p(-ratio)
+
+
+def binomial_apart(hits: int, trials: int, chance: float) -> float:
+    """Exact and two-sided: twice the smaller tail."""
+    tail = binomial_above if hits > trials * chance else binomial_below
+    return two_sided(tail(hits, trials, chance))

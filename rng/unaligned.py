@@ -1,0 +1,40 @@
+"""Words read from and written to any place in a byte array, for kernels. Numba has no such call.
+
+Both take the machine's byte order, which is little-endian wherever the package is supported.
+"""
+
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def _pointer(context: Any, builder: Any, signature: Any, args: Any, word: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    at = context.cast(builder, args[1], signature.args[1], types.intp)
+    if context.enable_boundscheck:
+        for offset in (0, word.bitwidth // 8 - 1):
+            cgutils.do_boundscheck(context, builder, builder.add(at, at.type(offset)), array.nitems)
+    return builder.bitcast(builder.gep(array.data, [at]), context.get_value_type(word).as_pointer())
+
+
+def _load(_: Any, data: Any, at: Any, kind: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_pointer(context, builder, signature, args, kind.dtype), align=1)
+
+    return (kind.dtype(data, at, kind), emit) if data.layout == "C" else None
+
+
+def _store(_: Any, data: Any, at: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _pointer(context, builder, signature, args, word), align=1)
+        return context.get_dummy_value()
+
+    return (types.void(data, at, word), emit) if data.layout == "C" else None
+
+
+load: Any = intrinsic(_load)
+"""load(bytes, at, np.uint32)"""
+store: Any = intrinsic(_store)
+"""store(bytes, at, np.uint32(word))"""
