@@ -33,6 +33,9 @@ class Batch:
 BATCHES = (
     Batch("baccarat", "summary", 1.0),
     Batch("baccarat", "rounds", 0.4),
+    Batch("blackjack", "summary", 0.45),
+    Batch("three-card-poker", "summary", 0.6),
+    Batch("caribbean-stud", "summary", 0.6),
     Batch("roulette", "summary", 3.0),
     Batch("sic-bo", "summary", 3.0),
 )

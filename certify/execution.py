@@ -13,7 +13,7 @@ from typing import Any, TypeAlias, TypeVar
 import dask
 from dask.system import CPU_COUNT
 from distributed import Client, Future, KilledWorker, LocalCluster
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from certify.errors import InputError, JobError
 

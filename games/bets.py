@@ -35,6 +35,7 @@ class Bet(Generic[Outcome]):
     settle: Callable[[Outcome], Line | None]
     """None where the bet is not offered, as with insurance against a six."""
     aliases: tuple[str, ...] = ()
+    note: str | None = None
 
 
 def plain_bet(name: str, pay: Fraction, wins: Callable[[Outcome], bool]) -> Bet[Outcome]:
@@ -51,6 +52,7 @@ class Settlement:
     lines: tuple[Line, ...]
     line_of: Array
     """For each outcome code, the place of its line in `lines`, or -1 where not offered."""
+    note: str | None
 
     @classmethod
     def of(cls, bet: Bet[Outcome], outcomes: Sequence[Outcome]) -> "Settlement":
@@ -59,7 +61,8 @@ class Settlement:
         named = {line.name: line for line in ends if line}
         lines = sorted(named.values(), key=lambda line: (-line.net, line.staked))
         place = {line.name: i for i, line in enumerate(lines)}
-        return cls(bet.name, tuple(lines), np.array([place[e.name] if e else -1 for e in ends]))
+        line_of = np.array([place[end.name] if end else -1 for end in ends])
+        return cls(bet.name, tuple(lines), line_of, bet.note)
 
     def per_line(self, per_outcome: Array) -> list[int]:
         """Add up counts, or ways, by the line that they end on."""

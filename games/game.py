@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from games.bets import Bet, Outcome
 from games.odds import Strategy, Theory
+from games.progressive import Progressive
 from games.rounds import Engine
 from games.table import Table
 
@@ -29,6 +30,7 @@ class Game(Generic[Rules, Outcome]):
     """Sorts outcomes into a few dozen ordered classes, for charts and runs up and down."""
     score_name: str
     score_label: Callable[[int], str] = str
+    progressive: Callable[[Rules], Progressive] | None = None
 
     def table_text(self, name: str) -> str:
         package = self.rules.__module__.rpartition(".")[0]

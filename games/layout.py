@@ -10,8 +10,10 @@ import numpy as np
 from games.bets import Settlement
 from games.game import Game
 from games.odds import Figures, Theory
+from games.progressive import Progressive
 from games.registry import GAMES
 from games.table import Table
+from games.theory_cache import cached_theory
 from rng.arrays import Array
 
 
@@ -33,6 +35,17 @@ class Layout:
         ]
 
     @cached_property
+    def progressive(self) -> Progressive | None:
+        """The jackpot, if the table offers one."""
+        terms = self.game.progressive(self.table) if self.game.progressive else None
+        offered = terms and any(settlement.bet == terms.bet for settlement in self.settlements)
+        return terms if offered else None
+
+    def jackpot_on(self, settlement: Settlement) -> Progressive | None:
+        terms = self.progressive
+        return terms if terms and terms.bet == settlement.bet else None
+
+    @cached_property
     def wins(self) -> Array:
         """By bet and outcome code, whether the bet wins."""
         return np.array([settlement.wins for settlement in self.settlements])
@@ -48,7 +61,7 @@ class Layout:
 
     @cached_property
     def theory(self) -> Theory:
-        theory = self.game.theory(self.table)
+        theory = cached_theory(self.game, self.table)
         if sum(theory.ways.values()) != theory.total:
             raise ArithmeticError(f"the outcomes of {self.table.name} do not add up to its deals")
         return theory

@@ -17,8 +17,8 @@ Strategy = Mapping[str, Array]
 @dataclass(frozen=True)
 class StrategyChart:
     title: str
-    columns: tuple[str, ...]
-    rows: dict[str, tuple[str, ...]]
+    columns: list[str]
+    rows: dict[str, list[str]]
     key: str
 
 
@@ -32,7 +32,7 @@ class Theory:
     """False where `ways` are weights, exact to double precision, rather than numbers of deals."""
     strategy: Strategy = field(default_factory=dict)
     strategy_text: str | None = None
-    charts: tuple[StrategyChart, ...] = ()
+    charts: Sequence[StrategyChart] = ()
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from games import baccarat, roulette, sicbo
+from games import baccarat, blackjack, roulette, sicbo, stud, threecard
 from games.game import Game
 
 _GAMES: tuple[Game[Any, Any], ...] = (
     baccarat.GAME,
+    blackjack.GAME,
     roulette.GAME,
     sicbo.GAME,
+    threecard.GAME,
+    stud.GAME,
 )
 
 GAMES = {name: game for game in _GAMES for name in game.tables}

@@ -9,6 +9,10 @@ import numpy as np
 from rng.arrays import Array, Bytes
 
 
+class ShoeRanOutError(RuntimeError):
+    """A round needed more cards than were left. There is no silent reshuffle."""
+
+
 @dataclass(frozen=True)
 class Rounds:
     """Rounds in the order played, with a row for each seat of each."""

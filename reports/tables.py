@@ -26,12 +26,35 @@ class Observed(Record):
     rounds: int
     counts: list[int] = Field(description="For each of the bet's outcomes")
     rtp: float
-    rtp_interval: tuple[float, float] = Field(description="At the profile's confidence")
     house_edge: float
-    sd: float
     hit_rate: float
-    z: float = Field(description="Standard errors from the exact RTP")
-    detectable_error: float = Field(description="The least error in RTP caught with 95% power")
+    # A jackpot has none of these: its observed return is not judged.
+    sd: float | None = None
+    rtp_interval: tuple[float, float] | None = Field(None, description="At the profile's level")
+    z: float | None = Field(None, description="Standard errors from the exact RTP")
+    detectable_error: float | None = Field(None, description="The least caught with 95% power")
+
+
+class JackpotTheory(Record):
+    """Meters are in money. The bet's own `rtp` is the long-run return."""
+
+    fixed_prize_return: str
+    return_per_meter_stake: str
+    return_at_seed: float
+    break_even_meter: float
+    average_meter: float
+
+
+class JackpotLedger(Record):
+    """In cents. The first three add up to the last four."""
+
+    seed: int
+    top_ups: int
+    stakes: int
+    prizes: int
+    house: int
+    meter: int
+    reserve: int
 
 
 class BetResult(Record):
@@ -47,6 +70,7 @@ class BetResult(Record):
     outcomes: list[PayLine]
     declared: dict[str, str] = {}
     note: str | None = None
+    jackpot: JackpotTheory | None = None
     observed: Observed | None = None
     all_rounds_rtp: float | None = Field(
         None, description="With a cut card: an estimate over all rounds, not held against theory"
@@ -104,7 +128,8 @@ class TableResult(TableRules):
     digest: str
     band: float = Field(description="Standard errors within which one honest RTP falls")
     frequencies: Frequencies
-    convergence: Convergence
+    convergence: Convergence | None
+    ledger: JackpotLedger | None = None
 
 
 class TheoryDocument(Record):

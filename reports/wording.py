@@ -10,6 +10,10 @@ def percent(share: float, digits: int = 2) -> str:
     return f"{100 * share:,.{digits}f}%"
 
 
+def money(cents: int) -> str:
+    return f"{cents // 100:,}.{cents % 100:02}"
+
+
 def plural(count: int, noun: str) -> str:
     """
     >>> plural(1, "round"), plural(2000, "round")

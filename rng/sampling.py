@@ -11,6 +11,7 @@ from rng.arrays import Array
 from rng.generators import Source
 from rng.jit import index, inline, kernel
 from rng.shape import Shape
+from rng.unaligned import load, store
 
 _LONGEST_ARRAY_SHOE = 1 << 16
 _GROUP = 64
@@ -29,16 +30,17 @@ def dtype_for(size: int) -> np.dtype[np.generic]:
     return np.min_scalar_type(size - 1)
 
 
-def scale(source: Source, bounds: range, rows: int) -> Array:
+def scale(source: Source, bounds: range, rows: int, least: int = 0) -> Array:
     """`rows` rows of uniform values, each below its column's bound, by Lemire's method.
 
     A word times the bound is split into a high and a low word. The high one is the value, unless
     the low one is under 2**bits mod bound; then the word is spent and the next one is tried. No
-    byte is read that is not used, so the result does not depend on how calls are cut.
+    byte is read that is not used, so the result does not depend on how calls are cut. The result's
+    type also holds values below `least`.
     """
     largest = max(bounds[0], bounds[-1])
     bits = word_bits(largest)
-    out = np.empty(rows * len(bounds), dtype_for(largest))
+    out = np.empty(rows * len(bounds), dtype_for(max(largest, least)))
     if bits > 32:
         out[:] = [_scale_wide(source, bound, bits) for _ in range(rows) for bound in bounds]
         return out.reshape(rows, len(bounds))
@@ -105,15 +107,15 @@ def _scale_until_rejected(words: Array, limits: Array, floors: Array, out: Array
 
 
 def fresh_shoe(shape: Shape) -> Array:
-    """Every value in order, once for each copy. Whole words swap faster than bytes do."""
-    return np.arange(shape.pool, dtype=np.uint32) % shape.size
+    """Every value in order, once for each copy."""
+    return (np.arange(shape.pool) % shape.size).astype(dtype_for(shape.size))
 
 
 def deal(shape: Shape, picks: Array) -> Array:
     """Fisher-Yates from the front: card i trades places with the one `picks[i]` further on."""
     out = np.empty(picks.shape, dtype_for(shape.size))
     if shape.pool <= _LONGEST_ARRAY_SHOE:
-        _deal_shoes(fresh_shoe(shape), picks, out)
+        _deal_shoes(fresh_shoe(shape), picks.astype(np.uint16, copy=False), out)
         return out
     for row, offsets in enumerate(picks.tolist()):
         moved: dict[int, int] = {}
@@ -125,14 +127,23 @@ def deal(shape: Shape, picks: Array) -> Array:
 
 @kernel
 def _deal_shoes(fresh: Array, picks: Array, out: Array) -> None:
-    shoe = np.empty_like(fresh)
-    for row in range(len(out)):
+    shoe, depth = np.empty_like(fresh), out.shape[1]
+    offsets, dealt = picks.ravel(), out.ravel()
+    # Stores limit the speed, so cards that fit a byte are written four at a time.
+    fours = depth - depth % 4 if out.itemsize == 1 else 0
+    for start in range(0, len(dealt), depth):
         for place in range(len(fresh)):
             shoe[index(place)] = fresh[index(place)]
-        offsets, dealt = picks[row], out[row]
-        for place in range(len(dealt)):
-            pick = index(place) + index(offsets[index(place)])
-            dealt[index(place)] = shoe[pick]
+        for place in range(0, fours, 4):
+            four, cards = load(offsets, start + place, np.uint64), 0
+            for i in range(4):
+                pick = index(place + i) + index(np.uint16(four >> np.uint64(16 * i)))
+                cards |= np.int64(shoe[pick]) << 8 * i
+                shoe[pick] = shoe[index(place + i)]
+            store(dealt, start + place, np.uint32(cards))
+        for place in range(fours, depth):
+            pick = index(place) + index(offsets[index(start + place)])
+            dealt[index(start + place)] = shoe[pick]
             shoe[pick] = shoe[index(place)]
 
 
@@ -141,4 +152,5 @@ def sample(source: Source, shape: Shape, count: int) -> Array:
     if shape.copies is None:
         values = scale(source, range(shape.size, shape.size + 1), count * shape.per_draw)
         return values.reshape(count, shape.per_draw)
-    return deal(shape, scale(source, range(shape.pool, shape.pool - shape.per_draw, -1), count))
+    bounds = range(shape.pool, shape.pool - shape.per_draw, -1)
+    return deal(shape, scale(source, bounds, count, least=_LONGEST_ARRAY_SHOE))

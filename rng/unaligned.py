@@ -1,4 +1,4 @@
-"""Words read from and written to any place in a byte array, for kernels. Numba has no such call.
+"""Words read from and written to any place in an array, for kernels. Numba has no such call.
 
 Both take the machine's byte order, which is little-endian wherever the package is supported.
 """
@@ -14,7 +14,7 @@ def _pointer(context: Any, builder: Any, signature: Any, args: Any, word: Any) -
     array = context.make_array(signature.args[0])(context, builder, args[0])
     at = context.cast(builder, args[1], signature.args[1], types.intp)
     if context.enable_boundscheck:
-        for offset in (0, word.bitwidth // 8 - 1):
+        for offset in (0, max(1, word.bitwidth // signature.args[0].dtype.bitwidth) - 1):
             cgutils.do_boundscheck(context, builder, builder.add(at, at.type(offset)), array.nitems)
     return builder.bitcast(builder.gep(array.data, [at]), context.get_value_type(word).as_pointer())
 

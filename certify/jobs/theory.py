@@ -5,7 +5,17 @@ from fractions import Fraction
 from games.bets import Settlement
 from games.documents import flatten
 from games.layout import Layout
-from reports.tables import BetResult, PayLine, Setting, StrategyChart, TableRules, TheoryDocument
+from games.progressive import Progressive
+from reports.tables import (
+    BetResult,
+    JackpotTheory,
+    PayLine,
+    Setting,
+    StrategyChart,
+    TableRules,
+    TheoryDocument,
+)
+from reports.wording import percent
 
 _NOT_RULES = {"format", "game", "name", "title", "assumed", "declared"}
 # Weights that were rounded to double precision leave a denominator far above this.
@@ -49,12 +59,14 @@ def exact_figures(layout: Layout, settlement: Settlement) -> BetResult:
     exact, counted = layout.exact(settlement), layout.theory.counted
     rational = counted or exact.house_edge.denominator < _LARGEST_TRUE_DENOMINATOR
     declared = layout.table.declared.get(settlement.bet)
+    terms = layout.jackpot_on(settlement)
+    jackpot = _jackpot(terms) if terms else None
     return BetResult(
         game=layout.table.name,
         bet=settlement.bet,
         house_edge=float(exact.house_edge),
         rtp=float(exact.rtp),
-        sd=exact.sd,
+        sd=terms.sd if terms else exact.sd,
         hit_rate=float(exact.hit_rate),
         expected_net=str(-exact.house_edge) if rational else None,
         ways=exact.total if counted else None,
@@ -67,6 +79,29 @@ def exact_figures(layout: Layout, settlement: Settlement) -> BetResult:
                 ways=ways if counted else None,
             )
             for line, ways in zip(exact.lines, exact.counts, strict=True)
+            if ways
         ],
         declared=declared.model_dump(exclude_none=True) if declared else {},
+        note=_jackpot_note(jackpot) if jackpot else settlement.note,
+        jackpot=jackpot,
+    )
+
+
+def _jackpot(terms: Progressive) -> JackpotTheory:
+    return JackpotTheory(
+        fixed_prize_return=str(terms.fixed_return),
+        return_per_meter_stake=str(terms.return_per_meter_stake),
+        return_at_seed=float(terms.return_at(terms.seed)),
+        break_even_meter=round(terms.meter_for(Fraction(1))) / 100,
+        average_meter=round(terms.average_meter) / 100,
+    )
+
+
+def _jackpot_note(jackpot: JackpotTheory) -> str:
+    return (
+        "Its RTP is the long-run return, not counting money that the house adds, with shares of "
+        f"the meter valued at its average of {jackpot.average_meter:,.2f}. It returns "
+        f"{percent(jackpot.return_at_seed)} at the seed and breaks even at a meter of "
+        f"{jackpot.break_even_meter:,.2f}. It is judged on hit counts, as its return takes "
+        "billions of rounds to settle."
     )

@@ -7,8 +7,8 @@ from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
 from reports.pdf.listing import findings_of, test_table
 from reports.results import Results
-from reports.tables import BetResult, Setting, TableResult
-from reports.wording import percent, plural
+from reports.tables import BetResult, JackpotLedger, Setting, TableResult
+from reports.wording import money, percent, plural
 
 _MOST_BETS_IN_PLACE = 24
 _MOST_TESTS_IN_PLACE = 8
@@ -57,10 +57,11 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
         charts.counts(table.frequencies),
         charts.count_deviations(table.frequencies, table.band, confidence),
     )
-    yield blocks.columns(
-        charts.funnel(table.convergence, confidence),
-        charts.bet_deviations(bets, table.band, confidence),
-    )
+    if table.convergence:
+        yield blocks.columns(
+            charts.funnel(table.convergence, confidence),
+            charts.bet_deviations(bets, table.band, confidence),
+        )
     yield blocks.label("Return to player")
     if len(bets) <= _MOST_BETS_IN_PLACE:
         yield from _bet_table(bets, confidence)
@@ -68,6 +69,8 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
         first_of_kind = {bet.bet.partition(":")[0]: bet for bet in reversed(bets)}
         yield from _bet_table([bet for bet in bets if bet in first_of_kind.values()], confidence)
         yield blocks.note(f"One bet of each kind. The appendix lists all {len(bets)}.")
+    if table.ledger:
+        yield from _ledger(table.ledger)
     ran = sorted((t for t in tests if t.log10_p is not None), key=lambda t: t.log10_p or 0)
     if ran:
         yield blocks.label("The tests with the smallest p-values")
@@ -89,11 +92,13 @@ def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
     for bet in bets:
         row = [bet.bet + (f", seat {bet.seat}" if bet.seat else "")]
         row += [percent(bet.house_edge, 4), f"{bet.sd:.3f}", percent(bet.rtp, 4)]
-        if seen := bet.observed:
+        seen = bet.observed
+        row.append(percent(seen.rtp, 4) if seen else "-")
+        if seen and seen.rtp_interval and seen.detectable_error is not None:
             low, high = (percent(end, 3) for end in seen.rtp_interval)
-            row += [percent(seen.rtp, 4), f"{low} to {high}", percent(seen.detectable_error, 3)]
+            row += [f"{low} to {high}", percent(seen.detectable_error, 3)]
         else:
-            row += ["-"] * 3
+            row += ["-"] * 2
         if estimates:
             row.append("-" if bet.all_rounds_rtp is None else percent(bet.all_rounds_rtp, 4))
         rows.append(row)
@@ -110,6 +115,26 @@ def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
         for what, claim in bet.declared.items():
             name = "RTP" if what == "rtp" else "house edge"
             yield blocks.note(f"{bet.bet}: the vendor declares the {name} as {claim}.")
+
+
+def _ledger(ledger: JackpotLedger) -> Iterator[Block]:
+    yield blocks.label("Jackpot ledger")
+    yield blocks.table(
+        ("Money in", "", "Paid or held", ""),
+        [
+            ("Stakes", money(ledger.stakes), "Prizes", money(ledger.prizes)),
+            ("Seed", money(ledger.seed), "House's share", money(ledger.house)),
+            ("Added by the house", money(ledger.top_ups), "Meter", money(ledger.meter)),
+            ("", "", "Reserve", money(ledger.reserve)),
+            (
+                "Total",
+                money(ledger.stakes + ledger.seed + ledger.top_ups),
+                "Total",
+                money(ledger.prizes + ledger.house + ledger.meter + ledger.reserve),
+            ),
+        ],
+        "wrwr",
+    )
 
 
 def _rules(table: TableResult) -> Iterator[Block]:

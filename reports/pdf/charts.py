@@ -46,10 +46,11 @@ def funnel(path: Convergence, confidence: str) -> Block:
 
 
 def bet_deviations(bets: Sequence[BetResult], band: float, confidence: str) -> Block:
-    zs = [bet.observed.z if bet.observed else 0 for bet in bets]
-    names = [bet.bet for bet in bets]
+    scored = [(bet.bet, bet.observed.z) for bet in bets if bet.observed]
+    names = [name for name, z in scored if z is not None]
+    zs = [z for _, z in scored if z is not None]
     x = Axis("Bets, in the order listed", -0.6, len(zs) - 0.4, [])
-    if len(bets) <= 3:
+    if 0 < len(zs) <= 3:
         x = categories("Bet", names)
     return deviations(x, zs, band).block(
         "Each bet's RTP against theory",

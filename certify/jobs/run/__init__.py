@@ -50,8 +50,9 @@ def _play(plan: Plan, folder: Folder, cluster: Cluster, progress: Progress) -> l
     done, total = 0, sum(entry.rounds for entry in plan.tables)
     progress("Playing", done, total)
     for block in cluster.map(play_block, tasks()):
-        folder.write_tally(block.table, block.number, block.arrays())
-        tallies[block.table].add(block)
+        tally = tallies[block.table]
+        folder.write_tally(block.table, block.number, block.arrays() | tally.opening_state())
+        tally.add(block)
         done += block.rounds
         progress("Playing", done, total)
     return list(tallies.values())

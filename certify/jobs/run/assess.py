@@ -37,6 +37,11 @@ def assess(tally: TableTally, profile: Profile) -> Part:
         )
     facts = [*_impossible(tally), *_under_floor(layout, profile), *_misdeclared(layout)]
     checked = {"impossible-draw"}
+    if tally.ledger:
+        checked.add("jackpot-mismatch")
+        if not tally.ledger.balances:
+            message = "The jackpot's ledger does not balance."
+            facts.append(Finding(kind="jackpot-mismatch", part=name, message=message))
     checked |= {"rtp-below-minimum"} if profile.rtp_floor else set()
     checked |= {"declared-mismatch"} if layout.table.declared else set()
     return Part(name, tests, partial(_explain, name), facts, frozenset(checked), shortfalls)
@@ -61,7 +66,8 @@ def _tests(layout: Layout, series: Series) -> Iterator[Result]:
 def _bet_tests(layout: Layout, bet: Settlement, series: Series, runs: int) -> Iterator[Result]:
     exact, counts = layout.exact(bet), bet.per_line(series.counts)
     chances = [Fraction(ways, exact.total) for ways in exact.counts]
-    if exact.sd:
+    # A jackpot's return hangs on a few hands and on the meter, so only its hits are tested.
+    if exact.sd and not layout.jackpot_on(bet):
         nets = [line.net for line in bet.lines]
         yield replace(total_won(nets, chances, counts), about=bet.bet)
     if exact.hit_rate:

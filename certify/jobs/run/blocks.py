@@ -15,7 +15,7 @@ from certify.jobs.run.parts import open_part
 from certify.jobs.run.tally import BlockTally, tally_block
 from games.layout import lay_out
 from games.odds import Strategy
-from games.rounds import Engine, Rounds
+from games.rounds import Engine, Rounds, ShoeRanOutError
 from games.table import Table
 from rng.stream import Stream, open_stream
 
@@ -58,7 +58,10 @@ def deal_rounds(table: Table, engine: Engine, stream: Stream, rounds: int) -> It
     shape, opening = table.shape, table.opening_rounds
     while rounds:
         draws = min(_CHUNK_VALUES // shape.per_draw, -(-rounds // opening))
-        chunk = engine(stream.draws(shape, draws)).first(rounds)
+        try:
+            chunk = engine(stream.draws(shape, draws)).first(rounds)
+        except ShoeRanOutError as error:
+            raise JobError(str(error)) from None
         rounds -= len(chunk)
         yield chunk
 

@@ -10,7 +10,8 @@ from certify.jobs.run.tally import TableTally
 from certify.jobs.theory import exact_figures, rules_of
 from games.bets import Settlement
 from games.odds import Figures
-from reports.tables import BetResult, Convergence, Frequencies, Observed, TableResult
+from games.progressive import Ledger
+from reports.tables import BetResult, Convergence, Frequencies, JackpotLedger, Observed, TableResult
 from rng.arrays import Counts
 from rng.stats.frequency import share_interval
 
@@ -31,14 +32,44 @@ def bet_results(tally: TableTally, level: float, family: int) -> Iterator[BetRes
         exact, theory = layout.exact(settlement), exact_figures(layout, settlement)
         for seat, series in enumerate(tally.tested):
             seen, whole = (_played(settlement, c) for c in (series.counts, tally.all_rounds[seat]))
+            observed = _observed(exact, seen, level, family) if seen.total else None
+            if tally.ledger and layout.jackpot_on(settlement):
+                observed = _paid(tally.ledger, seat, exact, seen)
             estimate = layout.table.has_cut_card and whole.total
             yield theory.model_copy(
                 update={
                     "seat": seat + 1 if len(tally.tested) > 1 else None,
-                    "observed": _observed(exact, seen, level, family) if seen.total else None,
+                    "observed": observed,
                     "all_rounds_rtp": float(whole.rtp) if estimate else None,
                 }
             )
+
+
+def _possible(exact: Figures, seen: Figures) -> list[int]:
+    return [count for count, ways in zip(seen.counts, exact.counts, strict=True) if ways]
+
+
+def _paid(ledger: Ledger, seat: int, exact: Figures, seen: Figures) -> Observed:
+    rtp = ledger.prizes[seat] * ledger.seats / ledger.stakes
+    return Observed(
+        rounds=seen.total,
+        counts=_possible(exact, seen),
+        rtp=rtp,
+        house_edge=1 - rtp,
+        hit_rate=float(seen.hit_rate),
+    )
+
+
+def _ledger(ledger: Ledger) -> JackpotLedger:
+    return JackpotLedger(
+        seed=ledger.terms.seed,
+        top_ups=ledger.top_ups,
+        stakes=ledger.stakes,
+        prizes=sum(ledger.prizes),
+        house=ledger.house,
+        meter=ledger.meter,
+        reserve=ledger.reserve,
+    )
 
 
 def _observed(exact: Figures, seen: Figures, level: float, family: int) -> Observed:
@@ -50,7 +81,7 @@ def _observed(exact: Figures, seen: Figures, level: float, family: int) -> Obser
         interval = loss + low * (win - loss), loss + high * (win - loss)
     return Observed(
         rounds=seen.total,
-        counts=list(seen.counts),
+        counts=_possible(exact, seen),
         rtp=rtp,
         rtp_interval=interval,
         house_edge=float(seen.house_edge),
@@ -72,6 +103,7 @@ def table_result(tally: TableTally, level: float) -> TableResult:
         band=_band(level),
         frequencies=_frequencies(tally, level),
         convergence=_convergence(tally, level),
+        ledger=_ledger(tally.ledger) if tally.ledger else None,
     )
 
 
@@ -91,11 +123,13 @@ def _frequencies(tally: TableTally, level: float) -> Frequencies:
     )
 
 
-def _convergence(tally: TableTally, level: float) -> Convergence:
+def _convergence(tally: TableTally, level: float) -> Convergence | None:
     main = tally.layout.settlements[0]
     exact = tally.layout.exact(main)
     points = [_played(main, counts) for counts in (*tally.milestones, tally.tested[0].counts)]
     points = [point for point in points if point.total]
+    if not points or tally.layout.jackpot_on(main):
+        return None
     return Convergence(
         bet=main.bet,
         exact=float(exact.rtp),

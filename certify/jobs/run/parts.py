@@ -97,11 +97,13 @@ def _batch(rounds: Rounds, first_round: int) -> Any:
 
 
 def write_pays(folder: Folder, layouts: Sequence[Layout]) -> None:
-    """A row for each bet on each outcome on which it is offered."""
+    """A row for each bet on each outcome on which it is offered. A jackpot has no fixed pays."""
     pieces = []
     for layout in layouts:
         descriptions = pa.array(map(layout.game.describe, layout.game.outcomes))
         for settlement in layout.settlements:
+            if layout.jackpot_on(settlement):
+                continue
             codes = np.flatnonzero(settlement.line_of >= 0)
             lines, places = settlement.lines, settlement.line_of[codes]
             columns = {
@@ -115,5 +117,7 @@ def write_pays(folder: Folder, layouts: Sequence[Layout]) -> None:
                 "probability": layout.probabilities[codes],
             }
             pieces.append(pa.table(columns))
+    if not pieces:
+        return
     with folder.writing("pays.parquet") as file:
         pq.write_table(pa.concat_tables(pieces), file, compression="zstd", write_page_checksum=True)

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from games.layout import Layout
+from games.progressive import Ledger
 from rng.arrays import Array, Counts
 from rng.stats.series import Series, SeriesCounter
 
@@ -25,6 +26,8 @@ class BlockTally:
     """By seat: the rounds for which theory is exact."""
     milestones: Counts
     """The first seat's outcomes so far, at points within the first block, for the RTP chart."""
+    hits: Array
+    """The row and outcome of each hand that wins a jackpot prize."""
 
     @property
     def rounds(self) -> int:
@@ -40,6 +43,7 @@ class BlockTally:
             "digest": np.frombuffer(self.digest, np.uint8),
             "all_rounds": self.all_rounds,
             "milestones": self.milestones,
+            "hits": self.hits,
             **by_seat,
         }
 
@@ -69,7 +73,17 @@ def tally_block(
         np.array([series.counts for series in whole]),
         tested,
         np.array(milestones, np.int64).reshape(-1, len(counts)),
+        _hits(layout, outcomes.ravel()),
     )
+
+
+def _hits(layout: Layout, outcomes: Array) -> Array:
+    if not layout.progressive:
+        return np.empty((0, 2), np.int32)
+    winning = list(layout.progressive.prizes)
+    rows = np.flatnonzero(outcomes >= min(winning))  # a quick sieve
+    rows = rows[np.isin(outcomes[rows], winning)]
+    return np.column_stack([rows, outcomes[rows]]).astype(np.int32)
 
 
 class TableTally:
@@ -80,9 +94,21 @@ class TableTally:
         self.all_rounds = np.zeros((layout.table.seat_count, len(layout.game.outcomes)), np.int64)
         self.tested: list[Series] = []
         self.milestones: list[Counts] = []
+        terms = layout.progressive
+        self.ledger = Ledger(terms, layout.table.seat_count) if terms else None
         self._hash = hashlib.sha256()
 
+    def opening_state(self) -> dict[str, Array]:
+        """What the next block starts from, so that its prizes can be worked out alone."""
+        if not self.ledger:
+            return {}
+        return {
+            "opening_meter_and_reserve": np.array([self.ledger.meter, self.ledger.reserve], str)
+        }
+
     def add(self, block: BlockTally) -> None:
+        if self.ledger:
+            self.ledger.play(block.rounds, zip(*block.hits.T.tolist(), strict=True))
         self._hash.update(block.digest)
         self.all_rounds += block.all_rounds
         self.milestones.extend(block.milestones)

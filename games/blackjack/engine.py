@@ -1,0 +1,197 @@
+"""Deals blackjack from shuffled shoes.
+
+The kernel keeps a hand as one small number, its state: the total with aces as one, plus 32 if it
+holds an ace. Every decision is a look-up in tables that are built from the rules in `play`.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from games.blackjack import play
+from games.blackjack.rules import DEALER_ENDS, DOUBLE, HIT, PAIRS, STAKES, Blackjack, Stakes
+from games.cards import DECK
+from games.odds import Strategy
+from games.rounds import Engine, Rounds, ShoeRanOutError
+from rng.arrays import Array, Bytes
+from rng.jit import index, inline, kernel
+from rng.unaligned import load, store
+
+NEXT_HAND, DEALERS_HAND = 254, 255
+"""Stand between the hands of a stored deal."""
+
+_ACE, _STATES = 32, 64
+_TWO_CARDS, _DOUBLED = 64, 128
+_POINTS = np.array([min(10, card // 4 + 1) for card in range(DECK)], np.uint8)
+_ACES = np.array([_ACE * (card < 4) for card in range(DECK)], np.uint8)
+_PER_STAKES = len(DEALER_ENDS) * 2 * len(PAIRS)
+_LONGEST_ROW = 96
+_LONGEST_ROUND = 8 * _LONGEST_ROW
+
+
+class _Tables(NamedTuple):
+    first: Bytes
+    later: Bytes
+    """By dealer's card and state."""
+    split: Bytes
+    dealer_hits: Bytes
+    dealer_ends: Bytes
+    """By state, with _TWO_CARDS."""
+    stakes: Array
+    """By unsplit, first or second hand; by state, with both flags; and by the dealer's end.
+    They are digits to base five, so that two hands add up."""
+    codes: Array
+    pairs: Bytes
+
+
+def _digits(stakes: Stakes) -> int:
+    return sum(count * 5**place for place, count in enumerate(stakes))
+
+
+def _tables(table: Blackjack, strategy: Strategy) -> _Tables:
+    states = [(state % _ACE, state >= _ACE) for state in range(_STATES)]
+    totals = np.array([min(21, play.best_total(*state)) for state in states])
+    soft = (totals > np.arange(_STATES) % _ACE).astype(int)
+    ends = {
+        split: [play.finished(*state, two, split) for two in (False, True) for state in states]
+        for split in (False, True)
+    }
+    stakes = [
+        _digits(play.settle(table, end, stake, dealer, second=hand == 2))
+        for hand, stake in product(range(3), (1, 2))
+        for end, dealer in product(ends[hand > 0], DEALER_ENDS)
+    ]
+    codes = np.zeros(5**4, np.uint16)
+    codes[list(map(_digits, STAKES))] = _PER_STAKES * np.arange(len(STAKES))
+    return _Tables(
+        np.ascontiguousarray(strategy["first"][:, soft, totals], np.uint8),
+        np.ascontiguousarray(strategy["later"][:, soft, totals], np.uint8),
+        np.array(strategy["split"], np.uint8),
+        np.array([play.dealer_hits(table, *state) for state in states], np.uint8),
+        np.array([max(0, end - DEALER_ENDS[0]) for end in ends[False]], np.uint8),
+        np.array(stakes, np.uint16).reshape(3 * 256, len(DEALER_ENDS)),
+        codes,
+        np.array([[play.pair_of(a, b) for b in range(DECK)] for a in range(DECK)], np.uint8),
+    )
+
+
+def engine(table: Blackjack, strategy: Strategy) -> Engine:
+    tables, seats = _tables(table, strategy), table.seats
+    opening, cut = table.opening_rounds, table.cut_card or 0
+    longest = max(opening, cut // (2 * seats + 2) + 1)
+
+    def deal(shoes: Array) -> Rounds:
+        most = len(shoes) * longest
+        # The kernel looks for an empty shoe only between rounds, so the last shoe is padded.
+        cards = np.concatenate([shoes.ravel(), np.zeros(_LONGEST_ROUND, np.uint8)])
+        outcomes, places = np.empty((most, seats), np.uint16), np.empty(most, np.uint8)
+        deals = np.empty(seats * (len(cards) + 2 * most) + _LONGEST_ROW, np.uint8)
+        lengths = np.empty(most * seats, np.uint8)
+        rounds, size = _deal(
+            cards,
+            len(shoes),
+            shoes.shape[1],
+            opening,
+            cut,
+            tuple(range(seats)),  # its length is part of its type, so the loops over seats unroll
+            tables,
+            outcomes,
+            places,
+            deals,
+            lengths,
+        )
+        if rounds < 0:
+            raise ShoeRanOutError(f"a shoe of {table.name} ran out. Set fewer rounds_per_shoe.")
+        kept = places[:rounds] if cut else None
+        return Rounds(outcomes[:rounds], deals[:size], lengths[: rounds * seats], kept)
+
+    return deal
+
+
+@inline
+def _add(state: int, card: int) -> int:
+    return int(state + _POINTS[index(card)] | _ACES[index(card)])
+
+
+@inline
+def _append(source: Bytes, start: int, stop: int, target: Bytes, size: int) -> int:
+    """Eight bytes at a time. What spills past the end is written over by the next."""
+    for at in range(start, stop, 8):
+        store(target, size + at - start, load(source, at, np.uint64))
+    return size + stop - start
+
+
+@kernel
+def _deal(
+    cards: Bytes,
+    shoes: int,
+    depth: int,
+    opening: int,
+    cut: int,
+    each_seat: tuple[int, ...],
+    tables: _Tables,
+    outcomes: Array,
+    places: Bytes,
+    deals: Bytes,
+    lengths: Bytes,
+) -> tuple[int, int]:
+    first, later, split, dealer_hits, dealer_ends, stakes, codes, pairs = tables
+    seats = len(each_seat)
+    # For each seat: where each hand's draws start, where the last one's stop, and how each ended.
+    marks = np.empty((seats, 5), np.int64)
+    rounds = size = 0
+    for shoe in range(shoes):
+        at, place = shoe * depth, 0
+        while place < opening or at < shoe * depth + cut:
+            start, shown = at, cards[index(at + seats)]
+            up = _POINTS[shown]
+            at += 2 * seats + 1
+            for seat in range(seats):
+                one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
+                splits = one >> 2 == two >> 2 and split[up, _POINTS[one]] != 0
+                marks[index(seat), 4] = 0
+                for hand in range(1 + splits):
+                    marks[index(seat), index(hand)] = at
+                    state = _add(_add(0, one), cards[index(at)] if splits else two)
+                    at += splits
+                    action = 0 if splits and one < 4 else first[up, index(state)]
+                    flags = _TWO_CARDS
+                    while action:
+                        state = _add(state, cards[index(at)])
+                        at += 1
+                        flags = _DOUBLED * (action == DOUBLE)
+                        action = later[up, index(state)] * (action == HIT)
+                    marks[index(seat), index(3 + hand)] = 256 * (splits + hand) + state + flags
+                marks[index(seat), 2] = at
+
+            drawn, state = at, _add(0, shown)
+            while dealer_hits[index(state)]:
+                state = _add(state, cards[index(at)])
+                at += 1
+            if at > (shoe + 1) * depth:
+                return -1, 0
+            dealer = dealer_ends[index(state + _TWO_CARDS * (at == drawn + 1))]
+
+            for seat in range(seats):
+                one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
+                money, row = stakes[index(marks[index(seat), 3]), dealer], size
+                draws, stop = marks[index(seat), 0], marks[index(seat), 2]
+                deals[index(size)] = one
+                size += 1
+                if marks[index(seat), 4]:
+                    money += stakes[marks[seat, 4], dealer]
+                    size = _append(cards, draws, marks[seat, 1], deals, size)
+                    deals[size], draws = NEXT_HAND, marks[seat, 1]
+                    size += 1
+                deals[index(size)] = two
+                size = _append(cards, draws, stop, deals, size + 1)
+                deals[index(size)], deals[index(size + 1)] = DEALERS_HAND, shown
+                size = _append(cards, drawn, at, deals, size + 2)
+                lengths[index(rounds * seats + seat)] = size - row
+                rest = 8 * dealer + 4 * (up == 1) + pairs[one, two]
+                outcomes[index(rounds), index(seat)] = codes[index(money)] + rest
+            places[index(rounds)] = place
+            place += 1
+            rounds += 1
+    return rounds, size

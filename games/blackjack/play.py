@@ -1,0 +1,46 @@
+"""The dealer's rules and the settling of hands, as the rule sheet has them."""
+
+from games.blackjack.rules import BLACKJACK, BUST, Blackjack, Stakes
+
+
+def best_total(hard: int, has_ace: bool) -> int:
+    return hard + 10 if has_ace and hard <= 11 else hard
+
+
+def dealer_hits(table: Blackjack, hard: int, has_ace: bool) -> bool:
+    total = best_total(hard, has_ace)
+    return total <= 16 or (total == 17 and total != hard and table.hit_soft_17)
+
+
+def is_blackjack(total: int, two_cards: bool, split: bool) -> bool:
+    return total == 21 and two_cards and not split
+
+
+def finished(hard: int, has_ace: bool, two_cards: bool, split: bool) -> int:
+    """A hand's total, BUST or BLACKJACK."""
+    total = best_total(hard, has_ace)
+    return BLACKJACK if is_blackjack(total, two_cards, split) else min(total, BUST)
+
+
+def settle(table: Blackjack, hand: int, stake: int, dealer: int, second: bool) -> Stakes:
+    """One hand, on one stake or two. `second` is for the second hand of a split."""
+    if dealer == BLACKJACK and hand != BLACKJACK:
+        taken = stake if table.dealer_blackjack_takes == "all" else 0 if second else 1
+        return Stakes(0, 0, stake - taken, taken)
+    if hand == BUST:
+        return Stakes(0, 0, 0, stake)
+    if hand == dealer:
+        return Stakes(0, 0, stake, 0)
+    if hand == BLACKJACK:
+        return Stakes(1, 0, stake - 1, 0)
+    if dealer == BUST or hand > dealer:
+        return Stakes(0, stake, 0, 0)
+    return Stakes(0, 0, 0, stake)
+
+
+def pair_of(first: int, second: int) -> int:
+    """A place in PAIRS."""
+    if first // 4 != second // 4:
+        return 0
+    red = [card % 4 in (1, 2) for card in (first, second)]
+    return 3 if first == second else 2 if red[0] == red[1] else 1

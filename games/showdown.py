@@ -1,0 +1,51 @@
+"""What the poker games against a dealer have in common: the table, and how a round can end."""
+
+from enum import IntEnum
+from typing import ClassVar, NamedTuple
+
+from pydantic import StrictInt, field_validator
+
+from games.cards import DECK
+from games.table import Seats, Table
+from rng.shape import Shape
+
+
+class PokerTable(Table):
+    HAND: ClassVar[int]
+
+    decks: StrictInt
+    seats: Seats
+
+    @field_validator("decks")
+    @classmethod
+    def _one_deck(cls, decks: int) -> int:
+        if decks != 1:
+            raise ValueError("must be 1: the ranks of poker hands are defined for one deck")
+        return decks
+
+    @property
+    def shape(self) -> Shape:
+        """A hand to each seat in turn, and then the dealer's."""
+        return Shape(DECK, self.HAND * (self.seats + 1), 1)
+
+
+class End(IntEnum):
+    FOLD = 0
+    UNQUALIFIED = 1
+    WIN = 2
+    TIE = 3
+    LOSE = 4
+
+    @property
+    def words(self) -> str:
+        return ("fold", "dealer does not qualify", "win", "tie", "lose")[self]
+
+
+class Showdown(NamedTuple):
+    hand: int
+    """The player's, as its place in the game's list of hands, lowest first."""
+    end: End
+
+
+def showdowns(hands: tuple[str, ...]) -> tuple[Showdown, ...]:
+    return tuple(Showdown(hand, end) for hand in range(len(hands)) for end in End)

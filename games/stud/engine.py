@@ -1,0 +1,79 @@
+"""Deals Caribbean Stud and 5 Card Stud. They differ in when the dealer's cards are taken, which
+changes neither the cards nor what the player knows."""
+
+import numpy as np
+
+from games import poker
+from games.odds import Strategy
+from games.rounds import Engine, Rounds
+from games.showdown import End
+from games.stud.rules import HANDS, Stud
+from games.stud.strategy import BY_SUITS, situation
+from rng.arrays import Array, Bytes
+from rng.jit import index, kernel
+
+_ENDS, _UNQUALIFIED, _WIN = len(End), int(End.UNQUALIFIED), int(End.WIN)
+_GROUPED: dict[poker.Heights, str] = {
+    (2, 1, 1, 1): "pair",
+    (2, 2, 1): "two-pair",
+    (3, 1, 1): "three-of-a-kind",
+    (3, 2): "full-house",
+    (4, 1): "four-of-a-kind",
+}
+
+
+def value(hand: poker.Heights, flush: bool) -> tuple[int, poker.Heights]:
+    sizes, heights = poker.by_groups(hand)
+    if top := poker.straight_top(hand):
+        suited = "royal-flush" if top == poker.ACE else "straight-flush"
+        return HANDS.index(suited if flush else "straight"), (top,)
+    return HANDS.index(_GROUPED.get(sizes, "flush" if flush else "high-card")), heights
+
+
+def engine(table: Stud, strategy: Strategy) -> Engine:
+    ranking = poker.Ranking.of(5, value)
+    hands = np.array([hand for hand, _ in ranking.values], np.uint8)
+    qualifies_from = ranking.at_least((0, (poker.ACE, poker.KING)))
+    # Copies, since arrays that crossed the network are read-only, which Numba compiles for anew.
+    decisions, raises = np.array(strategy["decisions"]), np.array(strategy["raises"])
+
+    def play(packets: Array) -> Rounds:
+        kinds = ranking.kinds(packets)
+        outcomes = _settle(
+            packets, kinds, ranking.strength, hands, qualifies_from, decisions, raises
+        )
+        return Rounds(outcomes, poker.seat_rows(packets, 5))
+
+    return play
+
+
+@kernel
+def _settle(
+    packets: Bytes,
+    kinds: Array,
+    strength: Array,
+    hands: Array,
+    qualifies: int,
+    decisions: Array,
+    raises: Array,
+) -> Array:
+    seats = kinds.shape[1] - 1
+    out = np.empty((len(kinds), seats), np.uint16)
+    suits = np.empty(4, np.int64)
+    for row in range(len(kinds)):
+        dealer = strength[kinds[index(row), index(seats)]]
+        shown = packets[index(row), index(5 * seats)]
+        for seat in range(seats):
+            kind = kinds[index(row), index(seat)]
+            decision = decisions[kind, index(shown >> 2)]
+            if decision == BY_SUITS:
+                suits[:] = 0
+                for place in range(5 * seat, 5 * seat + 5):
+                    suits[packets[row, place] & 3] |= 1 << (packets[row, place] >> 2)
+                key = situation(suits, shown >> 2, shown & 3)
+                decision = raises[np.searchsorted(raises[:-1], key)] == key
+            player = strength[kind]
+            contest = _WIN + (dealer >= player) + (dealer > player)
+            end = _UNQUALIFIED + (contest - _UNQUALIFIED) * (dealer >= qualifies)
+            out[index(row), index(seat)] = _ENDS * hands[player] + end * decision
+    return out

@@ -1,0 +1,17 @@
+"""Three Card Poker. A stored deal is six bytes: the player's cards, then the dealer's."""
+
+from games.game import Game
+from games.threecard import engine, rules, theory
+
+GAME = Game(
+    tables=("three-card-poker",),
+    rules=rules.ThreeCardPoker,
+    outcomes=rules.OUTCOMES,
+    bets=rules.bets,
+    theory=theory.theory,
+    engine=engine.engine,
+    describe=rules.describe,
+    score=lambda outcome: outcome.hand,
+    score_name="player's hand",
+    score_label=("high", "pair", "flush", "str.", "trips", "st. fl.").__getitem__,
+)
