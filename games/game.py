@@ -25,6 +25,8 @@ class Game(Generic[Rules, Outcome]):
     """The first is the game's main bet, which reports chart."""
     theory: Callable[[Rules], Theory]
     engine: Callable[[Rules, Strategy], Engine]
+    spell: Callable[[bytes], str]
+    """A stored deal, in words."""
     describe: Callable[[Outcome], str]
     score: Callable[[Outcome], int]
     """Sorts outcomes into a few dozen ordered classes, for charts and runs up and down."""

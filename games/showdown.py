@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 from pydantic import StrictInt, field_validator
 
-from games.cards import DECK
+from games import cards
 from games.table import Seats, Table
 from rng.shape import Shape
 
@@ -26,7 +26,7 @@ class PokerTable(Table):
     @property
     def shape(self) -> Shape:
         """A hand to each seat in turn, and then the dealer's."""
-        return Shape(DECK, self.HAND * (self.seats + 1), 1)
+        return Shape(cards.DECK, self.HAND * (self.seats + 1), 1)
 
 
 class End(IntEnum):
@@ -49,3 +49,8 @@ class Showdown(NamedTuple):
 
 def showdowns(hands: tuple[str, ...]) -> tuple[Showdown, ...]:
     return tuple(Showdown(hand, end) for hand in range(len(hands)) for end in End)
+
+
+def spell(deal: bytes) -> str:
+    half = len(deal) // 2
+    return f"player {cards.spell(deal[:half])}, dealer {cards.spell(deal[half:])}"

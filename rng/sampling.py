@@ -138,7 +138,7 @@ def _deal_shoes(fresh: Array, picks: Array, out: Array) -> None:
             four, cards = load(offsets, start + place, np.uint64), 0
             for i in range(4):
                 pick = index(place + i) + index(np.uint16(four >> np.uint64(16 * i)))
-                cards |= np.int64(shoe[pick]) << 8 * i
+                cards |= shoe[pick] << 8 * i
                 shoe[pick] = shoe[index(place + i)]
             store(dealt, start + place, np.uint32(cards))
         for place in range(fours, depth):

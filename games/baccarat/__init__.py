@@ -10,6 +10,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    spell=rules.spell,
     describe=rules.describe,
     score=lambda coup: coup.lead,
     score_name="Player's lead in points",

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field, StrictInt, field_validator
 
+from games import cards
 from games.bets import LOSE, PUSH, Bet, Line, plain_bet
 from games.numbers import Amount
 from games.table import ShoeTable
@@ -58,6 +59,10 @@ OUTCOMES = tuple(
     Coup(*fields)
     for fields in product(range(10), range(10), _EITHER, _EITHER, _EITHER, _EITHER, (-1, 0, 1))
 )
+
+
+def spell(deal: bytes) -> str:
+    return f"cards {cards.spell(deal)}"
 
 
 def describe(coup: Coup) -> str:

@@ -11,6 +11,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    spell=rules.spell,
     describe=rules.describe,
     score=rules.score,
     score_name="net stakes won",

@@ -1,7 +1,8 @@
 """Deals blackjack from shuffled shoes.
 
 The kernel keeps a hand as one small number, its state: the total with aces as one, plus 32 if it
-holds an ace. Every decision is a look-up in tables that are built from the rules in `play`.
+holds an ace. Above that lies its mode, which says how it is being played or how it stopped. Each
+card is then one look-up in a table that is built from the strategy and the rules in `play`.
 """
 
 from itertools import product
@@ -10,7 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from games.blackjack import play
-from games.blackjack.rules import DEALER_ENDS, DOUBLE, HIT, PAIRS, STAKES, Blackjack, Stakes
+from games.blackjack.rules import (
+    DEALER_ENDS,
+    DEALERS_HAND,
+    DOUBLE,
+    HIT,
+    NEXT_HAND,
+    PAIRS,
+    STAKES,
+    Blackjack,
+    Stakes,
+)
 from games.cards import DECK
 from games.odds import Strategy
 from games.rounds import Engine, Rounds, ShoeRanOutError
@@ -18,11 +29,11 @@ from rng.arrays import Array, Bytes
 from rng.jit import index, inline, kernel
 from rng.unaligned import load, store
 
-NEXT_HAND, DEALERS_HAND = 254, 255
-"""Stand between the hands of a stored deal."""
-
 _ACE, _STATES = 32, 64
-_TWO_CARDS, _DOUBLED = 64, 128
+# Modes: three of stopped hands, then of hands that draw. The last is one for each dealer's card.
+_DREW, _TWO_CARDS, _DOUBLED, _DOUBLING, _DEALER_SHOWS, _DEALER_DRAWS, _HITTING = range(7)
+_STRIDE = 16
+_DRAWING = _DOUBLING * _STATES * _STRIDE
 _POINTS = np.array([min(10, card // 4 + 1) for card in range(DECK)], np.uint8)
 _ACES = np.array([_ACE * (card < 4) for card in range(DECK)], np.uint8)
 _PER_STAKES = len(DEALER_ENDS) * 2 * len(PAIRS)
@@ -31,15 +42,14 @@ _LONGEST_ROUND = 8 * _LONGEST_ROW
 
 
 class _Tables(NamedTuple):
-    first: Bytes
-    later: Bytes
-    """By dealer's card and state."""
+    steps: Array
+    """By mode, state and the next card's points. Entries are places in this same table."""
+    starts: Array
+    """The same for two cards, by dealer's card and state. Row 0 is for hands that must stand."""
     split: Bytes
-    dealer_hits: Bytes
     dealer_ends: Bytes
-    """By state, with _TWO_CARDS."""
     stakes: Array
-    """By unsplit, first or second hand; by state, with both flags; and by the dealer's end.
+    """By unsplit, first or second hand; by stopped mode and state; and by the dealer's end.
     They are digits to base five, so that two hands add up."""
     codes: Array
     pairs: Bytes
@@ -49,28 +59,51 @@ def _digits(stakes: Stakes) -> int:
     return sum(count * 5**place for place, count in enumerate(stakes))
 
 
+def _machine(table: Blackjack, strategy: Strategy) -> tuple[Array, Array]:
+    hands = [(state % _ACE, state >= _ACE) for state in range(_STATES)]
+    totals = np.array([min(21, play.best_total(*hand)) for hand in hands])
+    states, ups = np.arange(_STATES), np.arange(11)[:, None]
+    soft = (totals > states % _ACE).astype(int)
+    first, later = (strategy[name][:, soft, totals] for name in ("first", "later"))
+    dealer = np.array([play.dealer_hits(table, *hand) for hand in hands])
+
+    # By drawing mode, and by the state that a card leads to: the mode after that card.
+    after = np.vstack(
+        [
+            np.full(_STATES, _DOUBLED),
+            np.where(dealer, _DEALER_DRAWS, _TWO_CARDS),
+            np.where(dealer, _DEALER_DRAWS, _DREW),
+            np.where(later == HIT, _HITTING + ups, _DREW),
+        ]
+    )
+    points = np.arange(_STRIDE)
+    grown = np.minimum(states[:, None] % _ACE + points, _ACE - 1)
+    grown |= states[:, None] & _ACE | _ACE * (points == 1)
+    stopped = np.arange(_DOUBLING * _STATES).repeat(_STRIDE)
+    steps = np.append(stopped, after[:, grown] * _STATES + grown)
+    modes = np.select([first == HIT, first == DOUBLE], [_HITTING + ups, _DOUBLING], _TWO_CARDS)
+    modes[0] = _TWO_CARDS
+    starts = modes * _STATES + states
+    return (_STRIDE * steps).astype(np.uint16), (_STRIDE * starts).astype(np.uint16)
+
+
 def _tables(table: Blackjack, strategy: Strategy) -> _Tables:
-    states = [(state % _ACE, state >= _ACE) for state in range(_STATES)]
-    totals = np.array([min(21, play.best_total(*state)) for state in states])
-    soft = (totals > np.arange(_STATES) % _ACE).astype(int)
-    ends = {
-        split: [play.finished(*state, two, split) for two in (False, True) for state in states]
-        for split in (False, True)
-    }
+    stopped = list(product((_DREW, _TWO_CARDS, _DOUBLED), range(_STATES)))
+
+    def end(mode: int, state: int, split: bool) -> int:
+        return play.finished(state % _ACE, state >= _ACE, mode == _TWO_CARDS, split)
+
     stakes = [
-        _digits(play.settle(table, end, stake, dealer, second=hand == 2))
-        for hand, stake in product(range(3), (1, 2))
-        for end, dealer in product(ends[hand > 0], DEALER_ENDS)
+        play.settle(table, end(mode, state, hand > 0), 1 + (mode == _DOUBLED), dealer, hand == 2)
+        for hand, (mode, state), dealer in product(range(3), stopped, DEALER_ENDS)
     ]
     codes = np.zeros(5**4, np.uint16)
     codes[list(map(_digits, STAKES))] = _PER_STAKES * np.arange(len(STAKES))
     return _Tables(
-        np.ascontiguousarray(strategy["first"][:, soft, totals], np.uint8),
-        np.ascontiguousarray(strategy["later"][:, soft, totals], np.uint8),
+        *_machine(table, strategy),
         np.array(strategy["split"], np.uint8),
-        np.array([play.dealer_hits(table, *state) for state in states], np.uint8),
-        np.array([max(0, end - DEALER_ENDS[0]) for end in ends[False]], np.uint8),
-        np.array(stakes, np.uint16).reshape(3 * 256, len(DEALER_ENDS)),
+        np.array([max(0, end(*each, False) - DEALER_ENDS[0]) for each in stopped], np.uint8),
+        np.array(list(map(_digits, stakes)), np.uint16).reshape(-1, len(DEALER_ENDS)),
         codes,
         np.array([[play.pair_of(a, b) for b in range(DECK)] for a in range(DECK)], np.uint8),
     )
@@ -115,6 +148,19 @@ def _add(state: int, card: int) -> int:
 
 
 @inline
+def _draw(steps: Array, hand: int, cards: Bytes, at: int, offers: int) -> tuple[int, int]:
+    """Plays a hand out. A stopped hand ignores cards, so a few are offered without asking: a
+    branch on each would be mispredicted about once a hand."""
+    while True:
+        start = at
+        for offer in range(offers):
+            at += hand >= _DRAWING
+            hand = steps[index(hand) + index(_POINTS[cards[index(start + offer)]])]
+        if hand < _DRAWING:
+            return hand // _STRIDE, at
+
+
+@inline
 def _append(source: Bytes, start: int, stop: int, target: Bytes, size: int) -> int:
     """Eight bytes at a time. What spills past the end is written over by the next."""
     for at in range(start, stop, 8):
@@ -136,7 +182,7 @@ def _deal(
     deals: Bytes,
     lengths: Bytes,
 ) -> tuple[int, int]:
-    first, later, split, dealer_hits, dealer_ends, stakes, codes, pairs = tables
+    steps, starts, split, dealer_ends, stakes, codes, pairs = tables
     seats = len(each_seat)
     # For each seat: where each hand's draws start, where the last one's stop, and how each ended.
     marks = np.empty((seats, 5), np.int64)
@@ -155,23 +201,18 @@ def _deal(
                     marks[index(seat), index(hand)] = at
                     state = _add(_add(0, one), cards[index(at)] if splits else two)
                     at += splits
-                    action = 0 if splits and one < 4 else first[up, index(state)]
-                    flags = _TWO_CARDS
-                    while action:
-                        state = _add(state, cards[index(at)])
-                        at += 1
-                        flags = _DOUBLED * (action == DOUBLE)
-                        action = later[up, index(state)] * (action == HIT)
-                    marks[index(seat), index(3 + hand)] = 256 * (splits + hand) + state + flags
+                    begun = starts[index(0 if splits and one < 4 else up), index(state)]
+                    state, at = _draw(steps, begun, cards, at, 3)
+                    marks[index(seat), index(3 + hand)] = (
+                        _DOUBLING * _STATES * (splits + hand) + state
+                    )
                 marks[index(seat), 2] = at
 
-            drawn, state = at, _add(0, shown)
-            while dealer_hits[index(state)]:
-                state = _add(state, cards[index(at)])
-                at += 1
+            drawn, begun = at, (_DEALER_SHOWS * _STATES + _add(0, shown)) * _STRIDE
+            state, at = _draw(steps, begun, cards, at, 4)
             if at > (shoe + 1) * depth:
                 return -1, 0
-            dealer = dealer_ends[index(state + _TWO_CARDS * (at == drawn + 1))]
+            dealer = dealer_ends[index(state)]
 
             for seat in range(seats):
                 one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]

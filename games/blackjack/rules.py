@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import StrictBool
 
+from games import cards
 from games.bets import LOSE, Bet, Line
 from games.numbers import spell_amount
 from games.table import Seats, ShoeTable
@@ -14,6 +15,9 @@ from games.table import Seats, ShoeTable
 BUST, BLACKJACK = 22, 23
 DEALER_ENDS = range(17, 24)
 PAIRS = ("no pair", "mixed-colours", "same-colour", "same-suit")
+
+NEXT_HAND, DEALERS_HAND = 254, 255
+"""Stand between the hands of a stored deal."""
 
 STAND, HIT, DOUBLE = 0, 1, 2
 """A strategy holds `first` and `later` plays by dealer's card, softness and total, for hands of
@@ -67,6 +71,12 @@ def describe(hand: Hand) -> str:
     stakes = ", ".join(f"{n} {fate}" for n, fate in zip(hand.stakes, fates, strict=True) if n)
     dealer = {BUST: "busts", BLACKJACK: "has blackjack"}.get(hand.dealer, f"has {hand.dealer}")
     return f"stakes: {stakes}; dealer {dealer}{' from an ace' * hand.ace_shown}; {PAIRS[hand.pair]}"
+
+
+def spell(deal: bytes) -> str:
+    player, dealer = deal.split(bytes([DEALERS_HAND]))
+    hands = " | ".join(map(cards.spell, player.split(bytes([NEXT_HAND]))))
+    return f"player {hands}, dealer {cards.spell(dealer)}"
 
 
 def score(hand: Hand) -> int:

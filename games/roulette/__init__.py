@@ -10,6 +10,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    spell=lambda deal: f"pocket {deal[0]}",
     describe=rules.describe,
     score=lambda pocket: pocket,
     score_name="pocket",

@@ -10,6 +10,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    spell=lambda deal: f"dice {rules.describe(tuple(deal))}",
     describe=rules.describe,
     score=sum,
     score_name="total of the dice",

@@ -1,6 +1,7 @@
 """Caribbean Stud and 5 Card Stud. A stored deal is ten bytes: the player's cards, then the
 dealer's, of which the first is shown."""
 
+from games import showdown
 from games.game import Game
 from games.stud import engine, rules, theory
 
@@ -11,6 +12,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    spell=showdown.spell,
     describe=rules.describe,
     score=lambda outcome: outcome.hand,
     score_name="player's hand",

@@ -1,5 +1,6 @@
 """Three Card Poker. A stored deal is six bytes: the player's cards, then the dealer's."""
 
+from games import showdown
 from games.game import Game
 from games.threecard import engine, rules, theory
 
@@ -10,6 +11,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    spell=showdown.spell,
     describe=rules.describe,
     score=lambda outcome: outcome.hand,
     score_name="player's hand",

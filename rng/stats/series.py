@@ -38,7 +38,7 @@ class SeriesCounter:
         self._scores = scores.astype(np.int16)
 
     def count(self, codes: Array) -> Series:
-        codes = np.ascontiguousarray(codes, np.uint16)
+        codes = np.ascontiguousarray(codes)
         counts = np.zeros(len(self._kinds), np.int64)
         pairs = np.zeros((self._patterns.shape[1],) * 2, np.int64)
         turns = _count(codes, self.lag, self._kinds, self._scores, counts, pairs)

@@ -17,11 +17,12 @@ from games.layout import lay_out
 from games.odds import Strategy
 from games.rounds import Engine, Rounds, ShoeRanOutError
 from games.table import Table
+from rng.sampling import dtype_for
 from rng.stream import Stream, open_stream
 
 BLOCK_ROWS = 10_000_000
 """Part of the stream's definition: it decides which key deals which round."""
-_CHUNK_VALUES = 1 << 18
+_CHUNK_VALUES = 1 << 19
 """Small enough to stay in the processor's cache. It changes no result."""
 
 
@@ -74,7 +75,7 @@ def play_block(assignment: Assignment, block: int, rounds: int) -> BlockTally:
             "or pass --store summary."
         )
     stream = open_stream(assignment.generator, assignment.seed, table.name, block)
-    outcomes = np.empty((rounds, table.seat_count), np.uint16)
+    outcomes = np.empty((rounds, table.seat_count), dtype_for(len(lay_out(table).game.outcomes)))
     opening = np.empty(rounds, bool) if table.has_cut_card else None
     deals, lengths = hashlib.sha256(), hashlib.sha256()
     done, first = 0, block * block_rounds(table) + 1

@@ -1,0 +1,53 @@
+import psutil
+from distributed import Client
+
+import certify
+from certify.execution import connect
+from tests import clusters
+
+
+def test_any_cluster_gives_the_same_digest_p_values_and_ledger(tmp_path):
+    def batch(name, **where):
+        results = certify.run(
+            games=["baccarat", "roulette", "caribbean-stud"],
+            settings={"caribbean-stud.seats": 2},
+            rounds=10_500_000,
+            seed="anywhere",
+            store="summary",
+            report=False,
+            out=tmp_path / name,
+            **where,
+        ).results
+        return results.digest, results.tests, results.bets, results.tables
+
+    one = batch("one", workers=1)
+    assert batch("two", workers=2) == one
+    with (
+        clusters.scheduler(tmp_path) as scheduler,
+        clusters.worker(scheduler.address),
+        clusters.worker(scheduler.address),
+        Client(scheduler.address, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(2)
+        assert batch("stock", scheduler=scheduler.address) == one
+
+
+def test_the_embedded_cluster_listens_on_loopback_only():
+    with connect(2, None):
+        sockets = psutil.Process().net_connections("inet")
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_tasks_are_submitted_in_a_bounded_window_and_come_back_in_order():
+    drawn = []
+
+    def tasks():
+        for number in range(200):
+            drawn.append(number)
+            yield (-number,)
+
+    with connect(2, None) as cluster:
+        for expected, result in enumerate(cluster.map(abs, tasks())):
+            assert result == expected
+            assert len(drawn) - expected < 20
+    assert len(drawn) == 200

@@ -1,0 +1,42 @@
+import math
+
+from certify.profiles import load_profile
+from certify.verdict import Part, judge
+from reports.results import Finding
+from rng.stats.result import Result
+
+PROFILE = load_profile("gli-19")
+
+
+def part(name, *p_values, **more):
+    tests = [Result("rtp", 10, None if p is None else math.log(p), reason="few") for p in p_values]
+    return Part(name, tests, lambda rejected: [Finding(kind="k", message="m", part=name)], **more)
+
+
+def test_a_small_p_value_among_many_is_no_failure():
+    assert judge([part("a", 0.001, *[0.5] * 19)], PROFILE).verdict == "pass"
+
+
+def test_a_rejection_fails_even_with_too_little_data():
+    judged = judge([part("a", 0.0004, *[0.5] * 19, shortfalls=["more"])], PROFILE)
+    assert (judged.verdict, judged.tests[0].status, len(judged.findings)) == ("fail", "fail", 1)
+    assert math.isclose(judged.tests[0].adjusted_p_value, 0.008)
+
+
+def test_a_part_that_others_dilute_is_flagged():
+    judged = judge([part("bad", 0.001), part("clean", *[0.5] * 99)], PROFILE)
+    assert judged.verdict == "pass"
+    assert [(p.verdict, p.fails_only_alone) for p in judged.parts] == [
+        ("fail", True),
+        ("pass", False),
+    ]
+
+
+def test_a_required_test_that_did_not_run_never_counts_as_passed():
+    judged = judge([part("a", 0.5, None)], PROFILE)
+    assert (judged.verdict, judged.tests[1].status) == ("inconclusive", "not-run")
+
+
+def test_our_own_generator_supports_no_clause_about_a_vendors():
+    statuses = {c.id: c.status for c in judge([part("a", 0.5)], PROFILE).clauses}
+    assert set(statuses.values()) == {"not-assessed"}

@@ -1,0 +1,137 @@
+"""What must hold of every game."""
+
+from functools import cache, partial
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from certify.jobs.run.blocks import deal_rounds
+from games.layout import lay_out
+from games.loading import shipped_table
+from games.registry import GAMES
+from rng.stream import open_stream
+from tests import dealers
+from tests.reference import DATA, THEORY
+
+CHART = THEORY["blackjack"]["main"]["chart"]
+ORIGINAL_CHART = THEORY["blackjack"]["main, dealer_blackjack_takes=original"]["chart"]
+
+
+def with_cards(dealer, **rules):
+    return lambda draw, seats: dealer(map(dealers.card_name, draw), seats, **rules)
+
+
+DEALERS = {
+    "baccarat": with_cards(dealers.baccarat),
+    "blackjack": with_cards(dealers.blackjack, chart=CHART),
+    "roulette": lambda draw, seats: [cache(dealers.roulette_bets)(next(draw))],
+    "sic-bo": lambda draw, seats: [dealers.sic_bo_bets([next(draw) + 1 for _ in range(3)])],
+    "three-card-poker": with_cards(dealers.three_card_poker),
+    "caribbean-stud": with_cards(dealers.stud),
+    "five-card-stud": with_cards(dealers.stud),
+}
+SIMPLE = {"strategy": "AKJ83", "bets": ["ante"]}
+
+
+def stream_for(table):
+    return open_stream("aes-256-ctr", "registry", table.name, 0)
+
+
+def played(table, rounds):
+    layout = lay_out(table)
+    engine = layout.game.engine(table, layout.theory.strategy)
+    return list(deal_rounds(table, engine, stream_for(table), rounds))
+
+
+def plain_rounds(table, dealer, count):
+    rounds, stream = [], stream_for(table)
+    while len(rounds) < count:
+        (draw,) = stream.draws(table.shape, 1).tolist()
+        shoe, start = iter(draw), len(rounds)
+        cut = getattr(table, "cut_card", None) or 0
+        while (
+            len(rounds) - start < table.opening_rounds or len(draw) - shoe.__length_hint__() < cut
+        ):
+            rounds.append(dealer(shoe, table.seat_count))
+    return rounds[:count]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "dealer"),
+    [
+        *((name, SIMPLE if "stud" in name else {}, DEALERS[name]) for name in GAMES),
+        ("baccarat", {"cut_card": 402}, DEALERS["baccarat"]),
+        ("baccarat", {"decks": 1, "rounds_per_shoe": 1}, DEALERS["baccarat"]),
+        ("blackjack", {"seats": 7}, DEALERS["blackjack"]),
+        ("blackjack", {"seats": 3, "cut_card": 312}, DEALERS["blackjack"]),
+        (
+            "blackjack",
+            {"dealer_blackjack_takes": "original"},
+            with_cards(partial(dealers.blackjack, takes="original"), chart=ORIGINAL_CHART),
+        ),
+        ("three-card-poker", {"seats": 7}, DEALERS["three-card-poker"]),
+        ("caribbean-stud", {**SIMPLE, "seats": 7}, DEALERS["caribbean-stud"]),
+    ],
+)
+def test_a_plain_dealer_settles_random_rounds_alike(name, settings, dealer):
+    table = shipped_table(name, settings)
+    count = 300 if name == "roulette" else 20_000 // table.seat_count
+    codes = np.concatenate([chunk.outcomes for chunk in played(table, count)])
+
+    @cache
+    def settled(code):
+        offered = [each for each in lay_out(table).settlements if each.line_of[code] >= 0]
+        lines = {each.bet: each.lines[each.line_of[code]] for each in offered}
+        return {bet: (line.staked, line.returned) for bet, line in lines.items()}
+
+    for ours, theirs in zip(codes.tolist(), plain_rounds(table, dealer, count), strict=True):
+        assert list(map(settled, ours)) == theirs
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_probabilities_sum_to_one(name):
+    table = shipped_table(name)
+    theory = lay_out(table).theory
+    assert sum(theory.ways.values()) == theory.total
+    assert min(theory.ways.values()) > 0
+    assert set(theory.ways) <= set(GAMES[name].outcomes)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        *((name, {}) for name in GAMES),
+        ("baccarat", {"decks": 1, "banker_draws.6": [5, 6]}),
+        ("blackjack", {"decks": 1, "hit_soft_17": False, "pays.blackjack": 1.2}),
+        ("three-card-poker", {"strategy": "K-3-2"}),
+        ("caribbean-stud", {"pays.high-card": 3, "pays.ante": 1.5}),
+    ],
+)
+def test_the_engine_agrees_with_theory(name, settings):
+    table = shipped_table(name, settings)
+    chances = lay_out(table).probabilities
+    codes = np.concatenate([chunk.outcomes.ravel() for chunk in played(table, 5_000_000)])
+    counts, expected = np.bincount(codes, minlength=len(chances)), len(codes) * chances
+    assert not counts[chances == 0].any()
+    thick = expected >= 50
+    seen, due = (np.append(each[thick], each[~thick].sum()) for each in (counts, expected))
+    assert stats.chisquare(seen[due > 0], due[due > 0]).pvalue > 1e-4
+
+
+def playthrough(name):
+    table = shipped_table(name)
+    (rounds,) = played(table, 30)
+    deals = rounds.deals
+    if rounds.lengths is not None:
+        deals = np.split(deals, np.cumsum(rounds.lengths)[:-1])
+    game = GAMES[name]
+    return "".join(
+        f"{game.spell(bytes(deal))} -> {code}: {game.describe(game.outcomes[code])}\n"
+        for deal, code in zip(deals, rounds.outcomes.ravel().tolist(), strict=True)
+    )
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_golden_playthrough_is_unchanged(name):
+    assert playthrough(name) == (DATA / "playthroughs" / f"{name}.txt").read_text()
