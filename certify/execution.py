@@ -36,8 +36,10 @@ _EMBEDDED = {
 
 
 class Cluster:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, embedded: bool) -> None:
         self._client = client
+        self.embedded = embedded
+        """Whether workers are sure to see this machine's files."""
 
     def share(self, value: Any) -> Any:
         """A stand-in that sends `value` to each worker once, rather than with every task."""
@@ -98,7 +100,7 @@ def connect(workers: int | None, scheduler: Scheduler | None) -> Iterator[Cluste
             client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise JobError("the scheduler has no workers. Start one with `dask worker`.") from None
-        yield Cluster(client)
+        yield Cluster(client, embedded=scheduler is None)
 
 
 def _embedded(workers: int) -> LocalCluster:

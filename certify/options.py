@@ -32,14 +32,14 @@ def count(value: object, what: str) -> int:
     return int(number)
 
 
-def value_range(text: str) -> tuple[int, int]:
+def value_range(text: str, flag: str = "--range", least: int = 2) -> tuple[int, int]:
     """
     >>> value_range("1..49")
     (1, 49)
     """
     match = re.fullmatch(r"(-?\d{1,100}) *\.\. *(-?\d{1,100})", text.strip())
-    if not match or int(match[1]) >= int(match[2]):
-        raise InputError(f"--range {text}: write LO..HI with LO below HI, as in 0..36")
+    if not match or int(match[2]) - int(match[1]) + 1 < least:
+        raise InputError(f"{flag} {text}: write LO..HI with LO below HI, as in 1..5")
     return int(match[1]), int(match[2])
 
 

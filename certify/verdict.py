@@ -1,8 +1,9 @@
 """One verdict over every test and fact in a report."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import Literal
 
 from certify.profiles import Clause, Profile
@@ -77,6 +78,16 @@ def judge(parts: Sequence[Part], profile: Profile) -> Judgement:
     )
 
 
+def _among(test: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(test, pattern) for pattern in patterns)
+
+
+def _listed(names: Iterable[str]) -> str:
+    """The many tests of a standard suite go by its name."""
+    suites = {"nist": "the NIST tests", "diehard": "the Diehard tests"}
+    return ", ".join(sorted({suites.get(name.partition("-")[0], name) for name in names}))
+
+
 def _verdict(failed: bool, shortfalls: list[str]) -> Verdict:
     return "fail" if failed else "inconclusive" if shortfalls else "pass"
 
@@ -101,7 +112,7 @@ def _shortfalls(part: Part, profile: Profile) -> list[str]:
     return part.shortfalls or [
         f"{part.name}: the profile requires the {test} test, which was not run: {reason}."
         for test, reason in missing.items()
-        if test in profile.required
+        if _among(test, profile.required)
     ]
 
 
@@ -145,17 +156,21 @@ def _assess(clause: Clause, judged: list[_Judged]) -> ClauseResult:
         judged = [each for each in judged if each.part.vendors_generator]
         if not judged:
             return result("not-assessed", "No output of a vendor's generator was tested.")
-    tests = [test for each in judged for test in each.tests if test.id in clause.tests]
+    tests = [test for each in judged for test in each.tests if _among(test.id, clause.tests)]
     against = {test.id for test in tests if test.status == "fail"}
     against |= {found.kind for each in judged for found in each.findings} & {*clause.findings}
     if against:
-        return result("not-met", f"Failed on: {', '.join(sorted(against))}.")
+        return result("not-met", f"Failed on: {_listed(against)}.")
     ran = sorted({test.id for test in tests if test.status == "pass"})
     checked = sorted({kind for each in judged for kind in each.part.checked} & {*clause.findings})
-    if ran and any(each.shortfalls for each in judged):
+    if ran and clause.refute_only:
+        return result("not-assessed", f"Nothing was found by {_listed(ran)}. That is no proof.")
+    # A table's rules are checked exactly, however few rounds were played.
+    sampled = ran or (checked and clause.about == "generator")
+    if sampled and any(each.shortfalls for each in judged):
         return result("not-assessed", "Too little data to pass.")
     if ran:
-        return result("met", f"Passed: {', '.join(ran)}.")
+        return result("met", f"Passed: {_listed(ran)}.")
     if checked:
         return result("met", f"Checked for {', '.join(checked)}, and found none.")
     return result("not-assessed", "Nothing in this job bears on it.")

@@ -37,6 +37,8 @@ def build_table(
     """A key that `document` leaves out takes the shipped table's value, marked as assumed."""
     given, changes = flatten(document), flatten(settings or {})
     game = given.get("game")
+    if game is None and "tables" in document:
+        raise DocumentError(f"{origin} is a plan, not a table. Pass it without --table.")
     if not isinstance(game, str) or game not in GAMES:
         cause = "game is missing" if game is None else f"unknown game {game!r}"
         raise DocumentError(f"{origin}: {cause}. {choices(str(game), GAMES)}")

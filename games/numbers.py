@@ -24,8 +24,8 @@ def _decimal(value: object) -> Decimal:
 
 def _amount(value: object) -> Fraction:
     """A number, or odds written "3:2" or "3/2"."""
-    top, _, bottom = str(value).replace(":", "/").partition("/")
-    stake = _decimal(bottom or 1)
+    top, odds, bottom = str(value).replace(":", "/").partition("/")
+    stake = _decimal(bottom if odds else 1)
     if stake <= 0:
         raise ValueError("must be odds to a positive stake, such as 3:2")
     amount = Fraction(_decimal(top)) / Fraction(stake)

@@ -1,6 +1,7 @@
 """What every table holds. Each game adds its own rules."""
 
 from abc import abstractmethod
+from itertools import count
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, model_validator
@@ -36,6 +37,10 @@ class Table(Section):
     pays: dict[str, Amount]
     declared: dict[str, Declared] = {}
     assumed: tuple[StrictStr, ...] = ()
+
+    def __eq__(self, other: object) -> bool:
+        # As text, because claims of 0.99 and 0.9900 are equal numbers but different claims.
+        return isinstance(other, Table) and self.model_dump_json() == other.model_dump_json()
 
     def __hash__(self) -> int:
         return hash((self.name, *self.pays.values()))
@@ -81,6 +86,10 @@ class ShoeTable(Table):
     def cards_for(self, rounds: int) -> int:
         """The most cards that so many rounds take."""
 
+    def cards_likely(self, rounds: int) -> int:
+        """The most that they take in any but a very long run. A table may ask for that much."""
+        return self.cards_for(rounds)
+
     @property
     @abstractmethod
     def usual_rounds(self) -> int:
@@ -99,12 +108,12 @@ class ShoeTable(Table):
         shoe = f"a shoe of {self.shoe_size} cards"
         if self.cut_card and self.rounds_per_shoe:
             raise ValueError("rounds_per_shoe and cut_card cannot both be set")
-        most = max(1, self.rounds_within(self.shoe_size))
+        most = next(n for n in count(1) if self.cards_likely(n + 1) > self.shoe_size)
         if self.rounds_per_shoe and self.rounds_per_shoe > most:
             raise ValueError(
-                f"rounds_per_shoe = {self.rounds_per_shoe}: {shoe} is sure to last only {most}"
+                f"rounds_per_shoe = {self.rounds_per_shoe}: {shoe} can be relied on for {most}"
             )
-        deepest = self.shoe_size - self.cards_for(1) + 1
+        deepest = self.shoe_size - self.cards_likely(1) + 1
         if self.cut_card and self.cut_card > deepest:
             room = f"it can be at most {deepest}" if deepest > 0 else "this table cannot have one"
             raise ValueError(

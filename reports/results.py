@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from reports.data_sets import DataSetResult, FileFacts
 from reports.tables import BetResult, Record, TableResult
 
 Verdict = Literal["pass", "fail", "inconclusive"]
@@ -66,16 +67,17 @@ class Standard(Record):
 
 
 class Batch(Record):
-    seed: str
-    generator: str
-    generator_title: str
+    seed: str | None
+    generator: str | None
+    generator_title: str | None
     stream_version: int
     store: Literal["rounds", "summary"]
+    source: FileFacts | None = Field(None, description="A vendor's bytes, in place of a generator")
 
 
 class Results(Record):
     schema_version: Literal[1] = Field(1, alias="schema")
-    kind: Literal["run"]
+    kind: Literal["run", "verify"]
     id: str
     verdict: Verdict
     digest: str
@@ -90,6 +92,7 @@ class Results(Record):
     batch: Batch | None = None
     tables: list[TableResult] = []
     bets: list[BetResult] = []
+    data_sets: list[DataSetResult] = []
     tests: list[TestResult]
 
     def tests_of(self, part: str) -> list[TestResult]:

@@ -1,7 +1,10 @@
 """What the terminal and the PDF both say of a job."""
 
 from reports.results import Results
-from reports.wording import plural
+from reports.wording import percent, plural
+from reports.tables import BetResult, TableResult
+
+_MOST_CAUTIONS = 5
 
 
 def tests_run(results: Results) -> int:
@@ -24,7 +27,24 @@ def headline(results: Results) -> str:
     return f"{plural(len(results.findings), 'finding')}; {outcome}."
 
 
-def lone_failures(results: Results) -> list[str]:
+def cautions(results: Results) -> list[str]:
+    """What fails nothing, but should be looked into."""
+    generous = {(bet.game, bet.bet): bet.rtp for bet in results.bets if bet.rtp > 1}
+    return [
+        *_lone_failures(results),
+        *(
+            f"{game}: {bet} returns {percent(rtp)}, so the house loses on it. Check its pay."
+            for (game, bet), rtp in list(generous.items())[:_MOST_CAUTIONS]
+        ),
+    ]
+
+
+def main_bet(results: Results, table: TableResult) -> tuple[str, BetResult]:
+    bet = results.bets_of(table.name)[0]
+    return bet.bet + f", seat 1 of {table.seats}" * (table.seats > 1), bet
+
+
+def _lone_failures(results: Results) -> list[str]:
     return [
         f"{part.name} would fail if it were the only item in this report, though not among all "
         f"{len(results.parts)}. An honest item does so up to {100 * results.standard.level:g}% "

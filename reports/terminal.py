@@ -56,7 +56,7 @@ def summary(results: Results, folder: str, report: str | None) -> str:
     notes = [f"{f.part}: {f.message} [{f.kind}]" for f in results.findings[:_MOST_FINDINGS]]
     if (more := len(results.findings) - _MOST_FINDINGS) > 0:
         notes.append(f"{more} more findings are in results.json.")
-    notes += results.shortfalls + sentences.lone_failures(results)
+    notes += results.shortfalls + sentences.cautions(results)
     if notes:
         page.line()
     for note in notes:
@@ -76,18 +76,19 @@ def summary(results: Results, folder: str, report: str | None) -> str:
 def _batch(page: _Page, results: Results) -> None:
     rows = []
     for table in results.tables:
-        main = results.bets_of(table.name)[0]
+        name, main = sentences.main_bet(results, table)
         seen = percent(main.observed.rtp, 3) if main.observed else "-"
         verdict = sentences.own_verdict(results, table.name)
         rows.append(
-            (table.name, f"{table.rounds:,}", main.bet, percent(main.rtp, 3), seen, verdict)
+            (table.name, f"{table.rounds:,}", name, percent(main.rtp, 3), seen, verdict)
         )
     page.table(("Table", "Rounds", "Main bet", "Exact RTP", "Observed", "Verdict"), rows, "lrlrrl")
     for table in results.tables:
-        if (rtp := (main := results.bets_of(table.name)[0]).all_rounds_rtp) is not None:
+        name, main = sentences.main_bet(results, table)
+        if (rtp := main.all_rounds_rtp) is not None:
             page.line(
                 f"{table.name} has a cut card, so {table.tested_rounds:,} opening rounds were "
-                f"tested. Over all rounds, {main.bet} returned {percent(rtp, 3)} (an estimate)."
+                f"tested. Over all rounds, {name} returned {percent(rtp, 3)} (an estimate)."
             )
 
 
@@ -113,6 +114,10 @@ def theory_sheet(document: TheoryDocument) -> str:
         ],
         "lrrrr",
     )
+    for bet in document.bets:
+        for what, claim in bet.declared.items():
+            exact = percent(bet.rtp if what == "rtp" else bet.house_edge, 6)
+            page.line(f"{bet.bet}: declared {what} {claim}, exact {exact}")
     page.table(("Bet", "Result", "Net win", "Probability"), _pay_lines(document.bets), "llrr")
     for note in [*(f"{bet.bet}: {bet.note}" for bet in document.bets if bet.note), table.strategy]:
         if note:

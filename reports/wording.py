@@ -7,7 +7,7 @@ _BIDI_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def percent(share: float, digits: int = 2) -> str:
-    return f"{100 * share:,.{digits}f}%"
+    return f"{100 * share:.{digits}f}%" if abs(share) < 100 else f"{100 * share:.3g}%"
 
 
 def money(cents: int) -> str:

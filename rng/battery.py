@@ -15,7 +15,7 @@ class Piece(NamedTuple):
     """One task: `count` rows of the data, from row `start`. A row is a draw or a word."""
 
     start: int
-    count: int
+    count: int  # type: ignore[assignment]  # hides tuple.count
     work: str = ""
     """For a battery that does different things with different pieces."""
 

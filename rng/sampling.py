@@ -3,7 +3,9 @@
 These are ours on purpose: a library may change its samplers, and evidence must replay for years.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from rng.generators import Source
 from rng.jit import index, inline, kernel
 from rng.shape import Shape
 from rng.unaligned import load, store
+
+Sampler: TypeAlias = Callable[[Source, Shape, int], Array]
 
 _LONGEST_ARRAY_SHOE = 1 << 16
 _GROUP = 64

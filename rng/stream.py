@@ -6,17 +6,14 @@ docs/stream.md defines it. Any change to what it yields needs a new VERSION, wit
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
-from rng import generators
+from rng import flawed, flawed_sampling, generators
 from rng.arrays import Array
 from rng.generators import Source
-from rng.sampling import sample
+from rng.sampling import Sampler, sample
 from rng.shape import Shape
 
 VERSION = 1
-
-Sampler: TypeAlias = Callable[[Source, Shape, int], Array]
 
 
 @dataclass(frozen=True)
@@ -33,6 +30,8 @@ class Generator:
     title: str
     source: Callable[[bytes], Source]
     sampler: Sampler = sample
+    bits: int = 32
+    """How many bits of each word of its output are its own."""
 
 
 DEFAULT_GENERATOR = "aes-256-ctr"
@@ -43,6 +42,42 @@ GENERATORS = {
     "philox": Generator("Philox 4x64-10", generators.philox),
     "mt19937": Generator("Mersenne Twister MT19937", generators.mt19937),
 }
+
+
+def _weak(title: str, source: Callable[[bytes], Source], bits: int) -> Generator:
+    return Generator(title, source, flawed_sampling.by_multiplying(bits), bits)
+
+
+def _lcg(title: str, a: int, c: int, modulus: int, drop: int, bits: int) -> Generator:
+    return _weak(title, flawed.congruential(a, c, modulus, drop, bits), bits)
+
+
+def _misused(title: str, sampler: Sampler) -> Generator:
+    return Generator(f"AES, {title}", generators.aes_256_ctr, sampler)
+
+
+FLAWED = {
+    "randu": _lcg("IBM's RANDU", 65_539, 0, 2**31, 0, 31),
+    "lcg32": _lcg("a 32-bit LCG", 1_664_525, 1_013_904_223, 2**32, 0, 32),
+    "minstd": _lcg("Park and Miller's minstd", 16_807, 0, 2**31 - 1, 0, 31),
+    "msvc": _lcg("Microsoft C's rand()", 214_013, 2_531_011, 2**32, 16, 15),
+    "java": _lcg("java.util.Random", 25_214_903_917, 11, 2**48, 16, 32),
+    "glibc": _weak("glibc's random()", flawed.additive, 31),
+    "xorshift32": _weak("xorshift32", flawed.xorshift("u4", 1, (13, 17, 5)), 32),
+    "xorshift64": _weak("xorshift64", flawed.xorshift("u8", 1, (13, 7, 17)), 64),
+    "xorshift128": _weak("xorshift128", flawed.xorshift("u4", 4, (11, 8, 19)), 32),
+    "xorshift128+": _weak("xorshift128+", flawed.xorshift("u8", 2, (23, 17, 26), plus=True), 64),
+    "counter": Generator("a counter", flawed.counter, flawed_sampling.by_remainder),
+    "stuck-bit": Generator("AES, with bit 15 of each word stuck", flawed.stuck_bit),
+    "short-period": Generator("AES, repeating every 64 KiB", flawed.short_period),
+    "modulo": _misused("a byte or word modulo the range", flawed_sampling.by_remainder),
+    "off-by-one": _misused("never giving the top value", flawed_sampling.without_top_value),
+    "no-repeats": _misused("never repeating in a draw", flawed_sampling.never_repeating),
+    "naive-shuffle": _misused("swapping each card with any", flawed_sampling.swap_with_any),
+    "sattolo": _misused("with Sattolo's shuffle", flawed_sampling.sattolo),
+    "poker-1999": _misused("seeding the 1999 online poker shuffle", flawed_sampling.poker_1999),
+}
+GENERATORS |= FLAWED
 
 
 def derive_key(seed: str, name: str, block: int) -> bytes:

@@ -73,7 +73,7 @@ def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
             raise InputError(f"--set {pair}: write KEY=VALUE, as in decks=6")
         key = key.replace('"', "")
         try:
-            as_text = key.rpartition(".")[2] in ("name", "title") and value[:1] != '"'
+            as_text = key.rpartition(".")[2] in ("name", "title", "strategy") and value[:1] != '"'
             settings[key] = value if as_text else parse_toml(f"value = {value}", "--set")["value"]
         except DocumentError:
             settings[key] = value

@@ -17,6 +17,9 @@ class Minimum(Section):
     """The least data that can pass. These defaults are our policy, not a standard's."""
 
     rounds: Positive = 1_000_000
+    raw_bits: Positive = 96_000_000
+    values: Positive = 1_000_000
+    hits_per_value: Positive = 1000
 
 
 class Clause(Section):
@@ -26,7 +29,10 @@ class Clause(Section):
     """Whether the clause was checked against the standard's own text."""
     about: Literal["generator", "game", "other"]
     tests: tuple[str, ...] = ()
+    """Ids, or patterns such as "nist-*"."""
     findings: tuple[str, ...] = ()
+    refute_only: bool = False
+    """Tests can show that it is not met, but never that it is."""
 
 
 class Profile(Section):
@@ -36,6 +42,7 @@ class Profile(Section):
     source: str
     level: Annotated[float, Field(gt=0, le=0.2)] = 0.01
     rtp_floor: Annotated[float, Field(gt=0, le=1)] | None = None
+    top_award_odds: Positive | None = None
     minimum: Minimum = Minimum()
     required: tuple[str, ...] = ()
     """Tests that must have run, wherever they apply, for a pass."""

@@ -135,7 +135,7 @@ def engine(table: Blackjack, strategy: Strategy) -> Engine:
             lengths,
         )
         if rounds < 0:
-            raise ShoeRanOutError(f"a shoe of {table.name} ran out. Set fewer rounds_per_shoe.")
+            raise ShoeRanOutError(f"a shoe of {table.name} ran out. Deal less of it.")
         kept = places[:rounds] if cut else None
         return Rounds(outcomes[:rounds], deals[:size], lengths[: rounds * seats], kept)
 

@@ -35,6 +35,10 @@ class Blackjack(ShoeTable):
         hands = rounds * (self.seats + 1)
         return (29 * hands + math.isqrt(8100 * hands)) // 10 + 13
 
+    def cards_likely(self, rounds: int) -> int:
+        hands = rounds * (self.seats + 1)
+        return (29 * hands + math.isqrt(2500 * hands)) // 10 + 6
+
     @property
     def usual_rounds(self) -> int:
         return max(1, self.rounds_within(self.shoe_size))

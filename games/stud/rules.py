@@ -27,6 +27,7 @@ HANDS = (
 )
 OUTCOMES = showdowns(HANDS)
 
+_LONG_RUN = 10_000_000
 _STRAIGHTS = 10
 _WAYS_TO_A_PRIZE = {
     "flush": 4 * (math.comb(13, 5) - _STRAIGHTS),
@@ -72,6 +73,11 @@ class Stud(PokerTable):
     def _jackpot_can_be_paid(self) -> Self:
         if not self.jackpot.to_meter:
             raise ValueError("jackpot.to_meter must be above 0")
+        if progressive(self).return_per_meter_stake * _LONG_RUN < 1:
+            raise ValueError(
+                "jackpot.straight_flush_share and jackpot.royal_flush_share are so small that the "
+                f"meter would need over {_LONG_RUN:,} stakes to near its long-run return"
+            )
         for key, pay in self.pays.items():
             if key.startswith("jackpot.") and (100 * pay).denominator != 1:
                 raise ValueError(f"pays.{key} must be in whole cents")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reports import sentences
 from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
-from reports.pdf.listing import findings_of, test_table
+from reports.pdf.listing import about, findings_of, test_table
 from reports.results import Results
 from reports.tables import BetResult, JackpotLedger, Setting, TableResult
 from reports.wording import money, percent, plural
@@ -18,13 +18,13 @@ def overview(results: Results) -> Iterator[Block]:
     rows = []
     for table in results.tables:
         bets = results.bets_of(table.name)
-        main = bets[0]
+        name, main = sentences.main_bet(results, table)
         rows.append(
             (
                 _name(table),
                 f"{table.rounds:,}",
                 str(len(bets) // table.seats),
-                main.bet,
+                name,
                 percent(main.rtp, 3),
                 percent(main.observed.rtp, 3) if main.observed else "-",
                 sentences.own_verdict(results, table.name),
@@ -64,10 +64,10 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
         )
     yield blocks.label("Return to player")
     if len(bets) <= _MOST_BETS_IN_PLACE:
-        yield from _bet_table(bets, confidence)
+        yield from _bet_table(results, bets)
     else:
         first_of_kind = {bet.bet.partition(":")[0]: bet for bet in reversed(bets)}
-        yield from _bet_table([bet for bet in bets if bet in first_of_kind.values()], confidence)
+        yield from _bet_table(results, [bet for bet in bets if bet in first_of_kind.values()])
         yield blocks.note(f"One bet of each kind. The appendix lists all {len(bets)}.")
     if table.ledger:
         yield from _ledger(table.ledger)
@@ -86,7 +86,15 @@ def _sampling(table: TableResult) -> str:
     return seats * (table.seats > 1) + cut * (table.tested_rounds < table.rounds)
 
 
-def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
+def _bet_table(results: Results, bets: Sequence[BetResult]) -> Iterator[Block]:
+    confidence = sentences.confidence(results)
+    faulty = {(finding.part, finding.bet) for finding in results.findings}
+    faulty |= {(t.part, about(t)) for t in results.tests if (t.id, t.status) == ("rtp", "fail")}
+    marked = [
+        i
+        for i, bet in enumerate(bets)
+        if faulty & {(bet.game, bet.bet), (bet.game, f"seat {bet.seat}, {bet.bet}")}
+    ]
     estimates = any(bet.all_rounds_rtp is not None for bet in bets)
     rows = []
     for bet in bets:
@@ -104,7 +112,7 @@ def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
         rows.append(row)
     header = ["Bet", "House edge", "SD", "Exact RTP", "Observed", f"{confidence} interval"]
     header += ["Detectable", *["All rounds"] * estimates]
-    yield blocks.table(header, rows, "w" + "r" * (len(header) - 1))
+    yield blocks.table(header, rows, "w" + "r" * (len(header) - 1), marked)
     yield blocks.note(
         "Detectable: the smallest error in RTP that this many rounds would catch 95 times in 100."
         + " All rounds: an estimate that takes in the rounds near the cut card." * estimates
@@ -171,6 +179,6 @@ def _rules(table: TableResult) -> Iterator[Block]:
 def appendix(results: Results, table: TableResult) -> Iterator[Block]:
     if len(bets := results.bets_of(table.name)) > _MOST_BETS_IN_PLACE:
         yield blocks.heading(f"{_name(table)}: every bet", 2)
-        yield from _bet_table(bets, sentences.confidence(results))
+        yield from _bet_table(results, bets)
     yield blocks.heading(f"{_name(table)}: every test", 2)
     yield from test_table(results.tests_of(table.name))

@@ -35,7 +35,7 @@ def _page_one(results: Results) -> Iterator[Block]:
     for title, items in (
         ("Findings", notes),
         ("What a pass would still need", results.shortfalls),
-        ("To follow up", sentences.lone_failures(results)),
+        ("To follow up", sentences.cautions(results)),
     ):
         if items:
             yield blocks.label(title)

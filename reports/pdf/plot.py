@@ -10,7 +10,7 @@ from reports.wording import compact
 
 Point = tuple[float, float]
 
-_MOST_LABEL_LETTERS = 44
+_MOST_LABEL_LETTERS = 50
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Counts against their probabilities."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -10,6 +12,7 @@ from rng.stats import tails
 from rng.stats.result import Result
 
 LEAST_EXPECTED = 10
+_AMPLE = 50
 
 
 def pool(counts: Array, chances: Floats) -> tuple[Floats, Floats]:
@@ -39,29 +42,51 @@ def _thin(test: str, total: int) -> Result:
     return Result(test, total, reason=f"too few to fill two cells of {LEAST_EXPECTED}")
 
 
-def chi_square(counts: Array, chances: Floats, test: str = "chi-square") -> Result:
+def chi_square(
+    counts: Array, chances: Floats, test: str = "chi-square", inflation: float = 1.0
+) -> Result:
     """Null: independent draws with these chances. Statistic: Pearson's, on pooled cells.
 
-    The tail is that of a gamma curve with the statistic's exact first three moments (Haldane,
-    Biometrika 29, 1937). It becomes the chi-square curve as the sample grows; in short samples
-    the chi-square curve is too light. Two cells get the exact binomial. Needs two cells.
+    Where a cell expects fewer than 50, the chi-square curve's far tail is too light. The tail is
+    then that of a gamma curve with the statistic's exact first three moments (Haldane, Biometrika
+    29, 1937). Two cells get the exact binomial. Needs two cells. `inflation` scales the statistic,
+    for draws without replacement.
     """
-    seen, shares = pool(counts, chances)
-    total, cells = int(seen.sum()), len(seen)
+    total = int(counts[chances > 0].sum())
+    # Without replacement, counts vary as those of a smaller sample would.
+    seen, shares = pool(counts / max(1, inflation - 1), chances)
+    cells, effective = len(seen), seen.sum()
     if cells < 2:
         return _thin(test, total)
-    statistic = _pearson(seen, shares)
-    if cells == 2:
+    statistic = inflation * _pearson(seen, shares) * total / effective
+    if cells == 2 and inflation == 1:
         log_p = tails.binomial_apart(int(seen[0]), total, shares[0])
+    elif effective * shares.min() >= _AMPLE:
+        log_p = tails.chi_square_above(statistic, cells - 1)
     else:
-        variance, third = pearson_cumulants(shares, total)
-        scale = third / (2 * variance)
-        shape = variance / scale**2
-        log_p = tails.gamma_above(shape, shape + (statistic - cells + 1) / scale)
+        log_p = tails.skewed_above(statistic, cells - 1, *pearson_cumulants(shares, effective))
     return Result(test, total, log_p, statistic, cells - 1, cells - 1)
 
 
-def pearson_cumulants(shares: Floats, total: int) -> tuple[float, float]:
+def table_chi_square(
+    test: str, sample: int, statistic: float, degrees: int, least_expected: float
+) -> Result:
+    """For a statistic with a chi-square limit, given the extra skew that thin cells bring."""
+    third = 8 * degrees + 6 * (degrees + 10) / least_expected
+    log_p = tails.skewed_above(statistic, degrees, 2 * degrees, third)
+    return Result(test, sample, log_p, statistic, degrees, degrees)
+
+
+def worst_of(results: Sequence[Result]) -> Result:
+    """One test from several looks at the same question."""
+    ran = [(result.log_p, i) for i, result in enumerate(results) if result.log_p is not None]
+    if not ran:
+        return results[0]
+    log_p, worst = min(ran)
+    return replace(results[worst], log_p=tails.best_of(log_p, len(ran)))
+
+
+def pearson_cumulants(shares: Floats, total: float) -> tuple[float, float]:
     """The variance and third cumulant of Pearson's statistic."""
     k, n = len(shares), float(total)
     first, second = float((1 / shares).sum()), float((1 / shares**2).sum())

@@ -12,6 +12,8 @@ from rng.stats import tails
 from rng.stats.result import Result
 
 _LONGEST_TRANSFORM = 1 << 17
+_LUMPY = 0.2
+"""About the total's excess kurtosis, once tilted."""
 
 
 def total_won(
@@ -71,11 +73,16 @@ def sum_above(law: dict[int, Fraction], terms: int, total: int) -> float:
         near = float(every[: size // 2] @ np.exp(-tilt * np.arange(size // 2)))
         return terms * (log_mgf - tilt * excess) - tilt / 2 + math.log(max(near, 1e-12))
 
-    signed_root = math.sqrt(max(0.0, 2 * terms * (tilt * excess - log_mgf)))
+    chernoff = min(0.0, terms * (log_mgf - tilt * excess))
+    # A rare prize that dwarfs the rest makes the total lumpy, which the saddlepoint cannot follow.
+    # Chernoff's bound is cautious, but always holds.
+    if terms * float(tilted @ (spread - tilted @ spread) ** 4) > _LUMPY * variance**2:
+        return chernoff
+    signed_root = math.sqrt(-2 * chernoff)
     if signed_root < 0.01:
         return tails.normal_above(signed_root)
     score = 2 * math.sinh(tilt / 2) * math.sqrt(variance)
-    return tails.normal_above(signed_root + math.log(score / signed_root) / signed_root)
+    return min(chernoff, tails.normal_above(signed_root + math.log(score / signed_root) / signed_root))
 
 
 def _tilted(spread: Floats, chances: Floats, tilt: float) -> tuple[float, Floats]:

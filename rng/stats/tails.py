@@ -47,6 +47,32 @@ def chi_square_above(statistic: float, degrees: float) -> float:
     return gamma_above(degrees / 2, statistic / 2)
 
 
+def skewed_above(x: float, mean: float, variance: float, third: float) -> float:
+    """By the gamma curve that has these first three cumulants."""
+    scale = third / (2 * variance)
+    shape = variance / scale**2
+    return gamma_above(shape, shape + (x - mean) / scale)
+
+
+def skewed_below(x: float, mean: float, variance: float, third: float) -> float:
+    """The curve starts at a point that the true distribution may pass, so the normal one, which
+    is heavier on this side, takes over where the skew is more than slight."""
+    z, skew = (x - mean) / math.sqrt(variance), third / variance**1.5
+    if skew * -z > 1:
+        return normal_above(-z)
+    return gamma_below(4 / skew**2, 4 / skew**2 + 2 * z / skew)
+
+
+def poisson_above(count: int, mean: float) -> float:
+    """Of `count` or more."""
+    return gamma_below(count, mean) if count else 0.0
+
+
+def poisson_below(count: int, mean: float) -> float:
+    """Of `count` or fewer."""
+    return gamma_above(count + 1, mean)
+
+
 def binomial_above(hits: int, trials: int, chance: float) -> float:
     """Of `hits` or more."""
     if hits <= 0:

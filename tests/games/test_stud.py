@@ -33,7 +33,10 @@ def test_every_hand_ranks_as_an_independent_library_has_it():
     assert np.array_equal(7462 - np.unique(ranking.strength[kinds], return_inverse=True)[1], theirs)
 
     _, samples = np.unique(theirs, return_index=True)
-    worths = [counting.worth(tuple(hands[i] // 4), len(set(hands[i] % 4)) == 1) for i in samples]
+    worths = [
+        counting.worth(tuple((hands[i] // 4).tolist()), len(set(hands[i] % 4)) == 1)
+        for i in samples
+    ]
     assert all(np.diff(worths) < 0)
 
 

@@ -62,3 +62,12 @@ def test_overpaying_and_underpaying_are_both_caught(moved):
 def test_losing_every_round_has_a_finite_logarithm():
     result = total_won(NETS, CHANCES, [0, 0, 0, 10**6])
     assert result.log_p == pytest.approx((10**6 - 1) * math.log(0.5))
+
+
+@pytest.mark.parametrize("rounds", [100, 1000, 100_000])
+@pytest.mark.parametrize("prize", [F(10_001), F(200_001), F(160_095, 100)])
+def test_a_huge_rare_prize_raises_no_false_alarm(prize, rounds):
+    nets, chances = [prize, F(3), F(1), F(-1), F(-3)], [F(1, 10**6), F(3, 20), F(1, 4), F(12, 25)]
+    chances.append(1 - sum(chances))
+    samples = np.random.default_rng(9).multinomial(rounds, np.array(chances, float), 300).tolist()
+    assert_honest([total_won(nets, chances, counts) for counts in samples], uniform=False)

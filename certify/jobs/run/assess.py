@@ -36,7 +36,8 @@ def assess(tally: TableTally, profile: Profile) -> Part:
             f"{profile.minimum.rounds:,}, which is {missing:,} more."
         )
     facts = [*_impossible(tally), *_under_floor(layout, profile), *_misdeclared(layout)]
-    checked = {"impossible-draw"}
+    facts += _rare_top_awards(layout, profile)
+    checked = {"impossible-draw", "rare-top-award"} if profile.top_award_odds else {"impossible-draw"}
     if tally.ledger:
         checked.add("jackpot-mismatch")
         if not tally.ledger.balances:
@@ -106,6 +107,22 @@ def _under_floor(layout: Layout, profile: Profile) -> Iterator[Finding]:
                 bet=settlement.bet,
                 message=f"{settlement.bet} returns {percent(float(rtp), digits)}, under the "
                 f"minimum of {float(100 * floor):g}%.",
+            )
+
+
+def _rare_top_awards(layout: Layout, profile: Profile) -> Iterator[Finding]:
+    for settlement in layout.settlements:
+        exact = layout.exact(settlement)
+        possible = [(line, n) for line, n in zip(exact.lines, exact.counts, strict=True) if n]
+        ways = sum(n for line, n in possible if line.net == possible[0][0].net)
+        if profile.top_award_odds and ways * profile.top_award_odds < exact.total:
+            yield Finding(
+                kind="rare-top-award",
+                part=layout.table.name,
+                bet=settlement.bet,
+                message=f"The top award of {settlement.bet} comes once in {exact.total // ways:,} "
+                f"rounds, more rarely than once in {profile.top_award_odds:,}. Its odds must be "
+                "shown to players.",
             )
 
 

@@ -94,8 +94,7 @@ def resolve(
     """Arguments that are not None or empty override the plan file."""
     file = PlanFile() if path is None else _read(path)
     planned = [_planned(entry, path, i) for i, entry in enumerate(file.tables or []) if path]
-    by_name = {choice.name: choice for choice in planned}
-    chosen = [by_name.get(name) or _Choice(partial(shipped_table, name), {}) for name in games]
+    chosen = [choice for name in games for choice in _named(name, planned, path)]
     chosen += [_Choice(partial(read_table, table), {}) for table in tables]
     chosen = chosen or planned or [_Choice(partial(shipped_table, name), {}) for name in GAMES]
 
@@ -119,6 +118,17 @@ def resolve(
         "rounds" if store == "rounds" else "summary",
         load_profile(profile),
     )
+
+
+def _named(name: str, planned: list[_Choice], plan: Path | None) -> list[_Choice]:
+    if not planned:
+        return [_Choice(partial(shipped_table, name), {})]
+    found = [choice for choice in planned if choice.name == name]
+    found = found or [choice for choice in planned if choice.load(choice.settings).game == name]
+    if not found:
+        names = ", ".join(choice.name for choice in planned)
+        raise InputError(f"--game {name}: {plan} has no such table. It has {names}.")
+    return found
 
 
 def _read(path: Path) -> PlanFile:

@@ -1,0 +1,103 @@
+"""Which batteries a data set gets, and how much data it needs to pass."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from certify.jobs.examine.sample import Sample, View
+from certify.profiles import Minimum
+from reports.data_sets import Reading
+from reports.wording import plural
+from rng import raw
+from rng.battery import Battery
+from rng.outcomes import OutcomeBattery, least_draws
+from rng.outcomes.design import Design
+from rng.outcomes.labels import Labels
+from rng.predict import Predictor
+
+BatteryName = Literal["standard", "nist"]
+
+
+def raw_sample(
+    name: str,
+    rows: View,
+    words: raw.Words,
+    minimum: Minimum,
+    battery: BatteryName = "standard",
+    nist: raw.NistParameters | None = None,
+    **reading: Any,
+) -> Sample:
+    batteries: list[Battery] = [*raw.batteries(words, battery, nist or raw.NistParameters())]
+    if battery == "standard":
+        batteries.append(Predictor(words.count, 1 << words.bits, endian=words.endian))
+    bits, shortfalls = words.count * words.bits, []
+    if bits < minimum.raw_bits:
+        more = -((bits - minimum.raw_bits) // words.bits)
+        shortfalls.append(
+            f"{name}: {plural(bits, 'bit')}. A pass needs {minimum.raw_bits:,}, which is "
+            f"{plural(more, 'more word')}."
+        )
+    reading["notes"] = [*reading["notes"], *raw.coverage(batteries)]
+    summary = f"{plural(words.count, 'raw word')} of {plural(words.bits, 'bit')}"
+    return Sample(
+        Reading(name=name, kind="raw", summary=summary, count=words.count, bits=words.bits, **reading),
+        words,
+        rows,
+        [(each, rows) for each in batteries],
+        shortfalls,
+        looks_for_repeats=battery == "standard",
+    )
+
+
+def draws_needed(design: Design, minimum: Minimum) -> int:
+    return least_draws(design, minimum.values, minimum.hits_per_value)
+
+
+def shape_in_words(design: Design, labels: Labels, what: str | None = None) -> str:
+    shape = design.shape
+    values = what or f"{labels.value(0)}..{labels.value(shape.size - 1)}"
+    if shape.per_draw == 1:
+        return f"{plural(design.count, 'value')}: {values}" + ", weighted" * bool(design.weights)
+    if design.whole_shoe:
+        decks = f"{shape.copies} decks of " * (shape.copies != 1)
+        return f"{plural(design.count, 'shuffle')} of {decks}{values}"
+    how = "with replacement" if shape.copies is None else "without replacement"
+    how += f" from {shape.copies} decks" * ((shape.copies or 1) > 1)
+    how += ", weighted" * bool(design.weights) + ", sorted" * design.unordered
+    return f"{plural(design.count, 'draw')} of {shape.per_draw}: {values}, {how}"
+
+
+def draws_sample(
+    name: str,
+    rows: View,
+    design: Design,
+    labels: Labels,
+    minimum: Minimum,
+    what: str | None = None,
+    **reading: Any,
+) -> Sample:
+    """`what` names values that are not plain numbers."""
+    shape, outcomes, whole = design.shape, OutcomeBattery(design, labels), replace(rows, bins=None)
+    batteries: list[tuple[Battery, View]] = [(outcomes, rows)]
+    if not (design.unordered or design.weights):
+        size = shape.size * (rows.bins[0] if rows.bins else 1)
+        predictor = Predictor(design.count, size, shape.per_draw, labels.low, not design.replaced)
+        batteries.append((predictor, whole))
+    shortfalls = []
+    if design.count < (needed := draws_needed(design, minimum)):
+        unit = "value" if shape.per_draw == 1 else "draw"
+        shortfalls.append(
+            f"{name}: {plural(design.count, unit)}. A pass needs {needed:,}, which is "
+            f"{needed - design.count:,} more."
+        )
+    described = Reading(
+        name=name,
+        kind="draws",
+        summary=shape_in_words(design, labels, what),
+        count=design.count,
+        range=("0", "1") if what == "floats" else (labels.value(0), labels.value(shape.size - 1)),
+        per_draw=shape.per_draw,
+        decks=shape.copies,
+        unordered=design.unordered,
+        **reading,
+    )
+    return Sample(described, outcomes, whole, batteries, shortfalls)

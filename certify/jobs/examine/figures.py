@@ -1,0 +1,86 @@
+"""What the results document shows of a data set, besides its tests."""
+
+import math
+
+import numpy as np
+
+from certify.jobs.examine import Examined
+from certify.jobs.job import band_of
+from reports.data_sets import DataSetResult, HeatMap, NistResult, NistRow
+from reports.tables import Frequencies
+from rng import raw
+from rng.arrays import Array
+from rng.battery import Tally
+from rng.outcomes import OutcomeBattery
+from rng.outcomes.positions import table_classes
+
+_MOST_BARS = 100
+_MOST_SQUARES = 54
+
+
+def data_set_result(examined: Examined, level: float) -> DataSetResult:
+    sample, form, totals = examined.sample, examined.sample.form, examined.totals
+    result = DataSetResult(**dict(sample.reading), digest=examined.digest.hex(), band=band_of(level))
+    if isinstance(form, OutcomeBattery):
+        extras = {
+            "frequencies": _frequencies(form, totals[0], result.band),
+            "by_position": _heat_map(form, totals[0]),
+        }
+        if unsorted := int(totals[0].get("unsorted", 0)):
+            rows = totals[0]["first unsorted"].tolist()
+            places = [f"line {n:,}" if (n := sample.line_of(row)) else f"draw {row + 1:,}" for row in rows]
+            note = f"Draws that were not sorted ({unsorted:,}): {', '.join(places)}"
+            notes = [*result.notes, note + (" and more." if unsorted > len(rows) else ".")]
+            result = result.model_copy(update={"notes": notes})
+        return result.model_copy(update=extras)
+    batteries = [battery for battery, _ in sample.batteries]
+    return result.model_copy(
+        update={"ent": raw.ent_figures(batteries, totals), "nist": _nist(examined)}
+    )
+
+
+def _span_labels(battery: OutcomeBattery, of_cell: Array) -> list[str]:
+    firsts = np.unique(of_cell, return_index=True)[1].tolist()
+    labels = [battery.labels.value(battery.design.edges[cell]) for cell in firsts]
+    return [f"{float(label):.2g}" if len(label) > 7 else label for label in labels]
+
+
+def _frequencies(battery: OutcomeBattery, total: Tally, band: float) -> Frequencies:
+    design = battery.design
+    cells = len(design.chances)
+    of_cell = np.arange(cells) // math.ceil(cells / _MOST_BARS)
+    chances = np.bincount(of_cell, design.chances)
+    expected = design.count * design.counted * chances
+    margin = band * np.sqrt(expected * (1 - chances).clip(0) / design.inflation)
+    title = "value" if cells <= _MOST_BARS and not design.shift else "value, in bins"
+    return Frequencies(
+        title=title + ", in the first half of each shuffle" * design.whole_shoe,
+        labels=_span_labels(battery, of_cell),
+        observed=np.bincount(of_cell, total["counts"]).astype(int).tolist(),
+        expected=expected.tolist(),
+        low=(expected - margin).tolist(),
+        high=(expected + margin).tolist(),
+    )
+
+
+def _heat_map(battery: OutcomeBattery, total: Tally) -> HeatMap | None:
+    design, table = battery.design, total.get("by position")
+    if table is None or design.count < 20:
+        return None
+    classes = table_classes(design)
+    rows, columns = (np.arange(0, n, math.ceil(n / _MOST_SQUARES)) for n in table.shape)
+    counts = np.add.reduceat(np.add.reduceat(table, rows), columns, axis=1)
+    heights = np.diff(rows, append=len(table))[:, None]
+    chances = np.add.reduceat(classes.chances, columns)
+    expected = design.count * heights * chances
+    variance = expected * (1 - chances) * (1 + (heights - 1) * design.correlation)
+    labels = _span_labels(battery, classes.of_cell)
+    return HeatMap(
+        row_labels=[str(row + 1) for row in rows.tolist()],
+        column_labels=[labels[column] for column in columns.tolist()],
+        z=((counts - expected) / np.sqrt(variance)).round(2).tolist(),
+    )
+
+
+def _nist(examined: Examined) -> NistResult | None:
+    return None

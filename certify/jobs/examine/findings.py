@@ -1,0 +1,58 @@
+"""From a data set's tallies to its part in the verdict."""
+
+from collections.abc import Iterable
+
+from certify.jobs.examine import Examined
+from certify.verdict import Part
+from reports.results import Finding
+from rng.battery import Flaw
+from rng.stats.result import Result
+
+_LOOKED_FOR_IN_DRAWS = frozenset({"impossible-draw", "missing-value", "range-change"})
+_VAGUE = ("dependence",)
+
+
+def part_of(examined: Examined) -> Part:
+    sample = examined.sample
+    batteries = [
+        (battery, total, battery.results(total))
+        for (battery, _), total in zip(sample.batteries, examined.totals, strict=True)
+    ]
+    tests = [test for *_, results in batteries for test in results]
+    stretch, repeat = examined.stretches or (None, None)
+
+    def located(flaws: Iterable[Flaw]) -> list[Finding]:
+        findings = []
+        for flaw in flaws:
+            row = flaw.position - 1 if flaw.position else None
+            key = None if row is None else sample.key_of(row)
+            findings.append(
+                Finding(
+                    kind=flaw.kind,
+                    message=flaw.message + (f" Draw {flaw.position:,} is that of {key}." if key else ""),
+                    part=sample.name,
+                    position=flaw.position,
+                    line=None if row is None else sample.line_of(row),
+                )
+            )
+        return findings
+
+    def explain(rejected: list[Result]) -> list[Finding]:
+        failed, flaws = set(map(id, rejected)), []
+        for battery, total, results in batteries:
+            if own := [test for test in results if id(test) in failed]:
+                flaws += battery.explain(total, own)
+        if repeat and id(stretch) in failed:
+            flaws = [*(flaw for flaw in flaws if flaw.kind != repeat.kind), repeat]
+        # That values depend on each other is worth saying only if nothing says how.
+        return located([flaw for flaw in flaws if flaw.kind not in _VAGUE] or flaws)
+
+    return Part(
+        sample.name,
+        [*tests, *filter(None, [stretch])],
+        explain,
+        located(flaw for battery, total, _ in batteries for flaw in battery.facts(total)),
+        _LOOKED_FOR_IN_DRAWS if sample.reading.kind == "draws" else frozenset(),
+        sample.shortfalls,
+        vendors_generator=sample.reading.file is not None,
+    )

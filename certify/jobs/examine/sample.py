@@ -1,0 +1,52 @@
+"""A set of raw words or draws, ready for its batteries."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from reports.data_sets import Reading
+from rng.arrays import Array
+from rng.battery import Battery
+from rng.outcomes import OutcomeBattery
+from rng.raw import Words
+from rng.sampling import dtype_for
+
+
+class RowFile(Protocol):
+    def read(self, start: int, count: int) -> Array: ...
+
+
+@dataclass(frozen=True)
+class View:
+    """A file's rows, as a battery wants them. It is small, and can be sent to a worker."""
+
+    file: RowFile
+    together: int = 1
+    """So many of the file's single values make one draw."""
+    bins: tuple[int, int] | None = None
+    """For floats: the width of a bin, and how many there are."""
+
+    def read(self, start: int, count: int) -> Array:
+        rows = self.file.read(start * self.together, count * self.together)
+        if self.together > 1:
+            rows = rows.reshape(count, self.together, *rows.shape[2:])
+        if self.bins:
+            rows = (rows // self.bins[0]).astype(dtype_for(self.bins[1]))
+        return rows
+
+
+@dataclass(frozen=True)
+class Sample:
+    reading: Reading
+    form: Words | OutcomeBattery
+    rows: View
+    """The values as they were read."""
+    batteries: Sequence[tuple[Battery, View]]
+    shortfalls: list[str]
+    looks_for_repeats: bool = True
+    line_of: Callable[[int], int | None] = lambda row: None
+    key_of: Callable[[int], str | None] = lambda row: None
+
+    @property
+    def name(self) -> str:
+        return self.reading.name

@@ -1,0 +1,160 @@
+"""Stretches that occur twice, in one data set or in two.
+
+Null: the data is independent. Statistic: the length of the longest stretch that repeats an earlier
+one. Its p-value is the number of pairs of places, times the chance that two such stretches match.
+In large files only some stretches are compared, chosen by their content, so a repeat must be a few
+hundred symbols long to be sure of being seen. Every match is checked against the data itself.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from certify.jobs.examine.sample import Sample
+from rng.arrays import Array
+from rng.battery import Flaw
+from rng.fingerprints import anchors
+from rng.raw import Words
+from rng.stats.result import Result
+
+_MOST_ANCHORS = 1 << 22
+_LONGEST_FOLLOWED = 1 << 22
+_MATCHES_FOLLOWED = 4
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """What is compared: bytes of raw words, independent values, or else whole draws."""
+
+    alphabet: tuple[object, ...]
+    """Data sets with equal alphabets are compared with each other."""
+    noun: str
+    per_row: int
+    information: float
+    """Minus the logarithm of the likeliest symbol's chance."""
+    layout: str | None = None
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Symbols":
+        form = sample.form
+        if isinstance(form, Words):
+            if form.bits not in (8, 16, 32, 64):
+                return cls(("words", form.bits), "word", 1, form.bits * math.log(2))
+            layout = f"{'<' if form.endian == 'little' else '>'}u{form.bits // 8}"
+            return cls(("bytes",), "byte", form.bits // 8, math.log(256), layout)
+        design, k = form.design, form.design.shape.per_draw
+        kind = (sample.rows.read(0, 1).dtype, design.shape.size, design.weights)
+        if design.flat:
+            return cls(kind, "value", k, -design.log_likeliest / k)
+        return cls((*kind, design.shape, design.unordered), "draw", 1, -design.log_likeliest)
+
+    def within(self, rows: Array) -> Array:
+        if self.layout:
+            return rows.astype(self.layout, copy=False).view(np.uint8)
+        return rows.reshape(len(rows) * self.per_row, -1)
+
+
+@dataclass(frozen=True)
+class Search:
+    symbols: Symbols
+    window: int
+    one_in: int
+
+    def anchors(self, start: int, rows: Array) -> tuple[Array, Array]:
+        keys, starts = anchors(self.symbols.within(rows), self.window, self.one_in)
+        return keys, starts + start * self.symbols.per_row
+
+
+class Group:
+    """Data sets of one alphabet, as if laid end to end."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self.samples = samples
+        self._symbols = [Symbols.of(sample) for sample in samples]
+        sizes = [s.reading.count * each.per_row for s, each in zip(samples, self._symbols, strict=True)]
+        self._starts = np.cumsum([0, *sizes])
+        self._found: list[tuple[Array, Array]] = []
+
+    def search(self, member: int) -> Search:
+        total, symbols = int(self._starts[-1]), self._symbols[member]
+        window = math.ceil(math.log(50 * total**2) / symbols.information)
+        return Search(symbols, window, 1 + total // _MOST_ANCHORS)
+
+    def add(self, member: int, keys: Array, starts: Array) -> None:
+        self._found.append((keys, starts + self._starts[member]))
+
+    def results(self) -> Iterator[tuple[Result, Flaw | None]]:
+        """For each data set in turn."""
+        keys, places = (np.concatenate(each) for each in zip(*self._found, strict=True))
+        self._found.clear()
+        ordered = np.sort(keys)
+        twice = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+        kept = np.isin(keys, twice) if len(twice) else np.zeros(len(keys), bool)
+        order = np.argsort(keys[kept], kind="stable")
+        keys, places = keys[kept][order], places[kept][order]
+        again = keys[1:] == keys[:-1]
+        earlier, later = places[:-1][again], places[1:][again]
+        for member in range(len(self.samples)):
+            own = (later >= self._starts[member]) & (later < self._starts[member + 1])
+            yield self._judge(member, earlier[own], later[own])
+
+    def _judge(self, member: int, earlier: Array, later: Array) -> tuple[Result, Flaw | None]:
+        start, stop = self._starts[member : member + 2].tolist()
+        # The anchors of one long repeat all lie the same distance apart.
+        distances, counts = np.unique(later - earlier, return_counts=True)
+        matches = [(0, 0, 0)]
+        for distance in distances[np.argsort(-counts, kind="stable")[:_MATCHES_FOLLOWED]].tolist():
+            place = int(later[later - earlier == distance].min())
+            matches.append(self._follow(place - distance, place))
+        length, first, second = max(matches)
+        symbols, pairs = self._symbols[member], (stop - start) * (start + stop) / 2
+        log_p = min(0.0, math.log(pairs) - length * symbols.information) if length else 0.0
+        result = Result("repeated-stretches", stop - start, log_p, length)
+        if not length:
+            return result, None
+
+        def span(place: int) -> str:
+            at = place - int(self._starts[self._member_at(place)]) + 1
+            return f"{at:,}-{at + length - 1:,}" if length > 1 else f"{at:,}"
+
+        other = self._member_at(first)
+        where = f" of {self.samples[other].name}" * (other != member)
+        subject = f"{symbols.noun.capitalize()}{'s' * (length > 1)} {span(second)}"
+        message = f"{subject} repeat{'s' * (length == 1)} {span(first)}{where} exactly"
+        message += ", and the repeat goes on." if length >= _LONGEST_FOLLOWED else "."
+        return result, Flaw("repeated-block", message, (second - start) // symbols.per_row + 1)
+
+    def _member_at(self, place: int) -> int:
+        return int(np.searchsorted(self._starts, place, side="right")) - 1
+
+    def _follow(self, first: int, second: int) -> tuple[int, int, int]:
+        """The length of the match around two places, and where its two copies start."""
+        members = [self._member_at(place) for place in (first, second)]
+        width = self._read(members[0], first, 1).size
+        limit = max(1, _LONGEST_FOLLOWED // width)
+        room = [(p - self._starts[m], self._starts[m + 1] - p) for m, p in zip(members, (first, second), strict=True)]
+        back, on = np.minimum(np.min(room, axis=0), limit).tolist()
+        one, two = (
+            self._read(member, place - back, back + on).reshape(back + on, -1)
+            for member, place in zip(members, (first, second), strict=True)
+        )
+        differ = np.flatnonzero((one != two).any(axis=1))
+        low = int(differ[differ < back].max(initial=-1)) + 1
+        high = int(differ[differ >= back].min(initial=back + on))
+        return high - low, first - back + low, second - back + low
+
+    def _read(self, member: int, place: int, count: int) -> Array:
+        symbols = self._symbols[member]
+        row, skip = divmod(place - int(self._starts[member]), symbols.per_row)
+        rows = self.samples[member].rows.read(row, -(-(skip + count) // symbols.per_row))
+        return symbols.within(rows)[skip : skip + count]
+
+
+def groups_of(samples: Sequence[Sample]) -> list[Group]:
+    alike: dict[tuple[object, ...], list[Sample]] = {}
+    for sample in samples:
+        if sample.looks_for_repeats and (symbols := Symbols.of(sample)).information > 0.01:
+            alike.setdefault(symbols.alphabet, []).append(sample)
+    return list(map(Group, alike.values()))

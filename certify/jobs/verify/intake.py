@@ -1,0 +1,150 @@
+"""From a declared file to the data sets in it, each with its null hypothesis."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from certify import options
+from certify.errors import InputError
+from certify.inputs import Data, read_data
+from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
+from certify.jobs.examine.sample import Sample, View
+from certify.jobs.job import Progress
+from certify.jobs.verify.plan import Declaration
+from certify.profiles import Minimum
+from games.cards import DECK, spell
+from reports.data_sets import FileFacts
+from rng.arrays import Array
+from rng.outcomes import as_found
+from rng.outcomes.block import Block
+from rng.outcomes.design import Design
+from rng.outcomes.labels import Labels
+from rng.outcomes.repeats import chance_of_a_repeat
+from rng.raw import NistParameters, Words
+
+_GLANCES, _VALUES_IN_A_GLANCE = 8, 1 << 15
+
+
+@dataclass(frozen=True)
+class Intake:
+    minimum: Minimum
+    battery: BatteryName
+    nist: NistParameters
+    scratch: Path
+    progress: Progress
+
+    def samples(self, sets: list[Declaration]) -> list[Sample]:
+        hints = [declared.hints() for declared in sets]  # all are checked before any is read
+        samples: dict[str, Sample] = {}
+        for declared, hint in zip(sets, hints, strict=True):
+            stage = f"Reading {Path(declared.file.partition('?')[0]).name}"
+            self.progress(stage, 0, 0)
+            found = read_data(declared.file, hint, self.scratch, lambda *n, s=stage: self.progress(s, *n))  # type: ignore[misc]
+            for data in found:
+                stem = declared.name if declared.name and len(found) == 1 else data.name
+                name = next(each for each in _numbered(stem) if each not in samples)
+                samples[name] = self._sample(name, data, declared)
+        return list(samples.values())
+
+    def _sample(self, name: str, data: Data, declared: Declaration) -> Sample:
+        reading: dict[str, Any] = {
+            "file": file_facts(data, declared.checksums),
+            "details": data.description,
+            "notes": list(data.notes),
+        }
+        if data.kind == "draws":
+            if self.battery == "nist":
+                raise InputError(f"{data.name} holds draws, but --battery nist is for raw bits")
+            return self._draws(name, data, declared, reading)
+        if declared.copies or declared.weights:
+            raise InputError(f"{data.name} holds raw words. To test it as draws, give a --range.")
+        words = Words(data.count, data.bits or 32, data.endian)
+        sample = raw_sample(name, View(data.rows), words, self.minimum, self.battery, self.nist, **reading)
+        return replace(sample, line_of=data.line_of)
+
+    def _draws(self, name: str, data: Data, declared: Declaration, reading: dict[str, Any]) -> Sample:
+        notes, copies = reading["notes"], declared.copies
+        labels, what, size, bins = Labels(data.low), None, data.size, None
+        if data.values == "cards":
+            labels, what = Labels(names=tuple(spell([card]) for card in range(DECK))), "52 cards"
+            if copies is None and data.per_draw > 1:
+                copies = -(-data.per_draw // DECK)
+                notes.append(f"Taken to be dealt from {copies} deck(s). If not, pass --decks.")
+        elif data.values == "floats":
+            # Printing rounds a float, so only its leading digits are tested for evenness.
+            size, what = 256 if data.coarse else min(data.size, 1000), "floats"
+            labels = Labels(names=tuple(f"{cell / size:.3f}" for cell in range(size)))
+            bins = data.size // size, size
+            notes.append(f"Floats are tested in {size} equal bins.")
+        together = _values_per_shoe(data, copies) if copies and data.per_draw == 1 else 1
+        rows = View(data.rows, together, bins)
+        try:
+            shape = options.shape(size, data.per_draw * together, copies)
+        except InputError as error:
+            raise InputError(f"{data.name}: {error}") from None
+        design = Design(shape, data.count // together, weights=declared.weights)
+        glance = _glance(rows, design)
+        if data.range_source == "inferred" and _never_repeats(design, glance):
+            design = replace(design, shape=replace(shape, copies=1))
+            notes.append("No draw holds a value twice, so they are taken to be without replacement.")
+        if (design := as_found(design, glance)).unordered:
+            notes.append("Draws are sorted, so all are treated as unordered, with no test of position.")
+
+        sample = draws_sample(name, rows, design, labels, self.minimum, what, **reading)
+        if data.range_source == "inferred":
+            sample.shortfalls.append(
+                f"{name}: the range {data.low}..{data.low + size - 1} was read off the data, so a "
+                "missing value at either end would go unseen. A pass needs --range."
+            )
+        return replace(
+            sample,
+            line_of=lambda row: data.line_of(row * together),
+            key_of=lambda row: data.key_of(row * together),
+        )
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} ({number})" for number in range(2, 1 << 30))
+
+
+def file_facts(data: Data, declared: dict[str, str]) -> FileFacts:
+    for kind, claimed in declared.items():
+        if claimed != data.checksums[kind]:
+            raise InputError(
+                f"{data.name}: its {kind} is {data.checksums[kind]}, but {claimed} was declared. "
+                "This is not the file that the vendor described; ask for it again."
+            )
+    return FileFacts(
+        path=data.name, size=data.file_size, checksums=data.checksums, declared_checksums=[*declared]
+    )
+
+
+def _values_per_shoe(data: Data, copies: int) -> int:
+    """Single values that are not replaced must be one long draw, or whole shoes end to end."""
+    pool = data.size * copies
+    if data.count > pool and data.count % pool:
+        raise InputError(
+            f"{data.name}: {data.count:,} single values are no whole number of shuffles of "
+            f"{pool:,}. Say how many values make a draw, with --per-draw."
+        )
+    return min(pool, data.count)
+
+
+def _glance(rows: View, design: Design) -> Array:
+    """Draws from all over the file."""
+    step = max(1, _VALUES_IN_A_GLANCE // design.shape.per_draw)
+    starts = range(0, design.count, max(step, design.count // _GLANCES))
+    return np.concatenate([rows.read(at, min(step, design.count - at)) for at in starts])
+
+
+def _never_repeats(design: Design, glance: Array) -> bool:
+    """Where nothing was declared, an honest lottery should not be accused of this."""
+    if design.shape.copies or design.shape.per_draw == 1:
+        return False
+    luck = len(glance) * math.log(max(1 - chance_of_a_repeat(design), 1e-300))
+    return luck < math.log(0.01) and Block(design, 0, glance).most_copies.max() == 1

@@ -1,0 +1,130 @@
+"""From flags or a submission file to what each file is declared to hold."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StrictBool, StrictInt, StrictStr
+
+from certify import options
+from certify.errors import InputError
+from certify.inputs import FORMATS, Hints
+from certify.profiles import DEFAULT_PROFILE
+from games.documents import read_toml, validate
+from games.table import Positive, Section
+
+_CHECKSUM_DIGITS = {"sha256": 64, "sha1": 40, "md5": 32}
+
+
+class Declaration(Section):
+    """One data set. The keys are the flags of `certify verify`."""
+
+    file: StrictStr
+    name: Annotated[StrictStr, Field(min_length=1, max_length=200)] | None = None
+    format: StrictStr | None = None
+    bits: Annotated[StrictInt, Field(ge=1, le=256)] | None = None
+    endian: Literal["little", "big"] = "little"
+    range: StrictStr | None = None
+    per_draw: Annotated[StrictInt, Field(ge=1, le=100_000)] | None = None
+    no_replacement: StrictBool = False
+    decks: Annotated[Positive, Field(le=1000)] | None = None
+    columns: tuple[StrictStr, ...] = ()
+    positions: StrictStr | None = None
+    order_by: StrictStr | None = None
+    weights: tuple[float, ...] | None = None
+    sha256: StrictStr | None = None
+    sha1: StrictStr | None = None
+    md5: StrictStr | None = None
+
+    @property
+    def copies(self) -> int | None:
+        return self.decks or (1 if self.no_replacement else None)
+
+    @property
+    def checksums(self) -> dict[str, str]:
+        given = {kind: getattr(self, kind) for kind in _CHECKSUM_DIGITS}
+        return {kind: text.strip().lower() for kind, text in given.items() if text is not None}
+
+    def hints(self) -> Hints:
+        """Raises InputError if the declaration contradicts itself."""
+        bounds = None if self.range is None else options.value_range(self.range)
+        positions = None
+        if self.positions is not None:
+            lone = self.positions.strip().isdecimal()
+            text = f"{self.positions}..{self.positions}" if lone else self.positions
+            positions = options.value_range(text, "--positions", least=1)
+            if positions[0] < 1:
+                raise InputError(f"--positions {self.positions}: positions count from 1")
+        for kind, text in self.checksums.items():
+            if not re.fullmatch(f"[0-9a-f]{{{_CHECKSUM_DIGITS[kind]}}}", text):
+                raise InputError(f"{self.file}: {kind} must be {_CHECKSUM_DIGITS[kind]} hex digits")
+        self._check_weights(bounds)
+        return Hints(
+            format=self.format and options.one_of(self.format, FORMATS, "format"),
+            bits=self.bits,
+            endian=self.endian,
+            range=bounds,
+            per_draw=self.per_draw,
+            copies=self.copies,
+            columns=self.columns,
+            positions=positions,
+            order_by=self.order_by,
+        )
+
+    def _check_weights(self, bounds: tuple[int, int] | None) -> None:
+        if (weights := self.weights) is None:
+            return
+        if bounds is None or len(weights) != bounds[1] - bounds[0] + 1 or len(weights) > 1 << 16:
+            raise InputError(
+                f"--weights gives {len(weights):,} weights. It needs a --range with as many values, "
+                "65,536 at most."
+            )
+        if self.copies:
+            raise InputError("--weights is for values that are replaced, so not for --decks or --no-replacement")
+        positive = [weight for weight in weights if weight > 0]
+        sound = all(math.isfinite(weight) and weight >= 0 for weight in weights)
+        if not sound or len(positive) < 2 or min(positive) < 1e-12 * max(positive):
+            raise InputError(
+                "--weights must not be negative, at least two must be above zero, and those must "
+                "be within a factor of 1e12 of each other"
+            )
+
+
+class Submission(Section):
+    format: Literal[1] = 1
+    profile: StrictStr = DEFAULT_PROFILE
+    data: Annotated[list[dict[str, Any]], Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Request:
+    sets: Sequence[Declaration]
+    profile: str | Path
+
+
+def resolve(files: Sequence[str], flags: Mapping[str, Any], profile: str | Path | None) -> Request:
+    """`flags` holds those that were given. They override a submission's keys."""
+    if not any(file.lower().endswith(".toml") for file in files):
+        sets = [validate(Declaration, {"file": file, **flags}, "verify") for file in files]
+        return Request(sets, profile or DEFAULT_PROFILE)
+    if len(files) > 1:
+        raise InputError("a submission file lists its own data sets, so it must be given alone")
+    path = Path(files[0])
+    submission = validate(Submission, read_toml(path), str(path))
+    sets = []
+    for number, entry in enumerate(submission.data, 1):
+        declared = validate(Declaration, {**entry, **flags}, f"{path}, data set {number}")
+        beside = declared.file if "://" in declared.file else str(path.parent / declared.file)
+        sets.append(declared.model_copy(update={"file": beside}))
+    own = submission.profile.lower().endswith(".toml")
+    return Request(sets, profile or (path.parent / submission.profile if own else submission.profile))
+
+
+def parse_weights(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(weight) for weight in re.split(r"[,;\s]+", text.strip()))
+    except ValueError:
+        raise InputError(f"--weights {text}: write numbers with commas between, as in 1,1,2") from None

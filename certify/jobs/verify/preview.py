@@ -1,0 +1,55 @@
+"""What `verify --dry-run` says."""
+
+from dataclasses import replace
+
+from certify import options
+from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
+from certify.jobs.examine.sample import Sample, View
+from certify.jobs.verify.intake import Intake
+from certify.jobs.verify.plan import Declaration
+from reports.data_sets import Outlook, Preview
+from reports.sentences import reading_facts
+from rng.arrays import Array
+from rng.outcomes.design import Design
+from rng.outcomes.labels import Labels
+from rng.raw import Words
+
+
+def outlook(sample: Sample) -> Outlook:
+    tests = {test: why for battery, _ in sample.batteries for test, why in battery.planned().items()}
+    if sample.looks_for_repeats:
+        tests["repeated-stretches"] = None
+    facts = reading_facts(sample.reading) + [("Note", note) for note in sample.reading.notes]
+    return Outlook(name=sample.name, facts=facts, tests=tests)
+
+
+def of_files(samples: list[Sample]) -> Preview:
+    notes = [shortfall for sample in samples for shortfall in sample.shortfalls]
+    return Preview(items=list(map(outlook, samples)), notes=notes)
+
+
+class _NoFile:
+    def read(self, start: int, count: int) -> Array:
+        raise AssertionError("a request to a vendor has no data to read")
+
+
+def of_request(declared: Declaration, intake: Intake) -> Preview:
+    """How much to ask a vendor for."""
+    name, rows, minimum = "Ask the vendor for at least", View(_NoFile()), intake.minimum
+    blank: dict[str, object] = {"file": None, "details": [], "notes": []}
+    if (bounds := declared.hints().range) is None:
+        bits = min(declared.bits or 32, 64)
+        words = Words(-(-minimum.raw_bits // bits), bits)
+        sample = raw_sample(name, rows, words, minimum, intake.battery, intake.nist, **blank)
+        notes = [
+            f"As raw binary, that is {-(-minimum.raw_bits // 8):,} bytes.",
+            f"Ask too for the final outcomes of each game: {minimum.values:,} values or more. For "
+            "the exact count, give their shape with --range, --per-draw, --no-replacement or --decks.",
+        ]
+        return Preview(items=[outlook(sample)], notes=notes)
+    size = bounds[1] - bounds[0] + 1
+    per_draw = declared.per_draw or (size * declared.copies if declared.copies else None)
+    design = Design(options.shape(size, per_draw, declared.copies), 1, weights=declared.weights)
+    design = replace(design, count=draws_needed(design, minimum))
+    sample = draws_sample(name, rows, design, Labels(bounds[0]), minimum, None, **blank)
+    return Preview(items=[outlook(sample)], notes=["Ask for draws in the order drawn, not sorted."])

@@ -1,0 +1,80 @@
+"""The parts of the results document that describe sets of raw words or draws."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from reports.tables import Frequencies, Record
+
+
+class FileFacts(Record):
+    path: str
+    size: int
+    checksums: dict[str, str]
+    declared_checksums: list[str] = Field([], description="Those that the vendor gave; all match")
+
+
+class Reading(Record):
+    """How a data set was understood."""
+
+    name: str
+    kind: Literal["raw", "draws"]
+    summary: str
+    count: int = Field(description="Words, or draws")
+    bits: int | None = None
+    range: tuple[str, str] | None = Field(None, description="As text, since it may pass 2^64")
+    per_draw: int | None = None
+    decks: int | None = Field(None, description="Without replacement: copies of each value")
+    unordered: bool = False
+    file: FileFacts | None = Field(description="None for the output of a batch's own generator")
+    details: list[tuple[str, str]]
+    notes: list[str]
+
+
+class HeatMap(Record):
+    """Standard errors from expectation, by position and value."""
+
+    row_labels: list[str]
+    column_labels: list[str]
+    z: list[list[float]]
+
+
+class NistRow(Record):
+    test: str
+    bins: list[int]
+    uniformity: float | None
+    passed: int
+    sequences: int
+    flagged: bool
+
+
+class NistResult(Record):
+    """As NIST's STS 2.1.2 computes them, for comparison. The verdict does not use them."""
+
+    names: list[str]
+    p_values: list[list[float | None]] = Field(description="By sequence and name")
+    summary: list[NistRow]
+
+
+class DataSetResult(Reading):
+    digest: str
+    band: float
+    frequencies: Frequencies | None = None
+    by_position: HeatMap | None = None
+    ent: dict[str, float] | None = None
+    nist: NistResult | None = None
+
+
+class Outlook(Record):
+    """What a job would do with one table or data set."""
+
+    name: str
+    facts: list[tuple[str, str]]
+    tests: dict[str, str | None] = Field({}, description="Each with the reason if it cannot run")
+
+
+class Preview(Record):
+    """What `--dry-run` prints."""
+
+    items: list[Outlook]
+    notes: list[str] = []

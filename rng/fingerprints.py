@@ -1,0 +1,69 @@
+"""64-bit fingerprints of rows, and of stretches of rows."""
+
+import numpy as np
+
+from rng.arrays import Array, Bytes
+from rng.jit import index, inline, kernel
+from rng.unaligned import load
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
+
+
+@inline
+def _mix(word: np.uint64) -> np.uint64:
+    """One to one, so rows of up to eight bytes never clash."""
+    word = (word ^ word >> np.uint64(32)) * _ODD
+    word = (word ^ word >> np.uint64(29)) * _OTHER_ODD
+    return word ^ word >> np.uint64(32)
+
+
+def fingerprints(rows: Array) -> Array:
+    width = rows.itemsize * int(np.prod(rows.shape[1:]))
+    flat = np.ascontiguousarray(rows).ravel().view(np.uint8)
+    return _fingerprints(np.append(flat, np.zeros(8, np.uint8)), len(rows), width)
+
+
+@kernel
+def _fingerprints(padded: Bytes, count: int, width: int) -> Array:
+    out = np.empty(count, np.uint64)
+    last = (width - 1) // 8 * 8
+    mask = ~np.uint64(0) >> np.uint64(8 * (last + 8 - width))
+    for row in range(count):
+        state = _ODD
+        for at in range(row * width, row * width + last, 8):
+            state = _mix(state ^ load(padded, at, np.uint64))
+        out[index(row)] = _mix(state ^ load(padded, row * width + last, np.uint64) & mask)
+    return out
+
+
+def anchors(rows: Array, window: int, one_in: int) -> tuple[Array, Array]:
+    """Fingerprints of about one in so many stretches of `window` rows, and where each starts.
+
+    A stretch's own content decides whether it is kept, so a copy is kept wherever it lies.
+    """
+    symbols = rows.ravel() if rows.size == len(rows) else fingerprints(rows)
+    # Constant data could make every stretch an anchor. The first few prove as much as all would.
+    room = min(len(rows), 2 * len(rows) // one_in + 256)
+    keys, starts = np.empty(room, np.uint64), np.empty(room, np.int64)
+    leaving = np.uint64(pow(int(_ODD), window, 2**64))
+    found = _anchors(symbols, window, leaving, np.uint64((2**64 - 1) // one_in), keys, starts)
+    return keys[:found].copy(), starts[:found].copy()
+
+
+@kernel
+def _anchors(
+    symbols: Array, window: int, leaving: np.uint64, limit: np.uint64, keys: Array, starts: Array
+) -> int:
+    rolling, found = np.uint64(0), 0
+    for i in range(min(window - 1, len(symbols))):
+        rolling = rolling * _ODD + np.uint64(symbols[i])
+    gone = np.uint64(0)
+    for i in range(window - 1, len(symbols)):
+        rolling = rolling * _ODD + (np.uint64(symbols[index(i)]) - gone * leaving)
+        gone = np.uint64(symbols[index(i - window + 1)])
+        key = (rolling ^ rolling >> np.uint64(32)) * _OTHER_ODD
+        if key <= limit and found < len(keys):
+            keys[found], starts[found] = key, i - window + 1
+            found += 1
+    return found

@@ -1,0 +1,143 @@
+"""The battery for final outcomes: spins, dice, lottery draws and shuffles."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from rng.arrays import Array
+from rng.battery import Flaw, Piece, Tally
+from rng.outcomes import counts, patterns, positions, repeats, sequence, shuffles
+from rng.outcomes.block import Block, in_order
+from rng.outcomes.check import Check
+from rng.outcomes.design import Design
+from rng.outcomes.diagnosis import diagnose
+from rng.outcomes.labels import Labels
+from rng.stats import tails
+from rng.stats.result import Result, too_few
+
+CHECKS = (
+    *counts.CHECKS,
+    *sequence.CHECKS,
+    *patterns.CHECKS,
+    *repeats.CHECKS,
+    *positions.CHECKS,
+    *shuffles.CHECKS,
+)
+BLOCK_VALUES = 1 << 22
+_MOST_LISTED = 10
+
+
+@lru_cache(maxsize=64)
+def _needs(design: Design) -> dict[Check, int]:
+    needs = {check: check.needs(design) for check in CHECKS}
+    return {check: math.ceil(least) for check, least in needs.items() if least is not None}
+
+
+@dataclass(frozen=True)
+class OutcomeBattery:
+    design: Design
+    labels: Labels = field(default_factory=Labels)
+
+    def planned(self) -> dict[str, str | None]:
+        count = self.design.count
+        return {
+            check.id: too_few(check.id, count, least, "draws").reason if count < least else None
+            for check, least in _needs(self.design).items()
+        }
+
+    def pieces(self) -> Iterator[Piece]:
+        count, step = self.design.count, max(1, BLOCK_VALUES // self.design.shape.per_draw)
+        return (Piece(start, min(step, count - start)) for start in range(0, count, step))
+
+    def tally(self, piece: Piece, rows: Array) -> Tally:
+        design = self.design
+        block = Block(design, piece.start, rows)
+        tally: Tally = {}
+        ready = [check.tally for check, least in _needs(design).items() if least <= design.count]
+        for count in dict.fromkeys(ready):
+            tally |= count(block)
+        if not design.replaced:
+            tally |= _listed("overfull", block.most_copies > (design.shape.copies or 1), piece)
+        if design.unordered:
+            tally |= _listed("unsorted", ~np.logical_or(*in_order(rows)), piece)
+        return tally
+
+    def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
+        """A name's first word says how: "min", "max", "list", or "first" for a list kept short."""
+        for name, array in tally.items():
+            how = name.partition(" ")[0]
+            if name not in total:
+                total[name] = array
+            elif how in ("list", "first"):
+                total[name] = np.append(total[name], array)[
+                    : _MOST_LISTED if how == "first" else None
+                ]
+            else:
+                total[name] = {"min": np.minimum, "max": np.maximum}.get(how, np.add)(
+                    total[name], array
+                )
+        return total
+
+    def results(self, total: Tally) -> list[Result]:
+        design = self.design
+        return [
+            check.judge(design, total)
+            if least <= design.count
+            else too_few(check.id, design.count, least, "draws")
+            for check, least in _needs(design).items()
+        ]
+
+    def facts(self, total: Tally) -> list[Flaw]:
+        design, flaws = self.design, []
+        if overfull := int(total.get("overfull", 0)):
+            row, copies = int(total["first overfull"][0]) + 1, design.shape.copies or 1
+            held = "a value twice" if copies == 1 else f"a value more than {copies} times"
+            message = (
+                f"Draw {row:,} holds {held}, which cannot happen without replacement from "
+                f"{copies} deck{'s' * (copies > 1)}. Such draws: {overfull:,} of {design.count:,}."
+            )
+            flaws.append(Flaw("impossible-draw", message, row))
+        if (barred := np.flatnonzero((design.chances == 0) & (total["counts"] > 0))).size:
+            message = (
+                f"{self.labels.cells(design, barred)} came up, with a declared weight of zero."
+            )
+            flaws.append(
+                Flaw("impossible-draw", message, int(total["min first"][barred].min()) + 1)
+            )
+        return flaws
+
+    def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
+        return diagnose(self.design, self.labels, total, {test.id: test for test in rejected})
+
+
+def _listed(name: str, marked: Array, piece: Piece) -> Tally:
+    rows = np.flatnonzero(marked)
+    return {name: np.array(len(rows)), f"first {name}": rows[:_MOST_LISTED] + piece.start}
+
+
+def as_found(design: Design, sample: Array) -> Design:
+    """Rows that were sorted for publication carry no order. But a shuffle that leaves its deck in
+    order is a flaw, and so is a minority of sorted rows: those are left for the tests to find."""
+    if design.shape.per_draw == 1 or design.whole_shoe:
+        return design
+    rising = np.eye(1, min(design.shape.per_draw, 30) + 1)[0]  # by length: that it never falls
+    for chance in design.classes(256).chances.tolist():
+        for length in range(1, len(rising)):
+            rising[length] += rising[length - 1] * chance
+    chance, found = float(rising[-1]), max(int(way.sum()) for way in in_order(sample))
+    mostly = found >= len(sample) * (1 + chance) / 2
+    if mostly and tails.binomial_above(found, len(sample), min(chance, 1 - 1e-9)) < math.log(1e-6):
+        return replace(design, unordered=True)
+    return design
+
+
+def least_draws(design: Design, values: int, hits: int) -> int:
+    """For a pass: so many values, and so many expected hits on each, or on each in each position
+    of a whole shuffle."""
+    chances = design.chances[:-1] if design.shift else design.chances  # the last bin may be thin
+    rarest = float(chances[chances > 0].min())
+    per_draw = 1 if design.whole_shoe else design.shape.per_draw
+    return max(-(-values // design.shape.per_draw), math.ceil(round(hits / (rarest * per_draw), 6)))

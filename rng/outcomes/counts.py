@@ -1,0 +1,174 @@
+"""How often each value comes up: over all, and as the file goes on."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from rng.arrays import Array
+from rng.battery import Tally
+from rng.jit import index, kernel
+from rng.outcomes.block import Block
+from rng.outcomes.check import Check
+from rng.outcomes.design import Design
+from rng.stats import tails
+from rng.stats.frequency import LEAST_EXPECTED, chi_square, table_chi_square, too_even
+from rng.stats.result import Result
+
+NEVER = np.iinfo(np.int64).max
+_SEGMENTS = 64
+_DRIFT_CLASSES = 64
+_LOW_VALUES = 256
+
+
+def segment_starts(design: Design) -> Array:
+    parts = min(_SEGMENTS, design.count)
+    return np.array([-(-design.count * part // parts) for part in range(parts + 1)])
+
+
+def tally_counts(block: Block) -> Tally:
+    design = block.design
+    classes, starts = design.classes(_DRIFT_CLASSES), segment_starts(design)
+    cells = len(design.chances)
+    first, last = np.full(cells, NEVER), np.full(cells, -1)
+    counts = np.zeros(cells, np.int64)
+    segments = np.zeros((len(starts) - 1, len(classes)), np.int64)
+    bounds = np.clip(starts - block.start, 0, len(block.cells))
+    for part in np.flatnonzero(np.diff(bounds)):
+        rows, within = block.cells[bounds[part] : bounds[part + 1]], np.zeros(cells, np.int64)
+        _count(rows, design.counted, block.start + bounds[part], within, first, last)
+        segments[part] = np.bincount(classes.of_cell, within)
+        counts += within
+    return {"counts": counts, "segments": segments, "min first": first, "max last": last}
+
+
+@kernel
+def _count(rows: Array, places: int, start: int, counts: Array, first: Array, last: Array) -> None:
+    for row in range(len(rows)):
+        for place in range(places):
+            cell = rows[index(row), index(place)]
+            if not counts[cell]:
+                first[cell] = min(first[cell], start + row)
+            counts[cell] += 1
+            last[cell] = start + row
+
+
+def _about(design: Design) -> str | None:
+    return "the first half of each shuffle" if design.whole_shoe else None
+
+
+def _two_cells(design: Design) -> float:
+    rarer = float(design.classes(2).chances.min())
+    return 2 * LEAST_EXPECTED * max(1, design.inflation - 1) / (design.counted * rarer)
+
+
+def frequencies(design: Design, total: Tally) -> Result:
+    """Null: each value has its chance. Statistic: Pearson's, times (N - 1) / (N - k) for k values
+    drawn from N without replacement, whose counts vary less (Joe, Statist. Probab. Lett. 16, 1993).
+    """
+    result = chi_square(total["counts"], design.chances, inflation=design.inflation)
+    return replace(result, about=_about(design))
+
+
+def evenness(design: Design, total: Tally) -> Result:
+    """The lower tail of the same statistic."""
+    result = too_even(total["counts"], design.chances, design.inflation)
+    return replace(result, about=_about(design))
+
+
+def furthest(test: str, counts: Array, trials: int, chances: Array) -> tuple[Result, int]:
+    """The least likely of many binomial counts, allowing for their number; and which it is."""
+    counts, chances = counts.ravel(), np.broadcast_to(chances, counts.shape).ravel()
+    live = np.flatnonzero((chances > 0) & (chances < 1))
+    # Among cells of one chance, only the highest and the lowest count can be the least likely.
+    order = live[np.lexsort((counts[live], chances[live]))]
+    ends = np.flatnonzero(np.diff(chances[order]))
+    suspects = order[np.unique(np.r_[0, ends, ends + 1, len(order) - 1])].tolist()
+    log_p, cell = min(
+        (tails.binomial_apart(int(counts[i]), trials, chances[i]), i) for i in suspects
+    )
+    mean = float(trials * chances[cell])
+    return Result(
+        test, trials, tails.best_of(log_p, len(live)), int(counts[cell]), None, mean
+    ), cell
+
+
+def each_value(design: Design, total: Tally) -> Result:
+    """Null: as for the chi-square. Statistic: the least likely single count, by the exact binomial.
+
+    From one deck, a value is in a draw or not. From several, its count varies less than the
+    binomial says, so the test is conservative. It needs only one draw.
+    """
+    trials, chances = design.count * design.counted, design.chances
+    if design.shape.copies == 1 and not design.shift:
+        trials, chances = design.count, chances * design.counted
+    return furthest("value-frequency", total["counts"], trials, chances)[0]
+
+
+def _tally_low_bits(block: Block) -> Tally:
+    lowest = block.rows if block.rows.ndim == 2 else block.rows[:, :, 0]
+    low = lowest[:, : block.design.counted].astype(np.uint8)
+    return {"low bits": np.bincount(low.ravel(), minlength=_LOW_VALUES)}
+
+
+def low_bits(design: Design, total: Tally) -> Result:
+    """A large range is binned by its high bits. This is the chi-square of its lowest eight."""
+    each, more = divmod(design.shape.size, _LOW_VALUES)
+    chances = np.array([(each + (low < more)) / design.shape.size for low in range(_LOW_VALUES)])
+    return chi_square(total["low bits"], chances, "low-bits", design.inflation)
+
+
+def _drift_needs(design: Design) -> float:
+    return max(8, 4 * _two_cells(design))
+
+
+def drift(design: Design, total: Tally) -> Result:
+    """Null: the chances stay the same all through. Statistic: Pearson's, on a table of up to 16
+    stretches of the file by classes of value, with the factor for draws without replacement. Each
+    cell must expect 20.
+    """
+    fine = design.classes(_DRIFT_CLASSES)
+    room = design.count * design.counted / (2 * LEAST_EXPECTED * max(1, design.inflation - 1))
+    parts = next((n for n in (16, 8, 4) if 4 * n * n <= room and 4 * n <= design.count), 2)
+    wanted = max(2, min(len(fine), int(room / parts)))
+    joined = np.minimum((np.cumsum(fine.chances) - fine.chances / 2) * wanted, wanted - 1)
+    joined = np.unique(
+        joined.astype(int) if wanted < len(fine) else range(wanted), return_inverse=True
+    )[1]
+    segments = np.array([part.sum(axis=0) for part in np.array_split(total["segments"], parts)])
+    table = segments @ np.eye(joined.max() + 1)[joined]
+    chances, sizes = np.bincount(joined, fine.chances), table.sum(axis=1, keepdims=True)
+    # Against the file's own shares, so that a steady bias is no drift; scaled by the null's.
+    excess = table - sizes * table.sum(axis=0) / sizes.sum()
+    statistic = design.inflation * float((excess**2 / (sizes * chances)).sum())
+    degrees = (parts - 1) * (len(chances) - 1)
+    least = float(sizes.min() * chances.min()) / max(1, design.inflation - 1)
+    return table_chi_square("drift", int(sizes.sum()), statistic, degrees, least)
+
+
+def _trend_needs(design: Design) -> float:
+    classes = design.classes(_DRIFT_CLASSES)
+    kurtosis = classes.moment(4) / classes.moment(2) ** 2
+    return max(8, 30 * kurtosis**2 * max(1, design.inflation - 1) / design.counted)
+
+
+def trend(design: Design, total: Tally) -> Result:
+    """Null: as for drift. Statistic: the covariance of value with place in the file, as a normal
+    score. It finds a steady rise or fall in far less data than the table does.
+    """
+    classes, starts = design.classes(_DRIFT_CLASSES), segment_starts(design)
+    middles = (starts[:-1] + starts[1:] - design.count) / 2
+    sums = total["segments"] @ (np.arange(len(classes)) - classes.mean)
+    spread = float(np.diff(starts) @ middles**2) * design.counted / design.inflation
+    z = float(sums @ middles) / math.sqrt(spread * classes.moment(2))
+    return Result("trend", design.values, tails.normal_apart(z, 0, 1, step=0), z, expected=0)
+
+
+CHECKS = (
+    Check("chi-square", _two_cells, tally_counts, frequencies),
+    Check("too-even", _two_cells, tally_counts, evenness),
+    Check("value-frequency", lambda design: 1, tally_counts, each_value),
+    Check("low-bits", lambda d: _two_cells(d) if d.shift else None, _tally_low_bits, low_bits),
+    Check("drift", _drift_needs, tally_counts, drift),
+    Check("trend", _trend_needs, tally_counts, trend),
+)
