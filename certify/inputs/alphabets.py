@@ -1,0 +1,133 @@
+"""Bytes written as text: bits, hex or base64, on lines of any length."""
+
+import binascii
+import re
+import string
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from certify.inputs.data import Reading
+from certify.inputs.faults import Fault, counted, quoted
+from certify.inputs.limits import MAX_TITLE_LINES
+from certify.inputs.streams import Stream
+
+_SPACE = b" \t\n\f"
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    digits: bytes
+    ignored: bytes
+    group: int
+    """How many digits make a whole number of bytes."""
+    noun: str
+
+    def strays(self, text: bytes) -> bytes:
+        return text.translate(None, self.digits + self.ignored)
+
+
+ALPHABETS = {
+    "bits": Alphabet(b"01", _SPACE + b'"', 8, "a bit"),
+    "hex": Alphabet(string.hexdigits.encode(), _SPACE + b'":,', 2, "a hex digit"),
+    "base64": Alphabet(
+        (string.ascii_letters + string.digits + "+/-_=").encode(), _SPACE + b'"', 4, "base64"
+    ),
+}
+
+
+def title_lines(head: bytes, form: str) -> list[bytes]:
+    """The lines above the digits."""
+    alphabet, lines = ALPHABETS[form], head.split(b"\n", MAX_TITLE_LINES + 3)
+    for at, line in enumerate(lines[:MAX_TITLE_LINES]):
+        text, strays = line.strip(), len(alphabet.strays(line))
+        if form == "base64":
+            # Any word is base64, so a heading is known by its spaces or by its length.
+            below = [len(other.strip()) for other in lines[at + 1 : at + 3]]
+            heading = text.isalpha() and len(text) < min(16, max(below, default=0))
+            is_title = (
+                heading or text.startswith(b"-----") or b" " in text[:12] or strays > len(text) / 10
+            )
+        else:
+            is_title = strays > max(len(text) / 10, text[:1].isdigit())
+        if text and not is_title:
+            return lines[:at]
+    return []
+
+
+def skip_titles(stream: Stream, form: str, reading: Reading) -> int:
+    """Returns the line on which the digits start."""
+    lines = title_lines(stream.peek(1 << 16), form)
+    stream.read(sum(len(line) + 1 for line in lines))
+    if titles := [line for line in lines if line.strip()]:
+        reading.notes.append(
+            f"Skipped {counted(len(titles), 'line')} of text above the values: {quoted(titles[0])}."
+        )
+    return len(lines) + 1
+
+
+def decode(stream: Stream, form: str, reading: Reading) -> Iterator[bytes]:
+    alphabet = ALPHABETS[form]
+    line = last_line = skip_titles(stream, form, reading)
+    held = b""
+    for chunk in _without_footer(stream):
+        if strays := alphabet.strays(chunk):
+            at = chunk.index(strays[:1])
+            stray = chunk[at : at + 4].decode(errors="replace")[0]
+            raise Fault(
+                f"{quoted(stray)} is not {alphabet.noun}. Remove it, or pass the right --format.",
+                line + chunk.count(b"\n", 0, at),
+            )
+        held += (digits := chunk.translate(None, alphabet.ignored))
+        whole = len(held) - len(held) % alphabet.group
+        try:
+            yield _bytes(held[:whole], form)
+        except binascii.Error:
+            raise Fault(
+                "the base64 padding is out of place on or after this line, so a character is "
+                "missing or extra. Ask for the file again.",
+                line,
+            ) from None
+        held = held[whole:]
+        line += chunk.count(b"\n")
+        if digits:
+            last_line = line - chunk.count(b"\n", len(chunk.rstrip()))
+    if form == "bits" and held:
+        reading.notes.append(f"Left out {counted(len(held), 'bit')} after the last whole byte.")
+    elif form == "base64" and len(held.rstrip(b"=")) > 1:
+        yield binascii.a2b_base64(held.translate(_URL_SAFE) + b"==")
+    elif held:
+        raise Fault(
+            f"the {form} data ends in the middle of a byte, so a digit is missing or extra. "
+            "Ask for the file again.",
+            last_line,
+        )
+
+
+def _without_footer(stream: Stream) -> Iterator[bytes]:
+    for chunk in stream:
+        if not stream.peek(100)[99:]:
+            chunk = re.sub(rb"\n-----END [ -~]*\s*\Z", b"", chunk + stream.read(100))
+        yield chunk
+
+
+def _bytes(digits: bytes, form: str) -> bytes:
+    if form == "bits":
+        return np.packbits(np.frombuffer(digits, np.uint8) & 1).tobytes()
+    if form == "hex":
+        return binascii.a2b_hex(digits)
+    # Each line may have been encoded, and so padded, by itself.
+    digits = digits.translate(_URL_SAFE)
+    parts = re.findall(rb"[^=]+=*|=+", digits) if b"=" in digits else [digits]
+    return b"".join([binascii.a2b_base64(part, strict_mode=True) for part in parts])
+
+
+def spaced_digits(stream: Stream) -> Iterator[bytes]:
+    """A string of single digits, with a space after each."""
+    for chunk in stream:
+        text = np.frombuffer(chunk, np.uint8)
+        spaced = np.column_stack([text, np.full_like(text, ord(" "))])
+        is_digit = (text >= ord("0")) & (text <= ord("9"))
+        yield spaced[np.column_stack([np.ones_like(is_digit), is_digit])].tobytes()

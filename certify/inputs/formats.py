@@ -1,0 +1,126 @@
+"""Recognise a file's format from its first bytes."""
+
+import re
+from collections import Counter
+
+from certify.inputs.alphabets import ALPHABETS, title_lines
+from certify.inputs.data import Hints
+from certify.inputs.faults import Fault
+
+FORMATS = (
+    "binary",
+    "bits",
+    "hex",
+    "base64",
+    "dieharder",
+    "digits",
+    "integers",
+    "floats",
+    "cards",
+    "text",
+    "csv",
+    "tsv",
+    "json",
+    "jsonl",
+    "xlsx",
+    "parquet",
+)
+
+_FOREIGN = {
+    b"%PDF-": "a PDF document",
+    b"\x89PNG\r\n": "a picture",
+    b"\xff\xd8\xff\xe0\x00\x10JFIF": "a picture",
+    b"7z\xbc\xaf\x27\x1c": "a 7z archive",
+    b"Rar!\x1a\x07": "a RAR archive",
+    b"\x04\x22\x4d\x18": "an LZ4 archive",
+    b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": "an old or locked office document",
+    b"\x93NUMPY": "a NumPy array",
+    b"ARROW1": "an Arrow file",
+    b"SQLite format 3": "a database",
+    b"{\\rtf": "a rich-text document",
+    b"<!doctype html": "a web page",
+    b"<html": "a web page",
+    b"<?xml": "an XML document",
+}
+_JSON = re.compile(rb'\s*(\{\s*["}]|(\[\s*)+([{"\]]|(-?\d[\d.eE+-]*|null)\s*(,|\]|\Z)|\[{32}))')
+_CARDS = re.compile(rb"(?:(?:10|[2-9tjqka])[cdhs]\W*)+", re.I)
+
+
+def refuse_foreign(head: bytes) -> None:
+    """Read as raw words, such a file would fail every test with no hint why."""
+    for signature, what in _FOREIGN.items():
+        if head.startswith(signature) or (
+            signature[:1] == b"<" and head.lower().startswith(signature)
+        ):
+            raise Fault(f"this is {what}. Save the values as text, CSV, xlsx or raw binary.")
+
+
+def text_format(head: bytes, hints: Hints) -> str:
+    if re.search(rb"^ *numbit *:", head[:4096], re.M | re.I) and re.search(
+        rb"(?im)^ *type *:", head
+    ):
+        return "dieharder"
+    if _JSON.match(head[:4096]) and not re.search(rb"[\[ ]0\d", head[:200] * (b'"' not in head)):
+        return "json"
+    if hints.columns or hints.positions or hints.order_by is not None:
+        return "text"
+    if _is_digit_string(head, hints):
+        return "digits"
+    for form, fits in (("bits", _is_bits), ("hex", _is_hex), ("base64", _is_base64)):
+        body = head[sum(len(line) + 1 for line in title_lines(head, form)) :]
+        digits = body.translate(None, ALPHABETS[form].ignored)
+        # A stray character is left for the reader to report, with its line.
+        sound = len(ALPHABETS[form].strays(digits)) <= len(digits) / 50
+        if digits and sound and 2 * len(body) > len(head) and fits(body, digits, hints):
+            return form
+    return "text"
+
+
+def _usual_length(body: bytes) -> int:
+    lengths = sorted(map(len, body.split()))
+    return lengths[len(lengths) // 2] if lengths else 0
+
+
+def _is_digit_string(head: bytes, hints: Hints) -> bool:
+    if hints.range is None or hints.range[0] < 0 or hints.range[1] > 9 or hints.bits:
+        return False
+    body = head[sum(len(line) + 1 for line in title_lines(head, "hex")) :]
+    words = body.split()
+    # Zero-padded values have a digit that counts only at their end.
+    packed = sum(word.isdigit() and len(word.lstrip(b"0")) > 1 for word in words)
+    return 2 * packed > len(words) or (hints.range == (0, 1) and 10 * packed > len(words))
+
+
+def _is_bits(body: bytes, digits: bytes, hints: Hints) -> bool:
+    if b"," in body or b";" in body or b"." in body:
+        return False
+    if hints.range is None:
+        return _usual_length(body) > 1 or not (hints.per_draw or hints.copies)
+    return hints.range != (0, 1) and _usual_length(body) >= 8
+
+
+def _is_hex(body: bytes, digits: bytes, hints: Hints) -> bool:
+    letters = digits.translate(None, b"0123456789")
+    # Exponents bring only the letter e.
+    if len(letters) < 0.15 * len(digits) or not letters.lower().strip(b"e"):
+        return False
+    if _CARDS.fullmatch(body.strip()[:600].rpartition(b" ")[0] or body.strip()[:600]):
+        return False
+    words = re.split(rb'[\s",:]+', body.strip(b' \n"'))[:-1]
+    lengths = Counter(map(len, words))
+    if len(lengths) > 1 and (min(lengths) < 8 or lengths.most_common(1)[0][0] <= 16):
+        line_width = lengths.most_common(1)[0][0]
+        if line_width <= 16 or b"," in body:
+            raise Fault(
+                "the hex groups differ in length, so they may be offsets, row numbers or words "
+                "that lost their leading zeros. Save the digits alone, padded to one width, or "
+                "with 0x before each word; to read every digit as it stands, pass --format hex."
+            )
+    return True
+
+
+def _is_base64(body: bytes, digits: bytes, hints: Hints) -> bool:
+    if len(digits) < 16 or body.count(b" ") > len(body) / 5 or _CARDS.fullmatch(digits[:600]):
+        return False
+    shares = [len(re.findall(kind, digits)) / len(digits) for kind in (rb"[A-Z]", rb"[a-z]")]
+    return min(shares) > 0.2 and len(set(digits)) > min(40, len(digits) / 3)

@@ -1,0 +1,224 @@
+"""Find a table's separator, its header and its first row of data, from the top of the text."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from certify.inputs.faults import Fault, NoValues, quoted
+from certify.inputs.kinds import VALUE_KINDS, Kind, kind_of, tokens_in, usual_kind
+from certify.inputs.limits import MAX_COLUMNS, MAX_TITLE_LINES
+from certify.inputs.text import Text
+
+SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "vertical bar", " ": "space"}
+
+_PEEK = 1 << 20
+_SAMPLE_ROWS = 400
+_SAMPLE_CHARACTERS = 1 << 16
+_LINE_SHOWN = 100_000
+_DECIMAL_COMMA = re.compile(
+    r"(?<![\d,.])(?:0,\d+|1,0+|\d,\d+[eE][-+]\d+|\d+,00?)(?:[eE][-+]?\d+)?(?![\d,.])"
+)
+_FAILED_VALUE = re.compile(r"[-+]?[\d.]+[^\s\d]?\d*|nan|-?inf\w*|n/a|null|#[a-z/0]+[!?]?", re.I)
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    offset: int
+    text: str
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: tuple[str, ...]
+    """Empty if there is no header."""
+    header_line: int | None
+    titles: list[Record]
+    sample: list[Record]
+    """The first rows of data."""
+
+    @property
+    def cell_counts(self) -> tuple[int, int]:
+        """The fewest and the most cells that a sound row has."""
+        counts = Counter(len(record.cells) for record in self.sample)
+        common = [n for n, rows in counts.items() if rows >= max(2, len(self.sample) / 10)]
+        common = common or [counts.most_common(1)[0][0]]
+        return min(*common, len(self.names) or common[0]), max(*common, len(self.names))
+
+
+def find_layout(text: Text, decimal_commas: bool = True) -> Layout:
+    """Looks ahead, and takes nothing from the stream."""
+    lines = _first_lines(text)
+    if not lines:
+        raise NoValues("the file holds no values. Ask for it again.")
+    separator = text.separator or _separator(lines, decimal_commas)
+    records = _records(lines, separator)
+    if not records:
+        raise NoValues("the file holds separators, but no values. Ask for it again.")
+    if text.names is not None:
+        return Layout(separator, text.names, None, [], records)
+    start = _first_data_row(records, separator)
+    above, sample = records[:start], records[start:]
+    header, names = _header(above, sample, separator)
+    titles = [record for record in above if record is not header]
+    return Layout(separator, names, header.line if header else None, titles, sample)
+
+
+def _first_lines(text: Text) -> list[Record]:
+    head = text.stream.peek(_PEEK)
+    lines: list[Record] = []
+    line, kept = text.first_line, 0
+    for match in re.finditer(rb"([\n\x1e]*)([^\n\x1e]+)", head):
+        line += match[1].count(b"\n")
+        cut_short = match.end() == _PEEK
+        if cut_short and len(match[2]) < _LINE_SHOWN and lines:
+            break
+        shown = match[2][:_LINE_SHOWN].decode(errors="replace")
+        if len(match[2]) > _LINE_SHOWN:
+            shown = shown[:-100] + re.sub(r"[ ,;\t|][^ ,;\t|]*$", "", shown[-100:])
+        if shown.strip():
+            lines.append(Record(line, match.start(2), shown, []))
+            kept += len(shown)
+        if len(lines) >= _SAMPLE_ROWS or (kept > _SAMPLE_CHARACTERS and len(lines) >= 30):
+            break
+        if kept > 4 * _SAMPLE_CHARACTERS:
+            break
+    return lines
+
+
+def _separator(lines: list[Record], decimal_commas: bool) -> str:
+    if declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', lines[0].text):
+        return declared[1]
+    # Titles are at the top, so the lower half speaks for the data.
+    lower = [re.sub(r'"[^"]*"', "", line.text) for line in lines[len(lines) // 2 :]]
+    found = [s for s in "\t;,|" if 2 * sum(s in line.strip(" ") for line in lower) > len(lower)]
+    for separator in found:
+        cells = Counter(line.count(separator) + 1 for line in lower).most_common(1)[0][0]
+        for record in _records(lines[:10], separator):
+            if len(record.cells) == cells and all(_is_name(cell) for cell in record.cells):
+                return separator
+    if decimal_commas and has_decimal_commas(lower):
+        found = [separator for separator in found if separator != ","]
+    return found[0] if found else " "
+
+
+def _is_name(cell: str) -> bool:
+    return kind_of(cell) in ("text", "empty") and not re.search(r"\d[\t;,|]|[\t;,|]\d", cell)
+
+
+def has_decimal_commas(texts: list[str]) -> bool:
+    """Whether the commas here are those of 0,25 and 12,0, and do not part two values."""
+    numbers = [number for text in texts for number in _DECIMAL_COMMA.findall(text)]
+    commas = sum(text.count(",") for text in texts)
+    return len(numbers) > 0.8 * commas and any(len(number) > 3 for number in numbers)
+
+
+def _records(lines: list[Record], separator: str) -> list[Record]:
+    texts = [line.text for line in lines]
+    if separator == " ":
+        texts = [text.replace("\t", " ").strip() for text in texts]
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
+    records, taken = [], 0
+    try:
+        for row in reader:
+            first, taken = lines[taken], reader.line_num
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                records.append(Record(first.line, first.offset, first.text, cells))
+    except csv.Error:
+        raise Fault("a quotation mark is never closed. Remove it.", lines[taken].line) from None
+    return records
+
+
+def _first_data_row(records: list[Record], separator: str) -> int:
+    holding = [r for r in records if any(kind_of(cell) in VALUE_KINDS for cell in r.cells)]
+    lower = holding[len(holding) // 2 :][:50]
+    if not lower:
+        raise NoValues(
+            f"found no numbers or cards, only text such as {quoted(records[-1].text)}. "
+            "If the values are encoded, pass --format.",
+            records[-1].line,
+        )
+    width = Counter(len(record.cells) for record in lower).most_common(1)[0][0]
+    rows = [record.cells for record in lower if len(record.cells) == width]
+    usual = [usual_kind(column) for column in zip(*rows, strict=True)]
+    start = next(
+        (at for at, r in enumerate(records) if _is_data(r, usual)), records.index(lower[0])
+    )
+    # A spoilt first row must be reported, not passed over as a header.
+    while start and _is_spoilt_data(records[start - 1], usual, separator):
+        start -= 1
+    if start > MAX_TITLE_LINES:
+        raise Fault(
+            f"over {MAX_TITLE_LINES} lines of text come before the values. Remove them.",
+            records[start].line,
+        )
+    return start
+
+
+def _is_data(record: Record, usual: list[Kind]) -> bool:
+    kinds = [kind_of(cell) for cell in record.cells]
+    if not set(kinds) & set(VALUE_KINDS) or _is_numbered_header(record, usual):
+        return False
+    if record.text.lstrip().startswith("# "):
+        return False
+    expected = usual if len(kinds) == len(usual) else ["numbers"] * len(kinds)
+    return not any(
+        kind == "text" and like != "text" for kind, like in zip(kinds, expected, strict=True)
+    ) and (usual[0] not in VALUE_KINDS or kinds[0] != "date")
+
+
+def _is_numbered_header(record: Record, usual: list[Kind]) -> bool:
+    """As in `draw,1,2,3`, or pandas's `,0,1,2`."""
+    corner, *names = record.cells
+    if kind_of(corner) not in {"empty", "text"} - {usual[0]} or (corner and len(names) < 2):
+        return False
+    return bool(names) and any(
+        names == [str(first + at) for at in range(len(names))] for first in (0, 1)
+    )
+
+
+def _is_spoilt_data(record: Record, usual: list[Kind], separator: str) -> bool:
+    cells = record.cells
+    if _is_numbered_header(record, usual) or re.match(r"\s*(# |//)", record.text):
+        return False
+    if len(cells) == 1:
+        tokens = tokens_in(cells[0])
+        values = sum(kind_of(token) in VALUE_KINDS for token in tokens)
+        return bool(_FAILED_VALUE.fullmatch(cells[0])) or values > len(tokens) / 2
+    kinds = [kind_of(cell) for cell in cells]
+    if len(cells) != len(usual):
+        return sum(kind in VALUE_KINDS for kind in kinds) > len(cells) * 0.6
+    alike = sum(
+        k == like and k not in ("text", "empty") for k, like in zip(kinds, usual, strict=True)
+    )
+    return alike >= (len(cells) / 2 if separator == " " else 1)
+
+
+def _header(
+    above: list[Record], sample: list[Record], separator: str
+) -> tuple[Record | None, tuple[str, ...]]:
+    width = Counter(len(record.cells) for record in sample).most_common(1)[0][0]
+    filled = Counter(_filled(record.cells) for record in sample).most_common(1)[0][0]
+    candidates = []
+    # Units may stand under the names, and groups' names over them.
+    for record in above[-3:]:
+        cells = record.cells
+        if separator == " " and len(cells) != width:
+            cells = re.split(r"\s{2,}|\t", record.text.strip())
+        if len(cells) > width and cells[0] == "#":
+            cells = cells[1:]
+        if len(cells) == width or (separator != " " and len(cells) >= max(filled, 2)):
+            candidates.append((record, tuple(cells)))
+    if not candidates or width > MAX_COLUMNS:
+        return None, ()
+    record, names = max(reversed(candidates), key=lambda pair: len(set(pair[1]) - {""}))
+    # A spreadsheet pads a title to the width of the table.
+    return (record, names) if _filled(names) > 1 or filled == 1 else (None, ())
+
+
+def _filled(cells: list[str] | tuple[str, ...]) -> int:
+    return max((at for at, cell in enumerate(cells, 1) if cell), default=0)

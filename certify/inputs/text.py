@@ -1,0 +1,111 @@
+"""Tell text from binary, and turn any text into UTF-8 with plain line ends."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from certify.inputs.faults import Fault
+from certify.inputs.streams import Stream
+
+ROW_END = b"\x1e"
+"""Ends a row without starting a line, so that a JSON file's rows keep their own line numbers."""
+
+_SAMPLE = 1 << 16
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "cp950"]
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x19\x1c-\x1f\x7f]")
+_ASCII = re.compile(r"[\t\n\r -~]")
+
+
+@dataclass(frozen=True)
+class Text:
+    """UTF-8 text. Formats that have cells of their own come as tab-separated rows."""
+
+    stream: Stream
+    separator: str | None = None
+    names: tuple[str, ...] | None = None
+    first_line: int = 1
+
+
+def encoding_of(stream: Stream) -> str | None:
+    """The codec that reads this stream, or None if it is not text."""
+    head = stream.peek(_SAMPLE)
+    for mark, codec in _MARKS.items():
+        # One random file in 30,000 starts with a mark too.
+        if head.startswith(mark) and _is_text(head[len(mark) :].decode(codec, "replace"), 0.2):
+            return codec
+    for codec in _MARKS.values():
+        wide = head.decode(codec, "replace")
+        if _is_text(wide, 0.7) and re.search(r"\d", wide):
+            return codec
+    # A crash or a fixed-width export pads text with zeros.
+    if b"\0" in head and re.search(rb"[ -~\t\r\n]{32}", head):
+        head = head.replace(b"\0", b"")
+    try:
+        return "utf-8" if _is_text(codecs.getincrementaldecoder("utf-8")().decode(head)) else None
+    except UnicodeDecodeError:
+        has_lines = b"\n" in head or b"\r" in head
+        if not _is_text(head.decode("latin-1"), 0.3 if has_lines else 0.9):
+            return None
+        return _code_page(head) if re.search(rb"\d", head) else None
+
+
+def _is_text(text: str, least_ascii: float = 0.05) -> bool:
+    controls, ordinary = len(_CONTROL.findall(text)), len(_ASCII.findall(text))
+    # Random bytes hold a tenth of control characters.
+    return controls <= len(text) * 0.02 and ordinary >= max(1, least_ascii * len(text))
+
+
+def _code_page(head: bytes) -> str:
+    # Lone accents are too little for a detector to go on, and nearly always Western.
+    if not re.search(rb"[\x80-\xff]{3}", head):
+        return "cp1252"
+    from charset_normalizer import from_bytes
+
+    words = b" ".join(re.findall(rb"[@-~]*[\x80-\xff][@-\xff]*", head)[:1000])
+    best = from_bytes(words, cp_isolation=_CODE_PAGES).best()
+    return best.encoding if best else "cp1252"
+
+
+def decoded(stream: Stream, encoding: str) -> Stream:
+    chunks: Iterable[bytes] = stream if encoding == "utf-8" else _recoded(stream, encoding)
+    text = Stream(_plain_line_ends(chunks))
+    while text.peek(3) == codecs.BOM_UTF8:
+        text.read(3)
+    return text
+
+
+def _recoded(stream: Stream, encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    for chunk in stream:
+        yield decoder.decode(chunk).encode()
+    if decoder.decode(b"", final=True):
+        raise Fault("the text ends in the middle of a character. Ask for the whole file again.")
+
+
+def _plain_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for chunk in chunks:
+        chunk = held + chunk
+        # A line end may straddle two chunks, and DOS ends a file with Ctrl-Z.
+        held = chunk[-1:] if chunk.endswith((b"\r", b"\x1a")) else b""
+        chunk = chunk[: len(chunk) - len(held)]
+        if b"\r" in chunk:
+            only_pairs = chunk.count(b"\r") == chunk.count(b"\r\n")
+            if only_pairs:
+                chunk = chunk.translate(None, b"\r")
+            else:
+                chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        yield chunk
+    yield b"\n" * (held == b"\r")
+
+
+def as_cell(value: str) -> str:
+    """The text, made fit for a tab-separated row."""
+    return re.sub(r'[\t\n\r\x1e"]', " ", value)
