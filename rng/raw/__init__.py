@@ -1,0 +1,67 @@
+"""The batteries for a generator's raw output. docs/raw-tests.md describes them."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from rng.arrays import Floats
+from rng.battery import Battery, Tally
+from rng.raw.diehard.battery import Diehard
+from rng.raw.nist.battery import Nist
+from rng.raw.nist.parameters import STS_DEFAULTS, NistParameters
+from rng.raw.nist.summary import SummaryRow, sts_report
+from rng.raw.whole.battery import EveryWord
+from rng.raw.whole.frequencies import ent
+from rng.raw.words import Words
+
+__all__ = [
+    "NistParameters",
+    "SummaryRow",
+    "Words",
+    "batteries",
+    "coverage",
+    "ent_figures",
+    "nist_sequences",
+    "nist_summary",
+    "sts_report",
+]
+
+
+def batteries(
+    words: Words, name: Literal["standard", "nist"], nist: NistParameters = STS_DEFAULTS
+) -> list[Battery]:
+    if name == "nist":
+        return [Nist(words, nist, sampled=False)]
+    if name == "standard":
+        return [EveryWord(words), Nist(words, nist, sampled=True), Diehard(words)]
+    raise ValueError(f"name must be 'standard' or 'nist', not {name!r}")
+
+
+def coverage(batteries: Sequence[Battery]) -> list[str]:
+    """A sentence for each battery on how much of the data it reads."""
+    return [each.coverage() for each in batteries if isinstance(each, EveryWord | Nist | Diehard)]
+
+
+def nist_sequences(
+    batteries: Sequence[Battery], totals: Sequence[Tally]
+) -> tuple[list[str], Floats] | None:
+    """The names of STS's p-values, and a row of them for each sequence: NaN where none applies."""
+    for battery, total in zip(batteries, totals, strict=True):
+        if isinstance(battery, Nist) and total:
+            return battery.names(), total["p-values"]
+    return None
+
+
+def nist_summary(batteries: Sequence[Battery], totals: Sequence[Tally]) -> list[SummaryRow] | None:
+    """The rows of STS's table of uniformity and proportion."""
+    for battery, total in zip(batteries, totals, strict=True):
+        if isinstance(battery, Nist) and total:
+            return battery.summary(total)
+    return None
+
+
+def ent_figures(batteries: Sequence[Battery], totals: Sequence[Tally]) -> dict[str, float] | None:
+    """`entropy` in bits per byte, `mean`, `chi_square` and, if bytes vary, `serial_correlation`."""
+    for battery, total in zip(batteries, totals, strict=True):
+        if isinstance(battery, EveryWord) and "pairs" in total:
+            return ent(battery.pairs(total))
+    return None

@@ -1,0 +1,100 @@
+"""The Diehard tests, each on as many trials as the sample holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rng.arrays import Array
+from rng.battery import Flaw, Piece, Tally
+from rng.raw.bits import cut
+from rng.raw.diehard import bitwise, order, play, spacing
+from rng.raw.diehard.trial import DiehardTest
+from rng.raw.pooling import add, strongest_sign
+from rng.raw.words import Words, spread
+from rng.stats.result import Result, too_few
+
+TESTS = (
+    spacing.BIRTHDAYS,
+    order.OPERM5,
+    bitwise.RANK_32X32,
+    bitwise.RANK_6X8,
+    bitwise.BITSTREAM,
+    bitwise.COUNT_ONES_STREAM,
+    bitwise.COUNT_ONES_BYTE,
+    spacing.PARKING_LOT,
+    spacing.MINIMUM_DISTANCE,
+    spacing.SPHERES,
+    play.SQUEEZE,
+    order.RUNS,
+    play.CRAPS,
+)
+
+_MOST_INTEGERS = 1 << 23
+"""The simulated constants in `spacing` are precise enough for this much, and not for far more."""
+_LONGEST_STRETCH = 1 << 20
+
+
+@dataclass(frozen=True)
+class Diehard:
+    words: Words
+
+    @property
+    def _available(self) -> int:
+        return self.words.total_bits // 32
+
+    @property
+    def _stretches(self) -> tuple[int, int]:
+        """How many, and the integers in each. Where there are several, each suits every test."""
+        sample = min(self._available, _MOST_INTEGERS)
+        count = max(1, -(-sample // min(_LONGEST_STRETCH, self.words.most_bits_held // 32)))
+        return count, sample // count
+
+    def _shortfall(self, test: DiehardTest) -> Result | None:
+        if self._available >= test.least:
+            return None
+        return too_few(test.id, self.words.total_bits, 32 * test.least, "bits")
+
+    def planned(self) -> dict[str, str | None]:
+        return {test.id: (short := self._shortfall(test)) and short.reason for test in TESTS}
+
+    def coverage(self) -> str:
+        if all(map(self._shortfall, TESTS)):
+            return "The data is too short for any Diehard test."
+        count, length = self._stretches
+        where = ", spread over the file" if self._available > _MOST_INTEGERS else ""
+        return f"The Diehard tests read {count * length:,} of {self._available:,} 32-bit integers{where}."
+
+    def pieces(self) -> Iterator[Piece]:
+        """A piece's work is the number of its first integer."""
+        if not all(map(self._shortfall, TESTS)):
+            count, length = self._stretches
+            for first in spread(count, length, self._available):
+                yield self.words.piece(32 * first, 32 * length, str(first))
+
+    def integers(self, piece: Piece, rows: Array) -> Array:
+        """Four bytes of the stream each, in the order that gives a 32-bit word its own value."""
+        words, length = self.words, self._stretches[1]
+        data = cut(words.stream(rows), 32 * int(piece.work) - piece.start * words.bits, 32 * length)
+        big = words.packed or words.endian == "big"
+        return data[: 4 * length].view(">u4" if big else "<u4").astype(np.uint32, copy=False)
+
+    def tally(self, piece: Piece, rows: Array) -> Tally:
+        integers = self.integers(piece, rows)
+        return {test.id: test.measure(integers) for test in TESTS if not self._shortfall(test)}
+
+    def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
+        return add(total, tally)
+
+    def results(self, total: Tally) -> list[Result]:
+        results = []
+        for test in TESTS:
+            short = self._shortfall(test)
+            results += [short] if short else test.judge(total[test.id])
+        return results
+
+    def facts(self, total: Tally) -> list[Flaw]:
+        return []
+
+    def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
+        return [strongest_sign(rejected, {test.id: test.sign for test in TESTS}, "dependence")]

@@ -1,0 +1,163 @@
+"""The tests that scatter points: birthdays, the parking lot, and nearest pairs in 2 and 3 dimensions."""
+
+import math
+
+import numpy as np
+
+from rng.arrays import Array, Counts, Floats
+from rng.jit import index, kernel
+from rng.raw.diehard.trial import DiehardTest, trials
+from rng.raw.pooling import UNIT, about, mean_result
+from rng.stats import tails
+from rng.stats.frequency import chi_square
+from rng.stats.result import Result
+
+_BIRTHDAYS, _DAYS = 512, 1 << 24
+REPEAT_CHANCES = np.array([0.1353, 0.2707, 0.2707, 0.1804, 0.0902, 0.0361, 0.0166])
+_ATTEMPTS, _LOT = 12_000, 100
+PARKED_MEAN, PARKED_DEVIATION = 3523.0, 21.9
+_SQUARE_POINTS, _CUBE_POINTS = 8000, 4000
+_RANGE = 1 << 32
+
+
+def repeated_spacings(days: Array) -> Counts:
+    """Years by how many of their spacings equal another, the one round the year's end included."""
+    days = np.sort(days, axis=1)
+    spacings = np.diff(days, axis=1, append=days[:, :1] + _DAYS)
+    spacings.sort(axis=1)
+    repeats = np.count_nonzero(spacings[:, 1:] == spacings[:, :-1], axis=1)
+    return np.bincount(np.minimum(repeats, len(REPEAT_CHANCES) - 1), minlength=len(REPEAT_CHANCES))
+
+
+def _birthdays(integers: Array) -> Counts:
+    years = trials(integers, _BIRTHDAYS)
+    return np.stack([repeated_spacings(years & _DAYS - 1), repeated_spacings(years >> 8)])
+
+
+def _judge_birthdays(sums: Counts) -> list[Result]:
+    """Null: uniform integers. Statistic: Pearson's, on years by their repeated spacings.
+
+    A year has 512 birthdays in 2**24 days. Diehard's Poisson law with mean 2 is about 1% off, so
+    the chances are from our own simulation of BIRTHDAY_YEARS years. The battery reads 16,384 at most,
+    so their error adds under 1% to the statistic. Needs 100 years.
+    """
+    return [
+        about(chi_square(counts, REPEAT_CHANCES, "diehard-birthdays"), name)
+        for name, counts in zip(("bits 0-23", "bits 8-31"), sums, strict=True)
+    ]
+
+
+@kernel
+def park(attempts: Array) -> int:
+    """How many cars park. A unit cell of the lot holds one at most, so only nine need a look."""
+    side = _LOT + 2
+    xs, ys = np.full(side * side, -2 * _RANGE), np.full(side * side, -2 * _RANGE)
+    parked = 0
+    for i in range(len(attempts) // 2):
+        x, y = np.int64(attempts[2 * i]) * _LOT, np.int64(attempts[2 * i + 1]) * _LOT
+        corner, crashed = (x >> 32) * side + (y >> 32), False
+        for row in range(3):
+            for column in range(3):
+                cell = index(corner + row * side + column)
+                crashed |= (abs(xs[cell] - x) <= _RANGE) & (abs(ys[cell] - y) <= _RANGE)
+        if not crashed:
+            xs[corner + side + 1], ys[corner + side + 1] = x, y
+            parked += 1
+    return parked
+
+
+def _parking_lot(integers: Array) -> Counts:
+    parked = [park(attempts) for attempts in trials(integers, 2 * _ATTEMPTS)]
+    return np.array([len(parked), sum(parked)])
+
+
+def _judge_parking_lot(sums: Counts) -> list[Result]:
+    """Null: uniform integers. Statistic: how many of 12,000 unit squares fit in a lot of side 100.
+
+    Normal, two-sided. No theory gives the moments: Diehard has 3,523 and 21.9, and these are from
+    our own simulation of PARKING_LOTS lots. The battery reads 349 at most, so the mean's standard error
+    is under a twentieth of the sample's. Needs one lot.
+    """
+    lots, parked = sums.tolist()
+    return [mean_result("diehard-parking-lot", lots, parked, PARKED_MEAN, PARKED_DEVIATION**2)]
+
+
+@kernel
+def _sweep(keys: Array, points: Array) -> float:
+    """The least squared distance. A key holds a point's first coordinate, then its number."""
+    count, dimensions = points.shape
+    placed = np.zeros((3, count))
+    for i in range(count):
+        for axis in range(dimensions):
+            placed[axis, i] = points[keys[i] & 0xFFFF, axis]
+    least = math.inf
+    for i in range(count):
+        for j in range(i + 1, count):
+            k = index(j)
+            along = (placed[0, k] - placed[0, i]) ** 2
+            if along >= least:
+                break
+            across = (placed[1, k] - placed[1, i]) ** 2 + (placed[2, k] - placed[2, i]) ** 2
+            least = min(least, along + across)
+    return least
+
+
+def least_distances(integers: Array, count: int, dimensions: int) -> Floats:
+    """For each scatter of `count` points in a unit square or cube."""
+    scatters = trials(integers, count * dimensions).reshape(-1, count, dimensions)
+    keys = scatters[:, :, 0].astype(np.int64) << 16 | np.arange(count)
+    keys.sort(axis=1)
+    return np.sqrt([_sweep(*scatter) for scatter in zip(keys, scatters, strict=True)]) / _RANGE
+
+
+def _closer_pairs(integers: Array, count: int, dimensions: int) -> Counts:
+    """The scatters, and how many pairs in all would be expected closer than their closest."""
+    r = least_distances(integers, count, dimensions)
+    # The chance for one pair: a disc or ball, less the part that falls outside.
+    if dimensions == 2:
+        near = math.pi * r**2 - 8 / 3 * r**3
+    else:
+        near = 4 / 3 * math.pi * r**3 - 3 / 2 * math.pi * r**4
+    return np.array([len(r), round(UNIT * math.comb(count, 2) * float(near.sum()))])
+
+
+def _nearest_result(test: str, sums: Counts) -> Result:
+    """Null: uniform integers. Statistic: the pairs expected closer than each scatter's closest.
+
+    For one scatter that is exponential with mean 1, to about one part in the number of points.
+    Diehard's simulated means, 0.995 and 30, follow from it. The sum is a gamma variable, tested on
+    both sides. Needs one scatter.
+    """
+    scatters, total = int(sums[0]), (int(sums[1]) + 0.5) / UNIT
+    tail = tails.gamma_above if total > scatters else tails.gamma_below
+    return Result(test, scatters, tails.two_sided(tail(scatters, total)), total / scatters, None, 1)
+
+
+BIRTHDAYS = DiehardTest(
+    "diehard-birthdays",
+    "The spacings between sorted words repeat too often or too seldom, as on a lattice",
+    100 * _BIRTHDAYS,
+    _birthdays,
+    _judge_birthdays,
+)
+PARKING_LOT = DiehardTest(
+    "diehard-parking-lot",
+    "Pairs of words, taken as points, do not cover a square as random points do",
+    2 * _ATTEMPTS,
+    _parking_lot,
+    _judge_parking_lot,
+)
+MINIMUM_DISTANCE = DiehardTest(
+    "diehard-minimum-distance",
+    "Pairs of words, taken as points, come too close together or keep too far apart",
+    2 * _SQUARE_POINTS,
+    lambda integers: _closer_pairs(integers, _SQUARE_POINTS, 2),
+    lambda sums: [_nearest_result("diehard-minimum-distance", sums)],
+)
+SPHERES = DiehardTest(
+    "diehard-3d-spheres",
+    "Triples of words, taken as points, come too close together or keep too far apart",
+    3 * _CUBE_POINTS,
+    lambda integers: _closer_pairs(integers, _CUBE_POINTS, 3),
+    lambda sums: [_nearest_result("diehard-3d-spheres", sums)],
+)

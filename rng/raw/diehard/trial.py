@@ -1,0 +1,31 @@
+"""What a Diehard test is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rng.arrays import Array, Counts
+from rng.stats.result import Result
+
+BYTE_NAMES = [f"bits {low}-{low + 7}" for low in range(0, 32, 8)]
+
+
+@dataclass(frozen=True)
+class DiehardTest:
+    id: str
+    sign: str
+    """What a rejection says about the data."""
+    least: int
+    """How many integers it needs."""
+    measure: Callable[[Array], Counts]
+    """From a stretch of integers to whole numbers, which are summed over all stretches."""
+    judge: Callable[[Counts], list[Result]]
+
+
+def trials(integers: Array, size: int) -> Array:
+    """As many rows of `size` as there are integers to fill."""
+    return integers[: len(integers) // size * size].reshape(-1, size)
+
+
+def byte_columns(integers: Array) -> Array:
+    """A row for each of BYTE_NAMES."""
+    return integers.view("u1").reshape(-1, 4).T.copy()

@@ -1,0 +1,163 @@
+"""The NIST tests on many sequences, each statistic pooled over them all."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rng.arrays import Array
+from rng.battery import Flaw, Piece, Tally
+from rng.raw.bits import cut
+from rng.raw.nist import balance, excursions, linearity, patterns, spectrum, streaks, universal
+from rng.raw.nist.parameters import NistParameters
+from rng.raw.nist.sequence import BitSequence, NistTest
+from rng.raw.nist.summary import SummaryRow, bin_p_values, summary_row
+from rng.raw.pooling import add, strongest_sign
+from rng.raw.words import Words, spread
+from rng.stats.result import Result
+
+TESTS = (
+    balance.FREQUENCY,
+    balance.BLOCK_FREQUENCY,
+    balance.CUMULATIVE_SUMS,
+    balance.RUNS,
+    streaks.LONGEST_RUN,
+    linearity.RANK,
+    spectrum.DFT,
+    patterns.NON_OVERLAPPING_TEMPLATE,
+    streaks.OVERLAPPING_TEMPLATE,
+    universal.UNIVERSAL,
+    patterns.APPROXIMATE_ENTROPY,
+    excursions.RANDOM_EXCURSIONS,
+    excursions.RANDOM_EXCURSIONS_VARIANT,
+    patterns.SERIAL,
+    linearity.LINEAR_COMPLEXITY,
+)
+"""In the order of STS's report."""
+
+MOST_LISTED = 50_000
+"""Only so many sequences' own p-values are kept: 75 MB. The summary and verdict count them all."""
+_STRETCHES, _STRETCH_BITS = 8, 12_000_000
+_PIECE_BITS, _PIECE_SEQUENCES = 48_000_000, 500
+
+
+@dataclass(frozen=True)
+class Nist:
+    words: Words
+    parameters: NistParameters
+    sampled: bool
+    """Whether to read only a few stretches of a large file."""
+
+    @property
+    def _length(self) -> int:
+        return self.parameters.sequence_length
+
+    @property
+    def _available(self) -> int:
+        return self.words.total_bits // self._length
+
+    @property
+    def _per_piece(self) -> int:
+        bits = min(_STRETCH_BITS if self.sampled else _PIECE_BITS, self.words.most_bits_held)
+        return max(1, min(_PIECE_SEQUENCES, bits // self._length))
+
+    @property
+    def sequences(self) -> int:
+        """How many are tested."""
+        sample = _STRETCHES * self._per_piece
+        return min(sample, self._available) if self.sampled else self._available
+
+    def _obstacle(self, test: NistTest) -> str | None:
+        shortest = test.shortest(self.parameters)
+        if self._length < shortest:
+            return f"needs sequences of {shortest:,} bits, has {self._length:,}"
+        if not self._available:
+            return f"needs {self._length:,} bits, has {self.words.total_bits:,}"
+        return None
+
+    def planned(self) -> dict[str, str | None]:
+        return {test.id: self._obstacle(test) for test in TESTS}
+
+    def coverage(self) -> str:
+        if not self.sequences:
+            return f"The data is shorter than one NIST sequence of {self._length:,} bits."
+        if self.sequences < self._available:
+            return (
+                f"The NIST tests read {self.sequences:,} of {self._available:,} sequences of "
+                f"{self._length:,} bits, spread over the file."
+            )
+        sentence = f"The NIST tests read every whole sequence of {self._length:,} bits"
+        sentence += f", {self.sequences:,} in all."
+        if left := self.words.total_bits % self._length:
+            sentence += f" That leaves out the last {left:,} bits."
+        if self.sequences > MOST_LISTED:
+            sentence += f" P-values are listed for the first {MOST_LISTED:,} sequences."
+        return sentence
+
+    def pieces(self) -> Iterator[Piece]:
+        """A piece's work is the number of its first sequence."""
+        step, available = self._per_piece, self._available
+        whole = self.sequences == available
+        for first in range(0, available, step) if whole else spread(_STRETCHES, step, available):
+            bits = min(step, available - first) * self._length
+            yield self.words.piece(first * self._length, bits, str(first))
+
+    def tally(self, piece: Piece, rows: Array) -> Tally:
+        first, stream = int(piece.work), self.words.stream(rows)
+        skipped = first * self._length - piece.start * self.words.bits
+        count = min(self._per_piece, self._available - first)
+        widths = [len(test.labels(self.parameters)) for test in TESTS]
+        columns = [np.full((count, width), np.nan) for width in widths]
+        running = [pair for pair in zip(TESTS, columns, strict=True) if not self._obstacle(pair[0])]
+        sums: Tally = {}
+        for i in range(count):
+            data = cut(stream, skipped + i * self._length, self._length)
+            sequence = BitSequence(data, self._length, self.parameters)
+            for test, p_values in running:
+                p_values[i], counts = test.measure(sequence)
+                add(sums, {test.id: counts})
+        return sums | {"p-values": np.hstack(columns)}
+
+    def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
+        sums = dict(tally)
+        p_values = sums.pop("p-values")
+        if not total:
+            total["p-values"] = np.full(
+                (min(self.sequences, MOST_LISTED), p_values.shape[1]), np.nan
+            )
+            total["sequences"] = np.zeros(1, np.int64)
+        room = total["p-values"][total["sequences"][0] :][: len(p_values)]
+        room[:] = p_values[: len(room)]
+        sums |= {"sequences": np.array([len(p_values)]), "bins": bin_p_values(p_values)}
+        return add(total, sums)
+
+    def results(self, total: Tally) -> list[Result]:
+        results = []
+        for test in TESTS:
+            if reason := self._obstacle(test):
+                results.append(Result(test.id, self.words.total_bits, reason=reason))
+            else:
+                results += test.judge(total[test.id], self.sequences, self.parameters)
+        return results
+
+    def facts(self, total: Tally) -> list[Flaw]:
+        return []
+
+    def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
+        signs = {test.id: test.sign for test in TESTS}
+        # Every test here takes the bits to be fair, so a bias alone trips most of them.
+        if bias := [result for result in rejected if result.id == balance.FREQUENCY.id]:
+            return [strongest_sign(bias, signs, "biased-bits")]
+        return [strongest_sign(rejected, signs, "dependence")]
+
+    def _columns(self) -> list[tuple[str, str]]:
+        return [(test.sts_name, label) for test in TESTS for label in test.labels(self.parameters)]
+
+    def names(self) -> list[str]:
+        return [f"{name} {label}".strip() for name, label in self._columns()]
+
+    def summary(self, total: Tally) -> list[SummaryRow]:
+        return [
+            summary_row(name, label, binned)
+            for (name, label), binned in zip(self._columns(), total["bins"], strict=True)
+        ]

@@ -1,0 +1,37 @@
+"""What a user of STS can adjust."""
+
+from dataclasses import dataclass
+
+_LIMITS = {
+    "sequence_length": (100, 1 << 25),  # the Fourier transform must fit in memory
+    "block_frequency_m": (20, 1 << 25),
+    "non_overlapping_m": (2, 16),
+    "overlapping_m": (2, 16),
+    "approximate_entropy_m": (1, 17),
+    "serial_m": (2, 18),
+    "linear_complexity_m": (500, 5000),
+}
+
+
+@dataclass(frozen=True)
+class NistParameters:
+    """Lengths in bits: of a sequence, and of each test's block, template or pattern."""
+
+    sequence_length: int = 1_000_000
+    block_frequency_m: int = 128
+    non_overlapping_m: int = 9
+    overlapping_m: int = 9
+    approximate_entropy_m: int = 10
+    serial_m: int = 16
+    linear_complexity_m: int = 500
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _LIMITS.items():
+            value = getattr(self, name)
+            if type(value) is not int or not least <= value <= most:
+                raise ValueError(
+                    f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}"
+                )
+
+
+STS_DEFAULTS = NistParameters()

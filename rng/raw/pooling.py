@@ -1,0 +1,65 @@
+"""What the raw batteries share: adding tallies, and turning pooled figures into results."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from rng.battery import Flaw, Tally
+from rng.stats import tails
+from rng.stats.result import Result
+
+UNIT = 1 << 20
+"""Fractions are tallied in whole steps of 1 / UNIT, so that sums do not depend on their order."""
+
+
+def add(total: Tally, tally: Tally) -> Tally:
+    for name, counts in tally.items():
+        if name in total:
+            total[name] += counts
+        else:
+            total[name] = counts.astype(np.int64)
+    return total
+
+
+def about(result: Result, subject: str) -> Result:
+    return replace(result, about=subject)
+
+
+def chi_square_result(test: str, size: int, statistic: float, degrees: int) -> Result:
+    log_p = tails.chi_square_above(statistic, degrees)
+    return Result(test, size, log_p, statistic, degrees, degrees)
+
+
+def mean_result(
+    test: str, trials: int, total: float, mean: float, variance: float, doubt: float = 0.0
+) -> Result:
+    """The normal test, two-sided, of a total over trials that each have this mean and variance.
+
+    `doubt` bounds the error in `mean`. Pooling magnifies that error, so it is forgiven in full.
+    """
+    excess = max(0.0, abs(total - trials * mean) - trials * doubt)
+    log_p = tails.two_sided(tails.normal_above(excess / math.sqrt(trials * variance)))
+    return Result(test, trials, log_p, total / trials, expected=mean)
+
+
+def worst(results: list[Result]) -> Result:
+    return min(results, key=lambda result: result.log_p or 0.0)
+
+
+def evidence(result: Result) -> str:
+    subject = f", {result.about}" if result.about else ""
+    return (
+        f"{result.id}{subject}: {result.statistic:,.7g} where about {result.expected:,.7g} "
+        "is expected"
+    )
+
+
+def strongest_sign(rejected: list[Result], signs: Mapping[str, str], kind: str) -> Flaw:
+    """One flaw for a suite, since a single defect trips many of its tests."""
+    first = worst(rejected)
+    message = f"{signs[first.id]} ({evidence(first)})."
+    if others := sorted({result.id for result in rejected} - {first.id}):
+        message += f" Also rejected: {', '.join(others)}."
+    return Flaw(kind, message)

@@ -1,0 +1,48 @@
+"""Overlapping tuples of letters: counting them, and Good's statistic on the counts."""
+
+import numpy as np
+
+from rng.arrays import Array, Bytes, Counts, Floats
+from rng.jit import index, kernel
+
+
+def count_tuples(text: Bytes, letter_of: Bytes, length: int) -> Counts:
+    """How often each tuple occurs when the text is read as a circle. One axis for each place."""
+    letters = int(letter_of.max()) + 1
+    shift = (letters - 1).bit_length()
+    counts = _count(text, letter_of, length, shift).reshape((1 << shift,) * length)
+    return counts[(slice(letters),) * length].astype(np.int64)
+
+
+@kernel
+def _count(text: Bytes, letter_of: Bytes, length: int, shift: int) -> Array:
+    counts = np.zeros(1 << shift * length, np.uint32)
+    recent, mask = 0, len(counts) - 1
+    for i in range(1 - length, 0 if len(text) else -length):
+        recent = recent << shift | letter_of[text[i % len(text)]]
+    for i in range(len(text)):
+        recent = recent << shift | letter_of[text[i]]
+        counts[index(recent & mask)] += 1
+    return counts
+
+
+def pearson(counts: Array, chances: Floats) -> float:
+    """Pearson's sum over tuples of independent letters, which by itself is no chi-square."""
+    expected = np.array(float(counts.sum()))
+    for _ in range(counts.ndim):
+        expected = np.multiply.outer(expected, chances)
+    return float(((counts - expected) ** 2 / expected).sum())
+
+
+def good(counts: Array, chances: Floats, order: int = 1) -> tuple[float, int]:
+    """The first or second difference of Pearson's sums over tuple lengths, and its degrees.
+
+    On counts taken round a circle, both are chi-squares (Good, Proc. Camb. Phil. Soc. 49, 1953).
+    """
+    sums, shorter = [], counts
+    for _ in range(order + 1):
+        sums.append(pearson(shorter, chances))
+        shorter = shorter.sum(axis=-1) if shorter.ndim else shorter
+    letters = len(chances)
+    degrees = letters ** (counts.ndim - order) * (letters - 1) ** order
+    return max(0.0, float(np.diff(sums[::-1], order)[0])), degrees
