@@ -9,13 +9,18 @@ from typing import TYPE_CHECKING, Any
 from certify.errors import InputError, JobError
 
 if TYPE_CHECKING:
-    from certify.api import Job, run, theory
+    from certify.api.batches import run
+    from certify.api.files import verify
+    from certify.api.odds import theory
+    from certify.jobs.job import Job
 
-__all__ = ["InputError", "Job", "JobError", "run", "theory"]
+__all__ = ["InputError", "Job", "JobError", "run", "theory", "verify"]
+
+_HOMES = {"Job": "jobs.job", "run": "api.batches", "theory": "api.odds", "verify": "api.files"}
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `certify --help` imports no numerical library.
-    if name in __all__:
-        return getattr(import_module("certify.api"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"certify.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'certify' has no attribute {name!r}")

@@ -3,20 +3,24 @@
 import io
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
 
 import fsspec
 import numpy as np
 
 from certify.errors import InputError
-from rng.arrays import Array
+from rng.battery import Tally
 
 PLAN, RESULTS, REPORT = "plan.json", "results.json", "report.pdf"
+_LABEL = "format and name"
+_LARGEST_TALLY = 1 << 28
 
 
 @dataclass(frozen=True)
@@ -87,10 +91,40 @@ class Folder:
         with self.writing(name) as file:
             file.write(data)
 
-    def write_tally(self, part: str, block: int, arrays: Mapping[str, Array]) -> None:
+    def reading(self, name: str) -> IO[bytes]:
+        system, root = self._open()
+        file: IO[bytes] = system.open(f"{root}/{name}", "rb")
+        return file
+
+    def read(self, name: str) -> bytes:
+        system, root = self._open()
+        return bytes(system.cat_file(f"{root}/{name}"))
+
+    def write_tally(self, name: str, tally: Tally) -> None:
+        """It holds its own name, so that it cannot stand in for another block's."""
         packed = io.BytesIO()
-        np.savez_compressed(packed, allow_pickle=False, **arrays)
-        self.write(f"tallies/{part}/{block:06}.npz", packed.getvalue())
+        label = np.array(f"1 {name}")
+        np.savez_compressed(packed, allow_pickle=False, **tally, **{_LABEL: label})
+        self.write(f"tallies/{name}.npz", packed.getvalue())
+
+    def read_tally(self, name: str) -> Tally | None:
+        """None if it is missing or damaged."""
+        try:
+            packed = io.BytesIO(self.read(f"tallies/{name}.npz"))
+            if sum(entry.file_size for entry in ZipFile(packed).infolist()) > _LARGEST_TALLY:
+                return None
+            packed.seek(0)
+            tally = dict(np.load(packed, allow_pickle=False))
+        except (
+            FileNotFoundError,
+            BadZipFile,
+            zlib.error,
+            ValueError,
+            EOFError,
+            NotImplementedError,
+        ):
+            return None
+        return tally if str(tally.pop(_LABEL, "")) == f"1 {name}" else None
 
     def holds_plan(self) -> bool:
         system, root = self._open()

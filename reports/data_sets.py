@@ -41,11 +41,13 @@ class HeatMap(Record):
 
 class NistRow(Record):
     test: str
+    about: str | None
     bins: list[int]
     uniformity: float | None
     passed: int
     sequences: int
-    flagged: bool
+    uniformity_flagged: bool
+    proportion_flagged: bool
 
 
 class NistResult(Record):

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from reports.data_sets import DataSetResult, FileFacts
+from reports.details import Details
 from reports.tables import BetResult, Record, TableResult
 
 Verdict = Literal["pass", "fail", "inconclusive"]
@@ -64,6 +65,7 @@ class Standard(Record):
     level: float
     rtp_floor: float | None
     minimum_sample: str
+    retest_rule: str
 
 
 class Batch(Record):
@@ -73,6 +75,18 @@ class Batch(Record):
     stream_version: int
     store: Literal["rounds", "summary"]
     source: FileFacts | None = Field(None, description="A vendor's bytes, in place of a generator")
+
+
+class Attempt(Record):
+    """An earlier job that this one is a retest of."""
+
+    id: str
+    verdict: Verdict
+    finished: datetime
+    digest: str
+    seed: str | None
+    marks: list[str] = Field(description="As in Results")
+    findings: list[str]
 
 
 class Results(Record):
@@ -85,6 +99,9 @@ class Results(Record):
     finished: datetime
     versions: dict[str, str]
     standard: Standard
+    details: Details = Details()
+    earlier_attempts: list[Attempt] = []
+    marks: list[str] = Field([], description="Hashes of samples of the data, to catch its reuse")
     shortfalls: list[str] = Field(description="What a pass would still need")
     findings: list[Finding]
     parts: list[PartVerdict]

@@ -1,8 +1,9 @@
 """What the terminal and the PDF both say of a job."""
 
+from reports.data_sets import Reading
 from reports.results import Results
-from reports.wording import percent, plural
 from reports.tables import BetResult, TableResult
+from reports.wording import percent, plural
 
 _MOST_CAUTIONS = 5
 
@@ -25,6 +26,11 @@ def headline(results: Results) -> str:
     failed = sum(test.status == "fail" for test in results.tests)
     outcome = f"{failed:,} of {tests} failed" if failed else "no statistical test failed"
     return f"{plural(len(results.findings), 'finding')}; {outcome}."
+
+
+def still_needed(results: Results) -> list[str]:
+    """More data would not undo a failure, so then this goes unsaid."""
+    return results.shortfalls if results.verdict == "inconclusive" else []
 
 
 def cautions(results: Results) -> list[str]:
@@ -57,3 +63,25 @@ def _lone_failures(results: Results) -> list[str]:
 def own_verdict(results: Results, name: str) -> str:
     part = next(part for part in results.parts if part.name == name)
     return "fails alone" if part.fails_only_alone else part.verdict
+
+
+def reading_facts(reading: Reading) -> list[tuple[str, str]]:
+    facts = [
+        ("Holds", reading.summary),
+        *((name.capitalize(), how) for name, how in reading.details),
+    ]
+    if file := reading.file:
+        facts.append(("Size", plural(file.size, "byte")))
+        for kind, checksum in file.checksums.items():
+            name = kind.upper().replace("SHA", "SHA-")
+            facts.append((name + ", as declared" * (kind in file.declared_checksums), checksum))
+    return facts
+
+
+def ent_figures(ent: dict[str, float]) -> str:
+    serial = (
+        f", serial correlation {ent['serial_correlation']:.6f}"
+        if "serial_correlation" in ent
+        else ""
+    )
+    return f"entropy {ent['entropy']:.6f} bits a byte, mean {ent['mean']:.4f}{serial}"

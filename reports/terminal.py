@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from reports import sentences
+from reports.data_sets import Preview
 from reports.results import Results
 from reports.tables import BetResult, TheoryDocument
 from reports.wording import percent, printable
@@ -34,6 +35,11 @@ class _Page:
             Text.assemble((printable(lead), style), printable(text)), soft_wrap=True
         )
 
+    def facts(self, pairs: Sequence[tuple[str, str]]) -> None:
+        width = max(len(name) for name, _ in pairs)
+        for name, value in pairs:
+            self.line(value, f"  {name:{width}}  ", "dim")
+
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> None:
         table = Table(box=None, pad_edge=False)
         for title, side in zip(header, align, strict=True):
@@ -56,15 +62,19 @@ def summary(results: Results, folder: str, report: str | None) -> str:
     notes = [f"{f.part}: {f.message} [{f.kind}]" for f in results.findings[:_MOST_FINDINGS]]
     if (more := len(results.findings) - _MOST_FINDINGS) > 0:
         notes.append(f"{more} more findings are in results.json.")
-    notes += results.shortfalls + sentences.cautions(results)
+    notes += sentences.still_needed(results) + sentences.cautions(results)
     if notes:
         page.line()
     for note in notes:
         page.line(f"- {note}")
     if results.tables:
         _batch(page, results)
+    if results.data_sets:
+        _data_sets(page, results)
     page.line()
-    if results.batch:
+    if results.batch and (source := results.batch.source):
+        page.line(f"{source.path}, SHA-256 {source.checksums['sha256']}", "Source   ")
+    elif results.batch:
         page.line(f"{results.batch.seed} ({results.batch.generator})", "Seed     ")
     page.line(results.digest, "Digest   ")
     page.line(f"{folder}/results.json", "Results  ")
@@ -79,9 +89,7 @@ def _batch(page: _Page, results: Results) -> None:
         name, main = sentences.main_bet(results, table)
         seen = percent(main.observed.rtp, 3) if main.observed else "-"
         verdict = sentences.own_verdict(results, table.name)
-        rows.append(
-            (table.name, f"{table.rounds:,}", name, percent(main.rtp, 3), seen, verdict)
-        )
+        rows.append((table.name, f"{table.rounds:,}", name, percent(main.rtp, 3), seen, verdict))
     page.table(("Table", "Rounds", "Main bet", "Exact RTP", "Observed", "Verdict"), rows, "lrlrrl")
     for table in results.tables:
         name, main = sentences.main_bet(results, table)
@@ -90,6 +98,36 @@ def _batch(page: _Page, results: Results) -> None:
                 f"{table.name} has a cut card, so {table.tested_rounds:,} opening rounds were "
                 f"tested. Over all rounds, {name} returned {percent(rtp, 3)} (an estimate)."
             )
+
+
+def _data_sets(page: _Page, results: Results) -> None:
+    if results.kind == "run":
+        rows = [
+            (each.name, each.summary, sentences.own_verdict(results, each.name))
+            for each in results.data_sets
+        ]
+        page.table(("Generator's output", "Sample", "Verdict"), rows, "lll")
+        return
+    for data in results.data_sets:
+        page.line()
+        page.line(f": {sentences.own_verdict(results, data.name)}", data.name)
+        facts = sentences.reading_facts(data) + [("Note", note) for note in data.notes]
+        if data.ent:
+            facts.append(("Bytes", sentences.ent_figures(data.ent)))
+        page.facts(facts)
+
+
+def outlook_sheet(preview: Preview) -> str:
+    page = _Page()
+    for item in preview.items:
+        page.line(lead=item.name)
+        will_run = ", ".join(test for test, reason in item.tests.items() if reason is None)
+        skipped = [("Not run", f"{test}: {why}") for test, why in item.tests.items() if why]
+        page.facts([*item.facts, *([("Tests", will_run)] if will_run else []), *skipped])
+        page.line()
+    for note in preview.notes:
+        page.line(note)
+    return str(page)
 
 
 def theory_sheet(document: TheoryDocument) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from certify.cli import generate, run, tables, theory
+from certify.cli import generate, run, tables, theory, verify
 from certify.cli.common import Exit, complain
 from certify.errors import InputError, JobError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(run.run)
+app.command()(verify.verify)
 app.command()(theory.theory)
 app.command()(tables.tables)
 app.command()(generate.generate)

@@ -13,7 +13,8 @@ from certify.errors import InputError
 from reports.wording import printable
 
 if TYPE_CHECKING:
-    from certify.api import Job
+    from certify import Job
+    from reports.data_sets import Preview
 
 
 class Exit(IntEnum):
@@ -42,7 +43,10 @@ Seed = Annotated[
 Generator = Annotated[
     str | None,
     text_option(
-        "--generator", "NAME", "aes-256-ctr (the default), chacha20, pcg64dxsm, philox or mt19937."
+        "--generator",
+        "NAME",
+        "aes-256-ctr (the default), chacha20, pcg64dxsm, philox, mt19937; or a flawed one, such "
+        "as randu, modulo or naive-shuffle.",
     ),
 ]
 Out = Annotated[
@@ -54,6 +58,7 @@ Profile = Annotated[
     str | None,
     text_option("--profile", "NAME", "The standard to judge by: gli-19, or a TOML file."),
 ]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and stop.")]
 Workers = Annotated[
     int | None, text_option("--workers", "N", "Cores to use on this machine. By default, all.")
 ]
@@ -62,7 +67,7 @@ Scheduler = Annotated[
 ]
 
 
-def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
+def parse_settings(pairs: list[str] | None, flag: str = "--set") -> dict[str, Any]:
     """A value is read as TOML where it is TOML, and as plain text otherwise."""
     from games.documents import DocumentError, parse_toml
 
@@ -70,7 +75,7 @@ def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
     for pair in pairs or []:
         key, equals, value = (piece.strip() for piece in pair.partition("="))
         if not (key and equals):
-            raise InputError(f"--set {pair}: write KEY=VALUE, as in decks=6")
+            raise InputError(f"{flag} {pair}: write KEY=VALUE")
         key = key.replace('"', "")
         try:
             as_text = key.rpartition(".")[2] in ("name", "title", "strategy") and value[:1] != '"'
@@ -111,3 +116,10 @@ def finish(job: "Job", as_json: bool) -> NoReturn:
     else:
         show(summary(job.results, job.folder, job.report))
     raise typer.Exit(Exit[job.results.verdict.upper()])
+
+
+def finish_preview(preview: "Preview", as_json: bool) -> NoReturn:
+    from reports.terminal import outlook_sheet
+
+    show(preview.to_json() if as_json else outlook_sheet(preview), utf8=as_json)
+    raise typer.Exit

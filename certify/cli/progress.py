@@ -9,11 +9,13 @@ from datetime import timedelta
 from reports.wording import compact, printable
 
 _SECONDS_BETWEEN_LINES = 10
+_NOTE = "Note:"
+"""A stage that begins so stays on the screen."""
+_UNITS = {"Playing": "rounds", "Reading": "bytes"}
 
 
 class _Pace:
-    def __init__(self, unit: str) -> None:
-        self._unit = unit
+    def __init__(self) -> None:
         self._stage, self._since = "", 0.0
 
     def describe(self, stage: str, done: int, total: int) -> str:
@@ -22,23 +24,26 @@ class _Pace:
         elapsed = time.monotonic() - self._since
         if not (done and elapsed):
             return ""
-        rate = f"{compact(done / elapsed)} {self._unit}/s"
+        unit = _UNITS.get(stage.partition(" ")[0], "blocks")
+        rate = f"{compact(done / elapsed)} {unit}/s"
         if not total:
-            return f"{compact(done)} {self._unit}, {rate}"
+            return f"{compact(done)} {unit}, {rate}"
         left = timedelta(seconds=round(max(0, total - done) * elapsed / done))
         return f"{done / total:.0%}, {rate}, {left} left"
 
 
 @contextmanager
-def showing_progress(unit: str) -> Iterator[Callable[[str, int, int], None]]:
-    pace = _Pace(unit)
+def showing_progress() -> Iterator[Callable[[str, int, int], None]]:
+    pace = _Pace()
     if not sys.stderr.isatty():
         last = time.monotonic()
 
         def line(stage: str, done: int, total: int) -> None:
             nonlocal last
             text = pace.describe(stage, done, total)
-            if text and time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            if stage.startswith(_NOTE):
+                print(printable(stage), file=sys.stderr, flush=True)
+            elif text and time.monotonic() - last > _SECONDS_BETWEEN_LINES:
                 last = time.monotonic()
                 print(printable(f"{stage}: {text}"), file=sys.stderr, flush=True)
 
@@ -59,6 +64,9 @@ def showing_progress(unit: str) -> Iterator[Callable[[str, int, int], None]]:
 
         def update(stage: str, done: int, total: int) -> None:
             nonlocal task
+            if stage.startswith(_NOTE):
+                bar.console.print(printable(stage), markup=False, emoji=False, highlight=False)
+                return
             if bar.tasks[0].description != printable(stage):
                 bar.remove_task(task)
                 task = bar.add_task(printable(stage), total=total or None, pace="")

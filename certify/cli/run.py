@@ -28,6 +28,10 @@ def run(
     ] = None,
     seed: common.Seed = None,
     generator: common.Generator = None,
+    source: Annotated[
+        Path | None,
+        text_option("--source", "FILE", "Play on a vendor's raw bytes, in place of a generator."),
+    ] = None,
     store: Annotated[
         str | None,
         text_option(
@@ -42,7 +46,7 @@ def run(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Play seeded rounds and hold them against exact theory."""
-    with showing_progress("rounds") as progress:
+    with showing_progress() as progress:
         job = certify.run(
             plan,
             games=game or (),
@@ -51,6 +55,7 @@ def run(
             rounds=rounds,
             seed=seed,
             generator=generator,
+            source=source,
             store=store,
             profile=profile,
             out=out,

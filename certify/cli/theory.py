@@ -21,7 +21,7 @@ def theory(
     """Show each bet's exact odds, house edge, RTP, SD and hit rate."""
     from reports.terminal import theory_sheet
 
-    with showing_progress("") as progress:
+    with showing_progress() as progress:
         progress("Counting deals", 0, 0)
         document = certify.theory(game, table=table, settings=common.parse_settings(settings))
     common.show(document.to_json() if as_json else theory_sheet(document), utf8=as_json)

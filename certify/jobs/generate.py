@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from certify.errors import InputError
+from rng.flawed_sampling import BeyondReachError
 from rng.shape import Shape
 from rng.stream import open_stream
 
@@ -27,7 +29,10 @@ def draw_lines(
     step = max(1, _CHUNK // shape.per_draw)
     narrow = abs(low) + shape.size < 2**63 and shape.per_draw <= 1000
     for start in range(0, count, step):
-        draws = stream.draws(shape, min(step, count - start))
+        try:
+            draws = stream.draws(shape, min(step, count - start))
+        except BeyondReachError as error:
+            raise InputError(f"--generator {generator}: {error}") from None
         if narrow:
             columns = list(draws.T.astype(np.int64, order="C") + low)
             table = pa.table(columns, names=list(map(str, range(len(columns)))))

@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StrictInt
 
 from certify.options import one_of
 from games.documents import parse_toml, read_toml, validate
@@ -20,6 +20,21 @@ class Minimum(Section):
     raw_bits: Positive = 96_000_000
     values: Positive = 1_000_000
     hits_per_value: Positive = 1000
+
+
+class Retest(Section):
+    """Fixed beforehand, since trying until it passes would hide a flaw. This is our policy."""
+
+    most: Annotated[StrictInt, Field(ge=0, le=10)] = 1
+
+    def in_words(self) -> str:
+        if not self.most:
+            return "A failed item may not be tested again."
+        times = "once" if self.most == 1 else f"up to {self.most} times"
+        return (
+            f"A failed item may be tested again {times}, on new data and no less of it. Every "
+            "attempt is reported, and the last one gives the verdict."
+        )
 
 
 class Clause(Section):
@@ -44,6 +59,7 @@ class Profile(Section):
     rtp_floor: Annotated[float, Field(gt=0, le=1)] | None = None
     top_award_odds: Positive | None = None
     minimum: Minimum = Minimum()
+    retest: Retest = Retest()
     required: tuple[str, ...] = ()
     """Tests that must have run, wherever they apply, for a pass."""
     clauses: tuple[Clause, ...] = ()

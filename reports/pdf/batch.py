@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reports import sentences
 from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
-from reports.pdf.listing import about, findings_of, test_table
+from reports.pdf.listing import about, findings_of, smallest_p_values, test_table
 from reports.results import Results
 from reports.tables import BetResult, JackpotLedger, Setting, TableResult
 from reports.wording import money, percent, plural
@@ -71,10 +71,7 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
         yield blocks.note(f"One bet of each kind. The appendix lists all {len(bets)}.")
     if table.ledger:
         yield from _ledger(table.ledger)
-    ran = sorted((t for t in tests if t.log10_p is not None), key=lambda t: t.log10_p or 0)
-    if ran:
-        yield blocks.label("The tests with the smallest p-values")
-        yield from test_table(ran[:_MOST_TESTS_IN_PLACE])
+    yield from smallest_p_values(tests, _MOST_TESTS_IN_PLACE)
     yield from _rules(table)
 
 

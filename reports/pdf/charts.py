@@ -1,7 +1,9 @@
 """The charts of a report."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from reports.data_sets import HeatMap
 from reports.pdf.blocks import Block
 from reports.pdf.plot import Axis, Plot, categories, deviations, linear, logarithmic
 from reports.tables import BetResult, Convergence, Frequencies
@@ -55,4 +57,35 @@ def bet_deviations(bets: Sequence[BetResult], band: float, confidence: str) -> B
     return deviations(x, zs, band).block(
         "Each bet's RTP against theory",
         f"An honest bet falls in the band {confidence} of the time. Crosses lie outside.",
+    )
+
+
+def heat_map(table: HeatMap) -> Block:
+    x, y = categories("Value", table.column_labels), categories("Position", table.row_labels)
+    y = replace(y, ticks=list(enumerate(table.row_labels))[:: 1 + len(table.row_labels) // 9])
+    # Only what stands out is inked, so that an honest table is nearly blank.
+    cells = [(c, r, z) for r, row in enumerate(table.z) for c, z in enumerate(row) if abs(z) >= 2]
+    return (
+        Plot(x, y)
+        .squares(cells, 6)
+        .block(
+            "Value by position",
+            "Filled: too often. Hollow: too seldom. A mark starts at 2 standard errors, "
+            "where one honest "
+            "cell in twenty lies, and is largest from 6.",
+            tall=True,
+        )
+    )
+
+
+def p_value_spread(log10_ps: Sequence[float], tall: bool = False) -> Block:
+    ps = sorted(10**log for log in log10_ps)
+    share = linear("Rank among the tests", [0, 1], lambda n: f"{n:.0%}")
+    plot = Plot(share, linear("p-value", [0, 1], "{:g}".format)).add("dashed", [(0, 0), (1, 1)])
+    step = 1 + len(ps) // 200
+    plot.add("dots", [((i + 0.5) / len(ps), p) for i, p in enumerate(ps)][::step])
+    return plot.block(
+        "Spread of the p-values",
+        "Honest data lies near or above the dashed line. A flaw drags points to the floor.",
+        tall,
     )

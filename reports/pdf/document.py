@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from reports import sentences
-from reports.pdf import batch, blocks
+from reports.pdf import batch, blocks, data_sets
 from reports.pdf.blocks import Block
 from reports.pdf.methods import METHODS
 from reports.results import Results
 
+_TITLES = {"run": "Game certification batch", "verify": "Test of a generator's output"}
 _MOST_FINDINGS_ON_PAGE_ONE = 8
 
 
@@ -16,11 +17,15 @@ def compose(results: Results) -> dict[str, Any]:
     body = [*_page_one(results), *_clauses(results)]
     for table in results.tables:
         body += batch.section(results, table)
-    body += [*_methods(results), *_reproduction(results), blocks.heading("Appendix", new_page=True)]
-    for table in results.tables:
-        body += batch.appendix(results, table)
+    for data in results.data_sets:
+        body += data_sets.section(results, data)
+    body += [*_methods(results), *_reproduction(results)]
+    appendix = [block for table in results.tables for block in batch.appendix(results, table)]
+    appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
+    if appendix:
+        body += [blocks.heading("Appendix", new_page=True), *appendix]
     return {
-        "title": "Game certification batch",
+        "title": _TITLES[results.kind],
         "id": results.id,
         "date": f"{results.finished:%Y-%m-%d}",
         "blocks": body,
@@ -34,20 +39,18 @@ def _page_one(results: Results) -> Iterator[Block]:
         notes[-more:] = [f"{more} more are listed with the results."]
     for title, items in (
         ("Findings", notes),
-        ("What a pass would still need", results.shortfalls),
+        ("What a pass would still need", sentences.still_needed(results)),
         ("To follow up", sentences.cautions(results)),
     ):
         if items:
             yield blocks.label(title)
             yield blocks.bullets(items)
     yield blocks.label("What was tested")
-    yield from batch.overview(results)
-    if results.batch:
-        yield blocks.paragraph(
-            f"The rounds were dealt by this tool's own generator ({results.batch.generator_title})"
-            ", scaling and game logic. That checks the design of each table: its rules and pays. "
-            "It says nothing of any vendor's software."
-        )
+    if results.tables:
+        yield from batch.overview(results)
+    if results.data_sets:
+        yield from data_sets.overview(results)
+    yield blocks.paragraph(_whose(results))
     standard = results.standard
     yield blocks.label("How it was judged")
     yield blocks.facts(
@@ -66,6 +69,25 @@ def _page_one(results: Results) -> Iterator[Block]:
                 "lie outside them. This report is evidence, not an approval.",
             ),
         ]
+    )
+
+
+def _whose(results: Results) -> str:
+    if not (played := results.batch):
+        return (
+            "The client supplied this data. The lab did not see it being generated, so the results "
+            "speak of these files, and of the generator only as far as they truly came from it."
+        )
+    if played.source:
+        return (
+            f"The rounds were dealt from the client's bytes in {played.source.path}, by this tool's "
+            "own scaling and game logic. That checks each table's rules and pays on those bytes. "
+            "It says nothing of the vendor's own scaling or game software."
+        )
+    return (
+        f"The rounds were dealt by this tool's own generator ({played.generator_title}), scaling "
+        "and game logic. That checks the design of each table: its rules and pays. It says "
+        "nothing of any vendor's software."
     )
 
 
@@ -107,7 +129,9 @@ def _methods(results: Results) -> Iterator[Block]:
             "initial stake, and SD is the standard deviation of one round's net win. Intervals are "
             "exact for bets that only win or lose, and otherwise normal, with the exact variance."
         )
-    yield blocks.facts((test, METHODS[test]) for test in dict.fromkeys(t.id for t in results.tests))
+    yield blocks.facts(
+        (test, METHODS.get(test, "")) for test in dict.fromkeys(t.id for t in results.tests)
+    )
 
 
 def _reproduction(results: Results) -> Iterator[Block]:
@@ -118,9 +142,11 @@ def _reproduction(results: Results) -> Iterator[Block]:
         "results.json, which is attached to this PDF."
     )
     rows = []
-    if played := results.batch:
+    if (played := results.batch) and played.source:
+        rows += [("Source", played.source.path), ("Its SHA-256", played.source.checksums["sha256"])]
+    elif played:
         rows += [
-            ("Seed", played.seed),
+            ("Seed", played.seed or ""),
             ("Generator", f"{played.generator}, stream version {played.stream_version}"),
         ]
     rows += [

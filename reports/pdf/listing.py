@@ -41,4 +41,13 @@ def test_table(tests: Sequence[TestResult]) -> Iterator[Block]:
 def findings_of(results: Results, part: str) -> Iterator[Block]:
     if found := [finding for finding in results.findings if finding.part == part]:
         yield blocks.label("Findings")
-        yield blocks.bullets(f"{finding.message} ({finding.kind})" for finding in found)
+        yield blocks.bullets(
+            f"{each.message} ({each.kind}{f', line {each.line:,}' if each.line else ''})"
+            for each in found
+        )
+
+
+def smallest_p_values(tests: Sequence[TestResult], most: int) -> Iterator[Block]:
+    if ran := sorted((t for t in tests if t.log10_p is not None), key=lambda t: t.log10_p or 0):
+        yield blocks.label("The tests with the smallest p-values")
+        yield from test_table(ran[:most])

@@ -13,4 +13,36 @@ METHODS = {
     "Wolfowitz). In a shoe game, each round is compared with a round of the next shoe.",
     "runs-up-down": "Counts how often the results turn from rising to falling or back, allowing "
     "for ties.",
+    "value-frequency": "Takes the single value whose count is least likely, by the exact binomial.",
+    "low-bits": "A large range is counted in bins. This counts its lowest eight bits as well.",
+    "drift": "Compares the values' frequencies in up to 16 successive parts of the data.",
+    "trend": "Looks for a steady rise or fall of the values from the start of the data to its end.",
+    "serial-correlation": "Takes the strongest correlation between values up to 16 places apart, "
+    "or at the same position of successive draws.",
+    "serial-pairs": "Compares how often each pair of successive values came up with its chance.",
+    "serial-triples": "The same, for three successive values.",
+    "gaps": "Compares the waits between low values with their geometric distribution.",
+    "poker": "Counts how many different values there are in each group of five.",
+    "coupon-collector": "Counts how long it takes, time after time, until every value has come up.",
+    "repeats-within-draw": "Counts the draws that hold a value twice, where values are replaced.",
+    "overlaps": "Counts the values that each draw shares with the one before.",
+    "duplicates": "Counts repeats of whole draws anywhere in the data. Draws too short for that to "
+    "mean anything are compared in runs of several.",
+    "repeated-stretches": "Takes the longest stretch that repeats an earlier one, in the same data "
+    "set or in another of the report.",
+    "position-frequency": "Compares the values' frequencies between the positions of a draw.",
+    "card-by-position": "Compares how often each card lands in each position of the shuffle.",
+    "position-cells": "Takes the single value and position whose count is least likely.",
+    "position-trend": "Looks for values that rise or fall with their position in the draw.",
+    "interplay-correlation": "Takes the strongest correlation between two positions of a draw, "
+    "beyond what drawing without replacement brings.",
+    "adjacent-cards": "Compares how often each card follows each other card.",
+    "fixed-points": "Counts the cards that a shuffle leaves where they began.",
+    "cycles": "Counts the cycles into which each shuffle falls, as a permutation.",
+    "linear-complexity": "Seeks a linear recurrence, of up to 50,000 terms, in each bit position. "
+    "It fails only by predicting later bits without a miss. Finding none is no proof of strength.",
+    "lcg-recovery": "Tries to recover the modulus, multiplier and increment of a linear "
+    "congruential generator. It fails only by predicting later values without a miss.",
+    "lagged-recurrence": "Seeks two earlier values whose sum or difference gives each next one. It "
+    "fails only by predicting later values without a miss.",
 }

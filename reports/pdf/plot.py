@@ -62,6 +62,15 @@ class Plot:
         self._layers.append({"kind": kind, "points": placed, "floor": self._y.place(0)})
         return self
 
+    def squares(self, cells: Sequence[tuple[int, int, float]], fullest: float) -> "Plot":
+        """A mark in each cell of a grid, sized by its value and hollow if that is below 0."""
+        self.add("squares", [(x, y) for x, y, _ in cells])
+        self._layers[-1] |= {
+            "sizes": [round(max(-1, min(1, value / fullest)), 2) for *_, value in cells],
+            "cell": [1 / (axis.high - axis.low) for axis in (self._x, self._y)],
+        }
+        return self
+
     def level(self, kind: str, y: float) -> "Plot":
         return self.add(kind, [(self._x.low, y), (self._x.high, y)])
 
@@ -69,7 +78,7 @@ class Plot:
         outline = [*zip(xs, lows, strict=True), *reversed([*zip(xs, highs, strict=True)])]
         return self.add("band", outline)
 
-    def block(self, title: str, caption: str) -> Block:
+    def block(self, title: str, caption: str, tall: bool = False) -> Block:
         def axis(of: Axis) -> dict[str, Any]:
             return {"title": of.title, "ticks": [(of.place(at), text) for at, text in of.ticks]}
 
@@ -77,6 +86,7 @@ class Plot:
             "kind": "chart",
             "title": title,
             "caption": caption,
+            "height": 170 if tall else 92,
             "x": axis(self._x),
             "y": axis(self._y),
             "layers": self._layers,

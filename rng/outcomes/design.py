@@ -131,7 +131,7 @@ class Design:
             copies = self.shape.copies or 1
             marked = np.array([edge * copies for edge in self.edges[1:]], float)
             reached = hypergeometric(self.shape.pool, marked, k)[:, self.lane + 1 :].sum(axis=1)
-        return np.diff(reached, prepend=0).clip(min=0)
+        return np.asarray(np.diff(reached, prepend=0).clip(min=0))
 
     def classes(self, most: float, of_terms: bool = False) -> Classes:
         """Each has a chance of at least one in `most`."""

@@ -82,7 +82,9 @@ def sum_above(law: dict[int, Fraction], terms: int, total: int) -> float:
     if signed_root < 0.01:
         return tails.normal_above(signed_root)
     score = 2 * math.sinh(tilt / 2) * math.sqrt(variance)
-    return min(chernoff, tails.normal_above(signed_root + math.log(score / signed_root) / signed_root))
+    return min(
+        chernoff, tails.normal_above(signed_root + math.log(score / signed_root) / signed_root)
+    )
 
 
 def _tilted(spread: Floats, chances: Floats, tilt: float) -> tuple[float, Floats]:

@@ -39,12 +39,14 @@ def raw_sample(
     reading["notes"] = [*reading["notes"], *raw.coverage(batteries)]
     summary = f"{plural(words.count, 'raw word')} of {plural(words.bits, 'bit')}"
     return Sample(
-        Reading(name=name, kind="raw", summary=summary, count=words.count, bits=words.bits, **reading),
+        Reading(
+            name=name, kind="raw", summary=summary, count=words.count, bits=words.bits, **reading
+        ),
         words,
         rows,
         [(each, rows) for each in batteries],
         shortfalls,
-        looks_for_repeats=battery == "standard",
+        nist_only=battery == "nist",
     )
 
 

@@ -37,7 +37,9 @@ class Collisions:
             extras = np.fromfile(self._folder / f"extras-{part}", np.uint64).reshape(-1, 2)
             keys.sort()
             distinct, counts = _runs(keys)
-            np.add.at(counts, np.searchsorted(distinct, extras[:, 0]), extras[:, 1].astype(np.int64))
+            np.add.at(
+                counts, np.searchsorted(distinct, extras[:, 0]), extras[:, 1].astype(np.int64)
+            )
             repeats += int(counts.sum()) - len(counts)
             pairs += int(counts @ (counts - 1)) // 2
         shutil.rmtree(self._folder)

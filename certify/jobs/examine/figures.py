@@ -1,6 +1,7 @@
 """What the results document shows of a data set, besides its tests."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from certify.jobs.examine import Examined
 from certify.jobs.job import band_of
 from reports.data_sets import DataSetResult, HeatMap, NistResult, NistRow
 from reports.tables import Frequencies
+from reports.wording import printable
 from rng import raw
 from rng.arrays import Array
 from rng.battery import Tally
@@ -20,7 +22,9 @@ _MOST_SQUARES = 54
 
 def data_set_result(examined: Examined, level: float) -> DataSetResult:
     sample, form, totals = examined.sample, examined.sample.form, examined.totals
-    result = DataSetResult(**dict(sample.reading), digest=examined.digest.hex(), band=band_of(level))
+    result = DataSetResult(
+        **dict(sample.reading), digest=examined.digest.hex(), band=band_of(level)
+    )
     if isinstance(form, OutcomeBattery):
         extras = {
             "frequencies": _frequencies(form, totals[0], result.band),
@@ -28,7 +32,9 @@ def data_set_result(examined: Examined, level: float) -> DataSetResult:
         }
         if unsorted := int(totals[0].get("unsorted", 0)):
             rows = totals[0]["first unsorted"].tolist()
-            places = [f"line {n:,}" if (n := sample.line_of(row)) else f"draw {row + 1:,}" for row in rows]
+            places = [
+                f"line {n:,}" if (n := sample.line_of(row)) else f"draw {row + 1:,}" for row in rows
+            ]
             note = f"Draws that were not sorted ({unsorted:,}): {', '.join(places)}"
             notes = [*result.notes, note + (" and more." if unsorted > len(rows) else ".")]
             result = result.model_copy(update={"notes": notes})
@@ -83,4 +89,25 @@ def _heat_map(battery: OutcomeBattery, total: Tally) -> HeatMap | None:
 
 
 def _nist(examined: Examined) -> NistResult | None:
-    return None
+    batteries = [battery for battery, _ in examined.sample.batteries]
+    sequences = raw.nist_sequences(batteries, examined.totals)
+    rows = raw.nist_summary(batteries, examined.totals)
+    if sequences is None or rows is None or not examined.sample.nist_only:
+        return None
+    names, p_values = sequences
+    return NistResult(
+        names=names,
+        p_values=np.where(np.isnan(p_values), np.array(None), p_values).tolist(),
+        summary=[NistRow.model_validate(vars(row)) for row in rows],
+    )
+
+
+def sts_reports(examined: Sequence[Examined]) -> dict[str, bytes]:
+    """For `--battery nist`: each data set's summary in STS's own layout, by file name."""
+    reports = {}
+    for number, each in enumerate(examined, 1):
+        rows = raw.nist_summary([battery for battery, _ in each.sample.batteries], each.totals)
+        name = f"finalAnalysisReport{f'-{number}' * (len(examined) > 1)}.txt"
+        if rows and each.sample.nist_only:
+            reports[name] = raw.sts_report(rows, printable(each.sample.name)).encode()
+    return reports

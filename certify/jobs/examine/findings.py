@@ -29,7 +29,8 @@ def part_of(examined: Examined) -> Part:
             findings.append(
                 Finding(
                     kind=flaw.kind,
-                    message=flaw.message + (f" Draw {flaw.position:,} is that of {key}." if key else ""),
+                    message=flaw.message
+                    + (f" Draw {flaw.position:,} is that of {key}." if key else ""),
                     part=sample.name,
                     position=flaw.position,
                     line=None if row is None else sample.line_of(row),

@@ -43,7 +43,7 @@ class Sample:
     """The values as they were read."""
     batteries: Sequence[tuple[Battery, View]]
     shortfalls: list[str]
-    looks_for_repeats: bool = True
+    nist_only: bool = False
     line_of: Callable[[int], int | None] = lambda row: None
     key_of: Callable[[int], str | None] = lambda row: None
 

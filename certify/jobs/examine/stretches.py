@@ -73,7 +73,9 @@ class Group:
     def __init__(self, samples: Sequence[Sample]) -> None:
         self.samples = samples
         self._symbols = [Symbols.of(sample) for sample in samples]
-        sizes = [s.reading.count * each.per_row for s, each in zip(samples, self._symbols, strict=True)]
+        sizes = [
+            s.reading.count * each.per_row for s, each in zip(samples, self._symbols, strict=True)
+        ]
         self._starts = np.cumsum([0, *sizes])
         self._found: list[tuple[Array, Array]] = []
 
@@ -134,7 +136,10 @@ class Group:
         members = [self._member_at(place) for place in (first, second)]
         width = self._read(members[0], first, 1).size
         limit = max(1, _LONGEST_FOLLOWED // width)
-        room = [(p - self._starts[m], self._starts[m + 1] - p) for m, p in zip(members, (first, second), strict=True)]
+        room = [
+            (p - self._starts[m], self._starts[m + 1] - p)
+            for m, p in zip(members, (first, second), strict=True)
+        ]
         back, on = np.minimum(np.min(room, axis=0), limit).tolist()
         one, two = (
             self._read(member, place - back, back + on).reshape(back + on, -1)
@@ -155,6 +160,6 @@ class Group:
 def groups_of(samples: Sequence[Sample]) -> list[Group]:
     alike: dict[tuple[object, ...], list[Sample]] = {}
     for sample in samples:
-        if sample.looks_for_repeats and (symbols := Symbols.of(sample)).information > 0.01:
+        if not sample.nist_only and (symbols := Symbols.of(sample)).information > 0.01:
             alike.setdefault(symbols.alphabet, []).append(sample)
     return list(map(Group, alike.values()))

@@ -37,7 +37,9 @@ def assess(tally: TableTally, profile: Profile) -> Part:
         )
     facts = [*_impossible(tally), *_under_floor(layout, profile), *_misdeclared(layout)]
     facts += _rare_top_awards(layout, profile)
-    checked = {"impossible-draw", "rare-top-award"} if profile.top_award_odds else {"impossible-draw"}
+    checked = (
+        {"impossible-draw", "rare-top-award"} if profile.top_award_odds else {"impossible-draw"}
+    )
     if tally.ledger:
         checked.add("jackpot-mismatch")
         if not tally.ledger.balances:

@@ -1,6 +1,5 @@
 """Playing one block of a table. This is what a worker runs."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -10,18 +9,17 @@ import numpy as np
 
 from certify.errors import JobError
 from certify.evidence import Folder
-from certify.jobs.job import hash_of
-from certify.jobs.run.parts import open_part
-from certify.jobs.run.tally import BlockTally, tally_block
+from certify.jobs.run.origins import Seeded, Supplied
+from certify.jobs.run.parts import RowHash, open_part, outcome_type, part_fault
+from certify.jobs.run.sizes import block_rounds
+from certify.jobs.run.tally import tally_block
 from games.layout import lay_out
 from games.odds import Strategy
 from games.rounds import Engine, Rounds, ShoeRanOutError
 from games.table import Table
-from rng.sampling import dtype_for
-from rng.stream import Stream, open_stream
+from rng.battery import Tally
+from rng.stream import Stream
 
-BLOCK_ROWS = 10_000_000
-"""Part of the stream's definition: it decides which key deals which round."""
 _CHUNK_VALUES = 1 << 19
 """Small enough to stay in the processor's cache. It changes no result."""
 
@@ -32,8 +30,7 @@ class Assignment:
 
     table: Table
     strategy: Strategy
-    generator: str
-    seed: str
+    origin: Seeded | Supplied
     folder: Folder | None
     """Where the rounds go, if they are stored."""
 
@@ -44,15 +41,6 @@ class Assignment:
     def __getstate__(self) -> dict[str, object]:
         # The engine is a closure over kernels, and a pickled kernel misses Numba's cache.
         return {key: value for key, value in vars(self).items() if key != "engine"}
-
-
-def block_rounds(table: Table) -> int:
-    return BLOCK_ROWS // table.seat_count
-
-
-def block_sizes(table: Table, rounds: int) -> Iterator[int]:
-    full = block_rounds(table)
-    return (min(full, rounds - start) for start in range(0, rounds, full))
 
 
 def deal_rounds(table: Table, engine: Engine, stream: Stream, rounds: int) -> Iterator[Rounds]:
@@ -67,28 +55,30 @@ def deal_rounds(table: Table, engine: Engine, stream: Stream, rounds: int) -> It
         yield chunk
 
 
-def play_block(assignment: Assignment, block: int, rounds: int) -> BlockTally:
+def play_block(assignment: Assignment, block: int, rounds: int) -> Tally:
     table, folder = assignment.table, assignment.folder
     if folder and not folder.holds_plan():
         raise JobError(
             f"a worker cannot see {folder.url}. Put --out on storage that all workers share, "
             "or pass --store summary."
         )
-    stream = open_stream(assignment.generator, assignment.seed, table.name, block)
-    outcomes = np.empty((rounds, table.seat_count), dtype_for(len(lay_out(table).game.outcomes)))
+    stream = assignment.origin.stream(table, block)
+    outcomes = np.empty((rounds, table.seat_count), outcome_type(table))
     opening = np.empty(rounds, bool) if table.has_cut_card else None
-    deals, lengths = hashlib.sha256(), hashlib.sha256()
-    done, first = 0, block * block_rounds(table) + 1
+    rows, done, first = RowHash(), 0, block * block_rounds(table) + 1
     with open_part(folder, table, block, first) if folder else nullcontext() as part:
         for chunk in deal_rounds(table, assignment.engine, stream, rounds):
             outcomes[done : done + len(chunk)] = chunk.outcomes
             if opening is not None and chunk.places is not None:
                 opening[done : done + len(chunk)] = chunk.places < table.opening_rounds
+            rows.add(chunk.deals, chunk.lengths, outcomes[done : done + len(chunk)])
             done += len(chunk)
-            deals.update(chunk.deals.data)
-            if chunk.lengths is not None:
-                lengths.update(chunk.lengths.data)
             if part:
                 part.write(chunk)
-    digest = hash_of([deals.digest(), lengths.digest(), hashlib.sha256(outcomes.data).digest()])
-    return tally_block(lay_out(table), block, digest, outcomes, opening)
+    return tally_block(lay_out(table), block, rows.digest(), outcomes, opening)
+
+
+def is_stored(kept: Tally, assignment: Assignment, block: int, rounds: int) -> bool:
+    """Whether a finished block's rounds, if they are stored, are still those of its tally."""
+    folder, digest = assignment.folder, kept["digest"].tobytes()
+    return folder is None or not part_fault(folder, assignment.table, block, rounds, digest)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import ndtri
 
+from certify.jobs.job import band_of
 from certify.jobs.run.tally import TableTally
 from certify.jobs.theory import exact_figures, rules_of
 from games.bets import Settlement
@@ -18,8 +18,9 @@ from rng.stats.frequency import share_interval
 _POWER = 0.95
 
 
-def _band(level: float) -> float:
-    return float(-ndtri(level / 2))
+def detectable(level: float, family: int) -> float:
+    """In standard errors. A single fault has to pass Holm's first threshold."""
+    return band_of(level / max(1, family)) + band_of(2 * (1 - _POWER))
 
 
 def _played(settlement: Settlement, counts: Counts) -> Figures:
@@ -74,7 +75,7 @@ def _ledger(ledger: Ledger) -> JackpotLedger:
 
 def _observed(exact: Figures, seen: Figures, level: float, family: int) -> Observed:
     rtp, error = float(seen.rtp), exact.rtp_sd / math.sqrt(seen.total)
-    interval = max(0.0, rtp - _band(level) * error), rtp + _band(level) * error
+    interval = max(0.0, rtp - band_of(level) * error), rtp + band_of(level) * error
     if len(seen.lines) == 2:
         win, loss = (float(line.returned) for line in seen.lines)
         low, high = share_interval(seen.counts[0], seen.total, level)
@@ -88,8 +89,7 @@ def _observed(exact: Figures, seen: Figures, level: float, family: int) -> Obser
         sd=seen.sd,
         hit_rate=float(seen.hit_rate),
         z=float(seen.rtp - exact.rtp) / error if error else 0.0,
-        # Holm's first threshold, which is the one that a single fault has to pass.
-        detectable_error=(_band(level / max(1, family)) + float(ndtri(_POWER))) * error,
+        detectable_error=detectable(level, family) * error,
     )
 
 
@@ -100,7 +100,7 @@ def table_result(tally: TableTally, level: float) -> TableResult:
         tested_rounds=int(tally.tested[0].counts.sum()),
         seats=len(tally.tested),
         digest=tally.digest.hex(),
-        band=_band(level),
+        band=band_of(level),
         frequencies=_frequencies(tally, level),
         convergence=_convergence(tally, level),
         ledger=_ledger(tally.ledger) if tally.ledger else None,
@@ -112,7 +112,7 @@ def _frequencies(tally: TableTally, level: float) -> Frequencies:
     counts, chances = layout.by_score(tally.tested[0].counts), layout.by_score(layout.probabilities)
     shown = (chances > 0) | (counts > 0)
     expected = counts.sum() * chances[shown]
-    margin = _band(level) * np.sqrt(expected * (1 - chances[shown]))
+    margin = band_of(level) * np.sqrt(expected * (1 - chances[shown]))
     return Frequencies(
         title=layout.game.score_name,
         labels=[layout.game.score_label(score) for score in np.unique(layout.scores)[shown]],
@@ -135,5 +135,5 @@ def _convergence(tally: TableTally, level: float) -> Convergence | None:
         exact=float(exact.rtp),
         rounds=[point.total for point in points],
         rtp=[float(point.rtp) for point in points],
-        margin=[_band(level) * exact.rtp_sd / math.sqrt(point.total) for point in points],
+        margin=[band_of(level) * exact.rtp_sd / math.sqrt(point.total) for point in points],
     )

@@ -1,5 +1,6 @@
 """Rounds as Parquet, and the pays that let anyone settle them."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
@@ -9,12 +10,39 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from certify.evidence import Folder
-from games.layout import Layout
+from certify.jobs.job import hash_of
+from certify.jobs.run.sizes import block_rounds
+from games.layout import Layout, lay_out
 from games.rounds import Rounds
 from games.table import Table
 from rng.arrays import Array
+from rng.sampling import dtype_for
 
 _GROUP_ROWS = 1 << 20
+
+
+def part_name(table: Table, block: int) -> str:
+    return f"outcomes/game={table.name}/part-{block:06}.parquet"
+
+
+def outcome_type(table: Table) -> np.dtype[np.generic]:
+    """As outcomes are hashed."""
+    return dtype_for(len(lay_out(table).game.outcomes))
+
+
+class RowHash:
+    """A block's hash. Each column has its own, so that it does not matter how rows are batched."""
+
+    def __init__(self) -> None:
+        self._columns = [hashlib.sha256() for _ in range(3)]
+
+    def add(self, deals: Array, lengths: Array | None, outcomes: Array) -> None:
+        for column, values in zip(self._columns, (deals, lengths, outcomes), strict=True):
+            if values is not None:
+                column.update(values.data)
+
+    def digest(self) -> bytes:
+        return hash_of(column.digest() for column in self._columns)
 
 
 class Part:
@@ -54,13 +82,50 @@ class Part:
 
 @contextmanager
 def open_part(folder: Folder, table: Table, block: int, first_round: int) -> Iterator[Part]:
-    with folder.writing(f"outcomes/game={table.name}/part-{block:06}.parquet") as file:
+    with folder.writing(part_name(table, block)) as file:
         part = Part(file, first_round)
         try:
             yield part
             part.flush()
         finally:
             part.close()
+
+
+def part_fault(folder: Folder, table: Table, block: int, rounds: int, digest: bytes) -> str | None:
+    """What is wrong with a stored part, if its rows are not those of this hash."""
+    rows, seats, seen = RowHash(), table.seat_count, 0
+    first, name = block * block_rounds(table) + 1, part_name(table, block)
+    try:
+        with folder.reading(name) as file:
+            part = pq.ParquetFile(file, page_checksum_verification=True)
+            for batch in part.iter_batches(_GROUP_ROWS, use_threads=False):
+                places = np.arange(seen, seen + len(batch))
+                numbered = np.array_equal(batch["round"], first + places // seats)
+                if not numbered or (
+                    seats > 1 and not np.array_equal(batch["seat"], places % seats + 1)
+                ):
+                    return f"{name} holds rounds with the wrong numbers"
+                outcomes = batch["outcome"].to_numpy()
+                if outcomes.max() >= len(lay_out(table).game.outcomes):
+                    return f"{name} holds an unknown outcome"
+                rows.add(*_deals(batch["deal"]), outcomes.astype(outcome_type(table)))
+                seen += len(batch)
+    except FileNotFoundError:
+        return f"{name} is missing"
+    except (OSError, KeyError, ValueError, pa.ArrowException) as error:
+        return f"{name} is damaged: {str(error).splitlines()[0]}"
+    return (
+        None if (seen, rows.digest()) == (rounds * seats, digest) else f"{name} holds other rounds"
+    )
+
+
+def _deals(column: Any) -> tuple[Array, Array | None]:
+    data = np.frombuffer(column.buffers()[-1], np.uint8)
+    if pa.types.is_fixed_size_binary(column.type):
+        width = column.type.byte_width
+        return data[column.offset * width :][: len(column) * width], None
+    offsets = np.frombuffer(column.buffers()[1], np.int32)[column.offset :][: len(column) + 1]
+    return data[offsets[0] : offsets[-1]], np.diff(offsets).astype(np.uint8)
 
 
 def _column(values: Array) -> Any:

@@ -1,6 +1,5 @@
 """From a plan file and flags to the batch as it will be run."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +10,7 @@ from pydantic import Field, StrictInt, StrictStr
 
 from certify import options
 from certify.errors import InputError
+from certify.jobs.run.origins import Seeded, Supplied, share_out
 from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
 from games.documents import flatten, read_toml, validate
 from games.loading import read_table, shipped_table
@@ -32,19 +32,16 @@ class Entry:
 @dataclass(frozen=True)
 class Plan:
     tables: Sequence[Entry]
-    seed: str
-    generator: str
+    origin: Seeded | Supplied
     store: Literal["rounds", "summary"]
     profile: Profile
     stream_version: int = stream.VERSION
 
-    def to_json(self) -> str:
+    def document(self) -> dict[str, Any]:
         """Whole tables and the whole profile, so that it needs no other file."""
-        document = {
-            "format": 1,
+        return {
             "kind": "run",
-            "seed": self.seed,
-            "generator": self.generator,
+            **self.origin.document(),
             "stream_version": self.stream_version,
             "store": self.store,
             "tables": [
@@ -53,7 +50,6 @@ class Plan:
             ],
             "profile": self.profile.model_dump(mode="json"),
         }
-        return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
 
 
 class PlanFile(Section):
@@ -63,6 +59,7 @@ class PlanFile(Section):
     generator: StrictStr = stream.DEFAULT_GENERATOR
     store: Literal["rounds", "summary"] = "rounds"
     profile: StrictStr = DEFAULT_PROFILE
+    details: dict[str, Any] | None = None
     tables: Annotated[list[dict[str, Any]], Field(min_length=1)] | None = None
 
 
@@ -88,6 +85,7 @@ def resolve(
     rounds: int | str | None,
     seed: str | None,
     generator: str | None,
+    source: Path | None,
     store: str | None,
     profile: str | Path | None,
 ) -> Plan:
@@ -99,22 +97,32 @@ def resolve(
     chosen = chosen or planned or [_Choice(partial(shipped_table, name), {}) for name in GAMES]
 
     flagged = None if rounds is None else options.count(rounds, "rounds")
-    usual = DEFAULT_ROUNDS if file.rounds is None else options.count(file.rounds, f"{path}: rounds")
-    entries = [
-        Entry(choice.load(choice.settings), flagged or choice.rounds or usual)
-        for choice in _with_settings(chosen, flatten(settings))
-    ]
-    _check_names([entry.table.name for entry in entries])
+    usual = None if file.rounds is None else options.count(file.rounds, f"{path}: rounds")
+    chosen = _with_settings(chosen, flatten(settings))
+    loaded = [choice.load(choice.settings) for choice in chosen]
+    _check_names([table.name for table in loaded])
+    wanted = [flagged or choice.rounds or usual for choice in chosen]
+    origin: Seeded | Supplied
+    if source is None:
+        counts = [each or DEFAULT_ROUNDS for each in wanted]
+        name = file.generator if generator is None else generator
+        origin = Seeded(
+            options.one_of(name, stream.GENERATORS, "generator"),
+            options.seed_or_new(str(file.seed) if seed is None and file.seed is not None else seed),
+        )
+    elif (seed, generator) != (None, None):
+        raise InputError(
+            "--source takes the place of a generator, so it cannot go with --seed or --generator"
+        )
+    else:
+        origin, counts = share_out(source, loaded, wanted)
     if profile is None:
         beside_plan = path is not None and file.profile.lower().endswith(".toml")
         profile = path.parent / file.profile if path and beside_plan else file.profile
     store = options.one_of(file.store if store is None else store, ("rounds", "summary"), "store")
     return Plan(
-        entries,
-        options.seed_or_new(str(file.seed) if seed is None and file.seed is not None else seed),
-        options.one_of(
-            file.generator if generator is None else generator, stream.GENERATORS, "generator"
-        ),
+        list(map(Entry, loaded, counts)),
+        origin,
         "rounds" if store == "rounds" else "summary",
         load_profile(profile),
     )

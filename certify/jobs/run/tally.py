@@ -1,7 +1,7 @@
 """What a block of rounds comes down to, and the sum of a table's blocks."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import fields
 from functools import lru_cache
 
 import numpy as np
@@ -9,43 +9,14 @@ import numpy as np
 from games.layout import Layout
 from games.progressive import Ledger
 from rng.arrays import Array, Counts
+from rng.battery import Tally
 from rng.stats.series import Series, SeriesCounter
 
 _FIRST_MILESTONE = 1000
 _MILESTONE_STEP = 10 ** (1 / 12)
 
 
-@dataclass(frozen=True)
-class BlockTally:
-    table: str
-    number: int
-    digest: bytes
-    all_rounds: Counts
-    """By seat and outcome."""
-    tested: list[Series]
-    """By seat: the rounds for which theory is exact."""
-    milestones: Counts
-    """The first seat's outcomes so far, at points within the first block, for the RTP chart."""
-    hits: Array
-    """The row and outcome of each hand that wins a jackpot prize."""
-
-    @property
-    def rounds(self) -> int:
-        return int(self.all_rounds[0].sum())
-
-    def arrays(self) -> dict[str, Array]:
-        by_seat = {
-            name: np.array([vars(series)[name] for series in self.tested])
-            for name in vars(self.tested[0])
-        }
-        return {
-            "format": np.array(1),
-            "digest": np.frombuffer(self.digest, np.uint8),
-            "all_rounds": self.all_rounds,
-            "milestones": self.milestones,
-            "hits": self.hits,
-            **by_seat,
-        }
+_SERIES = [field.name for field in fields(Series)]
 
 
 @lru_cache(maxsize=64)
@@ -55,7 +26,10 @@ def counter_for(layout: Layout) -> SeriesCounter:
 
 def tally_block(
     layout: Layout, block: int, digest: bytes, outcomes: Array, opening: Array | None
-) -> BlockTally:
+) -> Tally:
+    """By seat: the counts of `all_rounds`, and the Series of those for which theory is exact. Then
+    the first seat's counts at `milestones` within the first block, for the RTP chart; and the row
+    and outcome of each of the jackpot's `hits`."""
     counter = counter_for(layout)
     seats = [seat if opening is None else seat[opening] for seat in outcomes.T]
     tested = [counter.count(seat) for seat in seats]
@@ -66,15 +40,13 @@ def tally_block(
         counts = counts + counter.count(seats[0][start:stop]).counts
         milestones.append(counts)
         start, stop = stop, round(stop * _MILESTONE_STEP)
-    return BlockTally(
-        layout.table.name,
-        block,
-        digest,
-        np.array([series.counts for series in whole]),
-        tested,
-        np.array(milestones, np.int64).reshape(-1, len(counts)),
-        _hits(layout, outcomes.ravel()),
-    )
+    return {
+        "digest": np.frombuffer(digest, np.uint8),
+        "all_rounds": np.array([series.counts for series in whole]),
+        **{name: np.array([vars(series)[name] for series in tested]) for name in _SERIES},
+        "milestones": np.array(milestones, np.int64).reshape(-1, len(counts)),
+        "hits": _hits(layout, outcomes.ravel()),
+    }
 
 
 def _hits(layout: Layout, outcomes: Array) -> Array:
@@ -106,19 +78,21 @@ class TableTally:
             "opening_meter_and_reserve": np.array([self.ledger.meter, self.ledger.reserve], str)
         }
 
-    def add(self, block: BlockTally) -> None:
+    def add(self, block: Tally) -> None:
+        before = self.rounds
+        self._hash.update(block["digest"].tobytes())
+        self.all_rounds += block["all_rounds"]
+        self.milestones.extend(block["milestones"])
         if self.ledger:
-            self.ledger.play(block.rounds, zip(*block.hits.T.tolist(), strict=True))
-        self._hash.update(block.digest)
-        self.all_rounds += block.all_rounds
-        self.milestones.extend(block.milestones)
+            self.ledger.play(self.rounds - before, zip(*block["hits"].T.tolist(), strict=True))
+        tested = list(map(Series, *(block[name] for name in _SERIES)))
         if not self.tested:
-            self.tested = block.tested
+            self.tested = tested
             return
         so_far = self.tested[0].counts
         if not self.milestones or so_far.sum() >= self.milestones[-1].sum() * _MILESTONE_STEP:
             self.milestones.append(so_far)
-        self.tested = list(map(counter_for(self.layout).join, self.tested, block.tested))
+        self.tested = list(map(counter_for(self.layout).join, self.tested, tested))
 
     @property
     def rounds(self) -> int:

@@ -1,8 +1,9 @@
 """From a declared file to the data sets in it, each with its null hypothesis."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from certify import options
 from certify.errors import InputError
 from certify.inputs import Data, read_data
+from certify.inputs.sources import name_of
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.job import Progress
@@ -37,13 +39,13 @@ class Intake:
     scratch: Path
     progress: Progress
 
-    def samples(self, sets: list[Declaration]) -> list[Sample]:
+    def samples(self, sets: Sequence[Declaration]) -> list[Sample]:
         hints = [declared.hints() for declared in sets]  # all are checked before any is read
         samples: dict[str, Sample] = {}
         for declared, hint in zip(sets, hints, strict=True):
-            stage = f"Reading {Path(declared.file.partition('?')[0]).name}"
-            self.progress(stage, 0, 0)
-            found = read_data(declared.file, hint, self.scratch, lambda *n, s=stage: self.progress(s, *n))  # type: ignore[misc]
+            progress = partial(self.progress, f"Reading {name_of(declared.file)}")
+            progress(0, 0)
+            found = read_data(declared.file, hint, self.scratch, progress)
             for data in found:
                 stem = declared.name if declared.name and len(found) == 1 else data.name
                 name = next(each for each in _numbered(stem) if each not in samples)
@@ -63,10 +65,14 @@ class Intake:
         if declared.copies or declared.weights:
             raise InputError(f"{data.name} holds raw words. To test it as draws, give a --range.")
         words = Words(data.count, data.bits or 32, data.endian)
-        sample = raw_sample(name, View(data.rows), words, self.minimum, self.battery, self.nist, **reading)
+        sample = raw_sample(
+            name, View(data.rows), words, self.minimum, self.battery, self.nist, **reading
+        )
         return replace(sample, line_of=data.line_of)
 
-    def _draws(self, name: str, data: Data, declared: Declaration, reading: dict[str, Any]) -> Sample:
+    def _draws(
+        self, name: str, data: Data, declared: Declaration, reading: dict[str, Any]
+    ) -> Sample:
         notes, copies = reading["notes"], declared.copies
         labels, what, size, bins = Labels(data.low), None, data.size, None
         if data.values == "cards":
@@ -90,9 +96,13 @@ class Intake:
         glance = _glance(rows, design)
         if data.range_source == "inferred" and _never_repeats(design, glance):
             design = replace(design, shape=replace(shape, copies=1))
-            notes.append("No draw holds a value twice, so they are taken to be without replacement.")
+            notes.append(
+                "No draw holds a value twice, so they are taken to be without replacement."
+            )
         if (design := as_found(design, glance)).unordered:
-            notes.append("Draws are sorted, so all are treated as unordered, with no test of position.")
+            notes.append(
+                "Draws are sorted, so all are treated as unordered, with no test of position."
+            )
 
         sample = draws_sample(name, rows, design, labels, self.minimum, what, **reading)
         if data.range_source == "inferred":
@@ -120,7 +130,10 @@ def file_facts(data: Data, declared: dict[str, str]) -> FileFacts:
                 "This is not the file that the vendor described; ask for it again."
             )
     return FileFacts(
-        path=data.name, size=data.file_size, checksums=data.checksums, declared_checksums=[*declared]
+        path=data.name,
+        size=data.file_size,
+        checksums=data.checksums,
+        declared_checksums=[*declared],
     )
 
 

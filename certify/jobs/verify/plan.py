@@ -79,11 +79,13 @@ class Declaration(Section):
             return
         if bounds is None or len(weights) != bounds[1] - bounds[0] + 1 or len(weights) > 1 << 16:
             raise InputError(
-                f"--weights gives {len(weights):,} weights. It needs a --range with as many values, "
-                "65,536 at most."
+                f"--weights gives {len(weights):,} weights. It needs a --range with as many "
+                "values, 65,536 at most."
             )
         if self.copies:
-            raise InputError("--weights is for values that are replaced, so not for --decks or --no-replacement")
+            raise InputError(
+                "--weights is for values that are replaced, so not for --decks or --no-replacement"
+            )
         positive = [weight for weight in weights if weight > 0]
         sound = all(math.isfinite(weight) and weight >= 0 for weight in weights)
         if not sound or len(positive) < 2 or min(positive) < 1e-12 * max(positive):
@@ -120,11 +122,15 @@ def resolve(files: Sequence[str], flags: Mapping[str, Any], profile: str | Path 
         beside = declared.file if "://" in declared.file else str(path.parent / declared.file)
         sets.append(declared.model_copy(update={"file": beside}))
     own = submission.profile.lower().endswith(".toml")
-    return Request(sets, profile or (path.parent / submission.profile if own else submission.profile))
+    return Request(
+        sets, profile or (path.parent / submission.profile if own else submission.profile)
+    )
 
 
 def parse_weights(text: str) -> tuple[float, ...]:
     try:
         return tuple(float(weight) for weight in re.split(r"[,;\s]+", text.strip()))
     except ValueError:
-        raise InputError(f"--weights {text}: write numbers with commas between, as in 1,1,2") from None
+        raise InputError(
+            f"--weights {text}: write numbers with commas between, as in 1,1,2"
+        ) from None

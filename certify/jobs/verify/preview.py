@@ -16,8 +16,10 @@ from rng.raw import Words
 
 
 def outlook(sample: Sample) -> Outlook:
-    tests = {test: why for battery, _ in sample.batteries for test, why in battery.planned().items()}
-    if sample.looks_for_repeats:
+    tests = {
+        test: why for battery, _ in sample.batteries for test, why in battery.planned().items()
+    }
+    if not sample.nist_only:
         tests["repeated-stretches"] = None
     facts = reading_facts(sample.reading) + [("Note", note) for note in sample.reading.notes]
     return Outlook(name=sample.name, facts=facts, tests=tests)
@@ -44,7 +46,7 @@ def of_request(declared: Declaration, intake: Intake) -> Preview:
         notes = [
             f"As raw binary, that is {-(-minimum.raw_bits // 8):,} bytes.",
             f"Ask too for the final outcomes of each game: {minimum.values:,} values or more. For "
-            "the exact count, give their shape with --range, --per-draw, --no-replacement or --decks.",
+            "the exact count, give their shape: --range, --per-draw, --no-replacement or --decks.",
         ]
         return Preview(items=[outlook(sample)], notes=notes)
     size = bounds[1] - bounds[0] + 1

@@ -12,6 +12,12 @@
   ))
   if data.kind == "band" {
     place(polygon(fill: wash, ..points))
+  } else if data.kind == "squares" {
+    for ((x, y), size) in points.zip(data.sizes) {
+      let (w, h) = (data.cell.at(0) * width * calc.abs(size), data.cell.at(1) * height * calc.abs(size))
+      let look = if size > 0 { (fill: ink) } else { (stroke: 0.35pt + accent) }
+      place(dx: x - w / 2, dy: y - h / 2, rect(width: w, height: h, ..look))
+    }
   } else if data.kind == "line" {
     path(0.9pt + accent)
   } else if data.kind == "dashed" {
@@ -38,7 +44,7 @@
 
 #let plot(data) = layout(room => {
   set text(size: 7.5pt, fill: muted)
-  let (left, height) = (38pt, 92pt)
+  let (left, height) = (38pt, data.height * 1pt)
   let width = room.width - left - 8pt
   box(width: 100%, height: height + 27pt, inset: (left: left, top: 4pt), {
     set align(start)

@@ -1,0 +1,99 @@
+"""certify verify"""
+
+from typing import Annotated, Any
+
+import typer
+
+import certify
+from certify.cli import common
+from certify.cli.common import text_option
+from certify.cli.progress import showing_progress
+
+
+def verify(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE... | SUBMISSION.toml",
+            help="Files, folders or URLs; - for standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    values: Annotated[
+        str | None, text_option("--range", "LO..HI", "The values that can occur, ends included.")
+    ] = None,
+    per_draw: Annotated[int | None, text_option("--per-draw", "K", "Values in a draw.")] = None,
+    no_replacement: Annotated[
+        bool, typer.Option("--no-replacement", help="No value can come twice in a draw.")
+    ] = False,
+    decks: Annotated[
+        int | None, text_option("--decks", "N", "Drawn from a shoe that holds each value N times.")
+    ] = None,
+    weights: Annotated[
+        str | None, text_option("--weights", "W,W,...", "Each value's weight, as on a slot reel.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None, text_option("--column", "NAME", "A column, or a pattern like 'ball*'.")
+    ] = None,
+    positions: Annotated[
+        str | None, text_option("--positions", "A..B", "Take only these values of a row or cell.")
+    ] = None,
+    order_by: Annotated[
+        str | None, text_option("--order-by", "COLUMN", "Put the rows in this column's order.")
+    ] = None,
+    form: Annotated[
+        str | None, text_option("--format", "NAME", "The file's form, if it is not recognised.")
+    ] = None,
+    bits: Annotated[
+        int | None, text_option("--bits", "W", "The width of a raw word. In binary, 32 by default.")
+    ] = None,
+    endian: Annotated[
+        str | None, text_option("--endian", "little|big", "Byte order. By default, little.")
+    ] = None,
+    battery: Annotated[
+        str, text_option("--battery", "standard|nist", "For raw output: everything, or NIST alone.")
+    ] = "standard",
+    nist: Annotated[
+        list[str] | None,
+        text_option("--nist", "KEY=VALUE", "A NIST parameter, such as sequence_length=100000."),
+    ] = None,
+    profile: common.Profile = None,
+    out: common.Out = None,
+    as_json: common.Json = False,
+    no_report: common.NoReport = False,
+    dry_run: common.DryRun = False,
+    workers: common.Workers = None,
+    scheduler: common.Scheduler = None,
+) -> None:
+    """Test a vendor's RNG output files, and name any flaw."""
+    from certify.jobs.verify.plan import parse_weights
+
+    with showing_progress() as progress:
+        arguments: dict[str, Any] = {
+            "range": values,
+            "per_draw": per_draw,
+            "no_replacement": no_replacement,
+            "decks": decks,
+            "weights": None if weights is None else parse_weights(weights),
+            "columns": columns or (),
+            "positions": positions,
+            "order_by": order_by,
+            "format": form,
+            "bits": bits,
+            "endian": endian,
+            "battery": battery,
+            "nist": common.parse_settings(nist, "--nist"),
+            "profile": profile,
+            "out": out,
+            "report": not no_report,
+            "workers": workers,
+            "scheduler": scheduler,
+            "progress": progress,
+        }
+        if dry_run:
+            preview = certify.verify(files or (), dry_run=True, **arguments)
+        else:
+            job = certify.verify(files or (), dry_run=False, **arguments)
+    if dry_run:
+        common.finish_preview(preview, as_json)
+    common.finish(job, as_json)

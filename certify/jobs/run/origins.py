@@ -1,0 +1,122 @@
+"""Where a batch's randomness comes from: a seeded generator, or a vendor's file of bytes."""
+
+import hashlib
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from certify.errors import InputError
+from certify.inputs.streams import Stream as Chunks
+from certify.inputs.streams import chunks_of
+from certify.inputs.text import encoding_of
+from certify.jobs.run.sizes import block_rounds
+from games.table import Table
+from reports.data_sets import FileFacts
+from rng.arrays import Bytes
+from rng.stream import GENERATORS, Stream, open_stream
+
+_PACKED = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"PK\x03\x04", b"PAR1")
+
+
+@dataclass(frozen=True)
+class Seeded:
+    generator: str
+    seed: str
+
+    def stream(self, table: Table, block: int) -> Stream:
+        return open_stream(self.generator, self.seed, table.name, block)
+
+    def document(self) -> dict[str, Any]:
+        return {"seed": self.seed, "generator": self.generator}
+
+    def described(self) -> dict[str, Any]:
+        return self.document() | {"generator_title": GENERATORS[self.generator].title}
+
+
+@dataclass(frozen=True)
+class Supplied:
+    """Each block has a slice of the file to itself, so that no byte is used twice."""
+
+    path: Path
+    facts: FileFacts
+    shares: Mapping[str, range]
+    """By table."""
+    most_rounds: int
+    """Of each table, that the file could feed."""
+
+    def stream(self, table: Table, block: int) -> Stream:
+        share, step = self.shares[table.name], bytes_for(table, block_rounds(table))
+        own = share[block * step : (block + 1) * step]
+        at = own.start
+
+        def read(count: int) -> Bytes:
+            nonlocal at
+            if at + count > own.stop:
+                raise InputError(
+                    f"{self.facts.path}: scaling had to drop far more of its words than random "
+                    "ones would give it cause to. Test the file with `certify verify`."
+                )
+            at += count
+            return np.fromfile(self.path, np.uint8, count, offset=at - count)
+
+        return Stream(read)
+
+    def document(self) -> dict[str, Any]:
+        return {"source": self.facts.model_dump()}
+
+    def described(self) -> dict[str, Any]:
+        return {"seed": None, "generator": None, "generator_title": None, "source": self.facts}
+
+
+def bytes_for(table: Table, rounds: int) -> int:
+    """Two for each value, with room for the few words that unbiased scaling drops."""
+    full, rest = divmod(rounds, block_rounds(table))
+
+    def of_block(count: int) -> int:
+        words = -(-count // table.opening_rounds) * table.shape.per_draw
+        return 2 * (words + words // 128 + 64) if count else 0
+
+    return full * of_block(block_rounds(table)) + of_block(rest)
+
+
+def share_out(
+    path: Path, tables: Sequence[Table], wanted: Sequence[int | None]
+) -> tuple[Supplied, list[int]]:
+    """Tables with no count of their own each get as many rounds as the rest of the file feeds."""
+    facts = _facts(path)
+
+    def need(counts: Sequence[int | None], usual: int) -> int:
+        return sum(bytes_for(t, count or usual) for t, count in zip(tables, counts, strict=True))
+
+    def most(counts: Sequence[int | None]) -> int:
+        return bisect_right(range(1, facts.size + 1), facts.size, key=lambda n: need(counts, n))
+
+    each, rest = most([None] * len(tables)), most(wanted)
+    if not rest:
+        raise InputError(
+            f"{path} has {facts.size:,} bytes, enough for {each:,} rounds of each table. The "
+            f"rounds asked for need {need(wanted, 1):,}, and no byte is ever used twice."
+        )
+    counts, shares, start = [count or rest for count in wanted], {}, 0
+    for table, count in zip(tables, counts, strict=True):
+        shares[table.name] = range(start, start := start + bytes_for(table, count))
+    return Supplied(path.absolute(), facts, shares, each), counts
+
+
+def _facts(path: Path) -> FileFacts:
+    try:
+        with path.open("rb") as file:
+            if file.read(4).startswith(_PACKED):
+                raise InputError(f"{path} is packed. --source takes plain raw bytes, so unpack it.")
+            file.seek(0)
+            if path.stat().st_size and encoding_of(Chunks(chunks_of(file))):
+                raise InputError(f"{path} is text. --source takes raw bytes.")
+            file.seek(0)
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+            return FileFacts(path=str(path), size=file.tell(), checksums={"sha256": checksum})
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None

@@ -1,0 +1,68 @@
+"""Samples of the batch's own generator: raw, and scaled or shuffled as its tables use it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from certify.inputs import Rows
+from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
+from certify.jobs.examine.sample import Sample, View
+from certify.jobs.run.origins import Seeded
+from certify.jobs.run.plan import Plan
+from games.cards import DECK, spell
+from rng.arrays import Array
+from rng.outcomes.design import Design
+from rng.outcomes.labels import Labels
+from rng.raw import Words
+from rng.sampling import dtype_for
+from rng.shape import Shape
+from rng.stream import GENERATORS, open_stream
+
+_CHUNK_VALUES = 1 << 20
+
+
+def own_output(plan: Plan, scratch: Path) -> list[Sample]:
+    """As much as a pass needs. A batch too short to pass gets a sample as much shorter."""
+    if not isinstance(origin := plan.origin, Seeded):
+        return []
+    minimum = plan.profile.minimum
+    share = min(1.0, max(entry.rounds for entry in plan.tables) / minimum.rounds)
+
+    def spooled(name: str, count: int, per_row: int, rows: Callable[[int], Array]) -> View:
+        path, step = scratch / name, max(1, _CHUNK_VALUES // per_row)
+        with path.open("wb") as file:
+            for start in range(0, count, step):
+                file.write((chunk := rows(min(step, count - start))).data)
+        return View(Rows(path, chunk.dtype.str, chunk.shape[1:], count))
+
+    def blank() -> dict[str, Any]:
+        return {"file": None, "details": [], "notes": []}
+
+    # A table's name holds no space, so these streams are no table's.
+    bits = GENERATORS[origin.generator].bits
+    width = dtype_for(1 << bits).itemsize
+    stream = open_stream(origin.generator, origin.seed, "raw output", 0)
+    words = Words(max(1, round(share * -(-minimum.raw_bits // bits))), bits)
+    rows = spooled("raw", words.count, 1, lambda n: stream.read(n * width).view(f"<u{width}"))
+    samples = [raw_sample("raw output", rows, words, minimum, **blank())]
+
+    for shape in dict.fromkeys(_whole(entry.table.shape) for entry in plan.tables):
+        labels, what = Labels(), None
+        if shape.copies:
+            name, what = f"{shape.copies}-deck shuffles", "52 cards"
+            labels = Labels(names=tuple(spell([card]) for card in range(DECK)))
+        else:
+            name = f"range of {shape.size}" + f", {shape.per_draw} a draw" * (shape.per_draw > 1)
+        count = max(1, round(share * draws_needed(Design(shape, 1), minimum)))
+        draws = partial(open_stream(origin.generator, origin.seed, name, 0).draws, shape)
+        rows = spooled(name, count, shape.per_draw, draws)
+        samples.append(
+            draws_sample(name, rows, Design(shape, count), labels, minimum, what, **blank())
+        )
+    return samples
+
+
+def _whole(shape: Shape) -> Shape:
+    return replace(shape, per_draw=shape.pool) if shape.copies else shape
