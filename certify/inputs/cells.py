@@ -1,5 +1,6 @@
 """Cut the chosen cells out of a table's rows, and check that each row has its cells."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -7,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from certify.inputs.data import Array
-from certify.inputs.faults import Fault, counted
+from certify.inputs.faults import Fault, counted, quoted
 from certify.inputs.kinds import BLANKS
 from certify.inputs.limits import MAX_LINE_BYTES
 from certify.inputs.text import ROW_END
@@ -18,6 +19,8 @@ _DONE, _OPEN_QUOTE, _AFTER_QUOTE, _CELL_COUNT, _EMPTY = range(5)
 _QUOTE, _NEWLINE, _TAB, _SPACE = b'"\n\t '
 _ROW_END = ROW_END[0]
 _IS_BLANK = np.isin(np.arange(256), list(BLANKS.encode() + b"\n" + ROW_END))
+_FLATTENED = np.frombuffer(bytes.maketrans(b"\t\n" + ROW_END, b"   "), np.uint8)
+_TOTALS = rb"\W*(grand )?(total[se]?|totaal|sum|summe|somme|suma|gesamt|average|mean|count)\b"
 
 KeySink = Callable[[list[bytes], list[int]], None]
 
@@ -30,6 +33,8 @@ class Cut:
     fewest: int
     most: int
     key: int | None = None
+    totals: re.Pattern[bytes] | None = None
+    """How a last row starts if it sums the others up, and would pass for one more draw."""
 
 
 def cut_cells(
@@ -42,7 +47,7 @@ def cut_cells(
     pads[[_SPACE, _TAB]] = True, cut.separator != "\t"
     wanted = np.array(list(cut.columns), np.int64)
     key = -1 if cut.key is None else cut.key
-    held = b""
+    held, last_row, last_line = b"", b"", line
     for chunk in chain(chunks, [None]):
         held += b"\n" if chunk is None else chunk
         end = max(held.rfind(b"\n"), held.rfind(ROW_END)) + 1
@@ -57,17 +62,31 @@ def cut_cells(
             keys([held[start:stop] for start, stop, _ in found], [at for _, _, at in found])
         yield out[:written].tobytes()
         if state > _OPEN_QUOTE or (state == _OPEN_QUOTE and chunk is None):
-            raise Fault(_cause(state, detail, cut), line)
+            row = held[taken : taken + 300].replace(ROW_END, b"\n").partition(b"\n")[0]
+            raise Fault(_cause(state, detail, row, cut), line)
+        if rows:
+            done = held[:taken].rstrip(b" \t\n,;|")
+            last_row = done[done.rfind(b"\n") + 1 :]
+            last_line = line - held.count(b"\n", len(done), taken)
         held = held[taken:]
         if len(held) > MAX_LINE_BYTES:
             raise too_long(line)
+    if cut.totals and cut.totals.match(last_row):
+        raise Fault(f"{quoted(last_row)} looks like a row of totals. Remove it.", last_line)
 
 
-def _cause(state: int, detail: int, cut: Cut) -> str:
+def totals_under(first_row: str, separator: str) -> re.Pattern[bytes]:
+    """A row of totals is labelled so, or lacks the number or date that starts other rows."""
+    starts = [_TOTALS, re.escape(separator.encode())][: 1 if separator == " " else 2]
+    telling = [start for start in starts if not re.match(start, first_row.encode(), re.I)]
+    return re.compile(b"|".join(telling) or b"(?!)", re.I)
+
+
+def _cause(state: int, detail: int, row: bytes, cut: Cut) -> str:
     if state == _CELL_COUNT:
         usual = cut.fewest if detail < cut.fewest else cut.most
         return (
-            f"the row has {counted(detail, 'cell')} where others have {usual}. "
+            f"{quoted(row)} has {counted(detail, 'cell')} where other rows have {usual}. "
             "Correct or remove it; if the file was cut short, ask for it again."
         )
     if state == _EMPTY:
@@ -134,8 +153,7 @@ def _cut(
                     for place in range(starts[index(column)], ends[index(column)]):
                         byte = text[index(place)]
                         blank &= _IS_BLANK[byte]
-                        is_break = byte == _TAB or byte == _NEWLINE or byte == _ROW_END
-                        out[index(to)] = _SPACE if is_break else byte
+                        out[index(to)] = _FLATTENED[byte]
                         to += 1
                 if blank:
                     return _EMPTY, row, written, rows, line, column

@@ -122,6 +122,7 @@ def choose(columns: list[Column], hints: Hints) -> Choice:
             f"none of the columns holds numbers or cards: {listed(c.label for c in columns)}. "
             "Pass --column if one does."
         )
+    _refuse_bare_row_number(candidates, columns)
     used = _in_draw_order(_one_draw(candidates, hints))
     chosen = {column.index for column in used}
     ignored = [
@@ -160,6 +161,20 @@ def _set_aside(columns: list[Column], key: Column | None) -> dict[int, str]:
         steps = {b - a for a, b in pairwise(rest[0].numbers)}
         labels = {rest[0].index: "row number"} if steps == {1} else {}
     return reasons | labels
+
+
+def _refuse_bare_row_number(candidates: list[Column], columns: list[Column]) -> None:
+    """A counter beside a column that could not be read is more likely its label than the data."""
+    only = candidates[0]
+    others = [c for c in columns if c is not only and (c.name or c.kind != "empty")]
+    if len(candidates) > 1 or not others or not _counts_rows(only, 0):
+        return
+    is_label = bool(only.name) and _COUNTER_NAME.fullmatch(folded(only.name))
+    if is_label or any(c.kind != "date" and c.index > only.index for c in others):
+        raise Fault(
+            f"{only.label} looks like a row number, and no other column holds numbers or cards: "
+            f"{listed(column.label for column in others)}. Name the values with --column."
+        )
 
 
 def _counts_rows(column: Column, place: int) -> bool:

@@ -214,9 +214,10 @@ def _holds_data(cursor: _Cursor, keys: tuple[str, ...], patterns: tuple[str, ...
         return True
     if patterns:
         return any(matches(name, p) for p in patterns for name in (keys[-1], ".".join(keys)))
-    if text := cursor.sees(re.compile(r'\[\s*"([^"]*)"')):
-        return kind_of(text[1]) in VALUE_KINDS
-    return not cursor.sees(_SETTING)  # Such as "range": [0, 36].
+    if cursor.sees(_SETTING):  # Such as "range": [0, 36].
+        return False
+    text = cursor.sees(re.compile(r'\[\s*"([^"]*)"'))
+    return not text or kind_of(text[1]) in VALUE_KINDS
 
 
 def _rows(items: Iterator[Item], names: tuple[str, ...] | None) -> Iterator[bytes]:

@@ -43,6 +43,7 @@ _FOREIGN = {
     b"<?xml": "an XML document",
 }
 _JSON = re.compile(rb'\s*(\{\s*["}]|(\[\s*)+([{"\]]|(-?\d[\d.eE+-]*|null)\s*(,|\]|\Z)|\[{32}))')
+_PREAMBLE = re.compile(rb"\A(\s*(//|```).*\n)+(?=\s*[\[{])")
 _CARDS = re.compile(rb"(?:(?:10|[2-9tjqka])[cdhs]\W*)+", re.I)
 
 
@@ -60,7 +61,7 @@ def text_format(head: bytes, hints: Hints) -> str:
         rb"(?im)^ *type *:", head
     ):
         return "dieharder"
-    if _JSON.match(head[:4096]) and not re.search(rb"[\[ ]0\d", head[:200] * (b'"' not in head)):
+    if is_json(head):
         return "json"
     if hints.columns or hints.positions or hints.order_by is not None:
         return "text"
@@ -74,6 +75,12 @@ def text_format(head: bytes, hints: Hints) -> str:
         if digits and sound and 2 * len(body) > len(head) and fits(body, digits, hints):
             return form
     return "text"
+
+
+def is_json(head: bytes) -> bool:
+    # Bracketed lists with padded numbers, as in [01, 02], are plain text.
+    padded = b'"' not in head and re.search(rb"[\[ ,]0\d", head[:400])
+    return bool(_JSON.match(_PREAMBLE.sub(b"", head[:4096]))) and not padded
 
 
 def _usual_length(body: bytes) -> int:

@@ -151,6 +151,9 @@ def _first_data_row(records: list[Record], separator: str) -> int:
     # A spoilt first row must be reported, not passed over as a header.
     while start and _is_spoilt_data(records[start - 1], usual, separator):
         start -= 1
+    under_a_name = len(usual) == 1 and start > 1 and records[start - 2].text.strip().isidentifier()
+    if under_a_name and re.fullmatch(r"[^:=#]*\d[^:=]*", records[start - 1].text):
+        start -= 1
     if start > MAX_TITLE_LINES:
         raise Fault(
             f"over {MAX_TITLE_LINES} lines of text come before the values. Remove them.",

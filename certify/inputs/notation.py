@@ -12,6 +12,7 @@ from certify.inputs.numerals import NUMBER, tidy
 
 DOUBLE_ZERO = 37
 
+_HEX_WORD = re.compile(r"(?=.*[a-df])(?=.*\d)[0-9a-f]{8,}", re.I)
 _THOUSANDS = re.compile(r"-?(?:0|[1-9]\d{0,2})(?:[, ]\d{3})*")
 
 
@@ -21,6 +22,7 @@ class Notation:
     decimal_comma: bool = False
     double_zero: bool = False
     """Whether 00 is the American wheel's pocket, and not a padded 0."""
+    hexadecimal: bool = False
 
 
 def find_notation(cells: list[tuple[int, str]], hints: Hints) -> Notation:
@@ -34,6 +36,8 @@ def find_notation(cells: list[tuple[int, str]], hints: Hints) -> Notation:
     tokens = [token for text in texts for token in tokens_in(text)][:5000]
     if hints.format == "cards" or 2 * sum(card(t) is not None for t in tokens) > len(tokens):
         return Notation("cards")
+    if hints.format == "hex" or 2 * sum(bool(_HEX_WORD.fullmatch(t)) for t in tokens) > len(tokens):
+        return Notation("numbers", hexadecimal=True)
     numbers = [number for number in map(tidy, tokens) if NUMBER.fullmatch(number)]
     fractions = sum(0 < float(number) < 1 for number in numbers)
     if hints.format == "floats" or (hints.format != "integers" and 2 * fractions > len(numbers)):

@@ -72,6 +72,15 @@ def _spelled_out(text: str, written: str) -> int:
     return int(number)
 
 
+def hex_number(written: str) -> int:
+    digits = tidy(written).lower().removeprefix("0x")
+    if not re.fullmatch(rf"[0-9a-f]{{1,{MAX_VALUE_BITS // 4}}}", digits):
+        raise ValueError(
+            f"{quoted(written)} is not a hex number of up to {MAX_VALUE_BITS} bits. Correct it."
+        )
+    return int(digits, 16)
+
+
 def fraction(written: str) -> float:
     text = tidy(written)
     if len(text) > _LONGEST or not NUMBER.fullmatch(text):

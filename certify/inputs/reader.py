@@ -13,7 +13,7 @@ from certify.inputs.data import Data, Hints, Reading
 from certify.inputs.dieharder import read_dieharder
 from certify.inputs.documents import json_text
 from certify.inputs.faults import Fault, NoValues, blamed_on, listed, plain
-from certify.inputs.formats import FORMATS, refuse_foreign, text_format
+from certify.inputs.formats import FORMATS, is_json, refuse_foreign, text_format
 from certify.inputs.limits import MAX_DRAW, MAX_VALUE_BITS
 from certify.inputs.sources import Progress, Source, files_in, is_paper, name_of
 from certify.inputs.streams import Stream
@@ -135,16 +135,13 @@ def _read_stream(stream: Stream, reading: Reading) -> Data:
     reading.describe("Encoding", encoding.upper().replace("CP", "Windows code page "))
     text = decoded(stream, encoding)
     form = hints.format or text_format(text.peek(_HEAD), hints)
-    if (
-        form in _NOTATIONS
-        and text_format(text.peek(_HEAD), replace(hints, columns=("*",))) == "json"
-    ):
+    if form in _NOTATIONS and is_json(text.peek(_HEAD)):
         form = "json"
     if form == "digits" or (form == "bits" and hints.range == (0, 1)):
         line = skip_titles(text, "hex", reading)
         digits = Text(Stream(spaced_digits(text)), " ", (), line)
         return read_table(digits, form, replace(reading, hints=replace(hints, format="integers")))
-    if form in ALPHABETS:
+    if form in ALPHABETS and not (form == "hex" and hints.columns):
         return read_words(Stream(decode(text, form, reading)), form, reading)
     if form == "dieharder":
         return read_dieharder(text, reading)

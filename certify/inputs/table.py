@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from certify.inputs.assembly import assemble
-from certify.inputs.cells import Cut, cut_cells
+from certify.inputs.cells import Cut, cut_cells, totals_under
 from certify.inputs.columns import Choice, choose, columns_of, matches
 from certify.inputs.data import Data, Hints, Reading
 from certify.inputs.faults import Fault, NoValues, counted, listed, plain, quoted
@@ -35,7 +35,8 @@ def read_table(text: Text, form: str | None, reading: Reading) -> Data:
     keys = Keys(choice.key.label, reading.scratch) if choice and choice.key else None
     if choice and _needs_cutting(layout, choice, notation):
         labels = {column.index: column.label for column in choice.used}
-        cut = Cut(separator, labels, *layout.cell_counts, choice.key.index if choice.key else None)
+        key = choice.key.index if choice.key else None
+        cut = Cut(separator, labels, *layout.cell_counts, key, totals_under(first.text, separator))
         chunks, separator = cut_cells(chunks, first.line, cut, keys.add if keys else None), "\t"
 
     spool, lengths = Spool(reading.scratch), Lengths()
@@ -150,6 +151,8 @@ def _describe(
         reading.describe("Separator", SEPARATORS[layout.separator] if several else "line ends")
     if notation.decimal_comma:
         reading.describe("Decimal mark", "comma")
+    if notation.hexadecimal:
+        reading.describe("Digits", "hex, a number in each cell")
     if layout.header_line is not None:
         reading.describe("Header", f"line {layout.header_line}")
     if choice and (layout.names or choice.ignored):

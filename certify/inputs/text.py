@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from certify.inputs.faults import Fault
 from certify.inputs.streams import Stream
 
@@ -20,6 +22,9 @@ _MARKS = {
 }
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "cp950"]
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x19\x1c-\x1f\x7f]")
+# Between thousands it stays, since there it shows that the groups are one number.
+_NO_BREAK_SPACE = re.compile(rb"(?<!\d)\xc2\xa0|\xc2\xa0(?!\d{3}\D|\d{0,3}\Z)")
+_PRINTABLE = bytes(range(32, 127)) + b"\t\n\r"
 _ASCII = re.compile(r"[\t\n\r -~]")
 
 
@@ -44,16 +49,18 @@ def encoding_of(stream: Stream) -> str | None:
         wide = head.decode(codec, "replace")
         if _is_text(wide, 0.7) and re.search(r"\d", wide):
             return codec
-    # A crash or a fixed-width export pads text with zeros.
+    # Damage must not turn text into binary: a crash pads a file with zeros, or with anything.
+    start = head.strip(b"\0")[:256]
+    damaged = len(start) >= 6 and len(start.translate(None, _PRINTABLE)) <= len(start) / 10
     if b"\0" in head and re.search(rb"[ -~\t\r\n]{32}", head):
         head = head.replace(b"\0", b"")
     try:
-        return "utf-8" if _is_text(codecs.getincrementaldecoder("utf-8")().decode(head)) else None
+        text = codecs.getincrementaldecoder("utf-8")().decode(head)
     except UnicodeDecodeError:
         has_lines = b"\n" in head or b"\r" in head
-        if not _is_text(head.decode("latin-1"), 0.3 if has_lines else 0.9):
-            return None
-        return _code_page(head) if re.search(rb"\d", head) else None
+        sound = _is_text(head.decode("latin-1"), 0.3 if has_lines else 0.9)
+        return _code_page(head) if damaged or (sound and re.search(rb"\d", head)) else None
+    return "utf-8" if damaged or _is_text(text) else None
 
 
 def _is_text(text: str, least_ascii: float = 0.05) -> bool:
@@ -97,12 +104,12 @@ def _plain_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
         held = chunk[-1:] if chunk.endswith((b"\r", b"\x1a")) else b""
         chunk = chunk[: len(chunk) - len(held)]
         if b"\r" in chunk:
-            only_pairs = chunk.count(b"\r") == chunk.count(b"\r\n")
-            if only_pairs:
-                chunk = chunk.translate(None, b"\r")
-            else:
+            codes = np.frombuffer(chunk, np.uint8)
+            # Deleting is several times faster than replacing, and serves if every CR has its LF.
+            if codes[-1] == 13 or ((codes[:-1] == 13) & (codes[1:] != 10)).any():
                 chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        yield chunk
+            chunk = chunk.translate(None, b"\r")
+        yield _NO_BREAK_SPACE.sub(b" ", chunk) if b"\xc2" in chunk else chunk
     yield b"\n" * (held == b"\r")
 
 

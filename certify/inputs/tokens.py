@@ -15,13 +15,13 @@ from certify.inputs.faults import Fault, quoted
 from certify.inputs.kinds import BLANKS
 from certify.inputs.limits import MAX_LINE_BYTES
 from certify.inputs.notation import DOUBLE_ZERO, Notation
-from certify.inputs.numerals import fraction, whole_number
+from certify.inputs.numerals import fraction, hex_number, whole_number
 from certify.inputs.streams import CHUNK
 from certify.inputs.text import ROW_END
 from rng.jit import index, inline, kernel
 
 WORD, DASH, BLANK, SEPARATOR, END = range(5)
-_NUMBERS, _CARDS, _FLOATS = range(3)
+_NUMBERS, _CARDS, _FLOATS, _HEX = range(4)
 _MODES = {"numbers": _NUMBERS, "cards": _CARDS, "floats": _FLOATS}
 _NONE = 255
 
@@ -103,7 +103,8 @@ def _read(
     text, room = np.frombuffer(piece, np.uint8), len(piece) // 2 + 1
     values, negative = np.empty(room, np.uint64), np.zeros(room, np.bool_)
     odd, runs = np.empty((room, 3), np.int32), np.empty((room, 4), np.int64)
-    mode, double_zero = _MODES[notation.values], DOUBLE_ZERO * notation.double_zero
+    mode = _HEX if notation.hexadecimal else _MODES[notation.values]
+    double_zero = DOUBLE_ZERO * notation.double_zero
     count, odd_count, run_count, last_line, gap = _scan(
         text, classes, mode, double_zero, line, continued, values, negative, odd, runs
     )
@@ -118,7 +119,7 @@ def _read(
 
 
 def _slowly(piece: bytes, line: int, odd: Array, mode: int) -> list[int | float]:
-    read = (whole_number, _card, fraction)[mode]
+    read = (whole_number, _card, fraction, hex_number)[mode]
     values: list[int | float] = []
     for _, start, end in odd.tolist():
         try:
