@@ -181,7 +181,7 @@ def _too_even(case: _Case) -> Iterator[Flaw]:
         yield Flaw(
             "too-even",
             f"Values come up more evenly than chance allows (chi-square {test.statistic:,.2f}, "
-            f"where about {test.expected:,.0f} is expected), as from a counter or a dealt-out list.",
+            f"where about {test.expected:,.0f} is expected), as from a counter or a fixed list.",
         )
 
 
