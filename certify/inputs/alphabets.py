@@ -109,7 +109,7 @@ def decode(stream: Stream, form: str, reading: Reading) -> Iterator[bytes]:
 def _without_footer(stream: Stream) -> Iterator[bytes]:
     for chunk in stream:
         if not stream.peek(100)[99:]:
-            chunk = re.sub(rb"\n-----END [ -~]*\s*\Z", b"", chunk + stream.read(100))
+            chunk = re.sub(rb"\n-----END [ -~]{0,80}\s*\Z", b"", chunk + stream.read(100))
         yield chunk
 
 

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import pairwise, zip_longest
 
 from certify.inputs.data import Hints
@@ -46,13 +47,14 @@ class Column:
         widths = Counter(len(tokens_in(cell)) for cell in self.cells[:20] if cell)
         return widths.most_common(1)[0][0] if widths else 0
 
-    @property
+    @cached_property
     def numbers(self) -> list[int]:
-        numbers = []
-        for cell in self.cells:
+        """The first cells' values, if this is a column of single whole numbers."""
+        numbers, cells = [], self.cells[:100]
+        for cell in cells if self.kind == "numbers" else ():
             with suppress(ValueError):
                 numbers.append(whole_number(re.sub(r"^#|[:.)]$|[.,](?=\d{3}\b)", "", cell)))
-        return numbers if len(numbers) >= 0.8 * len(self.cells) else []
+        return numbers if len(numbers) >= 0.8 * len(cells) else []
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,9 @@ def _refuse_bare_row_number(candidates: list[Column], columns: list[Column]) -> 
     others = [c for c in columns if c is not only and (c.name or c.kind != "empty")]
     if len(candidates) > 1 or not others or not _counts_rows(only, 0):
         return
-    is_label = bool(only.name) and _COUNTER_NAME.fullmatch(folded(only.name))
+    is_label = (
+        bool(only.name) and len(only.numbers) >= 12 and _COUNTER_NAME.fullmatch(folded(only.name))
+    )
     if is_label or any(c.kind != "date" and c.index > only.index for c in others):
         raise Fault(
             f"{only.label} looks like a row number, and no other column holds numbers or cards: "

@@ -24,6 +24,7 @@ from certify.inputs.limits import (
 from certify.inputs.sources import Source, is_litter, is_paper
 from certify.inputs.streams import Stream, chunks_of
 
+_INDEX_BYTES_PER_MEMBER = 1000
 _SIGNATURES = {
     "gzip": rb"\x1f\x8b\x08[\x00-\x1f]",
     "zstd": rb"\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18",
@@ -65,11 +66,25 @@ def damage_in(form: str) -> Iterator[None]:
         yield
     except (Fault, InputError):
         raise
-    except Exception as error:
+    except BaseException as error:
+        # A panic in a library written in Rust is not an Exception.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
         raise Fault(
             f"the {form} data is cut short, corrupt or locked ({plain(error, 120)}). "
             "Ask for the file again."
         ) from None
+
+
+def _index_size(path: Path) -> int:
+    """What a zip's closing record says of its list of members, which zipfile loads whole."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - (1 << 17)))
+        tail = file.read()
+    end = tail.rfind(b"PK\x05\x06")
+    if tail[end - 76 : end - 72] == b"PK\x06\x06":
+        return int.from_bytes(tail[end - 36 : end - 28], "little")
+    return int.from_bytes(tail[end + 12 : end + 16], "little") if end >= 0 else 0
 
 
 class Unpacker:
@@ -109,9 +124,17 @@ class Unpacker:
 
     def _zip(self, member: Member, inside: tuple[str, ...]) -> Iterator[Member]:
         path = member.stream.as_file(self._scratch)
+        if _index_size(path) > _INDEX_BYTES_PER_MEMBER * MAX_MEMBERS:
+            self._count(MAX_MEMBERS + 1)
         with damage_in("zip"):
             archive = zipfile.ZipFile(path)
         with archive:
+            # The other methods are unpacked by zipfile with no bound on memory.
+            if {e.compress_type for e in archive.infolist()} - {
+                zipfile.ZIP_STORED,
+                zipfile.ZIP_DEFLATED,
+            }:
+                raise Fault("the archive uses a method other than Deflate. Unpack it first.")
             if "xl/workbook.xml" in archive.namelist():
                 yield Member(member.name, member.stream, member.containers, path)
                 return

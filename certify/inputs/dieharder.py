@@ -15,7 +15,7 @@ def read_dieharder(stream: Stream, reading: Reading) -> Data:
     fields: dict[str, tuple[str, int]] = {}
     size = lines = 0
     for text in stream.peek(1 << 16).split(b"\n")[:MAX_TITLE_LINES]:
-        if field := re.fullmatch(rb"\s*(type|count|numbit)\s*:\s*(.*?)\s*", text.lower()):
+        if field := re.fullmatch(rb"(type|count|numbit)\s*:\s*(.*)", text.lower().strip()):
             fields[field[1].decode()] = field[2].decode(errors="replace"), lines + 1
         elif text.strip() and not text.lstrip().startswith(b"#"):
             break

@@ -21,6 +21,7 @@ _SPACE = re.compile(r"\s*")
 _NUMBERS = re.compile(r"(?:-?[0-9][0-9.eE+-]*+\s*+,\s*+)++")
 _SETTING = re.compile(r"\[\s*(?:[^\s,\[\]{}]+\s*(?:,\s*[^\s,\[\]{}]+\s*)?)?\]")
 _LOOK_AHEAD = 1 << 16
+_MOST_NOTES = 10
 _TOO_DEEP = f"the JSON is nested over {MAX_JSON_DEPTH} deep. Save the values as a plain list."
 
 
@@ -40,7 +41,7 @@ class _Cursor:
     def next(self) -> str:
         """The next character that is not a space, or nothing at the end."""
         while True:
-            if len(self._text) - self._at < _LOOK_AHEAD:
+            while len(self._text) - self._at < _LOOK_AHEAD and not self._ended:
                 self._extend()
             if not (character := self._text[self._at : self._at + 1]).isspace():
                 return character
@@ -127,7 +128,7 @@ def json_text(stream: Stream, reading: Reading) -> tuple[Text, str]:
             raise Fault(f"a record has over {MAX_COLUMNS:,} fields. Save the values as a list.")
     elif paths or not isinstance(first[0][1], list):
         names = (paths[0] if paths else "",)
-    rows = _rows(chain(first, items), names)
+    rows = _rows(chain(first, items), names, reading)
     return Text(Stream(rows), "\t", names), "jsonl" if lines else "json"
 
 
@@ -220,14 +221,21 @@ def _holds_data(cursor: _Cursor, keys: tuple[str, ...], patterns: tuple[str, ...
     return not text or kind_of(text[1]) in VALUE_KINDS
 
 
-def _rows(items: Iterator[Item], names: tuple[str, ...] | None) -> Iterator[bytes]:
+def _rows(
+    items: Iterator[Item], names: tuple[str, ...] | None, reading: Reading
+) -> Iterator[bytes]:
     end, line, size = ROW_END.decode(), 1, 0
     parts: list[str] = []
+    known = set(names or ())
     for start, item in items:
         if isinstance(item, _Numbers):
             row = item.replace(",", end)
         elif isinstance(item, dict):
             fields = _fields(item, start)
+            if not known.issuperset(fields) and len(reading.notes) < _MOST_NOTES:
+                late = listed(plain(name) for name in fields if name not in known)
+                reading.notes.append(f"Ignored {late}, first seen on line {start}.")
+                known.update(fields)
             row = "\t".join([fields.get(name, "null") for name in names or ("",)]) + end
         elif isinstance(item, list) and names is None and item:
             row = "\t".join([_cell(value, start) for value in item]) + end

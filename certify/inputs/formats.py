@@ -93,9 +93,11 @@ def _is_digit_string(head: bytes, hints: Hints) -> bool:
         return False
     body = head[sum(len(line) + 1 for line in title_lines(head, "hex")) :]
     words = body.split()
-    # Zero-padded values have a digit that counts only at their end.
+    # Zero-padded values have a digit that counts only at their end, and values that are merely
+    # out of range differ in length.
     packed = sum(word.isdigit() and len(word.lstrip(b"0")) > 1 for word in words)
-    return 2 * packed > len(words) or (hints.range == (0, 1) and 10 * packed > len(words))
+    regular = len(set(map(len, words[:-1]))) <= 1 or _usual_length(body) > 20
+    return regular and packed > len(words) / (10 if hints.range == (0, 1) else 2)
 
 
 def _is_bits(body: bytes, digits: bytes, hints: Hints) -> bool:
@@ -115,14 +117,14 @@ def _is_hex(body: bytes, digits: bytes, hints: Hints) -> bool:
         return False
     words = re.split(rb'[\s",:]+', body.strip(b' \n"'))[:-1]
     lengths = Counter(map(len, words))
-    if len(lengths) > 1 and (min(lengths) < 8 or lengths.most_common(1)[0][0] <= 16):
-        line_width = lengths.most_common(1)[0][0]
-        if line_width <= 16 or b"," in body:
-            raise Fault(
-                "the hex groups differ in length, so they may be offsets, row numbers or words "
-                "that lost their leading zeros. Save the digits alone, padded to one width, or "
-                "with 0x before each word; to read every digit as it stands, pass --format hex."
-            )
+    if b"," in body and 2 * lengths[1] > len(words):
+        return False
+    if len(lengths) > 1 and (lengths.most_common(1)[0][0] <= 16 or b"," in body):
+        raise Fault(
+            "the hex groups differ in length, so they may be offsets, row numbers or words that "
+            "lost their leading zeros. Pad them to one width, or name their column with "
+            "--column; to read every digit as it stands, pass --format hex."
+        )
     return True
 
 

@@ -70,17 +70,17 @@ def find_layout(text: Text, decimal_commas: bool = True) -> Layout:
 def _first_lines(text: Text) -> list[Record]:
     head = text.stream.peek(_PEEK)
     lines: list[Record] = []
-    line, kept = text.first_line, 0
-    for match in re.finditer(rb"([\n\x1e]*)([^\n\x1e]+)", head):
-        line += match[1].count(b"\n")
-        cut_short = match.end() == _PEEK
-        if cut_short and len(match[2]) < _LINE_SHOWN and lines:
+    line, end, kept = text.first_line, 0, 0
+    for match in re.finditer(rb"[^\n\x1e]+", head):
+        line, end = line + head.count(b"\n", end, match.start()), match.end()
+        cut_short = end == _PEEK
+        if cut_short and len(match[0]) < _LINE_SHOWN and lines:
             break
-        shown = match[2][:_LINE_SHOWN].decode(errors="replace")
-        if len(match[2]) > _LINE_SHOWN:
+        shown = match[0][:_LINE_SHOWN].decode(errors="replace")
+        if len(match[0]) > _LINE_SHOWN:
             shown = shown[:-100] + re.sub(r"[ ,;\t|][^ ,;\t|]*$", "", shown[-100:])
         if shown.strip():
-            lines.append(Record(line, match.start(2), shown, []))
+            lines.append(Record(line, match.start(), shown, []))
             kept += len(shown)
         if len(lines) >= _SAMPLE_ROWS or (kept > _SAMPLE_CHARACTERS and len(lines) >= 30):
             break
@@ -93,7 +93,8 @@ def _separator(lines: list[Record], decimal_commas: bool) -> str:
     if declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', lines[0].text):
         return declared[1]
     # Titles are at the top, so the lower half speaks for the data.
-    lower = [re.sub(r'"[^"]*"', "", line.text) for line in lines[len(lines) // 2 :]]
+    unquoted = re.sub(r'"[^"]*"', "", "\n".join(line.text for line in lines)).split("\n")
+    lower = unquoted[len(unquoted) // 2 :]
     found = [s for s in "\t;,|" if 2 * sum(s in line.strip(" ") for line in lower) > len(lower)]
     for separator in found:
         cells = Counter(line.count(separator) + 1 for line in lower).most_common(1)[0][0]
@@ -152,7 +153,7 @@ def _first_data_row(records: list[Record], separator: str) -> int:
     while start and _is_spoilt_data(records[start - 1], usual, separator):
         start -= 1
     under_a_name = len(usual) == 1 and start > 1 and records[start - 2].text.strip().isidentifier()
-    if under_a_name and re.fullmatch(r"[^:=#]*\d[^:=]*", records[start - 1].text):
+    if under_a_name and re.fullmatch(r"[^:=#]*\d[^:=]*", records[start - 1].text[:100]):
         start -= 1
     if start > MAX_TITLE_LINES:
         raise Fault(
@@ -191,7 +192,7 @@ def _is_spoilt_data(record: Record, usual: list[Kind], separator: str) -> bool:
     if len(cells) == 1:
         tokens = tokens_in(cells[0])
         values = sum(kind_of(token) in VALUE_KINDS for token in tokens)
-        return bool(_FAILED_VALUE.fullmatch(cells[0])) or values > len(tokens) / 2
+        return bool(_FAILED_VALUE.fullmatch(cells[0][:100])) or values > len(tokens) / 2
     kinds = [kind_of(cell) for cell in cells]
     if len(cells) != len(usual):
         return sum(kind in VALUE_KINDS for kind in kinds) > len(cells) * 0.6

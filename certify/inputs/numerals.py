@@ -7,7 +7,7 @@ from decimal import Decimal
 from certify.inputs.faults import quoted
 from certify.inputs.limits import MAX_VALUE_BITS
 
-NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?", re.A)
+NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?", re.A)
 _HEX = re.compile(r"0[xX][0-9a-fA-F]+")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:(?:[ _'\u2019]\d{3})+|(?:\.\d{3}){2,})", re.A)
 _LONGEST = 400

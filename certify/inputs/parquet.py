@@ -6,7 +6,12 @@ from typing import Any
 
 from certify.inputs.containers import damage_in
 from certify.inputs.faults import Fault
-from certify.inputs.limits import MAX_COLUMNS, MAX_PARQUET_GROUP_BYTES
+from certify.inputs.limits import (
+    FREE_EXPANSION_BYTES,
+    MAX_COLUMNS,
+    MAX_EXPANSION,
+    MAX_PARQUET_GROUP_BYTES,
+)
 from certify.inputs.streams import CHUNK, Stream
 from certify.inputs.text import Text
 
@@ -21,10 +26,17 @@ def parquet_text(path: Path) -> Text:
         file = pq.ParquetFile(path, buffer_size=CHUNK, pre_buffer=False)
         names = tuple(file.schema_arrow.names)
         groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-    if len(names) > MAX_COLUMNS or any(g.total_byte_size > MAX_PARQUET_GROUP_BYTES for g in groups):
+        rows = sum(group.num_rows for group in groups)
+        largest = max((group.total_byte_size for group in groups), default=0)
+    if len(names) > MAX_COLUMNS or largest > MAX_PARQUET_GROUP_BYTES:
         raise Fault(
             f"a Parquet file may have {MAX_COLUMNS:,} columns, and row groups of "
             f"{MAX_PARQUET_GROUP_BYTES >> 30} GiB. Write it again in smaller parts."
+        )
+    if rows * len(names) > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * path.stat().st_size):
+        raise Fault(
+            f"the file holds over {MAX_EXPANSION} values for each of its bytes, which random "
+            "data never does. If it is genuine, save it as CSV."
         )
     return Text(Stream(_rows(file, groups)), "\t", names)
 

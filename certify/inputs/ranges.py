@@ -131,8 +131,11 @@ def _filled_width(spool: Spool) -> int | None:
     """The word width whose two ends the values come as close to as random words would."""
     for bits in WORD_WIDTHS:
         low = -(2 ** (bits - 1)) if spool.least < 0 else 0
-        # Random words leave a wider margin with a probability of exp(-20).
-        slack = min(2**bits // 4, max(20 * 2**bits // spool.count, 2**bits >> 14))
+        # Random words leave a wider margin with a probability of exp(-20). The floor allows
+        # for a file that repeats itself.
+        slack = min(
+            2**bits // 4, max(20 * 2**bits // spool.count, 2**bits >> (14 if bits <= 16 else 8))
+        )
         if 0 <= spool.least - low <= slack and 0 < low + 2**bits - spool.most <= slack:
             return bits
     return None

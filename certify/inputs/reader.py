@@ -139,6 +139,7 @@ def _read_stream(stream: Stream, reading: Reading) -> Data:
         form = "json"
     if form == "digits" or (form == "bits" and hints.range == (0, 1)):
         line = skip_titles(text, "hex", reading)
+        reading.describe("Digits", "each is one value")
         digits = Text(Stream(spaced_digits(text)), " ", (), line)
         return read_table(digits, form, replace(reading, hints=replace(hints, format="integers")))
     if form in ALPHABETS and not (form == "hex" and hints.columns):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from certify.inputs.assembly import assemble
 from certify.inputs.cells import Cut, cut_cells, totals_under
-from certify.inputs.columns import Choice, choose, columns_of, matches
+from certify.inputs.columns import Choice, choose, columns_of, folded, matches
 from certify.inputs.data import Data, Hints, Reading
 from certify.inputs.faults import Fault, NoValues, counted, listed, plain, quoted
 from certify.inputs.layout import SEPARATORS, Layout, find_layout
@@ -68,11 +68,12 @@ def _choice(layout: Layout, hints: Hints) -> Choice | None:
         if asked:
             raise Fault(f"a table may have {MAX_COLUMNS:,} columns at most. Leave out --column.")
         return None
-    if not layout.names and layout.titles and len(hints.columns) == 1 and hints.order_by is None:
-        # One column whose cells hold whole draws looks like several under a title.
-        whole_line = layout.titles[-1].text.strip().strip('"')
-        if matches(whole_line, hints.columns[0]):
-            return None
+    if (
+        len(hints.columns) == 1
+        and hints.order_by is None
+        and _heads_lines(layout, hints.columns[0])
+    ):
+        return None
     columns = columns_of(layout)
     if asked or layout.names:
         return choose(columns, hints)
@@ -80,6 +81,13 @@ def _choice(layout: Layout, hints: Hints) -> Choice | None:
     if 3 * regular < 2 * len(layout.sample) or len(layout.sample) == 1:
         return None
     return choose(columns, hints)
+
+
+def _heads_lines(layout: Layout, pattern: str) -> bool:
+    """One column whose cells hold whole draws looks like several, under a title or its words."""
+    if layout.names:
+        return len(layout.names) > 1 and folded(" ".join(layout.names)) == folded(pattern)
+    return bool(layout.titles) and matches(layout.titles[-1].text.strip().strip('"'), pattern)
 
 
 def _needs_cutting(layout: Layout, choice: Choice, notation: Notation) -> bool:

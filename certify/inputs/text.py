@@ -75,7 +75,7 @@ def _code_page(head: bytes) -> str:
         return "cp1252"
     from charset_normalizer import from_bytes
 
-    words = b" ".join(re.findall(rb"[@-~]*[\x80-\xff][@-\xff]*", head)[:1000])
+    words = b" ".join(re.findall(rb"[@-~]{0,20}[\x80-\xff][@-\xff]*", head)[:1000])
     best = from_bytes(words, cp_isolation=_CODE_PAGES).best()
     return best.encoding if best else "cp1252"
 

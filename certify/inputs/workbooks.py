@@ -13,7 +13,8 @@ from certify.inputs.streams import Stream, chunks_of
 from certify.inputs.text import Text, as_cell
 
 _CELL = re.compile(rb"<(?:\w+:)?c[\s>]")
-_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["'][^<>]*(?<!/)>""")
+_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["'][^<>]{0,500}(?<!/)>""")
+_PROMISED = re.compile(rb"""uniqueCount\s*=\s*["'](\d+)""")
 _EXCEL_DIGITS = 15
 
 
@@ -42,18 +43,25 @@ def _check_size(path: Path) -> None:
         if sum(e.file_size for e in entries) > MAX_WORKBOOK_BYTES or shared > MAX_SHARED_TEXT_BYTES:
             raise too_large
         for entry in entries:
-            cells = rows = columns = 0
+            cells = rows = columns = in_row = ended = 0
             held = b""
             with archive.open(entry) as part:
                 for chunk in chunks_of(part):
                     text, _, tail = (held + chunk).rpartition(b"<")
                     held = b"<" + tail[:1000]
-                    cells += len(_CELL.findall(text))
+                    cells += (here := len(_CELL.findall(text)))
+                    if here > text.count(b"<c r="):  # Cells that do not say where they are.
+                        lengths = [len(_CELL.findall(row)) for row in text.split(b"row>")]
+                        lengths[0] += in_row
+                        columns, in_row = max(columns, *lengths), lengths[-1]
+                        ended += len(lengths) - 1
+                    if any(int(count) > MAX_SHEET_CELLS for count in _PROMISED.findall(text)):
+                        raise too_large
                     if places := _PLACE.findall(text):
                         letters, numbers = zip(*places, strict=True)
                         rows = max(rows, *map(int, numbers))
                         columns = max(columns, *map(_column_number, set(letters)))
-                    if cells and max(cells, rows * columns) > MAX_SHEET_CELLS:
+                    if cells and max(cells, max(rows, ended) * columns) > MAX_SHEET_CELLS:
                         raise too_large
 
 

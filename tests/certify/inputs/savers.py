@@ -1,0 +1,45 @@
+"""Values written out as vendors write them."""
+
+import io
+import zipfile
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+def lines(rows, separator=",", end="\n"):
+    return "".join(separator.join(map(str, row)) + end for row in rows)
+
+
+def column(values):
+    return "".join(f"{value}\n" for value in values)
+
+
+def xlsx(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def parquet(**columns):
+    file = io.BytesIO()
+    pq.write_table(pa.table(columns), file, row_group_size=7)
+    return file.getvalue()
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def zstd(content):
+    return pa.compress(content, "zstd", asbytes=True)
