@@ -214,7 +214,7 @@ def _one_draw(candidates: list[Column], hints: Hints) -> list[Column]:
         fitting = [g for g, n in zip(options, widths, strict=True) if n == hints.per_draw and n > 1]
     if len(fitting) == 1:
         return fitting[0]
-    likeliest = options[widths.index(max(widths))]
+    likeliest = max(options, key=lambda g: (sum(c.width for c in g), len(set(g[0].cells))))
     example = likeliest[0].name or str(likeliest[0].index + 1)
     if len(likeliest) > 1 and likeliest[0].name:
         example = re.sub(r"\d+", "*", example)

@@ -1,7 +1,8 @@
 """Dates and times in their usual spellings. 01/02/2024 has two readings, and both are kept."""
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
 _MONTHS = (
@@ -30,6 +31,8 @@ _TIME = re.compile(
     r" ?(?:z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?$"
 )
 _MICROSECONDS = 10**6
+_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:|$)")
+_START, _START_UTC, _TICK = datetime.min, datetime.min.replace(tzinfo=UTC), timedelta.resolution
 
 Readings = tuple[int | None, int | None]
 
@@ -44,6 +47,11 @@ def readings(text: str) -> Readings:
     """
     if len(text) > 64:
         return None, None
+    if _ISO.match(text):  # The commonest spelling has a reader ten times as fast.
+        with suppress(ValueError):
+            at = datetime.fromisoformat(text)
+            moment = (at - (_START_UTC if at.tzinfo else _START)) // _TICK + 86400 * _MICROSECONDS
+            return moment, moment
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
     clock = 0
     if time := _TIME.search(text):

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -268,5 +269,8 @@ def _cell(value: Any, line: int, depth: int = 0) -> str:
     if depth > MAX_JSON_DEPTH:
         raise Fault(_TOO_DEEP, line)
     if isinstance(value, list):
+        with suppress(TypeError):
+            if "".join(value).isdigit() and "" not in value:
+                return "|".join(value)
         return "|".join([_cell(inner, line, depth + 1) for inner in value]) or "null"
     return "object" if isinstance(value, dict) else json.dumps(value)

@@ -113,6 +113,8 @@ def _is_hex(body: bytes, digits: bytes, hints: Hints) -> bool:
     # Exponents bring only the letter e.
     if len(letters) < 0.15 * len(digits) or not letters.lower().strip(b"e"):
         return False
+    if re.search(rb"\b0[xX]\w{1,64}\b", body):  # Numbers, not a string of bytes.
+        return False
     if _CARDS.fullmatch(body.strip()[:600].rpartition(b" ")[0] or body.strip()[:600]):
         return False
     words = re.split(rb'[\s",:]+', body.strip(b' \n"'))[:-1]

@@ -38,7 +38,7 @@ def _kind_of(cell: str) -> Kind:
     tokens = tokens_in(cell.strip())
     if not tokens:
         return "empty"
-    if is_date(cell):
+    if is_date(cell.strip("[]()")):
         return "date"
     # One bad value does not make a long draw a piece of text: it is an error with a line.
     needed = len(tokens) - len(tokens) // 5

@@ -114,7 +114,9 @@ def has_decimal_commas(texts: list[str]) -> bool:
     """Whether the commas here are those of 0,25 and 12,0, and do not part two values."""
     numbers = [number for text in texts for number in _DECIMAL_COMMA.findall(text)]
     commas = sum(text.count(",") for text in texts)
-    return len(numbers) > 0.8 * commas and any(len(number) > 3 for number in numbers)
+    if any(len(number) > 3 for number in numbers):
+        return len(numbers) > 0.8 * commas
+    return len(numbers) == commas >= 20  # A few of 0,1 and 1,0 may be pairs of coins.
 
 
 def _records(lines: list[Record], separator: str) -> list[Record]:
@@ -178,11 +180,16 @@ def _is_data(record: Record, usual: list[Kind]) -> bool:
 def _is_numbered_header(record: Record, usual: list[Kind]) -> bool:
     """As in `draw,1,2,3`, or pandas's `,0,1,2`."""
     corner, *names = record.cells
+    if set(usual) == {"cards"} and corner in ("0", "1"):
+        corner, names = "", record.cells
     if kind_of(corner) not in {"empty", "text"} - {usual[0]} or (corner and len(names) < 2):
         return False
-    return bool(names) and any(
-        names == [str(first + at) for at in range(len(names))] for first in (0, 1)
-    )
+    return _counts_up(names)
+
+
+def _counts_up(cells: list[str]) -> bool:
+    counts = ([str(first + at) for at in range(len(cells))] for first in (0, 1))
+    return bool(cells) and cells in counts
 
 
 def _is_spoilt_data(record: Record, usual: list[Kind], separator: str) -> bool:
@@ -215,6 +222,9 @@ def _header(
             cells = re.split(r"\s{2,}|\t", record.text.strip())
         if len(cells) > width and cells[0] == "#":
             cells = cells[1:]
+        numbered = _counts_up(cells) or _counts_up(cells[1:])
+        if sum(cell.isdigit() for cell in cells) * 2 > len(cells) and not numbered:
+            continue
         if len(cells) == width or (separator != " " and len(cells) >= max(filled, 2)):
             candidates.append((record, tuple(cells)))
     if not candidates or width > MAX_COLUMNS:

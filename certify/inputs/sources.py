@@ -105,8 +105,8 @@ class Source:
         if self._location == "-" or _URL.match(self._location):
             return None
         # Resolved, because a name such as /dev/stdin means another file in another process.
-        path = Path(self._location).resolve()
-        return path if path.is_file() else None
+        path = Path(self._location)
+        return path.resolve() if path.is_file() and path.resolve().is_file() else None
 
     def _hashed(self) -> Iterator[bytes]:
         for chunk in self._reader:

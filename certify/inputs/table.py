@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from certify.inputs.assembly import assemble
 from certify.inputs.cells import Cut, cut_cells, totals_under
-from certify.inputs.columns import Choice, choose, columns_of, folded, matches
+from certify.inputs.columns import Choice, Column, choose, columns_of, folded, matches
 from certify.inputs.data import Data, Hints, Reading
 from certify.inputs.faults import Fault, NoValues, counted, listed, plain, quoted
 from certify.inputs.layout import SEPARATORS, Layout, find_layout
@@ -79,8 +80,20 @@ def _choice(layout: Layout, hints: Hints) -> Choice | None:
         return choose(columns, hints)
     regular = sum(len(record.cells) == fewest for record in layout.sample)
     if 3 * regular < 2 * len(layout.sample) or len(layout.sample) == 1:
+        _refuse_labels(layout, columns[0])
         return None
     return choose(columns, hints)
+
+
+def _refuse_labels(layout: Layout, first: Column) -> None:
+    """In a stream, the date or number at the start of each line would be read as values."""
+    numbered = len(first.numbers) >= 12 and {b - a for a, b in pairwise(first.numbers)} == {1}
+    if numbered or first.kind == "date":
+        raise Fault(
+            f"the lines start with a date or row number, such as {quoted(first.cells[0])}, but "
+            "are not rows of one length. Remove that column.",
+            layout.sample[0].line,
+        )
 
 
 def _heads_lines(layout: Layout, pattern: str) -> bool:
@@ -176,6 +189,11 @@ def _describe(
         reading.notes.append(
             f"Skipped {counted(len(layout.titles), 'line')} of text above the values, "
             f"from line {title.line}: {quoted(title.text.strip())}."
+        )
+    top = layout.sample[0]
+    if not layout.names and top.cells == [str(at) for at in range(max(3, len(top.cells)))]:
+        reading.notes.append(
+            f"Line {top.line} counts up from 0 and was read as values. If a header, remove it."
         )
     if notation.double_zero:
         reading.notes.append(f"00 was read as the double-zero pocket, and numbered {DOUBLE_ZERO}.")

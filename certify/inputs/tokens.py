@@ -6,10 +6,8 @@ back, to be read or refused by the exact rules in `numerals` and `cards`.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from certify.inputs.cards import RANK_OF, SUIT_OF, card
 from certify.inputs.data import Array
@@ -21,7 +19,6 @@ from certify.inputs.numerals import fraction, hex_number, whole_number
 from certify.inputs.streams import CHUNK
 from certify.inputs.text import ROW_END
 from rng.jit import index, inline, kernel
-from rng.unaligned import load
 
 WORD, DASH, BLANK, SEPARATOR, END = range(5)
 _NUMBERS, _CARDS, _FLOATS, _HEX = range(4)
@@ -174,20 +171,6 @@ def _pack(text: Array, spans: Array, packed: Array, offsets: Array) -> None:
 
 
 @inline
-def _leading_digits(word: Any) -> tuple[Any, int]:
-    """The number that eight bytes start with, and its length, without a branch to mispredict."""
-    digits = word ^ np.uint64(0x3030303030303030)
-    others = (digits | (digits + np.uint64(0x7676767676767676))) & np.uint64(0x8080808080808080)
-    length = trailing_zeros(others) >> np.uint64(3)
-    half = np.uint64(32) - np.uint64(4) * length  # One shift by 64 would be undefined.
-    digits = digits << half << half
-    digits = (digits * np.uint64(10) + (digits >> np.uint64(8))) & np.uint64(0x00FF00FF00FF00FF)
-    digits = (digits * np.uint64(100) + (digits >> np.uint64(16))) & np.uint64(0x0000FFFF0000FFFF)
-    digits = (digits * np.uint64(10000) + (digits >> np.uint64(32))) & np.uint64(0xFFFFFFFF)
-    return digits, np.int64(length)  # type: ignore[return-value]
-
-
-@inline
 def _card_at(text: Array, start: int, end: int) -> int:
     rank, suit, after = _RANKS[text[index(start)]], _SUITS[text[index(end - 1)]], start + 1
     if text[index(start)] == 49 and text[index(after)] == 48:
@@ -228,10 +211,7 @@ def _scan(
                 return count, odd_count, run_count, line, True
             start = at
             at += kind
-            value, taken = np.uint64(0), 0
-            if at + 8 <= len(text):
-                value, taken = _leading_digits(load(text, at, np.uint64))
-            at += taken
+            value = np.uint64(0)
             while 48 <= text[index(at)] <= 57:
                 value = value * np.uint64(10) + np.uint64(text[index(at)] - 48)
                 at += 1

@@ -13,6 +13,7 @@ from certify.inputs.streams import Stream, chunks_of
 from certify.inputs.text import Text, as_cell
 
 _CELL = re.compile(rb"<(?:\w+:)?c[\s>]")
+_ROW = re.compile(rb"<(?:\w+:)?row[\s/>]")
 _PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["'][^<>]{0,500}(?<!/)>""")
 _PROMISED = re.compile(rb"""uniqueCount\s*=\s*["'](\d+)""")
 _EXCEL_DIGITS = 15
@@ -51,7 +52,7 @@ def _check_size(path: Path) -> None:
                     held = b"<" + tail[:1000]
                     cells += (here := len(_CELL.findall(text)))
                     if here > text.count(b"<c r="):  # Cells that do not say where they are.
-                        lengths = [len(_CELL.findall(row)) for row in text.split(b"row>")]
+                        lengths = [len(_CELL.findall(row)) for row in _ROW.split(text)]
                         lengths[0] += in_row
                         columns, in_row = max(columns, *lengths), lengths[-1]
                         ended += len(lengths) - 1

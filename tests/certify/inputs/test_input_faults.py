@@ -63,6 +63,8 @@ FAULTS = [
         "f, line 2: 37 is outside --range 0..36. The file holds 1..37; if it counts from one, "
         "pass --range 1..37.",
     ),
+    ("2024-01-05 3\n2024-01-06 1 2\n2024-01-07 5 6 4\n", {}, "f, line 1: the lines start with a"),
+    (SPINS, {"range": (0, 9)}, "is outside --range 0..9. The file holds 0..36"),
     ("1\n256\n", {"bits": 8}, "f, line 2: 256 does not fit in 8 bits"),
     ("5\n999999999\n", {}, "Pass --range LO..HI for scaled values, or --bits W"),
     ("7\n7\n7\n", {}, "f: every value is 7"),

@@ -144,6 +144,22 @@ def test_cards(read, hand):
     assert data.rows.read(0, 3).tolist() == [[0, 38, 37, 51]] * 3
 
 
+def test_one_decimal_place_after_a_comma_is_not_a_pair(values):
+    tenths = [word % 10 for word in WORDS]
+    assert values(column(f"0,{tenth}" for tenth in tenths)) == [[tenth] for tenth in tenths]
+    assert values("0,1\n1,0\n0,0\n") == [[0, 1], [1, 0], [0, 0]]
+
+
+def test_wide_hex_numbers_are_not_a_string_of_bytes(values):
+    numbers = [int.from_bytes(BYTES[at : at + 32]) for at in range(0, 960, 32)]
+    assert values(column(map(hex, numbers)), range=(0, 2**256 - 1)) == [[n] for n in numbers]
+
+
+def test_a_field_that_comes_late_is_noted(read):
+    records = [{"v": word % 37} for word in WORDS] + [{"v": 1, "w": 2}]
+    assert read(column(map(json.dumps, records))).notes == ["Ignored w, first seen on line 241."]
+
+
 def test_double_zero_is_its_own_pocket_unless_all_are_padded(values):
     assert values("0\n00\n5\n36\n") == [[0], [37], [5], [36]]
     assert values("00\n05\n36\n") == [[0], [5], [36]]
@@ -190,7 +206,7 @@ def test_columns_and_positions(values):
         ["1.2.2024", "1.12.2023", "2.1.2024", "1.2.2024"],
         ["Feb 1, 2024", "31-Dec-23", "Tue 2 January 2024", "1 févr. 2024"],
         ["1:00 PM", "12:30 AM", "11:59:59.5", "13:00"],
-        ["2024-01-01T10:00Z", "2024-01-01T11:00+02:00", "2024-01-01 09:30", "2024-01-01 10:00"],
+        ["2024-01-01T10:00Z", "2024-01-01T11:00+02:00", "1 Jan 2024 09:30", "2024-01-01 10:00"],
     ],
 )
 def test_order_by_is_stable_and_remembers_lines_and_keys(read, keys):
