@@ -70,17 +70,17 @@ def find_layout(text: Text, decimal_commas: bool = True) -> Layout:
 def _first_lines(text: Text) -> list[Record]:
     head = text.stream.peek(_PEEK)
     lines: list[Record] = []
-    line, kept = text.first_line, 0
-    for match in re.finditer(rb"([\n\x1e]*)([^\n\x1e]+)", head):
-        line += match[1].count(b"\n")
-        cut_short = match.end() == _PEEK
-        if cut_short and len(match[2]) < _LINE_SHOWN and lines:
+    line, end, kept = text.first_line, 0, 0
+    for match in re.finditer(rb"[^\n\x1e]+", head):
+        line, end = line + head.count(b"\n", end, match.start()), match.end()
+        cut_short = end == _PEEK
+        if cut_short and len(match[0]) < _LINE_SHOWN and lines:
             break
-        shown = match[2][:_LINE_SHOWN].decode(errors="replace")
-        if len(match[2]) > _LINE_SHOWN:
+        shown = match[0][:_LINE_SHOWN].decode(errors="replace")
+        if len(match[0]) > _LINE_SHOWN:
             shown = shown[:-100] + re.sub(r"[ ,;\t|][^ ,;\t|]*$", "", shown[-100:])
         if shown.strip():
-            lines.append(Record(line, match.start(2), shown, []))
+            lines.append(Record(line, match.start(), shown, []))
             kept += len(shown)
         if len(lines) >= _SAMPLE_ROWS or (kept > _SAMPLE_CHARACTERS and len(lines) >= 30):
             break
@@ -93,7 +93,8 @@ def _separator(lines: list[Record], decimal_commas: bool) -> str:
     if declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', lines[0].text):
         return declared[1]
     # Titles are at the top, so the lower half speaks for the data.
-    lower = [re.sub(r'"[^"]*"', "", line.text) for line in lines[len(lines) // 2 :]]
+    unquoted = re.sub(r'"[^"]*"', "", "\n".join(line.text for line in lines)).split("\n")
+    lower = unquoted[len(unquoted) // 2 :]
     found = [s for s in "\t;,|" if 2 * sum(s in line.strip(" ") for line in lower) > len(lower)]
     for separator in found:
         cells = Counter(line.count(separator) + 1 for line in lower).most_common(1)[0][0]
@@ -113,7 +114,9 @@ def has_decimal_commas(texts: list[str]) -> bool:
     """Whether the commas here are those of 0,25 and 12,0, and do not part two values."""
     numbers = [number for text in texts for number in _DECIMAL_COMMA.findall(text)]
     commas = sum(text.count(",") for text in texts)
-    return len(numbers) > 0.8 * commas and any(len(number) > 3 for number in numbers)
+    if any(len(number) > 3 for number in numbers):
+        return len(numbers) > 0.8 * commas
+    return len(numbers) == commas >= 20  # A few of 0,1 and 1,0 may be pairs of coins.
 
 
 def _records(lines: list[Record], separator: str) -> list[Record]:
@@ -152,7 +155,7 @@ def _first_data_row(records: list[Record], separator: str) -> int:
     while start and _is_spoilt_data(records[start - 1], usual, separator):
         start -= 1
     under_a_name = len(usual) == 1 and start > 1 and records[start - 2].text.strip().isidentifier()
-    if under_a_name and re.fullmatch(r"[^:=#]*\d[^:=]*", records[start - 1].text):
+    if under_a_name and re.fullmatch(r"[^:=#]*\d[^:=]*", records[start - 1].text[:100]):
         start -= 1
     if start > MAX_TITLE_LINES:
         raise Fault(
@@ -177,11 +180,16 @@ def _is_data(record: Record, usual: list[Kind]) -> bool:
 def _is_numbered_header(record: Record, usual: list[Kind]) -> bool:
     """As in `draw,1,2,3`, or pandas's `,0,1,2`."""
     corner, *names = record.cells
+    if set(usual) == {"cards"} and corner in ("0", "1"):
+        corner, names = "", record.cells
     if kind_of(corner) not in {"empty", "text"} - {usual[0]} or (corner and len(names) < 2):
         return False
-    return bool(names) and any(
-        names == [str(first + at) for at in range(len(names))] for first in (0, 1)
-    )
+    return _counts_up(names)
+
+
+def _counts_up(cells: list[str]) -> bool:
+    counts = ([str(first + at) for at in range(len(cells))] for first in (0, 1))
+    return bool(cells) and cells in counts
 
 
 def _is_spoilt_data(record: Record, usual: list[Kind], separator: str) -> bool:
@@ -191,7 +199,7 @@ def _is_spoilt_data(record: Record, usual: list[Kind], separator: str) -> bool:
     if len(cells) == 1:
         tokens = tokens_in(cells[0])
         values = sum(kind_of(token) in VALUE_KINDS for token in tokens)
-        return bool(_FAILED_VALUE.fullmatch(cells[0])) or values > len(tokens) / 2
+        return bool(_FAILED_VALUE.fullmatch(cells[0][:100])) or values > len(tokens) / 2
     kinds = [kind_of(cell) for cell in cells]
     if len(cells) != len(usual):
         return sum(kind in VALUE_KINDS for kind in kinds) > len(cells) * 0.6
@@ -214,6 +222,9 @@ def _header(
             cells = re.split(r"\s{2,}|\t", record.text.strip())
         if len(cells) > width and cells[0] == "#":
             cells = cells[1:]
+        numbered = _counts_up(cells) or _counts_up(cells[1:])
+        if sum(cell.isdigit() for cell in cells) * 2 > len(cells) and not numbered:
+            continue
         if len(cells) == width or (separator != " " and len(cells) >= max(filled, 2)):
             candidates.append((record, tuple(cells)))
     if not candidates or width > MAX_COLUMNS:
