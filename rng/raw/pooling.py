@@ -32,6 +32,11 @@ def chi_square_result(test: str, size: int, statistic: float, degrees: int) -> R
     return Result(test, size, log_p, statistic, degrees, degrees)
 
 
+def fisher_result(test: str, trials: int, total: int) -> Result:
+    """Fisher's combination of independent p-values. `total` is minus their log sum, in UNITs."""
+    return chi_square_result(test, trials, 2 * total / UNIT, 2 * trials)
+
+
 def mean_result(
     test: str, trials: int, total: float, mean: float, variance: float, doubt: float = 0.0
 ) -> Result:

@@ -56,14 +56,16 @@ class Diehard:
         return too_few(test.id, self.words.total_bits, 32 * test.least, "bits")
 
     def planned(self) -> dict[str, str | None]:
-        return {test.id: (short := self._shortfall(test)) and short.reason for test in TESTS}
+        shortfalls = {test.id: self._shortfall(test) for test in TESTS}
+        return {test: short.reason if short else None for test, short in shortfalls.items()}
 
     def coverage(self) -> str:
         if all(map(self._shortfall, TESTS)):
             return "The data is too short for any Diehard test."
         count, length = self._stretches
         where = ", spread over the file" if self._available > _MOST_INTEGERS else ""
-        return f"The Diehard tests read {count * length:,} of {self._available:,} 32-bit integers{where}."
+        share = f"{count * length:,} of {self._available:,}"
+        return f"The Diehard tests read {share} integers of 32 bits{where}."
 
     def pieces(self) -> Iterator[Piece]:
         """A piece's work is the number of its first integer."""

@@ -54,7 +54,7 @@ def _bitstream(integers: Array) -> Counts:
     for stream in trials(integers, _STREAM_INTEGERS):
         seen = np.zeros(1 << _WORD_BITS, bool)
         _mark_words(stream, seen)
-        sums += (1, len(seen) - np.count_nonzero(seen))
+        sums += (1, len(seen) - int(np.count_nonzero(seen)))
     return sums
 
 

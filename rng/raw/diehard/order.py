@@ -92,7 +92,7 @@ def run_moments() -> tuple[Floats, Floats]:
     after = np.zeros((_LONGEST_RUN, _LONGEST_RUN))
     for i, first in enumerate(shapes):
         for j, second in enumerate(shapes):
-            # A second run can start as the first shape ends, and no sooner. Later, it is independent.
+            # A second run cannot start inside the first shape, and after a gap is independent.
             after[i, j] = _chance_of_steps(first + second) - len(first) * means[i] * means[j]
     together = np.minimum.outer(means, means) - np.outer(means, means)
     return means, together + after + after.T

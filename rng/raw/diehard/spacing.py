@@ -1,4 +1,4 @@
-"""The tests that scatter points: birthdays, the parking lot, and nearest pairs in 2 and 3 dimensions."""
+"""The tests that scatter points: birthdays, the parking lot, and two of the nearest pair."""
 
 import math
 
@@ -7,15 +7,14 @@ import numpy as np
 from rng.arrays import Array, Counts, Floats
 from rng.jit import index, kernel
 from rng.raw.diehard.trial import DiehardTest, trials
-from rng.raw.pooling import UNIT, about, mean_result
-from rng.stats import tails
+from rng.raw.pooling import UNIT, about, fisher_result, mean_result
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
 
 _BIRTHDAYS, _DAYS = 512, 1 << 24
-REPEAT_CHANCES = np.array([0.1353, 0.2707, 0.2707, 0.1804, 0.0902, 0.0361, 0.0166])
+REPEAT_CHANCES = np.array([1356090, 2726105, 2725322, 1801311, 889912, 347467, 153793]) / 1e7
 _ATTEMPTS, _LOT = 12_000, 100
-PARKED_MEAN, PARKED_DEVIATION = 3523.0, 21.9
+PARKED_MEAN, PARKED_DEVIATION = 3523.26, 21.82
 _SQUARE_POINTS, _CUBE_POINTS = 8000, 4000
 _RANGE = 1 << 32
 
@@ -37,9 +36,9 @@ def _birthdays(integers: Array) -> Counts:
 def _judge_birthdays(sums: Counts) -> list[Result]:
     """Null: uniform integers. Statistic: Pearson's, on years by their repeated spacings.
 
-    A year has 512 birthdays in 2**24 days. Diehard's Poisson law with mean 2 is about 1% off, so
-    the chances are from our own simulation of BIRTHDAY_YEARS years. The battery reads 16,384 at most,
-    so their error adds under 1% to the statistic. Needs 100 years.
+    A year has 512 birthdays in 2**24 days. Diehard's Poisson law is up to 7% off, so the chances
+    are from ten million years of AES (tests/diehard_constants.py). The battery reads 16,384 at
+    most, so their error adds about 0.2% to the statistic. Needs 100 years.
     """
     return [
         about(chi_square(counts, REPEAT_CHANCES, "diehard-birthdays"), name)
@@ -75,8 +74,8 @@ def _judge_parking_lot(sums: Counts) -> list[Result]:
     """Null: uniform integers. Statistic: how many of 12,000 unit squares fit in a lot of side 100.
 
     Normal, two-sided. No theory gives the moments: Diehard has 3,523 and 21.9, and these are from
-    our own simulation of PARKING_LOTS lots. The battery reads 349 at most, so the mean's standard error
-    is under a twentieth of the sample's. Needs one lot.
+    200,000 lots of AES (tests/diehard_constants.py). The battery reads 349 at most, so the mean's
+    standard error is under a twentieth of the sample's. Needs one lot.
     """
     lots, parked = sums.tolist()
     return [mean_result("diehard-parking-lot", lots, parked, PARKED_MEAN, PARKED_DEVIATION**2)]
@@ -110,27 +109,33 @@ def least_distances(integers: Array, count: int, dimensions: int) -> Floats:
     return np.sqrt([_sweep(*scatter) for scatter in zip(keys, scatters, strict=True)]) / _RANGE
 
 
-def _closer_pairs(integers: Array, count: int, dimensions: int) -> Counts:
-    """The scatters, and how many pairs in all would be expected closer than their closest."""
-    r = least_distances(integers, count, dimensions)
+def closer_pairs(integers: Array, count: int, dimensions: int) -> Floats:
+    """For each scatter, how many pairs would be expected closer than its closest."""
+    r = np.maximum(least_distances(integers, count, dimensions), 1 / _RANGE)
     # The chance for one pair: a disc or ball, less the part that falls outside.
     if dimensions == 2:
-        near = math.pi * r**2 - 8 / 3 * r**3
-    else:
-        near = 4 / 3 * math.pi * r**3 - 3 / 2 * math.pi * r**4
-    return np.array([len(r), round(UNIT * math.comb(count, 2) * float(near.sum()))])
+        return math.comb(count, 2) * (math.pi * r**2 - 8 / 3 * r**3)
+    return math.comb(count, 2) * (4 / 3 * math.pi * r**3 - 3 / 2 * math.pi * r**4)
 
 
-def _nearest_result(test: str, sums: Counts) -> Result:
-    """Null: uniform integers. Statistic: the pairs expected closer than each scatter's closest.
+def _nearest(integers: Array, count: int, dimensions: int) -> Counts:
+    """The scatters, and the sums of their negated log p-values: too far apart, and too close."""
+    pairs = closer_pairs(integers, count, dimensions)
+    logs = np.array([pairs.sum(), -np.log(-np.expm1(-pairs)).sum()])
+    return np.append(len(pairs), (UNIT * logs).astype(np.int64))
 
-    For one scatter that is exponential with mean 1, to about one part in the number of points.
-    Diehard's simulated means, 0.995 and 30, follow from it. The sum is a gamma variable, tested on
-    both sides. Needs one scatter.
+
+def _judge_nearest(test: str, sums: Counts) -> list[Result]:
+    """Null: uniform integers. Statistics: Fisher's sums over scatters, one for each tail.
+
+    The number of pairs expected closer than the closest is exponential with mean 1, to about one
+    part in the number of points. Diehard's simulated means, 0.995 and 30, follow from that. Needs
+    one scatter.
     """
-    scatters, total = int(sums[0]), (int(sums[1]) + 0.5) / UNIT
-    tail = tails.gamma_above if total > scatters else tails.gamma_below
-    return Result(test, scatters, tails.two_sided(tail(scatters, total)), total / scatters, None, 1)
+    return [
+        about(fisher_result(test, int(sums[0]), int(total)), side)
+        for side, total in zip(("too far apart", "too close"), sums[1:], strict=True)
+    ]
 
 
 BIRTHDAYS = DiehardTest(
@@ -151,13 +156,13 @@ MINIMUM_DISTANCE = DiehardTest(
     "diehard-minimum-distance",
     "Pairs of words, taken as points, come too close together or keep too far apart",
     2 * _SQUARE_POINTS,
-    lambda integers: _closer_pairs(integers, _SQUARE_POINTS, 2),
-    lambda sums: [_nearest_result("diehard-minimum-distance", sums)],
+    lambda integers: _nearest(integers, _SQUARE_POINTS, 2),
+    lambda sums: _judge_nearest("diehard-minimum-distance", sums),
 )
 SPHERES = DiehardTest(
     "diehard-3d-spheres",
     "Triples of words, taken as points, come too close together or keep too far apart",
     3 * _CUBE_POINTS,
-    lambda integers: _closer_pairs(integers, _CUBE_POINTS, 3),
-    lambda sums: [_nearest_result("diehard-3d-spheres", sums)],
+    lambda integers: _nearest(integers, _CUBE_POINTS, 3),
+    lambda sums: _judge_nearest("diehard-3d-spheres", sums),
 )

@@ -8,7 +8,7 @@ from scipy import special
 from rng.arrays import Counts
 from rng.raw.nist.parameters import NistParameters
 from rng.raw.nist.sequence import BitSequence, Measured, NistTest, ones_by_block
-from rng.raw.pooling import UNIT
+from rng.raw.pooling import UNIT, about, fisher_result
 from rng.stats import tails
 from rng.stats.frequency import hit_count
 from rng.stats.result import Result
@@ -111,16 +111,8 @@ def _judge_cumulative_sums(sums: Counts, sequences: int, _: NistParameters) -> l
     conservative for discrete p-values. Needs 100 bits. Section 2.13.
     """
     return [
-        Result(
-            "nist-cumulative-sums",
-            sequences,
-            tails.gamma_above(sequences, total),
-            statistic=2 * total,
-            degrees=2 * sequences,
-            expected=2 * sequences,
-            about=direction,
-        )
-        for direction, total in zip(_DIRECTIONS, (sums / UNIT).tolist(), strict=True)
+        about(fisher_result("nist-cumulative-sums", sequences, total), direction)
+        for direction, total in zip(_DIRECTIONS, sums.tolist(), strict=True)
     ]
 
 

@@ -49,7 +49,7 @@ def _judge_non_overlapping(hits: Counts, sequences: int, given: NistParameters) 
     """Null: fair, independent bits. Statistic: each template's matches in all blocks, two-sided.
 
     The tail is that of a binomial with the count's exact mean and variance, which has nearly its
-    skew too. Needs blocks that each expect a match. Section 2.7.
+    skew too. Needs eight blocks, each of 1,000 bits and of 2**m. Section 2.7.
     """
     width, blocks = given.non_overlapping_m, sequences * _BLOCKS
     places = given.sequence_length // _BLOCKS - width + 1
@@ -122,7 +122,7 @@ NON_OVERLAPPING_TEMPLATE = NistTest(
     "A pattern of bits is too common or too rare",
     _non_overlapping,
     _judge_non_overlapping,
-    shortest=lambda given: _BLOCKS * ((1 << given.non_overlapping_m) + given.non_overlapping_m),
+    shortest=lambda given: _BLOCKS * max(1000, 1 << given.non_overlapping_m),
     labels=_template_names,
 )
 APPROXIMATE_ENTROPY = NistTest(

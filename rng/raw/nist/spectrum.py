@@ -22,7 +22,7 @@ _SIGNS = 2 * np.unpackbits(np.arange(256, dtype=np.uint8)).reshape(256, 8).astyp
 
 @lru_cache(maxsize=1)
 def _twiddles(n: int) -> tuple[int, Array]:
-    """How many rows to fold n bits into, and the factors that join the row and column transforms."""
+    """How many rows to fold n bits into, and the factors that go between the two transforms."""
     rows = 1 if n % 2 else next(r for r in range(math.isqrt(n), 0, -1) if n % r == 0)
     factors = np.empty((rows // 2 + 1, n // rows), np.complex64)
     for row in range(len(factors)):

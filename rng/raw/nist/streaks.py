@@ -73,7 +73,7 @@ def _judge_longest_run(counts: Counts, _: int, given: NistParameters) -> list[Re
 
 @cache
 def match_chances(width: int) -> Floats:
-    """Of each number of matches in a block, by a Markov chain on the current run and that number."""
+    """Of each number of matches in a block, by a Markov chain on that and the current run."""
     chances = np.zeros((width, _MOST_MATCHES + 1))
     chances[0, 0] = 1
     for _ in range(_BLOCK):

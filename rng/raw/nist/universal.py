@@ -88,7 +88,7 @@ def _judge_universal(sums: Counts, sequences: int, given: NistParameters) -> lis
     """Null: fair, independent bits. Statistic: the mean log distance back to an equal block.
 
     Normal, two-sided, with the exact mean, and the variance of Coron and Naccache (Selected Areas
-    in Cryptography, 1998), whose deviation is some 2% above STS's. Needs 387,840 bits. Section 2.9.
+    in Cryptography, 1998), where STS has Maurer's estimate. Needs 387,840 bits. Section 2.9.
     """
     total = int(sums[0]) / _STEPS_PER_BIT / _layout(given.sequence_length)[2]
     return [mean_result("nist-universal", sequences, total, *score_moments(given.sequence_length))]

@@ -46,10 +46,10 @@ class EveryWord:
         }
 
     def planned(self) -> dict[str, str | None]:
-        return {test: short and short.reason for test, short in self._shortfalls().items()}
+        return {test: short.reason if short else None for test, short in self._shortfalls().items()}
 
     def coverage(self) -> str:
-        return f"The tests of bits, bytes, gaps, weights and drift read all {self.words.count:,} words."
+        return f"The tests over every word read all {self.words.count:,} words."
 
     def pieces(self) -> Iterator[Piece]:
         # A multiple of eight words, so that only the last piece can end inside a byte.

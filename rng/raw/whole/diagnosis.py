@@ -76,7 +76,10 @@ def _trend(result: Result, ones: Counts, sizes: Counts) -> Flaw:
 def diagnose(
     rejected: list[Result], ones: Counts, sizes: Counts, tables: dict[str, Counts]
 ) -> list[Flaw]:
-    """`ones` is by part and bit, `sizes` by part. Bias trips the tests of dependence, so it leads."""
+    """`ones` is by part and bit, and `sizes` by part.
+
+    Bias and drift trip the tests of dependence too, so that is named only in their absence.
+    """
 
     def of(*tests: str) -> list[Result]:
         return [result for result in rejected if result.id in tests]

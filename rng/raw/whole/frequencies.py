@@ -23,11 +23,8 @@ _EVEN = np.full(256, 1 / 256)
 
 def count_bytes(rows: Array) -> Counts:
     """For each byte of a word, lowest first, how often it takes each value."""
-    return (
-        _count_bytes(rows.view(np.uint8))
-        .reshape(-1, rows.itemsize, 256)
-        .sum(axis=0, dtype=np.int64)
-    )
+    by_place = _count_bytes(rows.view(np.uint8)).reshape(-1, rows.itemsize, 256)
+    return np.asarray(by_place.sum(axis=0), np.int64)
 
 
 @kernel
@@ -61,7 +58,7 @@ def ones_by_bit(byte_counts: Counts, bits: int) -> Counts:
 
 
 def bit_frequency(ones: Counts, words: int) -> list[Result]:
-    """Null: a bit is set in half of all words. The exact binomial, for each bit. Needs 100 words."""
+    """Null: fair bits. Statistic: the ones at each position, an exact binomial. Needs 100 words."""
     return [
         about(hit_count(count, words, 0.5, "bit-frequency"), f"bit {bit}")
         for bit, count in enumerate(ones.tolist())
@@ -121,7 +118,7 @@ def least_steady_bit(ones: Counts, sizes: Counts) -> int:
 
 
 def drift(ones: Counts, sizes: Counts) -> list[Result]:
-    """Null: fair, independent bits. Statistic: Pearson's for homogeneity, over 32 parts of the data.
+    """Null: fair, independent bits. Statistic: Pearson's for homogeneity, over 32 equal parts.
 
     It is taken for all bits together, and for the least steady bit with Bonferroni's bound. Needs
     1,000 words in each part.

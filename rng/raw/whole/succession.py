@@ -68,7 +68,7 @@ def weight_classes(bits: int) -> tuple[Bytes, Floats]:
     heaviest_light = abs(np.cumsum(chances)[: (bits - 2) // 2 + 1] - 1 / 3).argmin()
     weights = np.arange(bits + 1)
     classes = (weights > heaviest_light).astype(np.uint8) + (weights >= bits - heaviest_light)
-    return classes, np.bincount(classes, chances)
+    return classes, np.bincount(classes, chances).astype(float)
 
 
 def count_weights(rows: Array, bits: int) -> Counts:
