@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check benchmark lock
+.PHONY: demo test lint wheel-check benchmark schema lock
 
 demo: $(VENV)/.product
 	$(BIN)/certify run --seed demo
@@ -23,6 +23,9 @@ wheel-check: $(VENV)/.tools
 
 benchmark: $(VENV)/.tools
 	$(BIN)/python -m benchmarks
+
+schema: $(VENV)/.product
+	$(BIN)/python -c 'import json; from reports.results import Results; print(json.dumps(Results.model_json_schema(mode="serialization"), indent=1))' > docs/results.schema.json
 
 # Only this target needs uv.
 lock:

@@ -11,12 +11,32 @@ from certify.errors import InputError, JobError
 if TYPE_CHECKING:
     from certify.api.batches import run
     from certify.api.files import verify
+    from certify.api.issuing import report
     from certify.api.odds import theory
+    from certify.api.replaying import replay, show_round
     from certify.jobs.job import Job
 
-__all__ = ["InputError", "Job", "JobError", "run", "theory", "verify"]
+__all__ = [
+    "InputError",
+    "Job",
+    "JobError",
+    "replay",
+    "report",
+    "run",
+    "show_round",
+    "theory",
+    "verify",
+]
 
-_HOMES = {"Job": "jobs.job", "run": "api.batches", "theory": "api.odds", "verify": "api.files"}
+_HOMES = {
+    "Job": "jobs.job",
+    "replay": "api.replaying",
+    "report": "api.issuing",
+    "run": "api.batches",
+    "show_round": "api.replaying",
+    "theory": "api.odds",
+    "verify": "api.files",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,24 +3,29 @@
 import io
 import os
 import secrets
+import shutil
+import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import urlsplit
 from zipfile import BadZipFile, ZipFile
 
 import fsspec
 import numpy as np
 
+from certify import locks
 from certify.errors import InputError
 from rng.battery import Tally
 
-PLAN, RESULTS, REPORT = "plan.json", "results.json", "report.pdf"
+PLAN, RESULTS = "plan.json", "results.json"
 _LABEL = "format and name"
 _LARGEST_TALLY = 1 << 28
+_DAMAGE = (BadZipFile, zlib.error, ValueError, EOFError, NotImplementedError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -29,43 +34,83 @@ class Folder:
     """An absolute path, so that workers elsewhere agree on it, or a URL that fsspec knows."""
 
     @classmethod
-    def unused(cls, out: str | os.PathLike[str] | None) -> "Folder":
-        """A folder that a job may claim. Nothing is created yet."""
-        if out is None:
-            out = Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
-        name = os.fspath(out)
+    def at(cls, location: str | os.PathLike[str] | None) -> "Folder":
+        """With no location, a new name under runs/. Nothing is created yet."""
+        if location is None:
+            location = Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
+        name = os.fspath(location).removeprefix("file://")
         if not name:
-            raise InputError("--out is empty. Name a folder, or leave the flag out.")
-        folder = cls(name.rstrip("/") if "://" in name else str(Path(name).expanduser().absolute()))
-        try:
-            system, root = folder._open()
-            if system.isfile(root):
-                raise InputError(f"{name} is a file. --out takes a new or empty folder.")
-            if system.exists(root) and system.ls(root, detail=False):
-                raise folder._in_use()
-        except (OSError, ImportError, ValueError) as error:
-            raise error if isinstance(error, InputError) else folder._unwritable(error) from None
-        return folder
+            raise InputError("the folder's name is empty")
+        if "://" not in name:
+            return cls(str(Path(name).expanduser().absolute()))
+        if "@" in urlsplit(name).netloc or "?" in name:
+            raise InputError(
+                "a folder's URL is recorded, so it cannot hold credentials or a query. Put those "
+                "in the environment."
+            )
+        return cls(name.rstrip("/"))
 
-    def claim(self, plan: str) -> None:
-        """Write the plan. Of two jobs that race for a folder, only one can create that file."""
-        system, root = self._open()
-        try:
-            system.makedirs(root, exist_ok=True)
-            with system.open(f"{root}/{PLAN}", "xb") as file:
-                file.write(plan.encode())
-        except FileExistsError:
-            raise self._in_use() from None
-        except OSError as error:
-            raise self._unwritable(error) from None
+    @property
+    def local(self) -> Path | None:
+        return None if "://" in self.url else Path(self.url)
 
     def path(self, name: str) -> str:
         return f"{self.url}/{name}"
 
-    @contextmanager
-    def writing(self, name: str) -> Iterator[IO[bytes]]:
+    def names(self, within: str = "") -> list[str]:
+        """Of what lies directly in the folder, less locks and unfinished files."""
         system, root = self._open()
-        if "file" not in system.protocol:
+        try:
+            if system.isfile(root):
+                raise InputError(f"{self.url} is a file, not a folder")
+            listed = system.ls(f"{root}/{within}".rstrip("/") or "/", detail=False)
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        names = (path.rstrip("/").rpartition("/")[2] for path in listed)
+        return sorted(name for name in names if name != locks.LOCK and not _is_draft(name))
+
+    def check_unused(self) -> None:
+        with self._writable():
+            if self.names():
+                raise InputError(
+                    f"{self.url} is in use: it already holds files, and nothing is ever "
+                    "overwritten. Choose another --out, or go on with its job with --resume."
+                )
+
+    @contextmanager
+    def locked(self) -> Iterator[threading.Event]:
+        """Creates the folder. The event is set if the lock is ever lost."""
+        with ExitStack() as stack:
+            with self._writable():
+                if self.local:
+                    self.local.mkdir(parents=True, exist_ok=True)
+                lock = locks.file_lock(self.local) if self.local else locks.lease(*self._open())
+                try:
+                    lost = stack.enter_context(lock)
+                except locks.HeldError:
+                    raise InputError(f"{self.url} is in use by a job that is running now") from None
+            yield lost
+
+    def sweep(self) -> None:
+        """Removes what a killed job left half written. Only for the holder of the lock."""
+        for path in self.local.rglob(".*.tmp") if self.local else ():
+            if _is_draft(path.name):
+                path.unlink(missing_ok=True)
+
+    def free_bytes(self) -> int | None:
+        """None for an object store, which does not say."""
+        if not self.local:
+            return None
+        return shutil.disk_usage(
+            next(p for p in (self.local, *self.local.parents) if p.exists())
+        ).free
+
+    @contextmanager
+    def writing(self, name: str, durable: bool = False) -> Iterator[IO[bytes]]:
+        """A `durable` file reaches the disk before it takes its name. Blocks need not: they are
+        checked before they are used again."""
+        if not self.local:
+            system, root = self._open()
             # An object store shows an upload only once it is committed.
             upload = system.open(f"{root}/{name}", "wb", autocommit=False)
             try:
@@ -76,72 +121,84 @@ class Folder:
                 raise
             upload.commit()
             return
-        final = Path(root, name)
+        final = self.local / name
         draft = final.with_name(f".{final.name}.{secrets.token_hex(4)}.tmp")
         final.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
                 yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
             draft.replace(final)
         finally:
             with suppress(OSError):
                 draft.unlink()
 
-    def write(self, name: str, data: bytes) -> None:
-        with self.writing(name) as file:
+    def write(self, name: str, data: bytes, durable: bool = True) -> None:
+        with self.writing(name, durable) as file:
             file.write(data)
 
     def reading(self, name: str) -> IO[bytes]:
+        if self.local:
+            return (self.local / name).open("rb")
         system, root = self._open()
         file: IO[bytes] = system.open(f"{root}/{name}", "rb")
         return file
 
     def read(self, name: str) -> bytes:
+        with self.reading(name) as file:
+            return file.read()
+
+    def holds(self, name: str) -> bool:
         system, root = self._open()
-        return bytes(system.cat_file(f"{root}/{name}"))
+        return bool(system.exists(f"{root}/{name}"))
 
     def write_tally(self, name: str, tally: Tally) -> None:
         """It holds its own name, so that it cannot stand in for another block's."""
         packed = io.BytesIO()
-        label = np.array(f"1 {name}")
-        np.savez_compressed(packed, allow_pickle=False, **tally, **{_LABEL: label})
-        self.write(f"tallies/{name}.npz", packed.getvalue())
+        np.savez_compressed(packed, allow_pickle=False, **tally | {_LABEL: np.array(f"1 {name}")})
+        self.write(f"tallies/{name}.npz", packed.getvalue(), durable=False)
 
     def read_tally(self, name: str) -> Tally | None:
         """None if it is missing or damaged."""
         try:
-            packed = io.BytesIO(self.read(f"tallies/{name}.npz"))
-            if sum(entry.file_size for entry in ZipFile(packed).infolist()) > _LARGEST_TALLY:
-                return None
-            packed.seek(0)
-            tally = dict(np.load(packed, allow_pickle=False))
-        except (
-            FileNotFoundError,
-            BadZipFile,
-            zlib.error,
-            ValueError,
-            EOFError,
-            NotImplementedError,
-        ):
+            packed = self.read(f"tallies/{name}.npz")
+            with ZipFile(io.BytesIO(packed)) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > _LARGEST_TALLY:
+                    return None
+            tally = dict(np.load(io.BytesIO(packed), allow_pickle=False))
+        except (FileNotFoundError, *_DAMAGE):
             return None
         return tally if str(tally.pop(_LABEL, "")) == f"1 {name}" else None
 
-    def holds_plan(self) -> bool:
-        system, root = self._open()
-        return bool(system.exists(f"{root}/{PLAN}"))
-
     def _open(self) -> tuple[Any, str]:
-        if "://" not in self.url:
+        if self.local:
             return fsspec.filesystem("file"), self.url
-        system, root = fsspec.url_to_fs(self.url)
+        try:
+            # Other machines write here too, so no listing may be remembered.
+            system, root = fsspec.url_to_fs(self.url, use_listings_cache=False)
+        except ImportError:
+            extra = ' Install the "s3" extra.' * self.url.startswith("s3")
+            raise InputError(
+                f"{self.url}: the package for this storage is missing.{extra}"
+            ) from None
+        except ValueError as error:
+            raise InputError(f"{self.url}: {error}") from None
         return system, root
 
-    def _in_use(self) -> InputError:
-        return InputError(
-            f"{self.url} is in use: it already holds files, and nothing is ever overwritten. "
-            "Choose another --out."
-        )
+    @contextmanager
+    def _writable(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:  # each storage library has errors of its own
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(
+                f"{self.url} cannot be written: {cause}. Choose another --out."
+            ) from None
 
-    def _unwritable(self, error: Exception) -> InputError:
-        cause = getattr(error, "strerror", None) or error
-        return InputError(f"{self.url} cannot be written: {cause}. Choose another --out.")
+
+def _is_draft(name: str) -> bool:
+    return name.startswith(".") and name.endswith(".tmp") and name[-13:-12] == "."

@@ -6,22 +6,27 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed import Client, Future, KilledWorker, LocalCluster, get_worker
 from distributed.comm.core import CommClosedError
 
+from certify import build
 from certify.errors import InputError, JobError
 
 Tally = TypeVar("Tally")
 Scheduler: TypeAlias = str | Client
+Need: TypeAlias = Callable[[], str | None]
+"""Runs on a worker, and says what is wrong with it, if anything."""
 
 _PATIENCE = 10
 """Seconds to wait for a scheduler to answer, or for a first worker."""
+_PATIENCE_MID_JOB = 60
+"""Seconds to wait when every worker has gone, since a batch queue may be starting others."""
 _TASKS_PER_THREAD = 3
 _LOOPBACK = "127.0.0.1"
 _EMBEDDED = {
@@ -32,6 +37,7 @@ _EMBEDDED = {
     "distributed.admin.system-monitor.interval": "5s",
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.scheduler.worker-ttl": None,
+    "distributed.admin.large-graph-warning-threshold": "1GB",
 }
 
 
@@ -40,6 +46,31 @@ class Cluster:
         self._client = client
         self.embedded = embedded
         """Whether workers are sure to see this machine's files."""
+        self._needs: list[Need] = []
+        self._vetted: set[str] = set()
+        self._threads, self._counted, self._last_seen = 0, -1.0, time.monotonic()
+
+    @property
+    def threads(self) -> int:
+        """Counts the workers, at most once a second, and vets any that are new."""
+        if time.monotonic() - self._counted < 1 or (self.embedded and self._threads):
+            return self._threads
+        with self._reachable():
+            ask = cast(Any, self._client.scheduler).ncores  # Client.nthreads would wait for ever
+            threads = self._client.sync(ask, callback_timeout=_PATIENCE_MID_JOB)
+            if not self.embedded:
+                self._vet(threads.keys() - self._vetted)
+        self._threads, self._counted = sum(threads.values()), time.monotonic()
+        if self._threads:
+            self._last_seen = self._counted
+        elif self._counted - self._last_seen > _PATIENCE_MID_JOB:
+            raise JobError(f"the cluster has had no workers for {_PATIENCE_MID_JOB} s")
+        return self._threads
+
+    def require(self, need: Need) -> None:
+        """Holds every worker to `need`: those here now, and those that join."""
+        self._needs.append(need)
+        self._recount()
 
     def share(self, value: Any) -> Any:
         """A stand-in that sends `value` to each worker once, rather than with every task."""
@@ -50,23 +81,80 @@ class Cluster:
     ) -> Iterator[Tally]:
         """Results in the order of `tasks`, of which only a few per thread exist at any time."""
         waiting: deque[Future[Any]] = deque()
-        queue = iter(tasks)
-        window, checked = 0, -1.0
+        queue, ours = iter(tasks), build.identity()
         try:
             while True:
-                if time.monotonic() - checked > 1:  # workers may join or leave
-                    threads = sum(self._client.nthreads().values())
-                    window, checked = _TASKS_PER_THREAD * max(1, threads), time.monotonic()
-                for arguments in islice(queue, max(0, window - len(waiting))):
-                    waiting.append(self._client.submit(function, *arguments, pure=False))
+                room = _TASKS_PER_THREAD * max(1, self.threads) - len(waiting)
+                for arguments in islice(queue, max(0, room)):
+                    with self._reachable():
+                        task = self._client.submit(_as, ours, function, *arguments, pure=False)
+                    waiting.append(task)
                 if not waiting:
                     return
-                yield waiting.popleft().result()
-        except (CancelledError, CommClosedError, KilledWorker) as error:
-            raise JobError(f"the cluster was lost: {error}") from error
+                if waiting[0].done() or self._finishes(waiting[0]):
+                    yield self._result(waiting.popleft())
         finally:
             for future in waiting:
                 future.release()
+
+    def _finishes(self, future: "Future[Any]") -> bool:
+        with self._reachable(), suppress(TimeoutError):
+            future.exception(timeout=1)
+        return bool(future.done())
+
+    def _result(self, future: "Future[Any]") -> Any:
+        if future.status == "error":
+            self._recount()  # an unfit newcomer is the likeliest cause, and this names it
+        try:
+            return future.result()
+        except (CancelledError, CommClosedError, KilledWorker) as error:
+            raise JobError(f"the cluster was lost: {error}") from error
+
+    def _recount(self) -> int:
+        self._vetted.clear()
+        self._counted = -1.0
+        return self.threads
+
+    def _vet(self, workers: set[str]) -> None:
+        def identity() -> str:  # nested, so that it travels whole and runs without certify
+            try:
+                from certify.build import identity
+            except ImportError:
+                return "no certify, or a broken one"
+            return identity()
+
+        for worker in sorted(workers):
+            if (theirs := self._ask(worker, identity)) not in (build.identity(), None):
+                raise JobError(_mismatch(worker, theirs, build.identity()))
+            for need in self._needs:
+                if fault := self._ask(worker, need):
+                    raise JobError(f"worker {worker} {fault}")
+            self._vetted.add(worker)
+
+    def _ask(self, worker: str, question: Need) -> Any:
+        """None if the worker has left meanwhile."""
+        answer = self._client.run(question, workers=[worker], on_error="return").get(worker)
+        return None if isinstance(answer, OSError) else answer
+
+    @contextmanager
+    def _reachable(self) -> Iterator[None]:
+        if self._client.status != "running":
+            raise JobError("the cluster was lost: the scheduler has gone")
+        try:
+            yield
+        except (CancelledError, OSError) as error:
+            raise JobError(f"the cluster was lost: {error or 'the scheduler is silent'}") from error
+
+
+def _mismatch(worker: str, theirs: str, ours: str) -> str:
+    return f"worker {worker} has {theirs}, but this job needs {ours}. Install the same on all."
+
+
+def _as(expected: str, function: Callable[..., Tally], *arguments: Any) -> Tally:
+    """A worker can join and take a task between two counts, so each task checks it too."""
+    if build.identity() != expected:
+        raise JobError(_mismatch(get_worker().address, build.identity(), expected))
+    return function(*arguments)
 
 
 class _Box:
@@ -93,14 +181,16 @@ def connect(workers: int | None, scheduler: Scheduler | None) -> Iterator[Cluste
             embedded = stack.enter_context(_embedded(workers or CPU_COUNT))
             client = stack.enter_context(Client(embedded, set_as_default=False))
         elif isinstance(scheduler, str):
-            client = stack.enter_context(_dial(scheduler))
+            client = stack.enter_context(_dialled(scheduler))
         else:
             client = scheduler
         try:
             client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise JobError("the scheduler has no workers. Start one with `dask worker`.") from None
-        yield Cluster(client, embedded=scheduler is None)
+        cluster = Cluster(client, embedded=scheduler is None)
+        cluster.require(lambda: None)
+        yield cluster
 
 
 def _embedded(workers: int) -> LocalCluster:
@@ -119,10 +209,29 @@ def _embedded(workers: int) -> LocalCluster:
     )
 
 
+@contextmanager
+def _dialled(address: str) -> Iterator[Client]:
+    # Dask logs each retry with a traceback. The one message of ours says all that they would.
+    log = logging.getLogger("distributed")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
+            client = _dial(address)
+            try:
+                yield client
+            finally:
+                with suppress(OSError):
+                    client.close(timeout=_PATIENCE)
+    finally:
+        log.setLevel(level)
+
+
 def _dial(address: str) -> Client:
     try:
         return Client(address, timeout=_PATIENCE, set_as_default=False)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"--scheduler {address}: {error}. Write tcp://HOST:PORT.") from None
+    except (ValueError, TypeError, RuntimeError, AssertionError, FileNotFoundError) as error:
+        fix = "Write tcp://HOST:PORT, or for tls:// set Dask's TLS settings."
+        raise InputError(f"--scheduler {address}: {str(error).partition('. ')[0]}. {fix}") from None
     except OSError:
         raise JobError(f"no scheduler answered at {address} within {_PATIENCE} s") from None

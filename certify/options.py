@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 
 from certify.errors import InputError
@@ -30,6 +30,18 @@ def count(value: object, what: str) -> int:
     if not 1 <= number <= _LARGEST_COUNT:
         raise InputError(f"{what} must be from 1 to 1e15, not {value}")
     return int(number)
+
+
+def share(value: object, what: str) -> float:
+    """
+    >>> share("0.5%", "x"), share(0.005, "x")
+    (0.005, 0.005)
+    """
+    text = str(value).strip()
+    with suppress(ValueError):
+        if 1e-12 <= (number := float(text.removesuffix("%")) / (100 if "%" in text else 1)) < 1:
+            return number
+    raise InputError(f"{what}: {text} is not a share. Write 0.01% or 0.0001.")
 
 
 def value_range(text: str, flag: str = "--range", least: int = 2) -> tuple[int, int]:

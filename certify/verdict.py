@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from certify.build import METHOD_CHANGES
 from certify.profiles import Clause, Profile
 from reports.results import ClauseResult, Finding, PartVerdict, TestResult, Verdict
 from rng.stats.holm import holm
 from rng.stats.result import Result
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Part:
     shortfalls: list[str] = field(default_factory=list)
     vendors_generator: bool = False
     """Only a vendor's own output says anything about a vendor's generator."""
+    kind: Literal["table", "raw", "draws", "log"] = "table"
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,9 @@ def _among(test: str, patterns: Sequence[str]) -> bool:
 def _listed(names: Iterable[str]) -> str:
     """The many tests of a standard suite go by its name."""
     suites = {"nist": "the NIST tests", "diehard": "the Diehard tests"}
-    return ", ".join(sorted({suites.get(name.partition("-")[0], name) for name in names}))
+    listed = sorted({suites.get(name.partition("-")[0], name) for name in names})
+    more = len(listed) - _MOST_NAMED
+    return ", ".join(listed[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
 
 
 def _verdict(failed: bool, shortfalls: list[str]) -> Verdict:
@@ -125,6 +131,7 @@ def _record(part: str, test: Result, adjusted: float | None, limit: float) -> Te
 
     return TestResult(
         id=test.id,
+        method=METHOD_CHANGES.get(test.id, 1),
         subject=f"{part}: {test.about}" if test.about else part,
         part=part,
         status="not-run" if adjusted is None else "fail" if adjusted <= limit else "pass",
@@ -152,7 +159,8 @@ def _assess(clause: Clause, judged: list[_Judged]) -> ClauseResult:
 
     if clause.about == "other":
         return result("not-assessed", "Outside this tool.")
-    if clause.about == "generator":
+    judged = [each for each in judged if clause.only in (None, each.part.kind)]
+    if judged and clause.about == "generator":
         judged = [each for each in judged if each.part.vendors_generator]
         if not judged:
             return result("not-assessed", "No output of a vendor's generator was tested.")

@@ -32,6 +32,8 @@ class Game(Generic[Rules, Outcome]):
     """Sorts outcomes into a few dozen ordered classes, for charts and runs up and down."""
     score_name: str
     score_label: Callable[[int], str] = str
+    decisions: Callable[[Strategy, bytes, Outcome], str] | None = None
+    """What a seat did, in words, from its stored deal."""
     progressive: Callable[[Rules], Progressive] | None = None
 
     def table_text(self, name: str) -> str:

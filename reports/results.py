@@ -1,7 +1,7 @@
 """The results document: everything that a job found. Shares are fractions of one."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -16,6 +16,7 @@ class TestResult(Record):
     __test__ = False  # not one for pytest to collect
 
     id: str
+    method: int = Field(description="The method version that last changed this test")
     subject: str
     part: str = Field(description="The table or data set that was tested")
     status: Literal["pass", "fail", "not-run"]
@@ -97,6 +98,7 @@ class Results(Record):
     digest: str
     started: datetime
     finished: datetime
+    method_version: int
     versions: dict[str, str]
     standard: Standard
     details: Details = Details()
@@ -111,6 +113,13 @@ class Results(Record):
     bets: list[BetResult] = []
     data_sets: list[DataSetResult] = []
     tests: list[TestResult]
+    plan: dict[str, Any] = Field(description="The job as resolved: the same as plan.json")
+
+    @property
+    def files(self) -> list[FileFacts]:
+        """The vendor's files that the job read."""
+        source = self.batch.source if self.batch else None
+        return [file for file in (source, *(each.file for each in self.data_sets)) if file]
 
     def tests_of(self, part: str) -> list[TestResult]:
         return [test for test in self.tests if test.part == part]

@@ -85,3 +85,10 @@ def ent_figures(ent: dict[str, float]) -> str:
         else ""
     )
     return f"entropy {ent['entropy']:.6f} bits a byte, mean {ent['mean']:.4f}{serial}"
+
+
+def attempts(results: Results) -> list[str]:
+    return [
+        " ".join([f"Attempt {number}, {each.id}: {each.verdict.upper()}.", *each.findings[:3]])
+        for number, each in enumerate(results.earlier_attempts, 1)
+    ]

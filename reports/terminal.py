@@ -62,7 +62,9 @@ def summary(results: Results, folder: str, report: str | None) -> str:
     notes = [f"{f.part}: {f.message} [{f.kind}]" for f in results.findings[:_MOST_FINDINGS]]
     if (more := len(results.findings) - _MOST_FINDINGS) > 0:
         notes.append(f"{more} more findings are in results.json.")
-    notes += sentences.still_needed(results) + sentences.cautions(results)
+    notes += (
+        sentences.attempts(results) + sentences.still_needed(results) + sentences.cautions(results)
+    )
     if notes:
         page.line()
     for note in notes:

@@ -34,7 +34,7 @@ def _scaled_by(reduce: Callable[[Source, Array], Array], largest: int = _LARGEST
 
 
 def by_multiplying(bits: int) -> Sampler:
-    """int(n * u), as most programs scale a generator of this width. With n = 2**bits, its values."""
+    """int(n * u), as most programs scale. With n = 2**bits, the generator's own values."""
     width = 2 if bits <= 16 else 4 if bits <= 32 else 8
 
     def reduce(source: Source, bounds: Array) -> Array:
@@ -71,7 +71,7 @@ def never_repeating(source: Source, shape: Shape, count: int) -> Array:
 
 
 def _shuffled_by(targets: Callable[[Source, int, int], Array]) -> Sampler:
-    """Fair scaling under a bad shuffle. `targets` gives the place that each card is swapped with."""
+    """Fair scaling under a bad shuffle. `targets` gives where each card is swapped to."""
 
     def sampler(source: Source, shape: Shape, count: int) -> Array:
         if not shape.copies:

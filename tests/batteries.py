@@ -8,7 +8,7 @@ from rng.outcomes.repeats import COLLISIONS, KEYS
 
 
 def total_of(battery, rows):
-    total, keys = {}, []
+    total, keys = {}, [np.empty(0, np.uint64)]
     for piece in battery.pieces():
         tally = battery.tally(piece, rows[piece.start : piece.start + piece.count])
         keys.append(tally.pop(KEYS, np.empty(0, np.uint64)))

@@ -6,6 +6,8 @@ import sys
 import time
 from contextlib import contextmanager
 
+from distributed import Client
+
 DASK = [sys.executable, "-m", "dask"]
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -41,3 +43,8 @@ def scheduler(folder, *flags):
 
 def worker(address, *flags):
     return process(*DASK, "worker", address, *QUIET, "--nthreads=1", "--no-nanny", *flags)
+
+
+def wait_for_workers(address, count):
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(count, timeout=120)

@@ -33,3 +33,9 @@ def cli(tmp_path, monkeypatch, capsysbinary):
         return done
 
     return run
+
+
+@pytest.fixture
+def tables_only(monkeypatch):
+    """Spares a batch the seconds that it takes to test its own generator."""
+    monkeypatch.setattr("certify.jobs.run.own_output", lambda plan, scratch: [])

@@ -1,13 +1,20 @@
 """The docs' own code, run as written."""
 
+import json
 import re
 
 import duckdb
+import jsonschema
 import pyarrow.parquet as pq
 import pytest
 
 import certify
-from tests.reference import ROOT
+from reports.pdf.methods import METHODS, RAW_METHODS
+from reports.results import Results
+from rng import raw
+from rng.outcomes import CHECKS
+from rng.predict import TESTS
+from tests.reference import DATA, ROOT
 
 
 def code_in(page, language):
@@ -50,3 +57,18 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(code_in("docs/batches.md", "python")[0], {})
     assert capsys.readouterr().out.startswith("pass")
+
+
+def test_the_published_schema_is_current_and_fits_real_results():
+    schema = json.loads((ROOT / "docs/results.schema.json").read_text())
+    assert schema == Results.model_json_schema(mode="serialization")
+    stored = list(DATA.glob("stored/*/results.json"))
+    assert stored
+    for results in stored:
+        jsonschema.validate(json.loads(results.read_text()), schema)
+
+
+def test_every_test_is_described_in_the_report():
+    words = raw.Words(3_000_000, 32)
+    planned = {test for battery in raw.batteries(words, "standard") for test in battery.planned()}
+    assert planned | {check.id for check in CHECKS} | set(TESTS) <= {*METHODS, *RAW_METHODS}

@@ -70,7 +70,7 @@ def verify(files: Any, *, dry_run: bool = False, **arguments: Any) -> Job | Prev
             if not names:
                 return preview.of_request(blank, intake(scratch))
             return preview.of_files(intake(scratch).samples(request.sets))
-    with venue_for(Common(**arguments)) as venue:  # type: ignore[typeddict-item]
+    with venue_for(Common(**arguments), request.details) as venue:  # type: ignore[typeddict-item]
         samples = (reader := intake(venue.scratch)).samples(request.sets)
         return verify_samples(
             samples, plan_of(request.sets, samples, reader, profile), profile, venue

@@ -3,11 +3,12 @@
 import os
 import sys
 import traceback
+import warnings
 from typing import Annotated
 
 import typer
 
-from certify.cli import generate, run, tables, theory, verify
+from certify.cli import generate, replay, report, run, tables, theory, verify
 from certify.cli.common import Exit, complain
 from certify.errors import InputError, JobError
 
@@ -20,6 +21,8 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(verify.verify)
+app.command()(report.report)
+app.command()(replay.replay)
 app.command()(theory.theory)
 app.command()(tables.tables)
 app.command()(generate.generate)
@@ -49,6 +52,7 @@ def _root(
 def main() -> None:
     # A block is one task on one core. A library's own threads would only fight over the others.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
     try:
         app(prog_name="certify")
     except InputError as error:

@@ -2,19 +2,16 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
+from certify.cli.progress import showing_progress
 from certify.errors import InputError
 from reports.wording import printable
-
-if TYPE_CHECKING:
-    from certify import Job
-    from reports.data_sets import Preview
 
 
 class Exit(IntEnum):
@@ -56,7 +53,19 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else
 NoReport = Annotated[bool, typer.Option("--no-report", help="Make no PDF.")]
 Profile = Annotated[
     str | None,
-    text_option("--profile", "NAME", "The standard to judge by: gli-19, or a TOML file."),
+    text_option(
+        "--profile",
+        "NAME",
+        "gli-19 (the default), ukgc, nigc, pennsylvania, malta, or a TOML file.",
+    ),
+]
+Details = Annotated[
+    str | None, text_option("--details", "FILE.toml", "Lab, client, product, signatory and logo.")
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with the unfinished job in --out.")]
+RetestOf = Annotated[
+    str | None,
+    text_option("--retest-of", "DIR", "An earlier attempt, which the report then shows."),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and stop.")]
 Workers = Annotated[
@@ -107,19 +116,22 @@ def show(text: str, utf8: bool = False) -> None:
         sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
 
 
-def finish(job: "Job", as_json: bool) -> NoReturn:
-    from reports.terminal import summary
+def carry_out(job: Callable[..., Any], as_json: bool, *first: Any, **arguments: Any) -> NoReturn:
+    """Runs one of the API's jobs with its progress shown, prints what came of it, and exits."""
+    from reports.terminal import outlook_sheet, summary
 
+    with showing_progress() as progress:
+        try:
+            done = job(*first, progress=progress, **arguments)
+        except KeyboardInterrupt as interrupt:
+            complain(" ".join(getattr(interrupt, "__notes__", ["interrupted."])))
+            raise
+    if arguments.get("dry_run"):
+        show(done.to_json() if as_json else outlook_sheet(done), utf8=as_json)
+        raise typer.Exit
     if as_json:
-        show(job.results.to_json(), utf8=True)
-        print(printable(f"Results are in {job.folder}"), file=sys.stderr)
+        show(done.results.to_json(), utf8=True)
+        print(printable(f"Results are in {done.folder}"), file=sys.stderr)
     else:
-        show(summary(job.results, job.folder, job.report))
-    raise typer.Exit(Exit[job.results.verdict.upper()])
-
-
-def finish_preview(preview: "Preview", as_json: bool) -> NoReturn:
-    from reports.terminal import outlook_sheet
-
-    show(preview.to_json() if as_json else outlook_sheet(preview), utf8=as_json)
-    raise typer.Exit
+        show(summary(done.results, done.folder, done.report))
+    raise typer.Exit(Exit[done.results.verdict.upper()])

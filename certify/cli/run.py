@@ -8,7 +8,6 @@ import typer
 import certify
 from certify.cli import common
 from certify.cli.common import text_option
-from certify.cli.progress import showing_progress
 
 
 def run(
@@ -26,6 +25,12 @@ def run(
     rounds: Annotated[
         str | None, text_option("--rounds", "N", "For each table: 1M (the default), 1e9, 50_000.")
     ] = None,
+    precision: Annotated[
+        str | None,
+        text_option(
+            "--precision", "ERROR", "Play enough to reveal this error in RTP, as in 0.01%."
+        ),
+    ] = None,
     seed: common.Seed = None,
     generator: common.Generator = None,
     source: Annotated[
@@ -39,29 +44,37 @@ def run(
         ),
     ] = None,
     profile: common.Profile = None,
+    details: common.Details = None,
     out: common.Out = None,
     as_json: common.Json = False,
     no_report: common.NoReport = False,
+    dry_run: common.DryRun = False,
+    resume: common.Resume = False,
+    retest_of: common.RetestOf = None,
     workers: common.Workers = None,
     scheduler: common.Scheduler = None,
 ) -> None:
     """Play seeded rounds and hold them against exact theory."""
-    with showing_progress() as progress:
-        job = certify.run(
-            plan,
-            games=game or (),
-            tables=table or (),
-            settings=common.parse_settings(settings),
-            rounds=rounds,
-            seed=seed,
-            generator=generator,
-            source=source,
-            store=store,
-            profile=profile,
-            out=out,
-            report=not no_report,
-            workers=workers,
-            scheduler=scheduler,
-            progress=progress,
-        )
-    common.finish(job, as_json)
+    common.carry_out(
+        certify.run,
+        as_json,
+        plan,
+        games=game or (),
+        tables=table or (),
+        settings=common.parse_settings(settings),
+        rounds=rounds,
+        precision=precision,
+        seed=seed,
+        generator=generator,
+        source=source,
+        store=store,
+        profile=profile,
+        details=details,
+        out=out,
+        report=not no_report,
+        dry_run=dry_run,
+        resume=resume,
+        retest_of=retest_of,
+        workers=workers,
+        scheduler=scheduler,
+    )

@@ -1,13 +1,12 @@
 """certify verify"""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import certify
 from certify.cli import common
 from certify.cli.common import text_option
-from certify.cli.progress import showing_progress
 
 
 def verify(
@@ -58,42 +57,43 @@ def verify(
         text_option("--nist", "KEY=VALUE", "A NIST parameter, such as sequence_length=100000."),
     ] = None,
     profile: common.Profile = None,
+    details: common.Details = None,
     out: common.Out = None,
     as_json: common.Json = False,
     no_report: common.NoReport = False,
     dry_run: common.DryRun = False,
+    resume: common.Resume = False,
+    retest_of: common.RetestOf = None,
     workers: common.Workers = None,
     scheduler: common.Scheduler = None,
 ) -> None:
     """Test a vendor's RNG output files, and name any flaw."""
     from certify.jobs.verify.plan import parse_weights
 
-    with showing_progress() as progress:
-        arguments: dict[str, Any] = {
-            "range": values,
-            "per_draw": per_draw,
-            "no_replacement": no_replacement,
-            "decks": decks,
-            "weights": None if weights is None else parse_weights(weights),
-            "columns": columns or (),
-            "positions": positions,
-            "order_by": order_by,
-            "format": form,
-            "bits": bits,
-            "endian": endian,
-            "battery": battery,
-            "nist": common.parse_settings(nist, "--nist"),
-            "profile": profile,
-            "out": out,
-            "report": not no_report,
-            "workers": workers,
-            "scheduler": scheduler,
-            "progress": progress,
-        }
-        if dry_run:
-            preview = certify.verify(files or (), dry_run=True, **arguments)
-        else:
-            job = certify.verify(files or (), dry_run=False, **arguments)
-    if dry_run:
-        common.finish_preview(preview, as_json)
-    common.finish(job, as_json)
+    common.carry_out(
+        certify.verify,
+        as_json,
+        files or (),
+        range=values,
+        per_draw=per_draw,
+        no_replacement=no_replacement,
+        decks=decks,
+        weights=None if weights is None else parse_weights(weights),
+        columns=columns or (),
+        positions=positions,
+        order_by=order_by,
+        format=form,
+        bits=bits,
+        endian=endian,
+        battery=battery,
+        nist=common.parse_settings(nist, "--nist"),
+        profile=profile,
+        details=details,
+        out=out,
+        report=not no_report,
+        dry_run=dry_run,
+        resume=resume,
+        retest_of=retest_of,
+        workers=workers,
+        scheduler=scheduler,
+    )

@@ -3,16 +3,22 @@
 import hashlib
 import json
 import platform
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from certify.errors import InputError
-from certify.evidence import PLAN, REPORT, RESULTS, Folder
+from certify import build
+from certify.errors import InputError, JobError
+from certify.evidence import PLAN, RESULTS, Folder
+from certify.issuing import Edition, first_issue
+from certify.paperwork import attempts_up_to, check_retest, stored_results
 from certify.profiles import Profile
 from certify.verdict import Part, judge
 from reports.details import Details
@@ -69,19 +75,40 @@ class Venue:
     report: bool = True
     resuming: bool = False
     details: Details = field(default_factory=Details)
-    earlier: Sequence[Attempt] = ()
+    retest_of: Results | None = None
+    held: ExitStack = field(default_factory=ExitStack)
+    """Whoever made the venue closes this, which unlocks the folder."""
+    writes: bool = True
     started: datetime = field(default_factory=now)
+    plan: dict[str, Any] = field(default_factory=dict)
+    _lock_lost: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def earlier(self) -> list[Attempt]:
+        return attempts_up_to(self.retest_of) if self.retest_of else []
 
     def begin(self, plan: Mapping[str, Any]) -> None:
         """Claims the folder. `plan` is all that decides the result, as JSON."""
-        text = json.dumps({"format": 1, **plan}, indent=1) + "\n"
+        retest = {"retest_of": self.retest_of.id} if self.retest_of else {}
+        whole = {"format": 1, "method_version": build.METHOD_VERSION, **plan, **retest}
+        text = json.dumps(whole, indent=1) + "\n"
+        if self.retest_of:
+            check_retest(self.retest_of, json.loads(text))
+        self._lock_lost = self.held.enter_context(self.folder.locked())
         if not self.resuming:
-            self.folder.claim(text)
+            self.folder.check_unused()
+            self.folder.write(PLAN, text.encode())
         elif changed := _first_change(json.loads(self.folder.read(PLAN)), json.loads(text)):
             raise InputError(
                 f"--resume: this is not the job in {self.folder.url}: {changed}. Repeat the "
                 "command that began it."
             )
+        self.folder.sweep()
+        self.plan = json.loads(text)
+
+    def workers_write(self) -> None:
+        """For a job whose workers store files themselves."""
+        self.cluster.require(partial(_out_of_reach, self.folder))
 
     def blocks(
         self,
@@ -103,6 +130,8 @@ class Venue:
         return self.folder.read_tally(name) if self.resuming else None
 
     def keep(self, name: str, tally: Tally) -> None:
+        if self._lock_lost.is_set():
+            raise JobError(f"another job has taken over {self.folder.url}")
         self.folder.write_tally(name, tally)
 
     def finish(
@@ -113,14 +142,17 @@ class Venue:
         digest: bytes,
         minimum_sample: str,
         extras: Mapping[str, bytes] | None = None,
+        marks: Sequence[str] = (),
         **sections: Any,
     ) -> Job:
         """Judges the parts. `sections` are fields of the results, and `extras` further files."""
+        self.refuse_reuse({digest.hex(), *marks})
         results = Results(
             id=f"{self.started:%Y%m%d-%H%M%S}-{digest.hex()[:8]}",
             digest=digest.hex(),
             started=self.started,
             finished=now(),
+            method_version=build.METHOD_VERSION,
             versions={
                 "certify": version("certify-gaming"),
                 "python": platform.python_version(),
@@ -136,24 +168,51 @@ class Venue:
                 retest_rule=profile.retest.in_words(),
             ),
             details=self.details,
-            earlier_attempts=list(self.earlier),
+            earlier_attempts=self.earlier,
+            marks=list(marks),
+            plan=self.plan,
             **vars(judge(parts, profile)),
             **sections,
         )
         return self.publish(results, extras or {})
 
+    def refuse_reuse(self, marks: set[str], what: str = "the data") -> None:
+        for attempt in self.earlier:
+            if marks & {attempt.digest, *attempt.marks}:
+                raise InputError(
+                    f"--retest-of: {what} overlaps that of attempt {attempt.id}. A retest needs "
+                    "new data."
+                )
+
     def publish(self, results: Results, extras: Mapping[str, bytes]) -> Job:
         """The results are stored before the PDF is made, so that a fault there loses no work."""
-        for name, content in extras.items():
-            self.folder.write(name, content)
-        self.folder.write(RESULTS, results.to_json().encode())
+        folder, text = self.folder, results.to_json().encode()
+        if folder.holds(RESULTS):  # a finished job was resumed, and its results never change
+            results, text = stored_results(folder)
+        else:
+            folder.sweep()  # of what lost workers left
+            for name, content in {**extras, RESULTS: text}.items():
+                folder.write(name, content)
         if not self.report:
-            return Job(results, self.folder.url, None)
-        from reports.pdf import render
+            return Job(results, folder.url, None)
+        if not folder.holds("report.pdf"):
+            self.progress("Writing the report", 0, 0)
+            issue = first_issue([results.id], results.details, results.finished)
+            Edition.of([text], issue).store(folder)
+        return Job(results, folder.url, folder.path("report.pdf"))
 
-        self.progress("Writing the report", 0, 0)
-        self.folder.write(REPORT, render(results))
-        return Job(results, self.folder.url, self.folder.path(REPORT))
+
+def _out_of_reach(folder: Folder) -> str | None:
+    try:
+        if folder.holds(PLAN):
+            return None
+        cause = "it is not there"
+    except Exception as error:  # each storage library has errors of its own
+        cause = type(error).__name__
+    return (
+        f"cannot reach {folder.url} ({cause}). Put --out on storage that all workers share, or "
+        "pass --store summary"
+    )
 
 
 def _unless_done(
@@ -168,15 +227,10 @@ def _unless_done(
 def _first_change(old: Any, new: Any, key: str = "the plan") -> str | None:
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old, 1)), dict(enumerate(new, 1))
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        short = len(f"{old}{new}") < 160
-        return (
-            None
-            if old == new
-            else f"{key} was {old}, and is now {new}"
-            if short
-            else f"{key} differs"
-        )
-    prefix = "" if key == "the plan" else f"{key}."
-    changes = (_first_change(old.get(k), new.get(k), f"{prefix}{k}") for k in {**old, **new})
-    return next(filter(None, changes), None)
+    if isinstance(old, dict) and isinstance(new, dict):
+        prefix = "" if key == "the plan" else f"{key}."
+        changes = (_first_change(old.get(k), new.get(k), f"{prefix}{k}") for k in {**old, **new})
+        return next(filter(None, changes), None)
+    if old == new:
+        return None
+    return f"{key} was {old}, and is now {new}" if len(f"{old}{new}") < 160 else f"{key} differs"

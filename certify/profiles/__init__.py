@@ -32,7 +32,7 @@ class Retest(Section):
             return "A failed item may not be tested again."
         times = "once" if self.most == 1 else f"up to {self.most} times"
         return (
-            f"A failed item may be tested again {times}, on new data and no less of it. Every "
+            f"A failed item may be tested again {times}, on new data. Every "
             "attempt is reported, and the last one gives the verdict."
         )
 
@@ -43,6 +43,8 @@ class Clause(Section):
     basis: Literal["read", "second-hand"]
     """Whether the clause was checked against the standard's own text."""
     about: Literal["generator", "game", "other"]
+    only: Literal["table", "raw", "draws", "log"] | None = None
+    """The one kind of evidence that bears on it."""
     tests: tuple[str, ...] = ()
     """Ids, or patterns such as "nist-*"."""
     findings: tuple[str, ...] = ()

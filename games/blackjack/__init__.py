@@ -1,7 +1,7 @@
 """Blackjack. A stored deal is the seat's hand, then 254 and its second hand if it split, then 255
 and the dealer's hand. Each hand's cards are in the order received."""
 
-from games.blackjack import engine, rules, theory
+from games.blackjack import engine, play, rules, theory
 from games.game import Game
 
 GAME = Game(
@@ -15,5 +15,6 @@ GAME = Game(
     describe=rules.describe,
     score=rules.score,
     score_name="net stakes won",
+    decisions=play.decisions,
     score_label=lambda halves: f"{halves / 2:g}",
 )

@@ -1,6 +1,16 @@
 """The dealer's rules and the settling of hands, as the rule sheet has them."""
 
-from games.blackjack.rules import BLACKJACK, BUST, Blackjack, Stakes
+from games.blackjack.rules import (
+    BLACKJACK,
+    BUST,
+    DEALERS_HAND,
+    DOUBLE,
+    NEXT_HAND,
+    Blackjack,
+    Hand,
+    Stakes,
+)
+from games.odds import Strategy
 
 
 def best_total(hard: int, has_ace: bool) -> int:
@@ -44,3 +54,16 @@ def pair_of(first: int, second: int) -> int:
         return 0
     red = [card % 4 in (1, 2) for card in (first, second)]
     return 3 if first == second else 2 if red[0] == red[1] else 1
+
+
+def decisions(strategy: Strategy, deal: bytes, outcome: Hand) -> str:
+    player, dealer = deal.split(bytes([DEALERS_HAND]))
+    hands = [[min(10, card // 4 + 1) for card in hand] for hand in player.split(bytes([NEXT_HAND]))]
+    shown, told = min(10, dealer[0] // 4 + 1), []
+    for hand in hands:
+        hard, total = sum(hand[:2]), best_total(sum(hand[:2]), 1 in hand[:2])
+        doubled = len(hand) == 3 and strategy["first"][shown, int(total > hard), total] == DOUBLE
+        final = best_total(sum(hand), 1 in hand)
+        draws = ["double"] if doubled else ["hit"] * (len(hand) - 2)
+        told.append(", ".join([*draws, f"{'bust' if final > 21 else 'stand'} on {final}"]))
+    return "split; " * (len(hands) > 1) + "; ".join(told)

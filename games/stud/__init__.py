@@ -16,6 +16,7 @@ GAME = Game(
     describe=rules.describe,
     score=lambda outcome: outcome.hand,
     score_name="player's hand",
+    decisions=lambda strategy, deal, outcome: "raise" if outcome.end else "fold",
     score_label=("HC", "1P", "2P", "3K", "St", "Fl", "FH", "4K", "SF", "RF").__getitem__,
     progressive=rules.progressive,
 )

@@ -15,5 +15,6 @@ GAME = Game(
     describe=rules.describe,
     score=lambda outcome: outcome.hand,
     score_name="player's hand",
+    decisions=lambda strategy, deal, outcome: "play" if outcome.end else "fold",
     score_label=("high", "pair", "flush", "str.", "trips", "st. fl.").__getitem__,
 )

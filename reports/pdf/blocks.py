@@ -52,5 +52,10 @@ def verdict(word: str, text: str) -> Block:
     return {"kind": "verdict", "word": word, "text": text}
 
 
-def contents() -> Block:
-    return {"kind": "contents"}
+def contents(depth: int) -> Block:
+    return {"kind": "contents", "depth": depth}
+
+
+def sunk(block: Block) -> Block:
+    """As it stands inside one part of a bound report."""
+    return block | {"level": block["level"] + 1} if block["kind"] == "heading" else block

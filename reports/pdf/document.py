@@ -1,100 +1,62 @@
 """The order of a report: page one, the clauses, the results, the methods, the appendix."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reports import sentences
-from reports.pdf import batch, blocks, data_sets
+from reports.issue import Issue
+from reports.pdf import batch, blocks, charts, data_sets, front
 from reports.pdf.blocks import Block
-from reports.pdf.methods import METHODS
+from reports.pdf.methods import describe
 from reports.results import Results
 
-_TITLES = {"run": "Game certification batch", "verify": "Test of a generator's output"}
-_MOST_FINDINGS_ON_PAGE_ONE = 8
+_LEAST_FOR_A_SPREAD = 40
 
 
-def compose(results: Results) -> dict[str, Any]:
-    body = [*_page_one(results), *_clauses(results)]
-    for table in results.tables:
-        body += batch.section(results, table)
-    for data in results.data_sets:
-        body += data_sets.section(results, data)
-    body += [*_methods(results), *_reproduction(results)]
-    appendix = [block for table in results.tables for block in batch.appendix(results, table)]
-    appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
-    if appendix:
-        body += [blocks.heading("Appendix", new_page=True), *appendix]
+def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
+    first, bound = all_results[0], len(all_results) > 1
+    body = [*front.parties(all_results, issue)]
+    body += front.binder(all_results) if bound else front.summary(first)
+    body += [blocks.contents(2 if bound else 1)]
+    for number, results in enumerate(all_results, 1):
+        if bound:
+            body += [blocks.heading(f"Part {number}: {front.TITLES[results.kind]}", new_page=True)]
+            body += front.summary(results)
+        body += [blocks.sunk(block) if bound else block for block in _chapters(results)]
+    body += _revisions(issue)
+    details, own = issue.details, first.id + f"+{len(all_results) - 1}" * bound
     return {
-        "title": _TITLES[results.kind],
-        "id": results.id,
-        "date": f"{results.finished:%Y-%m-%d}",
+        "title": "Combined test report" if bound else front.TITLES[first.kind],
+        "id": f"{details.reference} ({own})" if details.reference else own,
+        "revision": issue.revision,
+        "draft": front.draft_note(details),
+        "paper": {"a4": "a4", "letter": "us-letter"}[details.paper],
+        "font": details.font,
+        "logo": bool(details.logo),
+        "author": details.lab.name or "certify",
         "blocks": body,
     }
 
 
-def _page_one(results: Results) -> Iterator[Block]:
-    yield blocks.verdict(results.verdict, sentences.headline(results))
-    notes = [f"{finding.part}: {finding.message}" for finding in results.findings]
-    if (more := len(notes) - _MOST_FINDINGS_ON_PAGE_ONE) > 0:
-        notes[-more:] = [f"{more} more are listed with the results."]
-    for title, items in (
-        ("Findings", notes),
-        ("What a pass would still need", sentences.still_needed(results)),
-        ("To follow up", sentences.cautions(results)),
-    ):
-        if items:
-            yield blocks.label(title)
-            yield blocks.bullets(items)
-    yield blocks.label("What was tested")
-    if results.tables:
-        yield from batch.overview(results)
-    if results.data_sets:
-        yield from data_sets.overview(results)
-    yield blocks.paragraph(_whose(results))
-    standard = results.standard
-    yield blocks.label("How it was judged")
-    yield blocks.facts(
-        [
-            ("Standard", standard.title),
-            (
-                "Decision rule",
-                "All tests are judged together, by Holm's method, which is our rule and not the "
-                f"standard's. Honest data fails at most {100 * standard.level:g}% of the time. A "
-                "broken rule fails by itself.",
-            ),
-            ("Least data to pass", f"{standard.minimum_sample}."),
-            (
-                "Limits",
-                "The results apply only to the items tested. Source review, seeding and hardware "
-                "lie outside them. This report is evidence, not an approval.",
-            ),
-        ]
-    )
-
-
-def _whose(results: Results) -> str:
-    if not (played := results.batch):
-        return (
-            "The client supplied this data. The lab did not see it being generated, so the results "
-            "speak of these files, and of the generator only as far as they truly came from it."
-        )
-    if played.source:
-        return (
-            f"The rounds were dealt from the client's bytes in {played.source.path}, by this tool's "
-            "own scaling and game logic. That checks each table's rules and pays on those bytes. "
-            "It says nothing of the vendor's own scaling or game software."
-        )
-    return (
-        f"The rounds were dealt by this tool's own generator ({played.generator_title}), scaling "
-        "and game logic. That checks the design of each table: its rules and pays. It says "
-        "nothing of any vendor's software."
-    )
+def _chapters(results: Results) -> Iterator[Block]:
+    yield from _clauses(results)
+    for table in results.tables:
+        yield from batch.section(results, table)
+    for data in results.data_sets:
+        yield from data_sets.section(results, data)
+    yield from _methods(results)
+    yield from _reproduction(results)
+    appendix = [block for table in results.tables for block in batch.appendix(results, table)]
+    appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
+    if appendix:
+        yield blocks.heading("Appendix", new_page=True)
+        yield from appendix
 
 
 def _clauses(results: Results) -> Iterator[Block]:
-    yield blocks.contents()
     yield blocks.heading("Clauses")
-    yield blocks.paragraph(f"{results.standard.title}. Source: {results.standard.source}")
+    yield blocks.paragraph(f"Those of {results.standard.title}. {results.standard.source}")
     if results.clauses:
         yield blocks.table(
             ("Clause", "Requirement", "Basis", "Status", "Evidence"),
@@ -111,6 +73,12 @@ def _clauses(results: Results) -> Iterator[Block]:
             "lwllw",
             marked=[i for i, each in enumerate(results.clauses) if each.status == "not-met"],
         )
+        yield blocks.note(
+            "Basis: whether we read the clause in the standard's own text, or have it second-hand."
+        )
+    if len(needs := sentences.still_needed(results) + sentences.cautions(results)) > 6:
+        yield blocks.label("Everything still needed, or to follow up")
+        yield blocks.bullets(needs)
 
 
 def _methods(results: Results) -> Iterator[Block]:
@@ -120,30 +88,38 @@ def _methods(results: Results) -> Iterator[Block]:
         f"Among {sentences.tests_run(results):,} tests, some p-values are small by luck. The "
         "adjusted p-value allows for that, and a test fails when it is "
         f"{results.standard.level:g} or less. Passing shows that no fault was found at this sample "
-        "size, not that none exists."
+        "size, not that none exists. The least data for a pass, and the rule for retests, are the "
+        f"profile's policy. {results.standard.retest_rule}"
     )
-    if results.tables:
+    if results.bets:
         yield blocks.paragraph(
             "Theory is counted from each table's rules, by code that shares no dealing or "
             "hand-ranking logic with the engine. The house edge is the expected loss per unit of "
-            "initial stake, and SD is the standard deviation of one round's net win. Intervals are "
-            "exact for bets that only win or lose, and otherwise normal, with the exact variance."
+            "initial stake, and SD is the standard deviation of one round's net win."
         )
+    if (
+        len(ps := [t.log10_p for t in results.tests if t.log10_p is not None])
+        >= _LEAST_FOR_A_SPREAD
+    ):
+        yield blocks.columns(charts.p_value_spread(ps))
+    yield blocks.label("The tests")
     yield blocks.facts(
-        (test, METHODS.get(test, "")) for test in dict.fromkeys(t.id for t in results.tests)
+        (test, describe(test)) for test in dict.fromkeys(t.id for t in results.tests)
     )
 
 
 def _reproduction(results: Results) -> Iterator[Block]:
     yield blocks.heading("Reproducing this report")
     yield blocks.paragraph(
-        "The same tables and seed give the same rounds, and so the same digest, on any number of "
-        "cores. The output folder's plan.json holds the whole job. Every figure here is in "
-        "results.json, which is attached to this PDF."
+        "Every figure here is in the results file attached to this PDF, with the whole plan of the "
+        "job. The command below does the job again and says whether anything differs. The digest "
+        "is a hash of the data, and is the same on any number of cores."
     )
-    rows = []
-    if (played := results.batch) and played.source:
-        rows += [("Source", played.source.path), ("Its SHA-256", played.source.checksums["sha256"])]
+    played = results.batch
+    inputs = dict.fromkeys(f" --input {shlex.quote(file.path)}" for file in results.files)
+    rows = [("Command", f"certify replay FOLDER-OR-PDF{''.join(inputs)}")]
+    if played and played.source:
+        rows += [("Source's SHA-256", played.source.checksums["sha256"])]
     elif played:
         rows += [
             ("Seed", played.seed or ""),
@@ -151,7 +127,19 @@ def _reproduction(results: Results) -> Iterator[Block]:
         ]
     rows += [
         ("Digest (SHA-256)", results.digest),
+        ("Results", f"{results.id}, method version {results.method_version}"),
         ("Tested", f"{results.started:%Y-%m-%d %H:%M} to {results.finished:%Y-%m-%d %H:%M} UTC"),
         ("Software", ", ".join(f"{name} {number}" for name, number in results.versions.items())),
     ]
-    yield blocks.facts(rows, code=("Seed", "Digest (SHA-256)"))
+    yield blocks.facts(rows, code=("Command", "Seed", "Digest (SHA-256)", "Source's SHA-256"))
+
+
+def _revisions(issue: Issue) -> Iterator[Block]:
+    if issue.amendments:
+        yield blocks.heading("Revisions")
+    for number, amendment in enumerate(issue.amendments, 2):
+        rows = [
+            (f"Revision {number}", f"{amendment.date:%Y-%m-%d}. {amendment.reason}"),
+            ("Replaces", f"SHA-256 {amendment.replaces}"),
+        ]
+        yield blocks.facts(rows, code=["Replaces"])

@@ -1,5 +1,7 @@
 """What each test does, in a regulator's words."""
 
+from reports.pdf.raw_methods import RAW_METHODS
+
 METHODS = {
     "chi-square": "Compares how often each outcome came up with its exact probability. Outcomes "
     "too rare to count alone are pooled.",
@@ -46,3 +48,7 @@ METHODS = {
     "lagged-recurrence": "Seeks two earlier values whose sum or difference gives each next one. It "
     "fails only by predicting later values without a miss.",
 }
+
+
+def describe(test: str) -> str:
+    return (RAW_METHODS | METHODS).get(test, "From a later version, whose manual describes it.")

@@ -102,7 +102,8 @@ def each_value(design: Design, total: Tally) -> Result:
     trials, chances = design.count * design.counted, design.chances
     if design.shape.copies == 1 and not design.shift:
         trials, chances = design.count, chances * design.counted
-    return furthest("value-frequency", total["counts"], trials, chances)[0]
+    # Only an impossible draw, which is a finding of its own, takes a count past its trials.
+    return furthest("value-frequency", np.minimum(total["counts"], trials), trials, chances)[0]
 
 
 def _tally_low_bits(block: Block) -> Tally:

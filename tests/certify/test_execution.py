@@ -1,5 +1,4 @@
 import psutil
-from distributed import Client
 
 import certify
 from certify.execution import connect
@@ -26,9 +25,8 @@ def test_any_cluster_gives_the_same_digest_p_values_and_ledger(tmp_path):
         clusters.scheduler(tmp_path) as scheduler,
         clusters.worker(scheduler.address),
         clusters.worker(scheduler.address),
-        Client(scheduler.address, set_as_default=False) as client,
     ):
-        client.wait_for_workers(2)
+        clusters.wait_for_workers(scheduler.address, 2)
         assert batch("stock", scheduler=scheduler.address) == one
 
 

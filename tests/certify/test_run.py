@@ -10,15 +10,22 @@ import pyarrow.parquet as pq
 import pytest
 
 import certify
+from certify.jobs.run.assess import assess
+from certify.jobs.run.blocks import Assignment, play_block
+from certify.jobs.run.origins import Seeded
+from certify.jobs.run.tally import TableTally
+from certify.profiles import load_profile
 from games import poker
 from games.baccarat import engine as baccarat
 from games.blackjack import play as blackjack
+from games.layout import lay_out
+from games.loading import shipped_table
 from rng import stream
 from tests.reference import ROOT
 
 
 @pytest.fixture
-def batch(tmp_path):
+def batch(tmp_path, tables_only):
     def run(games, **options):
         out = tmp_path / str(len(list(tmp_path.iterdir())))
         options = {"seed": "test", "store": "summary", "report": False, "out": out} | options
@@ -38,7 +45,9 @@ def test_every_shipped_table_passes_and_leaves_its_evidence(cli, tmp_path):
     assert str(folder / "report.pdf") in done.stdout
     results = json.loads((folder / "results.json").read_text())
     assert (results["schema"], results["verdict"], len(results["tables"])) == (1, "pass", 7)
-    assert {test["status"] for test in results["tests"]} == {"pass"}
+    tables = {table["name"] for table in results["tables"]}
+    assert {test["status"] for test in results["tests"] if test["part"] in tables} == {"pass"}
+    assert len(results["data_sets"]) == 5
     assert json.loads((folder / "plan.json").read_text())["seed"] == "test"
     for table in results["tables"]:
         rows = pq.read_table(folder / "outcomes" / f"game={table['name']}")
@@ -217,3 +226,39 @@ def test_no_writable_cache_only_costs_time(tmp_path):
     command = [sys.executable, "-m", "certify", "generate", "--range=1..6", "--draws=3"]
     environment = os.environ | {"CERTIFY_CACHE": str(tmp_path / "file/cache")}
     assert len(subprocess.check_output(command, env=environment).split()) == 3
+
+
+def test_counts_and_sums_hold_at_ten_trillion_rounds():
+    layout = lay_out(shipped_table("caribbean-stud"))
+    tally = TableTally(layout)
+    tally.add(
+        play_block(
+            Assignment(layout.table, layout.theory.strategy, Seeded("philox", "s"), None), 0, 1000
+        )
+    )
+    random = np.random.default_rng(1)
+    counts = random.multinomial(10**13, layout.probabilities)
+    wins = layout.wins @ counts / 1e13
+    chances = layout.by_score(layout.probabilities)
+    below = np.cumsum(chances) - chances
+    turns = 1e13 * chances @ (below**2 + (1 - below - chances) ** 2)
+    changes = (2e13 * wins * (1 - wins)).astype(np.int64)
+    tally.tested = [
+        replace(tally.tested[0], counts=counts, changes=changes, turns=np.array(int(turns)))
+    ]
+    tally.all_rounds[0] = counts
+    tally.ledger.play(10**13 - 1000, [])
+    part = assess(tally, load_profile("gli-19"))
+    assert (part.facts, tally.ledger.stakes) == ([], 10**15)
+    assert min(test.p_value for test in part.tests) > 1e-3
+
+
+def test_a_dry_run_estimates_the_disk_and_precision_sets_the_rounds(cli, tmp_path):
+    flags = ["--game=roulette", "--precision=0.5%", "--seed=s", "--json", "--no-report"]
+    facts = dict(json.loads(cli("run", *flags, "--dry-run").stdout)["items"][0]["facts"])
+    assert not list(tmp_path.iterdir())
+    results = json.loads(cli("run", *flags, "--out=real").stdout)
+    assert facts["Rounds"] == f"{results['tables'][0]['rounds']:,}"
+    assert results["bets"][0]["observed"]["detectable_error"] == pytest.approx(0.005, rel=0.03)
+    stored = sum(part.stat().st_size for part in tmp_path.glob("real/outcomes/*/*"))
+    assert float(facts["Disk"].removesuffix("MB")) * 1e6 == pytest.approx(stored, rel=0.03)

@@ -1,5 +1,7 @@
 import math
 
+import pytest
+
 from certify.profiles import load_profile
 from certify.verdict import Part, judge
 from reports.results import Finding
@@ -40,3 +42,31 @@ def test_a_required_test_that_did_not_run_never_counts_as_passed():
 def test_our_own_generator_supports_no_clause_about_a_vendors():
     statuses = {c.id: c.status for c in judge([part("a", 0.5)], PROFILE).clauses}
     assert set(statuses.values()) == {"not-assessed"}
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "floor"),
+    [
+        ("gli-19", 0.01, 0.75),
+        ("ukgc", 0.01, None),
+        ("nigc", 0.01, None),
+        ("pennsylvania", 0.05, None),
+        ("malta", 0.01, 0.85),
+    ],
+)
+def test_each_shipped_profile_has_its_standards_figures(name, level, floor):
+    profile = load_profile(name)
+    assert (profile.level, profile.rtp_floor) == (level, floor)
+    assert {clause.status for clause in judge([], profile).clauses} == {"not-assessed"}
+
+
+def test_a_users_own_profile_sets_the_level_and_the_clauses(tmp_path):
+    (tmp_path / "ours.toml").write_text(
+        'title = "T"\nsource = "S"\nlevel = 0.1\n[[clauses]]\nid = "1"\nrequirement = "R"\n'
+        'basis = "read"\nabout = "game"\ntests = ["rt*"]'
+    )
+    profile = load_profile(str(tmp_path / "ours.toml"))
+    assert [judge([part("a", p)], profile).clauses[0].status for p in (0.09, 0.11)] == [
+        "not-met",
+        "met",
+    ]

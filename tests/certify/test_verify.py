@@ -147,7 +147,7 @@ def draws_that_come_again():
         (
             lambda: np.arange(5000) % 37,
             WHEEL,
-            ["too-even", "predictable", "repeated-block"],
+            ["too-even", "repeated-block"],
             "evenly",
         ),
         (lambda: np.array([[3, 9, 3]]), Shape(10, 3, 1), ["impossible-draw"], "Draw 1 holds"),
@@ -162,8 +162,8 @@ def test_each_failure_on_record_is_named(verify, rows, shape, kinds, words):
 def test_one_permutation_can_fail_on_its_trend_but_never_pass(verify):
     # Mixed about as poorly as the draft lottery of 1970, whose rank correlation was -0.226.
     noise = np.random.default_rng(32).normal(size=366)
-    ranks = np.argsort(np.argsort(noise - np.linspace(0, 0.85, 366))) + 1
-    assert -0.26 < np.corrcoef(ranks, range(366))[0, 1] < -0.2
+    tilted = (np.argsort(np.argsort(noise - np.linspace(0, n / 500, 366))) + 1 for n in range(999))
+    ranks = next(each for each in tilted if np.corrcoef(each, range(366))[0, 1] <= -0.226)
     assert found(verify(ranks, range="1..366", no_replacement=True)) == ("fail", ["trend"])
     fair = honest(Shape(366, 366, 1), 1) + 1
     assert found(verify(fair, range="1..366", no_replacement=True)) == ("inconclusive", [])

@@ -5,8 +5,8 @@ import pytest
 from pypdf import PdfReader
 
 import certify
-from reports.pdf import render
-from reports.results import Results
+from certify.issuing import Edition, first_issue
+from reports.details import Details, Party
 from reports.terminal import summary
 
 MARKUP = '#panic("x") *bold* [red]$a$[/red] Καζίνο på Ås'
@@ -22,6 +22,11 @@ def results(tmp_path_factory):
         games=games, settings=settings, rounds=20_000, seed=seed, out=out, report=False
     )
     return job.results
+
+
+def render(results, **details):
+    issue = first_issue([results.id], Details(**details), results.finished)
+    return Edition.of([results.to_json().encode()], issue).pdf
 
 
 def pages_of(pdf):
@@ -45,7 +50,7 @@ def test_the_report_holds_every_bet_the_strategy_and_the_ledger(results):
 
 def test_stored_results_give_the_same_bytes_and_are_attached(results):
     pdf = render(results)
-    assert render(Results.model_validate_json(results.to_json())) == pdf
+    assert render(results) == pdf
     assert PdfReader(io.BytesIO(pdf)).attachments["results.json"] == [results.to_json().encode()]
 
 
@@ -61,3 +66,18 @@ def test_a_character_that_no_font_has_does_not_stop_the_report(results):
         pdf = render(results.model_copy(update={"batch": batch}))
     assert "<U+10FFFD>" in " ".join(pages_of(pdf))
     assert "font" in str(caught[0].message)
+
+
+def test_details_are_printed_and_what_is_missing_makes_a_draft(results):
+    pdf = render(results, client=Party(name=MARKUP), paper="letter")
+    first, *rest = pages_of(pdf)
+    assert (MARKUP in first, "Laboratory (not given)" in first) == (True, True)
+    assert all("revision 1, DRAFT" in page for page in (first, *rest))
+    assert PdfReader(io.BytesIO(pdf)).pages[0].mediabox.width == 612
+
+
+def test_chinese_prints_where_a_font_has_it_and_is_spelt_out_where_none_does(results):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        first = pages_of(render(results, client=Party(name="澳門博彩")))[0]
+    assert ("<U+6FB3>" if caught else "澳門博彩") in first

@@ -41,6 +41,12 @@ def rising():
     return (np.random.default_rng(23).random(N) ** np.linspace(1.1, 0.9, N) * 37).astype(int), WHEEL
 
 
+def a_bad_spell():
+    rows = honest(WHEEL)
+    rows[28_000:32_000] = np.maximum(rows[28_000:32_000], 3)
+    return rows, WHEEL
+
+
 def sum_of_the_two_before():
     rows = honest(WHEEL)
     rows[2::3] = (rows[0::3] + rows[1::3]) % 37
@@ -71,7 +77,7 @@ DEFECTS = {
     "too-even": lambda: (np.arange(N) % 37, WHEEL),
     "value-frequency": one_pocket_favoured,
     "low-bits": lambda: (honest(Shape(2**40)) | 1, Shape(2**40)),
-    "drift": rising,
+    "drift": a_bad_spell,
     "trend": rising,
     "runs": lambda: echo(1, 0.04),
     "runs-up-down": lambda: echo(1, 0.04),

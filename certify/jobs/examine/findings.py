@@ -56,4 +56,5 @@ def part_of(examined: Examined) -> Part:
         _LOOKED_FOR_IN_DRAWS if sample.reading.kind == "draws" else frozenset(),
         sample.shortfalls,
         vendors_generator=sample.reading.file is not None,
+        kind=sample.reading.kind,
     )

@@ -12,7 +12,7 @@ from certify.jobs.run.blocks import Assignment, is_stored, play_block
 from certify.jobs.run.figures import bet_results, table_result
 from certify.jobs.run.origins import Supplied
 from certify.jobs.run.own_output import own_output
-from certify.jobs.run.parts import write_pays
+from certify.jobs.run.pays import write_pays
 from certify.jobs.run.plan import Plan
 from certify.jobs.run.sizes import block_sizes
 from certify.jobs.run.tally import TableTally
@@ -23,13 +23,16 @@ from reports.results import Batch
 
 def run_batch(plan: Plan, venue: Venue) -> Job:
     profile, assignments = plan.profile, []
-    parts_folder: Folder | None = venue.folder if plan.store == "rounds" else None
+    parts_folder: Folder | None = venue.folder if plan.store == "rounds" and venue.writes else None
     for entry in plan.tables:
         venue.progress(f"Working out the theory of {entry.table.name}", 0, 0)
         strategy = lay_out(entry.table).theory.strategy
         assignments.append(Assignment(entry.table, strategy, plan.origin, parts_folder))
+    marks = [plan.origin.facts.checksums["sha256"]] if isinstance(plan.origin, Supplied) else []
+    venue.refuse_reuse(set(marks), "the source")
     venue.begin(plan.document())
     if parts_folder:
+        venue.workers_write()
         write_pays(parts_folder, [lay_out(entry.table) for entry in plan.tables])
     tallies = play(plan, assignments, venue)
     venue.progress("Sampling the generator", 0, 0)
@@ -39,14 +42,13 @@ def run_batch(plan: Plan, venue: Venue) -> Job:
     parts = [*(assess(tally, profile) for tally in tallies), *map(part_of, examined)]
     family = sum(family_size(part.tests) for part in parts)
     by_name = sorted(tallies, key=lambda tally: tally.layout.table.name)
-    supplied = isinstance(plan.origin, Supplied)
     return venue.finish(
         parts,
         profile,
         digest=hash_of(tally.digest for tally in by_name),
         minimum_sample=f"{profile.minimum.rounds:,} rounds of each table",
         kind="run",
-        marks=[plan.origin.document()["source"]["checksums"]["sha256"]] if supplied else [],
+        marks=marks,
         batch=Batch(
             **plan.origin.described(), stream_version=plan.stream_version, store=plan.store
         ),

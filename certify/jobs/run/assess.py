@@ -50,6 +50,12 @@ def assess(tally: TableTally, profile: Profile) -> Part:
     return Part(name, tests, partial(_explain, name), facts, frozenset(checked), shortfalls)
 
 
+def tests_expected(layout: Layout) -> int:
+    """About how many tests the table gets."""
+    lines = [sum(map(bool, layout.exact(bet).counts)) for bet in layout.settlements]
+    return layout.table.seat_count * (4 + sum(2 + n * (n > 2) for n in lines))
+
+
 def _tests(layout: Layout, series: Series) -> Iterator[Result]:
     counts, chances = series.counts, layout.probabilities
     lanes, length = layout.table.opening_rounds, int(counts.sum())

@@ -8,9 +8,17 @@ from functools import cached_property
 import numpy as np
 
 from certify.errors import JobError
-from certify.evidence import Folder
+from certify.evidence import PLAN, Folder
 from certify.jobs.run.origins import Seeded, Supplied
-from certify.jobs.run.parts import RowHash, open_part, outcome_type, part_fault
+from certify.jobs.run.parts import (
+    FRAME,
+    RowHash,
+    frame_hash,
+    open_part,
+    outcome_type,
+    part_fault,
+    part_name,
+)
 from certify.jobs.run.sizes import block_rounds
 from certify.jobs.run.tally import tally_block
 from games.layout import lay_out
@@ -57,11 +65,8 @@ def deal_rounds(table: Table, engine: Engine, stream: Stream, rounds: int) -> It
 
 def play_block(assignment: Assignment, block: int, rounds: int) -> Tally:
     table, folder = assignment.table, assignment.folder
-    if folder and not folder.holds_plan():
-        raise JobError(
-            f"a worker cannot see {folder.url}. Put --out on storage that all workers share, "
-            "or pass --store summary."
-        )
+    if folder and not folder.holds(PLAN):  # a worker that took a task before it was vetted
+        raise JobError(f"a worker cannot reach {folder.url}")
     stream = assignment.origin.stream(table, block)
     outcomes = np.empty((rounds, table.seat_count), outcome_type(table))
     opening = np.empty(rounds, bool) if table.has_cut_card else None
@@ -75,10 +80,11 @@ def play_block(assignment: Assignment, block: int, rounds: int) -> Tally:
             done += len(chunk)
             if part:
                 part.write(chunk)
-    return tally_block(lay_out(table), block, rows.digest(), outcomes, opening)
+    tally = tally_block(lay_out(table), block, rows.digest(), outcomes, opening)
+    return tally | ({FRAME: frame_hash(folder, part_name(table, block))} if folder else {})
 
 
 def is_stored(kept: Tally, assignment: Assignment, block: int, rounds: int) -> bool:
     """Whether a finished block's rounds, if they are stored, are still those of its tally."""
-    folder, digest = assignment.folder, kept["digest"].tobytes()
-    return folder is None or not part_fault(folder, assignment.table, block, rounds, digest)
+    folder = assignment.folder
+    return folder is None or not part_fault(folder, assignment.table, block, rounds, kept)

@@ -1,7 +1,7 @@
-"""Rounds as Parquet, and the pays that let anyone settle them."""
+"""Rounds as Parquet."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -12,12 +12,14 @@ import pyarrow.parquet as pq
 from certify.evidence import Folder
 from certify.jobs.job import hash_of
 from certify.jobs.run.sizes import block_rounds
-from games.layout import Layout, lay_out
+from games.layout import lay_out
 from games.rounds import Rounds
 from games.table import Table
 from rng.arrays import Array
+from rng.battery import Tally
 from rng.sampling import dtype_for
 
+FRAME = "part frame"
 _GROUP_ROWS = 1 << 20
 
 
@@ -91,8 +93,17 @@ def open_part(folder: Folder, table: Table, block: int, first_round: int) -> Ite
             part.close()
 
 
-def part_fault(folder: Folder, table: Table, block: int, rounds: int, digest: bytes) -> str | None:
-    """What is wrong with a stored part, if its rows are not those of this hash."""
+def frame_hash(folder: Folder, name: str) -> Array:
+    """Of the part's first bytes and its footer, which its pages' own checksums do not cover."""
+    with folder.reading(name) as file:
+        head, size = file.read(4), file.seek(0, 2)
+        file.seek(max(0, size - 8))
+        file.seek(max(0, size - 8 - int.from_bytes(file.read(4), "little")))
+        return np.frombuffer(hash_of([head, file.read(1 << 24)]), np.uint8)
+
+
+def part_fault(folder: Folder, table: Table, block: int, rounds: int, tally: Tally) -> str | None:
+    """What is wrong with a stored part, if it is not the one that its tally was taken from."""
     rows, seats, seen = RowHash(), table.seat_count, 0
     first, name = block * block_rounds(table) + 1, part_name(table, block)
     try:
@@ -114,9 +125,10 @@ def part_fault(folder: Folder, table: Table, block: int, rounds: int, digest: by
         return f"{name} is missing"
     except (OSError, KeyError, ValueError, pa.ArrowException) as error:
         return f"{name} is damaged: {str(error).splitlines()[0]}"
-    return (
-        None if (seen, rows.digest()) == (rounds * seats, digest) else f"{name} holds other rounds"
-    )
+    if (seen, rows.digest()) != (rounds * seats, tally["digest"].tobytes()):
+        return f"{name} holds other rounds"
+    intact = np.array_equal(frame_hash(folder, name), tally.get(FRAME, ()))
+    return None if intact else f"{name} has been rewritten, or is damaged at one end"
 
 
 def _deals(column: Any) -> tuple[Array, Array | None]:
@@ -159,30 +171,3 @@ def _batch(rounds: Rounds, first_round: int) -> Any:
         [pa.field(name, each.type, nullable=False) for name, each in columns.items()]
     )
     return pa.record_batch(list(columns.values()), schema=schema)
-
-
-def write_pays(folder: Folder, layouts: Sequence[Layout]) -> None:
-    """A row for each bet on each outcome on which it is offered. A jackpot has no fixed pays."""
-    pieces = []
-    for layout in layouts:
-        descriptions = pa.array(map(layout.game.describe, layout.game.outcomes))
-        for settlement in layout.settlements:
-            if layout.jackpot_on(settlement):
-                continue
-            codes = np.flatnonzero(settlement.line_of >= 0)
-            lines, places = settlement.lines, settlement.line_of[codes]
-            columns = {
-                "game": pa.repeat(layout.table.name, len(codes)),
-                "bet": pa.repeat(settlement.bet, len(codes)),
-                "outcome": codes.astype(np.uint16),
-                "description": descriptions.take(codes),
-                "result": pa.array([line.name for line in lines]).take(places),
-                "staked": np.array([float(line.staked) for line in lines])[places],
-                "returned": np.array([float(line.returned) for line in lines])[places],
-                "probability": layout.probabilities[codes],
-            }
-            pieces.append(pa.table(columns))
-    if not pieces:
-        return
-    with folder.writing("pays.parquet") as file:
-        pq.write_table(pa.concat_tables(pieces), file, compression="zstd", write_page_checksum=True)

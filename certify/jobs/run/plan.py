@@ -11,11 +11,13 @@ from pydantic import Field, StrictInt, StrictStr
 from certify import options
 from certify.errors import InputError
 from certify.jobs.run.origins import Seeded, Supplied, share_out
+from certify.paperwork import details_from
 from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
 from games.documents import flatten, read_toml, validate
 from games.loading import read_table, shipped_table
 from games.registry import GAMES
 from games.table import Section, Table
+from reports.details import Details
 from rng import stream
 
 DEFAULT_ROUNDS = 1_000_000
@@ -35,6 +37,7 @@ class Plan:
     origin: Seeded | Supplied
     store: Literal["rounds", "summary"]
     profile: Profile
+    details: Details | None = None
     stream_version: int = stream.VERSION
 
     def document(self) -> dict[str, Any]:
@@ -59,7 +62,7 @@ class PlanFile(Section):
     generator: StrictStr = stream.DEFAULT_GENERATOR
     store: Literal["rounds", "summary"] = "rounds"
     profile: StrictStr = DEFAULT_PROFILE
-    details: dict[str, Any] | None = None
+    details: dict[str, Any] | StrictStr | None = None
     tables: Annotated[list[dict[str, Any]], Field(min_length=1)] | None = None
 
 
@@ -84,6 +87,7 @@ def resolve(
     settings: Settings,
     rounds: int | str | None,
     seed: str | None,
+    resumed_seed: str | None,
     generator: str | None,
     source: Path | None,
     store: str | None,
@@ -108,7 +112,9 @@ def resolve(
         name = file.generator if generator is None else generator
         origin = Seeded(
             options.one_of(name, stream.GENERATORS, "generator"),
-            options.seed_or_new(str(file.seed) if seed is None and file.seed is not None else seed),
+            options.seed_or_new(
+                next((str(s) for s in (seed, file.seed, resumed_seed) if s is not None), None)
+            ),
         )
     elif (seed, generator) != (None, None):
         raise InputError(
@@ -125,6 +131,7 @@ def resolve(
         origin,
         "rounds" if store == "rounds" else "summary",
         load_profile(profile),
+        details_from(file.details, path) if path and file.details is not None else None,
     )
 
 

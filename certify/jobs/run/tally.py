@@ -12,6 +12,7 @@ from rng.arrays import Array, Counts
 from rng.battery import Tally
 from rng.stats.series import Series, SeriesCounter
 
+OPENING = "opening meter and reserve"
 _FIRST_MILESTONE = 1000
 _MILESTONE_STEP = 10 ** (1 / 12)
 
@@ -45,11 +46,11 @@ def tally_block(
         "all_rounds": np.array([series.counts for series in whole]),
         **{name: np.array([vars(series)[name] for series in tested]) for name in _SERIES},
         "milestones": np.array(milestones, np.int64).reshape(-1, len(counts)),
-        "hits": _hits(layout, outcomes.ravel()),
+        "hits": jackpot_hits(layout, outcomes.ravel()),
     }
 
 
-def _hits(layout: Layout, outcomes: Array) -> Array:
+def jackpot_hits(layout: Layout, outcomes: Array) -> Array:
     if not layout.progressive:
         return np.empty((0, 2), np.int32)
     winning = list(layout.progressive.prizes)
@@ -74,9 +75,7 @@ class TableTally:
         """What the next block starts from, so that its prizes can be worked out alone."""
         if not self.ledger:
             return {}
-        return {
-            "opening_meter_and_reserve": np.array([self.ledger.meter, self.ledger.reserve], str)
-        }
+        return {OPENING: np.array([self.ledger.meter, self.ledger.reserve], str)}
 
     def add(self, block: Tally) -> None:
         before = self.rounds

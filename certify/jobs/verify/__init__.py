@@ -7,6 +7,7 @@ from certify.inputs.sources import name_of
 from certify.jobs.examine import examine
 from certify.jobs.examine.figures import data_set_result, sts_reports
 from certify.jobs.examine.findings import part_of
+from certify.jobs.examine.marks import marks_found, marks_of
 from certify.jobs.examine.sample import Sample
 from certify.jobs.job import Job, Venue, hash_of
 from certify.jobs.verify.intake import Intake
@@ -34,6 +35,9 @@ def plan_of(
 def verify_samples(
     samples: Sequence[Sample], plan: dict[str, Any], profile: Profile, venue: Venue
 ) -> Job:
+    if wanted := {mark for attempt in venue.earlier for mark in attempt.marks}:
+        for sample in samples:
+            venue.refuse_reuse(set(marks_found(sample, wanted)), sample.name)
     venue.begin(plan)
     examined = examine(samples, venue)
     venue.progress("Judging", 0, 0)
@@ -43,6 +47,7 @@ def verify_samples(
         digest=hash_of(sorted(each.digest for each in examined)),
         minimum_sample=_minimum_in_words(profile.minimum, samples),
         extras=sts_reports(examined),
+        marks=[mark for sample in samples for mark in marks_of(sample)],
         kind="verify",
         data_sets=[data_set_result(each, profile.level) for each in examined],
     )

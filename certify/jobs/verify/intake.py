@@ -38,6 +38,8 @@ class Intake:
     nist: NistParameters
     scratch: Path
     progress: Progress
+    names: Sequence[str] = ()
+    """For a replay: what the data sets were called, since their files may have moved."""
 
     def samples(self, sets: Sequence[Declaration]) -> list[Sample]:
         hints = [declared.hints() for declared in sets]  # all are checked before any is read
@@ -48,6 +50,7 @@ class Intake:
             found = read_data(declared.file, hint, self.scratch, progress)
             for data in found:
                 stem = declared.name if declared.name and len(found) == 1 else data.name
+                stem = self.names[len(samples)] if len(samples) < len(self.names) else stem
                 name = next(each for each in _numbered(stem) if each not in samples)
                 samples[name] = self._sample(name, data, declared)
         return list(samples.values())

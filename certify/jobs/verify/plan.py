@@ -12,9 +12,11 @@ from pydantic import Field, StrictBool, StrictInt, StrictStr
 from certify import options
 from certify.errors import InputError
 from certify.inputs import FORMATS, Hints
+from certify.paperwork import details_from
 from certify.profiles import DEFAULT_PROFILE
 from games.documents import read_toml, validate
 from games.table import Positive, Section
+from reports.details import Details
 
 _CHECKSUM_DIGITS = {"sha256": 64, "sha1": 40, "md5": 32}
 
@@ -98,6 +100,7 @@ class Declaration(Section):
 class Submission(Section):
     format: Literal[1] = 1
     profile: StrictStr = DEFAULT_PROFILE
+    details: dict[str, Any] | StrictStr | None = None
     data: Annotated[list[dict[str, Any]], Field(min_length=1)]
 
 
@@ -105,6 +108,7 @@ class Submission(Section):
 class Request:
     sets: Sequence[Declaration]
     profile: str | Path
+    details: Details | None = None
 
 
 def resolve(files: Sequence[str], flags: Mapping[str, Any], profile: str | Path | None) -> Request:
@@ -123,7 +127,9 @@ def resolve(files: Sequence[str], flags: Mapping[str, Any], profile: str | Path 
         sets.append(declared.model_copy(update={"file": beside}))
     own = submission.profile.lower().endswith(".toml")
     return Request(
-        sets, profile or (path.parent / submission.profile if own else submission.profile)
+        sets,
+        profile or (path.parent / submission.profile if own else submission.profile),
+        None if submission.details is None else details_from(submission.details, path),
     )
 
 

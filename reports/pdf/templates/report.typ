@@ -4,14 +4,15 @@
 
 #let report = json(bytes(sys.inputs.document))
 
-#set document(title: report.title + " " + report.id, author: "certify")
-#set text(font: "Libertinus Serif", size: 10pt, fill: ink, lang: "en", ligatures: false)
+#set document(title: report.title + " " + report.id, author: report.author)
+#set text(font: ("Libertinus Serif", ..if report.font != none { (report.font,) }))
+#set text(size: 10pt, fill: ink, lang: "en", ligatures: false)
 #set text(number-width: "tabular", number-type: "lining")
 #set page(
-  paper: "a4",
+  paper: report.paper,
   margin: (x: 20mm, top: 20mm, bottom: 22mm),
   footer: context text(size: 8pt, fill: muted)[
-    Report #report.id #h(1fr)
+    Report #report.id, revision #report.revision#if report.draft != none [, *DRAFT*] #h(1fr)
     Page #counter(page).display() of #counter(page).final().first()
   ],
 )
@@ -44,7 +45,7 @@
 }
 
 #let facts(data) = grid(
-  columns: (32mm, 1fr),
+  columns: (auto, 1fr),
   gutter: 0.8em,
   ..data.rows.map(((name, value, code)) => (
     text(fill: muted, name),
@@ -54,7 +55,7 @@
 
 #let verdict(data) = {
   let colour = verdict-colours.at(data.word)
-  block(width: 100%, inset: 12pt, above: 1.6em, stroke: (left: 4pt + colour), fill: luma(245), grid(
+  block(width: 100%, inset: 12pt, above: 1.2em, stroke: (left: 4pt + colour), fill: luma(245), grid(
     columns: (auto, 1fr),
     gutter: 16pt,
     align: horizon,
@@ -78,21 +79,35 @@
   block(above: 1.3em, grid(columns: (1fr, 1fr), gutter: 14pt, ..data.blocks.map(draw)))
 } else if data.kind == "contents" {
   pagebreak(weak: true)
-  outline(depth: 1)
+  outline(depth: data.depth)
 } else {
   (table: listing, facts: facts, verdict: verdict, chart: chart).at(data.kind)(data)
 }
 
-#pdf.attach(
-  "results.json",
-  bytes(sys.inputs.results),
-  relationship: "source",
-  mime-type: "application/json",
-  description: "Everything that the job found",
-)
+#for name in report.attached {
+  pdf.attach(
+    name,
+    relationship: "source",
+    mime-type: "application/json",
+    description: if name == "issue.json" { "This revision" } else { "Everything that a job found" },
+  )
+}
 
-#title(report.title)
-#text(fill: muted)[Report #report.id, of #report.date]
+#grid(
+  columns: (1fr, auto),
+  gutter: 12pt,
+  {
+    title(report.title)
+    text(fill: muted)[Report #wrapping(report.id), revision #report.revision]
+    if report.draft != none {
+      linebreak()
+      text(fill: verdict-colours.inconclusive, report.draft)
+    }
+  },
+  if report.logo {
+    image(read("logo", encoding: none), width: 40mm, height: 16mm, fit: "contain", alt: "The lab's logo")
+  },
+)
 
 #for data in report.blocks { draw(data) }
 

@@ -1,0 +1,78 @@
+"""certify.report"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from certify.api.setting import Location, several
+from certify.errors import InputError
+from certify.evidence import Folder
+from certify.issuing import Edition, first_issue, issued_in, keep_once, next_issue, renderer, stem
+from certify.jobs.job import now
+from certify.paperwork import read_details, stored_results
+from reports.details import Details
+from reports.issue import Issue, IssuedFile
+from reports.results import Results
+
+
+def report(
+    folders: Sequence[Location] | Location,
+    *,
+    out: Location | None = None,
+    details: Location | None = None,
+    amend: str | None = None,
+    sign: Location | None = None,
+    passphrase: str = "",
+) -> str:
+    """Render one finished job's report again, or bind several into one. Returns the PDF's path.
+
+    Nothing is run again, and no file is overwritten. Raises InputError with nothing changed.
+    """
+    from reports import signature
+
+    sources = [Folder.at(folder) for folder in several(folders)]
+    if not sources:
+        raise InputError("name the output folder of a job")
+    if amend is not None and not amend.strip():
+        raise InputError("--amend needs a reason, which the report prints")
+    stored, documents = zip(*map(stored_results, sources), strict=True)
+    ids = [results.id for results in stored]
+    if len(set(documents)) < len(documents):
+        raise InputError("the same results are named twice")
+    given = None if details is None else read_details(details)
+    try:
+        signer = None if sign is None else signature.load_signer(Path(sign), passphrase)
+    except signature.KeyFileError as error:
+        raise InputError(str(error)) from None
+
+    target = sources[0] if out is None and len(sources) == 1 else Folder.at(out)
+    history = issued_in(target) or (issued_in(sources[0]) if len(sources) == 1 else [])
+    if history and history[-1].issue.reports != ids:
+        raise InputError(f"{target.url} holds the report of other results. Choose another --out.")
+    edition = Edition.of(documents, _issue(stored, history[-1] if history else None, given, amend))
+    signed_name = f"{stem(edition.issue.revision)}-signed.pdf"
+    if signer and target.holds(signed_name):
+        raise InputError(f"{target.path(signed_name)} exists, and is never overwritten")
+    signed = signature.sign(edition.pdf, signer) if signer else None
+    with target.locked():
+        path = edition.store(target)
+        if signed:
+            keep_once(target, signed_name, signed)
+    return target.path(signed_name) if signed else path
+
+
+def _issue(
+    stored: Sequence[Results], last: IssuedFile | None, details: Details | None, amend: str | None
+) -> Issue:
+    if last is None:
+        if amend is not None:
+            raise InputError("--amend: no report has been issued yet, so there is none to replace")
+        own = next((each.details for each in stored if each.details != Details()), Details())
+        date = now() if details or len(stored) > 1 else stored[0].finished
+        return first_issue([each.id for each in stored], details or own, date)
+    if amend is None and details not in (None, last.issue.details):
+        if not last.issue.details.missing:
+            raise InputError("the report is issued, so new --details need --amend and a reason")
+        amend = "Details are supplied for the draft."
+    if amend is None:
+        return last.issue.model_copy(update={"renderer": renderer()})
+    return next_issue(last, amend.strip(), details, now())

@@ -1,0 +1,35 @@
+"""Which certify this is."""
+
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from rng import stream
+
+METHOD_VERSION = 1
+"""Raised whenever a statistical test is added, or corrected in a way that changes its p-value."""
+METHOD_CHANGES: dict[str, int] = {}
+"""By test id: the method version that last changed it, if later than the first."""
+
+
+@cache
+def source_hash(*packages: str) -> str:
+    digest = hashlib.sha256()
+    for package in packages:
+        for path in sorted(Path(str(files(package))).rglob("*")):
+            if path.suffix in (".py", ".typ"):
+                digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:12]
+
+
+def identity() -> str:
+    """Every worker's must equal the client's."""
+    code = source_hash("certify", "games", "rng")
+    return f"certify {_version()} (code {code}), stream {stream.VERSION}"
+
+
+@cache
+def _version() -> str:
+    return version("certify-gaming")

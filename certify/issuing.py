@@ -1,0 +1,88 @@
+"""Reports in a folder. An issued one is never overwritten: a correction stands beside it."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+
+from pydantic import ValidationError
+
+from certify import build
+from certify.errors import InputError
+from certify.evidence import Folder
+from reports.details import Details
+from reports.issue import Amendment, Issue, IssuedFile
+
+_RECORD = re.compile(r"report(?:-r([1-9]\d{0,5}))?\.json")
+
+
+def stem(revision: int) -> str:
+    return "report" if revision == 1 else f"report-r{revision}"
+
+
+def renderer() -> str:
+    """Two reports of the same results have the same bytes if this is the same."""
+    return f"{build.source_hash('reports')} typst {version('typst')}"
+
+
+def first_issue(reports: Sequence[str], details: Details, date: datetime) -> Issue:
+    return Issue(reports=list(reports), details=details, date=date, renderer=renderer())
+
+
+def next_issue(last: IssuedFile, reason: str, details: Details | None, date: datetime) -> Issue:
+    old = last.issue
+    return Issue(
+        reports=old.reports,
+        details=details or old.details,
+        date=date,
+        renderer=renderer(),
+        amendments=[*old.amendments, Amendment(date=date, reason=reason, replaces=last.sha256)],
+    )
+
+
+def issued_in(folder: Folder) -> list[IssuedFile]:
+    """By revision."""
+    records = []
+    for name in filter(_RECORD.fullmatch, folder.names()):
+        try:
+            records.append(IssuedFile.model_validate_json(folder.read(name)))
+        except ValidationError:
+            raise InputError(f"{folder.path(name)} is damaged, or from a newer version") from None
+    return sorted(records, key=lambda record: record.issue.revision)
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A PDF, made but not yet stored."""
+
+    issue: Issue
+    pdf: bytes
+    portable: bool
+
+    @classmethod
+    def of(cls, documents: Sequence[bytes], issue: Issue) -> "Edition":
+        from reports.pdf import render
+
+        return cls(issue, *render(documents, issue))
+
+    def store(self, folder: Folder) -> str:
+        name, digest = stem(self.issue.revision), hashlib.sha256(self.pdf).hexdigest()
+        record = IssuedFile(issue=self.issue, sha256=digest, portable=self.portable)
+        for path, content in (
+            (f"{name}.json", record.to_json().encode()),
+            (f"{name}.pdf", self.pdf),
+        ):
+            keep_once(folder, path, content)
+        return folder.path(f"{name}.pdf")
+
+
+def keep_once(folder: Folder, name: str, content: bytes) -> None:
+    if not folder.holds(name):
+        folder.write(name, content)
+    elif folder.read(name) != content:
+        raise InputError(
+            f"{folder.path(name)} exists, and an issued report is never overwritten. Pass --out "
+            "to render elsewhere, or --amend to issue the next revision."
+        )

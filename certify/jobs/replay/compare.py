@@ -1,0 +1,112 @@
+"""Stored figures against fresh ones. Whole numbers must be equal, and floats nearly so."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from certify import build
+from certify.jobs.run.parts import FRAME
+from reports.results import Results
+from rng.battery import Tally
+from rng.stats.holm import holm
+
+TOLERANCE = 1e-6
+"""Relative. Other processors and library versions round differently."""
+_CIRCUMSTANCE = {"id", "started", "finished", "versions", "details", "earlier_attempts", "plan"}
+_CIRCUMSTANCE |= {"method_version"}
+_PLACES = {"path"}
+_PROSE = {"message", "evidence", "reason", "summary", "note", "notes", "details", "shortfalls"}
+_PROSE |= {"strategy", "title", "key", "minimum_sample", "retest_rule", "generator_title"}
+_JUDGED = {"verdict", "findings", "parts", "clauses", "shortfalls"}
+_OF_THE_FAMILY = {"status", "adjusted_p_value", "log10_adjusted_p", "detectable_error"}
+
+
+def tally_fault(stored: Tally | None, fresh: Tally) -> str | None:
+    if stored is None:
+        return "is missing or damaged"
+    for name in (stored.keys() | fresh.keys()) - {FRAME}:
+        old, new = stored.get(name), fresh.get(name)
+        if old is None or new is None or (old.shape, old.dtype.kind) != (new.shape, new.dtype.kind):
+            return f"differs in the form of its {name}"
+        loose = new.dtype.kind == "f"
+        if not (
+            np.allclose(old, new, TOLERANCE, 1e-9, True) if loose else np.array_equal(old, new)
+        ):
+            return f"differs in its {name}"
+    return None
+
+
+def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[str]]:
+    """Differences, and notes on what our own corrections have changed."""
+    old, new = (each.model_dump(mode="json", exclude=_CIRCUMSTANCE) for each in (stored, fresh))
+    ignored, notes = set(_PLACES), []
+    if stored.versions.get("certify") != fresh.versions["certify"]:
+        ignored |= _PROSE
+        notes.append(
+            f"It was made by certify {stored.versions.get('certify')}, so wording is not compared."
+        )
+    revised = {
+        test for test, since in build.METHOD_CHANGES.items() if since > stored.method_version
+    }
+    revised &= {test.id for test in (*stored.tests, *fresh.tests)}
+    for document in (old, new):
+        document["tests"] = {
+            f"{test['id']} of {test['subject']}": test
+            for test in document["tests"]
+            if test["id"] not in revised
+        }
+        document["test count"] = len(document["tests"])
+    old["test count"] += len(stored.tests) - len({(t.id, t.subject) for t in stored.tests})
+    new["test count"] += len(fresh.tests) - len({(t.id, t.subject) for t in fresh.tests})
+    faults = []
+    if revised:
+        ignored |= _JUDGED | _OF_THE_FAMILY
+        faults += _unsupported_verdict(stored)
+        notes.append(
+            f"We have since corrected or added these tests: {', '.join(sorted(revised))}. That is "
+            f"no fault of the evidence. With them, the verdict is {fresh.verdict.upper()}."
+        )
+    if stored.id != f"{stored.started:%Y%m%d-%H%M%S}-{stored.digest[:8]}":
+        faults.append("results.json: its id does not go with its time and digest")
+    return [
+        *faults,
+        *(f"results.json: {each}" for each in _differences(old, new, "", ignored)),
+    ], notes
+
+
+def _unsupported_verdict(stored: Results) -> list[str]:
+    """Where old p-values cannot be made again, the verdict must at least follow from them."""
+    logs = [test.log10_p * math.log(10) for test in stored.tests if test.log10_p is not None]
+    failed = bool(stored.findings) or min(holm(logs), default=0) <= math.log(stored.standard.level)
+    if failed == (stored.verdict == "fail"):
+        return []
+    return ["results.json: its verdict does not follow from its own p-values and findings"]
+
+
+def _differences(old: Any, new: Any, where: str, ignored: set[str]) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in {**old, **new}:
+            if key not in ignored:
+                yield from _differences(old.get(key), new.get(key), f"{where}.{key}", ignored)
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for place, pair in enumerate(zip(old, new, strict=True)):
+            yield from _differences(pair[0], pair[1], f"{where}[{place}]", ignored)
+    elif not _alike(old, new, where):
+        yield f"{where[1:]} is {_brief(old)}, but the replay gives {_brief(new)}"
+
+
+def _alike(old: Any, new: Any, where: str) -> bool:
+    if isinstance(old, float) and isinstance(new, float):
+        floor = 1e-300 if where.endswith("p_value") else 1e-9
+        # A far p-value magnifies the rounding of its statistic.
+        slack = TOLERANCE * max(1, -math.log(new) if where.endswith("p_value") and new > 0 else 1)
+        return math.isclose(old, new, rel_tol=slack, abs_tol=floor)
+    return bool(old == new)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return f"{len(value)} items"
+    return "absent" if value is None else str(value)[:70]

@@ -1,0 +1,99 @@
+"""Whether a PDF is the report of its results, and who signed it."""
+
+import hashlib
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from certify.evidence import Folder
+from certify.issuing import Edition, issued_in, renderer, stem
+from certify.jobs.replay import Findings
+from reports import signature
+from reports.issue import Issue, IssuedFile
+from reports.pdf import ISSUE, attachment_names
+
+_REPORT = re.compile(r"(report(?:-r\d+)?)(-signed)?\.pdf")
+
+
+@dataclass(frozen=True)
+class Opened:
+    name: str
+    pdf: bytes
+    issue: Issue
+    documents: list[bytes]
+
+
+def opened(name: str, pdf: bytes) -> Opened | None:
+    """None if it is no report of ours, or too damaged to tell."""
+    try:
+        files = signature.attachments(pdf)
+        issue = Issue.model_validate_json(files[ISSUE])
+        return Opened(name, pdf, issue, [files[n] for n in attachment_names(len(issue.reports))])
+    except Exception:  # a PDF parser fails in more ways than it names
+        return None
+
+
+def check_pdf(
+    report: Opened, record: IssuedFile | None, roots: list[Any], findings: Findings
+) -> bool:
+    """Returns whether it has a trusted signature."""
+    name, pdf = report.name, report.pdf
+    try:
+        signed = signature.signatures(pdf, roots)
+    except Exception:
+        findings.differences.append(f"{name}: its signature is damaged")
+        return False
+    # A signature is appended, so the report as it was made is the file up to its first end mark.
+    unsigned = pdf[: pdf.rfind(b"%%EOF", 0, pdf.rfind(b"/ByteRange")) + 5] if signed else pdf
+    altered = record is not None and hashlib.sha256(unsigned).hexdigest() != record.sha256
+    remade = None
+    if report.issue.renderer == renderer():
+        with warnings.catch_warnings(action="ignore"):
+            remade = Edition.of(report.documents, report.issue)
+    if remade and remade.portable:
+        altered |= remade.pdf != unsigned
+    elif not altered and (remade is None or remade.pdf != unsigned):
+        findings.notes.append(
+            f"{name} was laid out by another version, or with other fonts, so its pages could not "
+            "be made again to compare. Only a trusted signature vouches for them."
+        )
+        remade = None
+    what = (
+        "is the report of these results, byte for byte" if remade else "has these results attached"
+    )
+    findings.settle([f"{name} has been changed since it was made"] * altered, f"{name} {what}")
+
+    for each in signed:
+        trust = "and trusted" if each.trusted else "but NOT trusted: anyone can sign in any name"
+        fault = f"{name} has been changed since {each.signer} signed it"
+        findings.settle(
+            [fault] * (not each.intact),
+            f"{name}: the signature of {each.signer} is intact, {trust}",
+        )
+    return any(each.trusted for each in signed)
+
+
+def check_folder(folder: Folder, results: bytes, roots: list[Any], findings: Findings) -> bool:
+    """Every revision in the folder. Returns whether the latest has a trusted signature."""
+    history: Sequence[IssuedFile] = issued_in(folder)
+    records = {stem(record.issue.revision): record for record in history}
+    names, trusted = folder.names(), False
+    for before, after in pairwise(history):
+        if after.issue.amendments[-1].replaces != before.sha256:
+            findings.differences.append(f"revision {after.issue.revision} replaces another report")
+    findings.differences += [
+        f"{name}.pdf is missing" for name in records if f"{name}.pdf" not in names
+    ]
+    for match in filter(None, map(_REPORT.fullmatch, names)):
+        name, record = match[0], records.get(match[1])
+        report = opened(name, folder.read(name))
+        if report is None or record is None or report.issue != record.issue:
+            findings.differences.append(f"{name} is damaged, or is not the one in {match[1]}.json")
+        elif report.documents != [results]:
+            findings.differences.append(f"{name} has other results attached than results.json")
+        else:
+            trusted |= check_pdf(report, record, roots, findings) and record is history[-1]
+    return trusted

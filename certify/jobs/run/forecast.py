@@ -1,0 +1,143 @@
+"""What a batch will take, and what it can reveal, before it is played."""
+
+import io
+import math
+import time
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from certify.errors import InputError
+from certify.evidence import Folder
+from certify.jobs.run.assess import tests_expected
+from certify.jobs.run.blocks import Assignment, deal_rounds, play_block
+from certify.jobs.run.figures import detectable
+from certify.jobs.run.origins import Seeded, Supplied
+from certify.jobs.run.parts import Part
+from certify.jobs.run.plan import Entry, Plan
+from certify.jobs.run.sizes import block_rounds
+from games.layout import lay_out
+from games.table import Table
+from reports.data_sets import Outlook, Preview
+from reports.wording import compact, plural
+from rng.stream import DEFAULT_GENERATOR
+
+_TRIAL_ROWS = 1_000_000
+_BYTES_AT_MOST = 32
+"""Of any game's row. A job that fits at this rate is not measured."""
+_TALLY_BYTES = 16_000
+_OWN_OUTPUT_TESTS = 250
+"""About as many as the batch's own generator gets. The threshold hardly depends on it."""
+
+
+@dataclass(frozen=True)
+class _Trial:
+    seconds: float
+    size: float
+    """Both for one round."""
+
+
+def _trial(table: Table, plan: Plan, timed: bool) -> _Trial:
+    generator = plan.origin.generator if isinstance(plan.origin, Seeded) else DEFAULT_GENERATOR
+    trial = Assignment(table, lay_out(table).theory.strategy, Seeded(generator, "trial"), None)
+    rounds, seconds, file = _TRIAL_ROWS // table.seat_count, 0.0, io.BytesIO()
+    play_block(trial, 1, 1000)  # loads the kernels
+    if timed:
+        started = time.process_time()
+        play_block(trial, 1, rounds)
+        seconds = time.process_time() - started
+    if plan.store == "rounds":
+        chunks = list(deal_rounds(table, trial.engine, trial.origin.stream(table, 1), rounds))
+        started, part = time.process_time(), Part(file, 1)
+        for chunk in chunks:
+            part.write(chunk)
+        part.flush()
+        part.close()
+        seconds += time.process_time() - started
+    return _Trial(seconds / rounds, file.tell() / rounds + _TALLY_BYTES / block_rounds(table))
+
+
+def check_room(plan: Plan, folder: Folder) -> None:
+    free = folder.free_bytes()
+    rows = sum(entry.rounds * entry.table.seat_count for entry in plan.tables)
+    if free is None or plan.store != "rounds" or rows * _BYTES_AT_MOST < free:
+        return
+    needed = sum(
+        entry.rounds * _trial(entry.table, plan, timed=False).size for entry in plan.tables
+    )
+    if needed > free:
+        raise InputError(
+            f"the rounds would take {compact(needed)}B, but {folder.url} has {compact(free)}B "
+            "free. --store summary keeps only the tallies, and any round can still be replayed."
+        )
+
+
+def _reach(plan: Plan) -> float:
+    """In standard errors, the least error that the batch would catch 95 times in 100."""
+    family = _OWN_OUTPUT_TESTS + sum(tests_expected(lay_out(entry.table)) for entry in plan.tables)
+    return detectable(plan.profile.level, family)
+
+
+def _tested_share(table: Table) -> float:
+    """With a cut card, only the opening rounds are tested."""
+    if not table.has_cut_card:
+        return 1.0
+    trial = Assignment(
+        table, lay_out(table).theory.strategy, Seeded(DEFAULT_GENERATOR, "trial"), None
+    )
+    tally = play_block(trial, 1, 100_000)
+    return float(tally["counts"].sum() / tally["all_rounds"].sum())
+
+
+def _main_sd(table: Table) -> float:
+    layout = lay_out(table)
+    return layout.exact(layout.settlements[0]).rtp_sd / math.sqrt(_tested_share(table))
+
+
+def for_precision(plan: Plan, error: float) -> Plan:
+    """With enough rounds to reveal this error in the RTP of each table's main bet."""
+    reach, least = _reach(plan), plan.profile.minimum.rounds
+    counts = [max(least, math.ceil((reach * _main_sd(e.table) / error) ** 2)) for e in plan.tables]
+    if max(counts) > 10**15:
+        raise InputError(
+            f"--precision {error:g} would take {max(counts):.1e} rounds; the most is 1e15"
+        )
+    return replace(
+        plan, tables=[Entry(e.table, n) for e, n in zip(plan.tables, counts, strict=True)]
+    )
+
+
+def preview(plan: Plan, cores: int, free: int | None) -> Preview:
+    items, seconds, size, reach = [], 0.0, 0.0, _reach(plan)
+    for entry in plan.tables:
+        table, layout, trial = (
+            entry.table,
+            lay_out(entry.table),
+            _trial(entry.table, plan, timed=True),
+        )
+        seconds, size = seconds + entry.rounds * trial.seconds, size + entry.rounds * trial.size
+        error = reach * _main_sd(table) / math.sqrt(entry.rounds)
+        facts = [
+            ("Rounds", f"{entry.rounds:,}"),
+            ("Time", f"{_duration(entry.rounds * trial.seconds)} on one core"),
+            ("Disk", f"{compact(entry.rounds * trial.size)}B"),
+            (
+                "Reveals",
+                f"an error of {100 * error:.2g} points in the RTP of {layout.settlements[0].bet}",
+            ),
+        ]
+        items.append(Outlook(name=table.name, facts=facts))
+    room = "" if free is None else f", of {compact(free)}B free"
+    notes = [
+        f"In all: about {_duration(seconds / cores)} on {plural(cores, 'core')} like this one, "
+        f"after start-up, and {compact(size)}B{room}.",
+        "An error of the size shown is caught 95 times in 100. --precision sets rounds from it.",
+    ]
+    if free is not None and size > free:
+        notes.append("That does not fit. --store summary keeps only the tallies.")
+    if isinstance(plan.origin, Supplied):
+        notes.append(f"The source can feed {plan.origin.most_rounds:,} rounds of each table.")
+    return Preview(items=items, notes=notes)
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.2g} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))

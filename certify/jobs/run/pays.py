@@ -1,0 +1,56 @@
+"""pays.parquet, with which anyone can settle the stored rounds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from certify.evidence import Folder
+from games.layout import Layout
+
+_PAYS = "pays.parquet"
+
+
+def _pays(layouts: Sequence[Layout]) -> Any:
+    """A row for each bet on each outcome on which it is offered. A jackpot has no fixed pays."""
+    pieces = []
+    for layout in layouts:
+        descriptions = pa.array(map(layout.game.describe, layout.game.outcomes))
+        for settlement in layout.settlements:
+            if layout.jackpot_on(settlement):
+                continue
+            codes = np.flatnonzero(settlement.line_of >= 0)
+            lines, places = settlement.lines, settlement.line_of[codes]
+            columns = {
+                "game": pa.repeat(layout.table.name, len(codes)),
+                "bet": pa.repeat(settlement.bet, len(codes)),
+                "outcome": codes.astype(np.uint16),
+                "description": descriptions.take(codes),
+                "result": pa.array([line.name for line in lines]).take(places),
+                "staked": np.array([float(line.staked) for line in lines])[places],
+                "returned": np.array([float(line.returned) for line in lines])[places],
+                "probability": layout.probabilities[codes],
+            }
+            pieces.append(pa.table(columns))
+    return pa.concat_tables(pieces) if pieces else None
+
+
+def write_pays(folder: Folder, layouts: Sequence[Layout]) -> None:
+    if (pays := _pays(layouts)) is not None:
+        with folder.writing(_PAYS) as file:
+            pq.write_table(pays, file, compression="zstd", write_page_checksum=True)
+
+
+def pays_fault(folder: Folder, layouts: Sequence[Layout]) -> str | None:
+    if (pays := _pays(layouts)) is None:
+        return None
+    # Wording may change between versions, and probabilities may round otherwise.
+    money = ["game", "bet", "outcome", "staked", "returned"]
+    try:
+        stored = pq.read_table(pa.BufferReader(folder.read(_PAYS)), page_checksum_verification=True)
+        same = stored.select(money).equals(pays.select(money))
+    except (OSError, KeyError, pa.ArrowException):
+        return f"{_PAYS} is missing or damaged"
+    return None if same else f"{_PAYS} holds other pays"

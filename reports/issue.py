@@ -1,0 +1,36 @@
+"""One revision of a report: all that its PDF depends on, besides the results."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from reports.details import Details
+from reports.tables import Record
+
+
+class Amendment(Record):
+    date: datetime
+    reason: str
+    replaces: str = Field(description="The SHA-256 of the PDF before it, unsigned")
+
+
+class Issue(Record):
+    format: Literal[1] = 1
+    reports: list[str] = Field(description="The ids of the results that it holds")
+    details: Details
+    date: datetime
+    renderer: str
+    amendments: list[Amendment] = []
+
+    @property
+    def revision(self) -> int:
+        return 1 + len(self.amendments)
+
+
+class IssuedFile(Record):
+    """Stands beside the PDF."""
+
+    issue: Issue
+    sha256: str
+    portable: bool = Field(description="False if it took fonts from the machine that made it")

@@ -1,0 +1,59 @@
+"""What `certify replay` finds, and how it says so."""
+
+from pydantic import Field
+
+from reports.tables import Record
+from reports.wording import plural, printable
+
+_MOST_SHOWN = 20
+
+
+class Replay(Record):
+    verdicts: list[str] = Field(description="As the evidence gives them")
+    differences: list[str] = Field(description="The evidence checks out if there are none")
+    checked: list[str]
+    notes: list[str] = Field(description="What was not checked, and corrections of ours since")
+
+
+class SeatShown(Record):
+    seat: int
+    deal: str
+    decisions: str | None
+    outcome: str
+    payouts: dict[str, str] = Field(description="By bet: what a stake of 1 got back")
+
+
+class RoundShown(Record):
+    table: str
+    round: int
+    seats: list[SeatShown]
+
+
+def check_sheet(replay: Replay) -> str:
+    count = len(replay.differences)
+    lines = [
+        f"DIFFERS  The evidence does not check out: {plural(count, 'difference')}."
+        if count
+        else f"MATCHES  The evidence checks out. Verdict: {', '.join(replay.verdicts).upper()}.",
+        "",
+        *(f"differs  {each}" for each in replay.differences[:_MOST_SHOWN]),
+        *[f"differs  and {count - _MOST_SHOWN:,} more"] * (count > _MOST_SHOWN),
+        *(f"checked  {each}" for each in replay.checked),
+        *(f"note     {each}" for each in replay.notes),
+    ]
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def round_sheet(shown: RoundShown) -> str:
+    lines = [f"{shown.table}, round {shown.round:,}"]
+    for seat in shown.seats:
+        lines += ["", *[f"Seat {seat.seat}"] * (len(shown.seats) > 1), f"Dealt      {seat.deal}"]
+        lines += [f"Decisions  {seat.decisions}"] * bool(seat.decisions)
+        lines += [f"Outcome    {seat.outcome}", "A stake of 1 returned:"]
+        # Of a whole roulette cloth, only the few that won are worth a line.
+        listed = {
+            b: back for b, back in seat.payouts.items() if back != "0" or len(seat.payouts) < 20
+        }
+        lines += [f"  {bet:26} {back}" for bet, back in listed.items()]
+        lines += [f"  {'any other bet':26} 0"] * (len(listed) < len(seat.payouts))
+    return "".join(f"{printable(line)}\n" for line in lines)
