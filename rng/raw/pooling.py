@@ -53,11 +53,15 @@ def worst(results: list[Result]) -> Result:
     return min(results, key=lambda result: result.log_p or 0.0)
 
 
+def _figure(value: float | None) -> str:
+    return f"{value:,.0f}" if value and value >= 1000 else f"{value:.6g}"
+
+
 def evidence(result: Result) -> str:
     subject = f", {result.about}" if result.about else ""
     return (
-        f"{result.id}{subject}: {result.statistic:,.7g} where about {result.expected:,.7g} "
-        "is expected"
+        f"{result.id}{subject}: the statistic is {_figure(result.statistic)}, where honest data "
+        f"gives about {_figure(result.expected)}"
     )
 
 

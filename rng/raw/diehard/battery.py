@@ -65,7 +65,7 @@ class Diehard:
         count, length = self._stretches
         where = ", spread over the file" if self._available > _MOST_INTEGERS else ""
         share = f"{count * length:,} of {self._available:,}"
-        return f"The Diehard tests read {share} integers of 32 bits{where}."
+        return f"The Diehard tests read {share} 32-bit integers{where}."
 
     def pieces(self) -> Iterator[Piece]:
         """A piece's work is the number of its first integer."""

@@ -111,7 +111,7 @@ def least_distances(integers: Array, count: int, dimensions: int) -> Floats:
 
 def closer_pairs(integers: Array, count: int, dimensions: int) -> Floats:
     """For each scatter, how many pairs would be expected closer than its closest."""
-    r = np.maximum(least_distances(integers, count, dimensions), 1 / _RANGE)
+    r: Floats = np.maximum(least_distances(integers, count, dimensions), 1 / _RANGE)
     # The chance for one pair: a disc or ball, less the part that falls outside.
     if dimensions == 2:
         return math.comb(count, 2) * (math.pi * r**2 - 8 / 3 * r**3)

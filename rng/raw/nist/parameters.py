@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from scipy import fft
+
+_LONGEST_AWKWARD = 1 << 22
+"""A Fourier transform takes several times the memory if its length has a large prime factor."""
 _LIMITS = {
     "sequence_length": (100, 1 << 25),  # the Fourier transform must fit in memory
     "block_frequency_m": (20, 1 << 25),
@@ -32,6 +36,12 @@ class NistParameters:
                 raise ValueError(
                     f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}"
                 )
+        length = self.sequence_length
+        if length > _LONGEST_AWKWARD and length != (easy := 2 * fft.next_fast_len(length // 2)):
+            raise ValueError(
+                f"a sequence_length over {_LONGEST_AWKWARD:,} must be even, with no prime factor "
+                f"above 11. Try {easy:,} in place of {length:,}"
+            )
 
 
 STS_DEFAULTS = NistParameters()

@@ -112,7 +112,8 @@ def _judge_spectrum(sums: Counts, sequences: int, given: NistParameters) -> list
     Section 2.6.
     """
     n = given.sequence_length
-    return [mean_result("nist-dft", sequences, int(sums[0]), *quiet_moments(n), doubt=n**-0.5)]
+    doubt = n**-0.5 + 0.5 / sequences  # and half a step, because the count is whole
+    return [mean_result("nist-dft", sequences, int(sums[0]), *quiet_moments(n), doubt)]
 
 
 DFT = NistTest(

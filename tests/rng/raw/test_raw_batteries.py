@@ -126,7 +126,7 @@ def test_a_sample_spans_a_large_file_in_small_pieces_that_never_overlap(bits):
 def test_coverage_says_what_a_sample_is():
     assert coverage(batteries(Words(2**28, 32), "standard"))[1:] == [
         "The NIST tests read 96 of 8,589 sequences of 1,000,000 bits, spread over the file.",
-        "The Diehard tests read 8,388,608 of 268,435,456 integers of 32 bits, spread over the file.",
+        "The Diehard tests read 8,388,608 of 268,435,456 32-bit integers, spread over the file.",
     ]
 
 
@@ -145,3 +145,9 @@ def test_the_summary_counts_sequences_that_are_too_many_to_list(monkeypatch):
 def test_a_bad_parameter_is_named(name, value):
     with pytest.raises(ValueError, match=f"{name} must be a whole number from .* not {value}"):
         NistParameters(**{name: value})
+
+
+def test_a_long_sequence_must_suit_the_fourier_transform():
+    assert NistParameters(sequence_length=10**7)
+    with pytest.raises(ValueError, match=r"sequence_length over .* Try 10,000,000"):
+        NistParameters(sequence_length=9_999_991)
