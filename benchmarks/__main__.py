@@ -5,14 +5,18 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.batches import BATCHES
-from benchmarks.measure import CERTIFY, Yardstick, cost_of
+from benchmarks.files import FILES
+from benchmarks.measure import CERTIFY, Bench, Yardstick, cost_of
+from benchmarks.scaling import SCALING
 
 
 def main() -> None:
-    rows = {row.name: row for row in BATCHES}
+    rows = {row.name: row for row in (*BATCHES, *FILES, *SCALING)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(rows))
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--fast-sts", type=Path, help="the path of Fast STS's `assess`")
+    parser.add_argument("--practrand", type=Path, help="the path of PractRand's `RNG_test`")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(rows):
         parser.error(f"unknown row {unknown.pop()}")
@@ -25,17 +29,24 @@ def main() -> None:
         print(
             f"{'':20}{'M/s':>8}{'ratio':>8}{'target':>8}{'':8}{'start-up':>9}  peak MB at two sizes"
         )
+        peers = {name: getattr(arguments, name) for name in ("fast_sts", "practrand")}
+        bench = Bench(
+            scratch, yardstick, arguments.repeats, {k: v and v.absolute() for k, v in peers.items()}
+        )
         for name in arguments.rows or rows:
             row = rows[name]
-            speed = row.measure(scratch, yardstick, arguments.repeats)
-            start_up = speed.small.cpu - row.small / speed.rate
-            print(
-                f"{name:20}{speed.rate / 1e6:8.1f}{speed.ratio:8.2f}{row.target:8.2f}"
-                f"  {'met' if speed.ratio >= row.target else 'MISSED':6}{start_up:7.1f} s"
-                f"  {speed.small.megabytes:.0f} at {row.small:.0e},"
-                f" {speed.large.megabytes:.0f} at {row.large:.0e}",
-                flush=True,
-            )
+            speed = row.measure(bench)
+            line = f"{name:20}{speed.rate / 1e6:8.1f}{speed.ratio:8.2f}{row.target:8.2f}"
+            line += f"  {'met' if speed.ratio >= row.target else 'MISSED':6}"
+            if speed.small and speed.large:
+                line += f"{speed.small.wall - row.small / speed.rate:7.1f} s"
+                line += (
+                    f"  {speed.small.megabytes:.0f} at {row.small:.0e} ({speed.small.wall:.1f} s),"
+                )
+                line += (
+                    f" {speed.large.megabytes:.0f} at {row.large:.0e} ({speed.large.wall:.1f} s)"
+                )
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,8 @@
 
 import shutil
 from dataclasses import dataclass
-from pathlib import Path
 
-from benchmarks.measure import CERTIFY, Cost, Speed, Yardstick, cost_of, speed_of
+from benchmarks.measure import CERTIFY, Bench, Cost, Speed, cost_of, speed_of
 
 
 @dataclass(frozen=True)
@@ -19,23 +18,25 @@ class Batch:
     def name(self) -> str:
         return self.game + ("-parquet" if self.store == "rounds" else "")
 
-    def measure(self, scratch: Path, yardstick: Yardstick, repeats: int) -> Speed:
+    def measure(self, bench: Bench) -> Speed:
         def run(rounds: int) -> Cost:
-            out = scratch / "batch"
+            out = bench.scratch / "batch"
             flags = f"--game {self.game} --store {self.store} --rounds {rounds} --seed benchmark"
-            cost = cost_of([*CERTIFY, "run", *flags.split(), "--workers=1", "--out", out])
+            cost = cost_of(
+                [*CERTIFY, "run", *flags.split(), "--workers=1", "--no-report", "--out", out]
+            )
             shutil.rmtree(out)
             return cost
 
-        return speed_of(run, self.small, self.large, yardstick.rate, repeats)
+        return speed_of(run, self.small, self.large, bench.yardstick.rate, bench.repeats)
 
 
 BATCHES = (
     Batch("baccarat", "summary", 1.0),
     Batch("baccarat", "rounds", 0.4),
-    Batch("blackjack", "summary", 0.45),
-    Batch("three-card-poker", "summary", 0.6),
-    Batch("caribbean-stud", "summary", 0.6),
+    Batch("blackjack", "summary", 0.45, 2 * 10**7, 4 * 10**8),
+    Batch("three-card-poker", "summary", 0.6, 2 * 10**7, 4 * 10**8),
+    Batch("caribbean-stud", "summary", 0.6, 2 * 10**7, 4 * 10**8),
     Batch("roulette", "summary", 3.0),
     Batch("sic-bo", "summary", 3.0),
 )

@@ -15,21 +15,26 @@ _VERDICTS = (0, 1, 3)
 
 @dataclass(frozen=True)
 class Cost:
+    user: float
     cpu: float
     wall: float
     megabytes: float
 
 
-def cost_of(command: Sequence[str | Path], stdin: Path | None = None) -> Cost:
+def cost_of(
+    command: Sequence[str | Path], stdin: Path | None = None, cwd: Path | None = None
+) -> Cost:
     started = time.perf_counter()
     with Path(stdin or os.devnull).open("rb") as source:
-        process = subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL, cwd=cwd)
         _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in _VERDICTS:
         raise subprocess.CalledProcessError(process.returncode, command)
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, peak / 1e6)
+    return Cost(
+        usage.ru_utime, usage.ru_utime + usage.ru_stime, time.perf_counter() - started, peak / 1e6
+    )
 
 
 class Yardstick:
@@ -47,8 +52,16 @@ class Yardstick:
 class Speed:
     rate: float
     ratio: float
-    small: Cost
-    large: Cost
+    small: Cost | None
+    large: Cost | None
+
+
+@dataclass(frozen=True)
+class Bench:
+    scratch: Path
+    yardstick: Yardstick
+    repeats: int
+    peers: dict[str, Path | None]
 
 
 def speed_of(
@@ -56,9 +69,9 @@ def speed_of(
 ) -> Speed:
     """The rate between two sizes, so that start-up drops out. The median of `repeats`."""
     run(small)  # compiles, and warms the disk's cache
-    speeds = []
+    speeds, after = [], unit()
     for _ in range(repeats):
-        before, short, long, after = unit(), run(small), run(large), unit()
+        before, short, long, after = after, run(small), run(large), unit()
         rate = (large - small) / (long.cpu - short.cpu)
         speeds.append(Speed(rate, rate / statistics.mean([before, after]), short, long))
     return sorted(speeds, key=lambda speed: speed.ratio)[len(speeds) // 2]

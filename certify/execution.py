@@ -29,6 +29,7 @@ _PATIENCE_MID_JOB = 60
 """Seconds to wait when every worker has gone, since a batch queue may be starting others."""
 _TASKS_PER_THREAD = 3
 _LOOPBACK = "127.0.0.1"
+_CHATTY = ("distributed", "distributed.client", "tornado.application")
 _EMBEDDED = {
     # Sampling stacks and checking on the event loop cost a busy core several percent.
     "distributed.worker.profile.enabled": False,
@@ -212,9 +213,9 @@ def _embedded(workers: int) -> LocalCluster:
 @contextmanager
 def _dialled(address: str) -> Iterator[Client]:
     # Dask logs each retry with a traceback. The one message of ours says all that they would.
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)
+    levels = {log: log.level for log in map(logging.getLogger, _CHATTY)}
+    for log in levels:
+        log.setLevel(logging.CRITICAL)
     try:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
             client = _dial(address)
@@ -224,7 +225,8 @@ def _dialled(address: str) -> Iterator[Client]:
                 with suppress(OSError):
                     client.close(timeout=_PATIENCE)
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 def _dial(address: str) -> Client:

@@ -174,9 +174,16 @@ def _assess(clause: Clause, judged: list[_Judged]) -> ClauseResult:
     if ran and clause.refute_only:
         return result("not-assessed", f"Nothing was found by {_listed(ran)}. That is no proof.")
     # A table's rules are checked exactly, however few rounds were played.
-    sampled = ran or (checked and clause.about == "generator")
-    if sampled and any(each.shortfalls for each in judged):
+    sampled = [
+        each
+        for each in judged
+        if any(_among(test.id, clause.tests) for test in each.tests)
+        or (each.part.kind != "table" and each.part.checked & {*clause.findings})
+    ]
+    if any(each.shortfalls for each in sampled):
         return result("not-assessed", "Too little data to pass.")
+    if not ran and clause.about == "generator" and any(map(_failed, sampled)):
+        return result("not-assessed", "The data failed in other ways, which could hide this.")
     if ran:
         return result("met", f"Passed: {_listed(ran)}.")
     if checked:

@@ -63,6 +63,9 @@ class DataSetResult(Reading):
     band: float
     frequencies: Frequencies | None = None
     by_position: HeatMap | None = None
+    over_time: list[float] | None = Field(
+        None, description="Standard errors of the mean value, in equal parts of the data"
+    )
     ent: dict[str, float] | None = None
     nist: NistResult | None = None
 

@@ -109,6 +109,6 @@ def signatures(pdf: bytes, roots: list[x509.Certificate]) -> list[Signature]:
 
 
 def attachments(pdf: bytes) -> dict[str, bytes]:
-    names = PdfFileReader(io.BytesIO(pdf)).root["/Names"]["/EmbeddedFiles"]["/Names"]
+    names = list(PdfFileReader(io.BytesIO(pdf)).root["/Names"]["/EmbeddedFiles"]["/Names"])
     pairs = zip(names[::2], names[1::2], strict=True)
     return {str(name): bytes(spec.get_object()["/EF"]["/F"].data) for name, spec in pairs}

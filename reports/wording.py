@@ -28,7 +28,7 @@ def compact(number: float) -> str:
     ('950', '25.4M')
     """
     rounded = float(f"{number:.3g}")
-    for size, letter in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+    for size, letter in ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(rounded) >= size:
             return f"{rounded / size:g}{letter}"
     return f"{rounded:g}"
@@ -57,6 +57,8 @@ def figure(number: float | None) -> str:
     """
     if number is None:
         return "-"
+    if 0 < abs(number) < 1e-4:
+        return f"{number:.2e}"
     if abs(number) >= 1000 or number == int(number):
         return f"{number:,.0f}"
     return f"{number:.{max(0, 3 - math.floor(math.log10(abs(number))))}f}"

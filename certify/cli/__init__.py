@@ -52,6 +52,7 @@ def _root(
 def main() -> None:
     # A block is one task on one core. A library's own threads would only fight over the others.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.filterwarnings("ignore", module="pyhanko")  # its deprecations are not the user's
     warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
     try:
         app(prog_name="certify")

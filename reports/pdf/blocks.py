@@ -48,6 +48,10 @@ def columns(*blocks: Block) -> Block:
     return {"kind": "columns", "blocks": blocks}
 
 
+def stack(*blocks: Block) -> Block:
+    return {"kind": "stack", "blocks": blocks}
+
+
 def verdict(word: str, text: str) -> Block:
     return {"kind": "verdict", "word": word, "text": text}
 

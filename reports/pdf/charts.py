@@ -78,7 +78,7 @@ def heat_map(table: HeatMap) -> Block:
     )
 
 
-def p_value_spread(log10_ps: Sequence[float], tall: bool = False) -> Block:
+def p_value_spread(log10_ps: Sequence[float]) -> Block:
     ps = sorted(10**log for log in log10_ps)
     share = linear("Rank among the tests", [0, 1], lambda n: f"{n:.0%}")
     plot = Plot(share, linear("p-value", [0, 1], "{:g}".format)).add("dashed", [(0, 0), (1, 1)])
@@ -87,5 +87,13 @@ def p_value_spread(log10_ps: Sequence[float], tall: bool = False) -> Block:
     return plot.block(
         "Spread of the p-values",
         "Honest data lies near or above the dashed line. A flaw drags points to the floor.",
-        tall,
+    )
+
+
+def over_time(zs: Sequence[float], band: float, confidence: str) -> Block:
+    ticks = [(share * len(zs) - 0.5, f"{share:.0%}") for share in (0, 0.25, 0.5, 0.75, 1)]
+    x = Axis("Way through the data", -0.6, len(zs) - 0.4, ticks)
+    return deviations(x, zs, band).block(
+        "The mean value, part by part",
+        f"An honest part falls in the band {confidence} of the time. Crosses lie outside.",
     )

@@ -44,12 +44,12 @@ def section(results: Results, data: DataSetResult) -> Iterator[Block]:
             charts.counts(data.frequencies),
             charts.count_deviations(data.frequencies, data.band, confidence),
         )
-    if data.by_position:
-        yield blocks.columns(
-            charts.heat_map(data.by_position), charts.p_value_spread(ps, tall=True)
-        )
-    elif len(ps) > _MOST_TESTS_IN_PLACE:
-        yield blocks.columns(charts.p_value_spread(ps))
+    last = charts.over_time(data.over_time, data.band, confidence) if data.over_time else None
+    if data.by_position and last:
+        stacked = blocks.stack(last, charts.p_value_spread(ps))
+        yield blocks.columns(charts.heat_map(data.by_position), stacked)
+    else:
+        yield blocks.columns(*filter(None, [last]), charts.p_value_spread(ps))
     if len(tests) > _MOST_TESTS_IN_PLACE:
         yield from smallest_p_values(tests, 12)
     else:

@@ -67,7 +67,7 @@ class Plot:
         self.add("squares", [(x, y) for x, y, _ in cells])
         self._layers[-1] |= {
             "sizes": [round(max(-1, min(1, value / fullest)), 2) for *_, value in cells],
-            "cell": [1 / (axis.high - axis.low) for axis in (self._x, self._y)],
+            "cell": [0.85 / (axis.high - axis.low) for axis in (self._x, self._y)],
         }
         return self
 
@@ -86,7 +86,7 @@ class Plot:
             "kind": "chart",
             "title": title,
             "caption": caption,
-            "height": 170 if tall else 92,
+            "height": 230 if tall else 92,
             "x": axis(self._x),
             "y": axis(self._y),
             "layers": self._layers,

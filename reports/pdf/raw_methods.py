@@ -5,7 +5,6 @@ RAW_METHODS = {
     "byte-frequency": "Checks that all 256 byte values are equally common, in the whole file and "
     "in each byte of the word.",
     "byte-pairs": "Checks that a byte says nothing about the next one.",
-    "too-even": "Looks for counts that are more even than chance allows, as a counter's would be.",
     "word-gaps": "Measures the waits between words whose lowest four bits are zero, and likewise "
     "for the highest four.",
     "hamming-weights": "Checks that the number of ones in a word says nothing about that number "

@@ -153,15 +153,26 @@ def _trend_needs(design: Design) -> float:
     return max(8, 30 * kurtosis**2 * max(1, design.inflation - 1) / design.counted)
 
 
+def _segment_sums(design: Design, total: Tally) -> tuple[Array, Array]:
+    """Each part's scores, added up about their mean; and the variance of that."""
+    classes = design.classes(_DRIFT_CLASSES)
+    of_a_draw = classes.moment(2) * design.counted / design.inflation
+    sums = total["segments"] @ (np.arange(len(classes)) - classes.mean)
+    return sums, np.diff(segment_starts(design)) * of_a_draw
+
+
+def segment_scores(design: Design, total: Tally) -> Array:
+    sums, variances = _segment_sums(design, total)
+    return np.asarray(sums / np.sqrt(variances))
+
+
 def trend(design: Design, total: Tally) -> Result:
     """Null: as for drift. Statistic: the covariance of value with place in the file, as a normal
     score. It finds a steady rise or fall in far less data than the table does.
     """
-    classes, starts = design.classes(_DRIFT_CLASSES), segment_starts(design)
+    starts, (sums, variances) = segment_starts(design), _segment_sums(design, total)
     middles = (starts[:-1] + starts[1:] - design.count) / 2
-    sums = total["segments"] @ (np.arange(len(classes)) - classes.mean)
-    spread = float(np.diff(starts) @ middles**2) * design.counted / design.inflation
-    z = float(sums @ middles) / math.sqrt(spread * classes.moment(2))
+    z = float(sums @ middles) / math.sqrt(variances @ middles**2)
     return Result("trend", design.values, tails.normal_apart(z, 0, 1, step=0), z, expected=0)
 
 

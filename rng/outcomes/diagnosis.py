@@ -218,7 +218,9 @@ def _positions(case: _Case, explained: bool) -> Iterator[Flaw]:
             f"{cell.statistic:,.0f} times, where about {cell.expected:,.0f} are expected."
         )
         naive = " The table matches a shuffle that swaps each card with any card of the whole deck."
-        message = (never if gaps else uneven) + naive * _looks_naive(case)
+        message = (f"Positions are not alike. {never}" if gaps else uneven) + naive * _looks_naive(
+            case
+        )
         yield Flaw("uneven-frequency" if design.replaced else "biased-shuffle", message)
     else:
         failed = ", ".join(test.id for test in case.any_of(*_SHUFFLE))

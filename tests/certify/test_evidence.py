@@ -303,7 +303,7 @@ def test_bad_input_leaves_the_report_as_it_was(cli, here, monkeypatch):
 
 
 def test_a_logo_is_kept_with_the_report(cli, here):
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 3"><rect width="9" height="3"/></svg>'
+    svg = '<svg xmlns="http://www.w3.org/2000/svg"><rect width="9" height="3"/></svg>'
     (here / "logo.svg").write_text(svg)
     (here / "with-logo.toml").write_text('logo = "logo.svg"')
     assert (

@@ -142,7 +142,11 @@ def test_the_scheduler_is_restarted(client, undisturbed, tmp_path):
         wait_for_some(tmp_path)
         scheduler.kill()
         said = started.communicate(timeout=120)[1]
-    assert (started.returncode, "cluster was lost" in said, "Traceback" in said) == (4, True, False)
+    assert (started.returncode, "cluster was lost" in said, "Traceback" in said) == (
+        4,
+        True,
+        False,
+    ), said
     assert_unfinished(tmp_path)
     with clusters.scheduler(tmp_path) as scheduler, clusters.worker(scheduler.address):
         clusters.wait_for_workers(scheduler.address, 1)

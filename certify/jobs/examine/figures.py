@@ -14,6 +14,7 @@ from rng import raw
 from rng.arrays import Array
 from rng.battery import Tally
 from rng.outcomes import OutcomeBattery
+from rng.outcomes.counts import segment_scores
 from rng.outcomes.positions import table_classes
 
 _MOST_BARS = 100
@@ -29,6 +30,7 @@ def data_set_result(examined: Examined, level: float) -> DataSetResult:
         extras = {
             "frequencies": _frequencies(form, totals[0], result.band),
             "by_position": _heat_map(form, totals[0]),
+            "over_time": segment_scores(form.design, totals[0]).round(2).tolist(),
         }
         if unsorted := int(totals[0].get("unsorted", 0)):
             rows = totals[0]["first unsorted"].tolist()
@@ -41,7 +43,11 @@ def data_set_result(examined: Examined, level: float) -> DataSetResult:
         return result.model_copy(update=extras)
     batteries = [battery for battery, _ in sample.batteries]
     return result.model_copy(
-        update={"ent": raw.ent_figures(batteries, totals), "nist": _nist(examined)}
+        update={
+            "ent": raw.ent_figures(batteries, totals),
+            "nist": _nist(examined),
+            "frequencies": _ones(examined, result.band),
+        }
     )
 
 
@@ -85,6 +91,24 @@ def _heat_map(battery: OutcomeBattery, total: Tally) -> HeatMap | None:
         row_labels=[str(row + 1) for row in rows.tolist()],
         column_labels=[labels[column] for column in columns.tolist()],
         z=((counts - expected) / np.sqrt(variance)).round(2).tolist(),
+    )
+
+
+def _ones(examined: Examined, band: float) -> Frequencies | None:
+    """From the test of each bit."""
+    battery, total = examined.sample.batteries[0][0], examined.totals[0]
+    tests = [] if examined.sample.nist_only else battery.results(total)
+    ones = [int(t.statistic) for t in tests if t.id == "bit-frequency" and t.statistic is not None]
+    half = examined.sample.reading.count / 2
+    if not ones:
+        return None
+    return Frequencies(
+        title="bit of the word, by its count of ones",
+        labels=list(map(str, range(len(ones)))),
+        observed=ones,
+        expected=[half] * len(ones),
+        low=[half - band * math.sqrt(half / 2)] * len(ones),
+        high=[half + band * math.sqrt(half / 2)] * len(ones),
     )
 
 

@@ -68,6 +68,9 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
             f"We have since corrected or added these tests: {', '.join(sorted(revised))}. That is "
             f"no fault of the evidence. With them, the verdict is {fresh.verdict.upper()}."
         )
+    last = stored.earlier_attempts[-1].id if stored.earlier_attempts else None
+    if stored.plan.get("retest_of") != last:
+        faults.append("results.json: its earlier attempts are not those in its plan")
     if stored.id != f"{stored.started:%Y%m%d-%H%M%S}-{stored.digest[:8]}":
         faults.append("results.json: its id does not go with its time and digest")
     return [

@@ -25,6 +25,7 @@ from games.layout import lay_out
 from games.loading import build_table
 from reports.data_sets import FileFacts
 from reports.results import Results
+from reports.wording import plural
 from rng import stream
 from rng.raw import NistParameters
 
@@ -103,7 +104,7 @@ def _batch(venue: Rehearing, plan: Plan, sample: int | None) -> None:
         venue.progress("Checking the stored rounds", done, len(chosen))
         faults += filter(None, [fault])
     faults += filter(None, [pays_fault(folder, [lay_out(entry.table) for entry in plan.tables])])
-    venue.findings.settle(faults, f"the stored rounds in {len(chosen):,} Parquet parts, exactly")
+    venue.findings.settle(faults, f"the rounds in {plural(len(chosen), 'Parquet part')}, exactly")
 
 
 def _files(venue: Rehearing, inputs: Sequence[str]) -> None:

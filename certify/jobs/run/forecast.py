@@ -59,15 +59,16 @@ def _trial(table: Table, plan: Plan, timed: bool) -> _Trial:
 def check_room(plan: Plan, folder: Folder) -> None:
     free = folder.free_bytes()
     rows = sum(entry.rounds * entry.table.seat_count for entry in plan.tables)
-    if free is None or plan.store != "rounds" or rows * _BYTES_AT_MOST < free:
+    if free is None or rows * (plan.store == "rounds") * _BYTES_AT_MOST + rows / 100 < free:
         return
     needed = sum(
         entry.rounds * _trial(entry.table, plan, timed=False).size for entry in plan.tables
     )
     if needed > free:
+        fix = " --store summary keeps only the tallies, and any round can still be replayed."
         raise InputError(
-            f"the rounds would take {compact(needed)}B, but {folder.url} has {compact(free)}B "
-            "free. --store summary keeps only the tallies, and any round can still be replayed."
+            f"the batch would take {compact(needed)}B, but {folder.url} has {compact(free)}B free."
+            + fix * (plan.store == "rounds")
         )
 
 

@@ -15,7 +15,7 @@
   } else if data.kind == "squares" {
     for ((x, y), size) in points.zip(data.sizes) {
       let (w, h) = (data.cell.at(0) * width * calc.abs(size), data.cell.at(1) * height * calc.abs(size))
-      let look = if size > 0 { (fill: ink) } else { (stroke: 0.35pt + accent) }
+      let look = if size > 0 { (fill: ink) } else { (stroke: 0.25pt + accent.lighten(30%)) }
       place(dx: x - w / 2, dy: y - h / 2, rect(width: w, height: h, ..look))
     }
   } else if data.kind == "line" {

@@ -77,6 +77,8 @@
   list(spacing: 0.75em, ..data.items.map(wrapping))
 } else if data.kind == "columns" {
   block(above: 1.3em, grid(columns: (1fr, 1fr), gutter: 14pt, ..data.blocks.map(draw)))
+} else if data.kind == "stack" {
+  grid(gutter: 12pt, ..data.blocks.map(draw))
 } else if data.kind == "contents" {
   pagebreak(weak: true)
   outline(depth: data.depth)
