@@ -26,6 +26,7 @@ class Arguments(Common, total=False):
     range: str | tuple[int, int] | None
     per_draw: int | None
     no_replacement: bool
+    with_replacement: bool
     decks: int | None
     weights: Sequence[float] | None
     columns: Sequence[str]

@@ -1,6 +1,7 @@
 """certify.report"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from certify.api.setting import Location, several
@@ -27,8 +28,6 @@ def report(
 
     Nothing is run again, and no file is overwritten. Raises InputError with nothing changed.
     """
-    from reports import signature
-
     sources = [Folder.at(folder) for folder in several(folders)]
     if not sources:
         raise InputError("name the output folder of a job")
@@ -39,10 +38,7 @@ def report(
     if len(set(documents)) < len(documents):
         raise InputError("the same results are named twice")
     given = None if details is None else read_details(details)
-    try:
-        signer = None if sign is None else signature.load_signer(Path(sign), passphrase)
-    except signature.KeyFileError as error:
-        raise InputError(str(error)) from None
+    signer = None if sign is None else _signer(Path(sign), passphrase)
 
     target = sources[0] if out is None and len(sources) == 1 else Folder.at(out)
     history = issued_in(target) or (issued_in(sources[0]) if len(sources) == 1 else [])
@@ -52,12 +48,21 @@ def report(
     signed_name = f"{stem(edition.issue.revision)}-signed.pdf"
     if signer and target.holds(signed_name):
         raise InputError(f"{target.path(signed_name)} exists, and is never overwritten")
-    signed = signature.sign(edition.pdf, signer) if signer else None
+    signed = signer(edition.pdf) if signer else None
     with target.locked():
         path = edition.store(target)
         if signed:
             keep_once(target, signed_name, signed)
     return target.path(signed_name) if signed else path
+
+
+def _signer(path: Path, passphrase: str) -> Callable[[bytes], bytes]:
+    from reports import signature  # it takes longer to load than a short report does to render
+
+    try:
+        return partial(signature.sign, signer=signature.load_signer(path, passphrase))
+    except signature.KeyFileError as error:
+        raise InputError(str(error)) from None
 
 
 def _issue(

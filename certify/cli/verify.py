@@ -25,6 +25,9 @@ def verify(
     no_replacement: Annotated[
         bool, typer.Option("--no-replacement", help="No value can come twice in a draw.")
     ] = False,
+    with_replacement: Annotated[
+        bool, typer.Option("--with-replacement", help="Named cards come from an endless shoe.")
+    ] = False,
     decks: Annotated[
         int | None, text_option("--decks", "N", "Drawn from a shoe that holds each value N times.")
     ] = None,
@@ -77,6 +80,7 @@ def verify(
         range=values,
         per_draw=per_draw,
         no_replacement=no_replacement,
+        with_replacement=with_replacement,
         decks=decks,
         weights=None if weights is None else parse_weights(weights),
         columns=columns or (),

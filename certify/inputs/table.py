@@ -24,7 +24,7 @@ from certify.inputs.tokens import batches
 def read_table(text: Text, form: str | None, reading: Reading) -> Data:
     """`form` is the name of the format, unless that depends on what the text turns out to hold."""
     hints = reading.hints
-    layout = find_layout(text, decimal_commas=hints.per_draw != 2 or hints.range is None)
+    layout = find_layout(text, decimal_commas=hints.range is None)
     choice = _choice(layout, hints)
     notation = _notation(layout, choice, hints)
     _describe(text, layout, choice, notation, reading)

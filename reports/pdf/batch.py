@@ -46,7 +46,7 @@ def _name(table: TableResult) -> str:
 def section(results: Results, table: TableResult) -> Iterator[Block]:
     bets, confidence = results.bets_of(table.name), sentences.confidence(results)
     tests = results.tests_of(table.name)
-    yield blocks.heading(_name(table), new_page=True)
+    yield blocks.heading(_name(table), new_page=table is results.tables[0])
     yield blocks.paragraph(
         f"{plural(table.rounds, 'round')}, {plural(len(bets) // table.seats, 'bet')}, "
         f"{plural(len(tests), 'test')}. {_sampling(table)}",

@@ -26,10 +26,12 @@ def overview(results: Results) -> Iterator[Block]:
 def section(results: Results, data: DataSetResult) -> Iterator[Block]:
     tests, confidence = results.tests_of(data.name), sentences.confidence(results)
     ps = [test.log10_p for test in tests if test.log10_p is not None]
-    yield blocks.heading(data.name, new_page=True)
+    yield blocks.heading(
+        data.name[:1].upper() + data.name[1:] if results.kind == "run" else data.name, new_page=True
+    )
     yield blocks.paragraph(
         f"{data.summary}. {plural(len(ps), 'test')} ran, of {len(tests):,} that apply. "
-        + ("Supplied by the client." if data.file else "Made by this batch's own generator."),
+        + ("Supplied by the client." if results.files else "Made by this batch's own generator."),
         lead=f"{sentences.own_verdict(results, data.name).capitalize()}.",
     )
     yield from findings_of(results, data.name)

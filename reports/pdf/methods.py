@@ -17,6 +17,7 @@ METHODS = {
     "for ties.",
     "value-frequency": "Takes the single value whose count is least likely, by the exact binomial.",
     "low-bits": "A large range is counted in bins. This counts its lowest eight bits as well.",
+    "float-resolution": "Counts repeated floats, which show a source with too few values.",
     "drift": "Compares the values' frequencies in up to 16 successive parts of the data.",
     "trend": "Looks for a steady rise or fall of the values from the start of the data to its end.",
     "serial-correlation": "Takes the strongest correlation between values up to 16 places apart, "

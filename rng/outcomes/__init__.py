@@ -96,8 +96,8 @@ class OutcomeBattery:
             row, copies = int(total["first overfull"][0]) + 1, design.shape.copies or 1
             held = "a value twice" if copies == 1 else f"a value more than {copies} times"
             message = (
-                f"Draw {row:,} holds {held}, which cannot happen without replacement from "
-                f"{copies} deck{'s' * (copies > 1)}. Such draws: {overfull:,} of {design.count:,}."
+                f"Draw {row:,} holds {held}, which the declared draw without replacement cannot "
+                f"give. Such draws: {overfull:,} of {design.count:,}."
             )
             flaws.append(Flaw("impossible-draw", message, row))
         if (barred := np.flatnonzero((design.chances == 0) & (total["counts"] > 0))).size:
@@ -129,7 +129,7 @@ def as_found(design: Design, sample: Array) -> Design:
             rising[length] += rising[length - 1] * chance
     chance, found = float(rising[-1]), max(int(way.sum()) for way in in_order(sample))
     mostly = found >= len(sample) * (1 + chance) / 2
-    if mostly and tails.binomial_above(found, len(sample), min(chance, 1 - 1e-9)) < math.log(1e-6):
+    if mostly and tails.binomial_above(found, len(sample), min(chance, 1 - 1e-9)) < math.log(0.02):
         return replace(design, unordered=True)
     return design
 
@@ -140,4 +140,9 @@ def least_draws(design: Design, values: int, hits: int) -> int:
     chances = design.chances[:-1] if design.shift else design.chances  # the last bin may be thin
     rarest = float(chances[chances > 0].min())
     per_draw = 1 if design.whole_shoe else design.shape.per_draw
-    return max(-(-values // design.shape.per_draw), math.ceil(round(hits / (rarest * per_draw), 6)))
+    least = max(
+        -(-values // design.shape.per_draw), math.ceil(round(hits / (rarest * per_draw), 6))
+    )
+    # Lopsided weights can leave a test short of data even then.
+    needs = _needs(replace(design, count=least)).values() if design.weights else ()
+    return max([least, *needs])

@@ -57,7 +57,9 @@ def diagnose(
     case = _Case(design, labels, total, rejected)
     flaws = [*_range_change(case)] or [*_frequencies(case), *_trend(case)]
     flaws += [*_no_repeats(case), *_too_even(case)]
-    if not any(flaw.kind in ("range-change", "trend", "too-even") for flaw in flaws):
+    if design.whole_shoe and case.any_of("card-by-position", "adjacent-cards"):
+        flaws = [*_positions(case, explained=False)]  # the rest are its side effects
+    elif not any(flaw.kind in ("range-change", "trend", "too-even") for flaw in flaws):
         flaws += _positions(case, explained=bool(flaws))
     # Uneven values also repeat more often, so duplicates mean more only if far beyond that.
     flaws += _duplicates(case, ratio=3 if flaws else 1)
@@ -76,7 +78,7 @@ def _range_change(case: _Case) -> Iterator[Flaw]:
             row = int(first[cells].min() if words == "before" else last[cells].max()) + 1
             yield Flaw(
                 "range-change",
-                f"Values {case.name(cells)} never come up {words} draw {row:,} of "
+                f"{case.name(cells)} never came up {words} draw {row:,} of "
                 f"{design.count:,}: the range changed. Test each period by itself.",
                 row,
             )
@@ -181,7 +183,8 @@ def _too_even(case: _Case) -> Iterator[Flaw]:
         yield Flaw(
             "too-even",
             f"Values come up more evenly than chance allows (chi-square {test.statistic:,.2f}, "
-            f"where about {test.expected:,.0f} is expected), as from a counter or a fixed list.",
+            f"where about {test.expected:,.0f} is expected), as from a counter. If they are "
+            "shuffles, declare that with --no-replacement.",
         )
 
 
@@ -237,7 +240,7 @@ def _looks_naive(case: _Case) -> bool:
         mean = chances.mean(axis=0)
         chances += (chances[place] - chances) / size
         chances[place] = mean
-    return (chi_square(table.ravel(), chances.ravel() / size).log_p or 0) > _FITS
+    return bool((chi_square(table.ravel(), chances.ravel() / size).log_p or 0) > _FITS)
 
 
 def _duplicates(case: _Case, ratio: float) -> Iterator[Flaw]:
@@ -248,7 +251,7 @@ def _duplicates(case: _Case, ratio: float) -> Iterator[Flaw]:
         # Runs of short draws repeat too often under any dependence, which other tests name better.
         if seen > ratio * due and (not test.about or len(case.rejected) == 1 or seen > 3 * due):
             message = f"There are {seen:,.0f} repeats of {what}, where {expected} expected."
-            yield Flaw("repeated-block", f"{message} Reused or too few seeds do this.")
+            yield Flaw("repeated-block", f"{message} Too few seeds or states can do this.")
         elif seen < due / 2 and ratio == 1:
             message = f"There are only {seen:,.0f} repeats of {what}, where {expected} expected."
             yield Flaw("no-repeats", f"{message} A generator that shows its whole state does this.")

@@ -153,6 +153,11 @@ def _gap_needs(design: Design) -> float:
 
 CHECKS = (
     Check("gaps", in_terms(_gap_needs), _tally_gaps, gaps),
-    Check("poker", in_terms(lambda d: max(600, 60 / rarer_half(d))), _tally_hands, poker),
+    Check(
+        "poker",
+        in_terms(lambda d: max(600 if len(d.chances) > 3 else 1000, 60 / rarer_half(d))),
+        _tally_hands,
+        poker,
+    ),
     Check("coupon-collector", _coupon_needs, _tally_collections, coupon_collector),
 )

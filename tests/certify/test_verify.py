@@ -11,10 +11,12 @@ import pytest
 
 import certify
 from certify.jobs.examine import collisions, stretches
+from rng.outcomes import OutcomeBattery
+from rng.outcomes.design import Design
 from rng.shape import Shape
-from rng.stream import open_stream
+from rng.stream import FLAWED, open_stream
 from tests import dealers
-from tests.batteries import honest_draws
+from tests.batteries import honest_draws, total_of
 from tests.reference import ROOT
 
 SAMPLES = ROOT.parent / "shared" / "samples"
@@ -395,3 +397,58 @@ def test_nist_alone_gives_sts_figures_for_text_and_packed_bits_alike(verify, tmp
     assert (packed.digest, packed.data_sets[0].nist) == (written.digest, written.data_sets[0].nist)
     assert {test.id.partition("-")[0] for test in packed.tests} == {"nist"}
     assert "PROPORTION" in (tmp_path / "nist/finalAnalysisReport.txt").read_text()
+
+
+@pytest.mark.parametrize("generator", FLAWED)
+def test_every_rejection_of_a_flawed_generator_is_explained(generator):
+    for shape, count in ((WHEEL, 100_000), (PICK_3, 5000), (Shape(49, 6, 1), 5000), (DECK, 3000)):
+        battery = OutcomeBattery(Design(shape, count))
+        total = total_of(battery, drawn(generator, shape, count))
+        rejected = [test for test in battery.results(total) if (test.log_p or 0) < -9]
+        assert not rejected or battery.explain(total, rejected)[0].message.endswith(".")
+
+
+def floats_as(form, values):
+    return "\n".join(form.format(value) for value in values.tolist()).encode()
+
+
+def test_coarse_floats_fail_but_single_precision_and_short_printing_do_not(verify):
+    random = np.random.default_rng(37)
+    coarse = floats_as("{!r}", random.integers(32_768, size=20_000) / 32_768)
+    assert found(verify(coarse)) == ("fail", ["missing-value"])
+    for form, values in (
+        ("{!r}", random.random(200_000, np.float32)),
+        ("{:.5g}", random.random(200_000)),
+    ):
+        assert found(verify(floats_as(form, values))) == ("inconclusive", [])
+
+
+def test_a_layout_that_would_wrongly_fail_is_asked_about(verify):
+    hands = "\n".join(" ".join(map(dealers.card_name, row)) for row in honest(Shape(52, 5), 2000))
+    balls = honest(Shape(49, 7, 1), 500)
+    balls[:, :6].sort(axis=1)
+    for content, flags, words in (
+        (hands.encode(), {}, "--decks N, or --with-replacement"),
+        (balls, {"range": "0..48", "no_replacement": True}, "--positions 1..6"),
+        (floats_as("{:.3g}", np.random.default_rng(38).random(2000)), {}, "3 significant digits"),
+    ):
+        with pytest.raises(certify.InputError, match=words):
+            verify(content, **flags)
+    assert found(verify(hands.encode(), with_replacement=True)) == ("inconclusive", [])
+    assert found(verify(honest(Shape(6, 2), 25, unordered=True), range="0..5")) == (
+        "inconclusive",
+        [],
+    )
+    assert (
+        verify(b"0,1\n1,0\n" * 9, range="0..1", no_replacement=True).data_sets[0].summary
+        == "18 shuffles of 0..1"
+    )
+
+
+def test_neither_equal_weights_nor_playing_on_it_hides_a_predictable_generator(verify, tmp_path):
+    twister = random.Random(2)
+    dice = np.array([int(6 * twister.random()) for _ in range(45_000)])
+    assert found(verify(dice, range="0..5", weights=[2] * 6)) == ("fail", ["predictable"])
+    (tmp_path / "raw.bin").write_bytes(twister.randbytes(200_000))
+    job = certify.run(games="roulette", source=tmp_path / "raw.bin", out=tmp_path / "played")
+    assert found(job.results) == ("fail", ["predictable"])

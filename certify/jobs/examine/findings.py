@@ -1,6 +1,7 @@
 """From a data set's tallies to its part in the verdict."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from certify.jobs.examine import Examined
 from certify.verdict import Part
@@ -9,7 +10,7 @@ from rng.battery import Flaw
 from rng.stats.result import Result
 
 _LOOKED_FOR_IN_DRAWS = frozenset({"impossible-draw", "missing-value", "range-change"})
-_VAGUE = ("dependence",)
+_LONG_REPEAT = 100
 
 
 def part_of(examined: Examined) -> Part:
@@ -43,10 +44,19 @@ def part_of(examined: Examined) -> Part:
         for battery, total, results in batteries:
             if own := [test for test in results if id(test) in failed]:
                 flaws += battery.explain(total, own)
-        if repeat and id(stretch) in failed:
-            flaws = [*(flaw for flaw in flaws if flaw.kind != repeat.kind), repeat]
-        # That values depend on each other is worth saying only if nothing says how.
-        return located([flaw for flaw in flaws if flaw.kind not in _VAGUE] or flaws)
+        # That values depend on each other is worth saying only if nothing says how. A short repeat
+        # is more often a sign of dependence than its cause.
+        found = [repeat] if repeat and stretch and id(stretch) in failed else []
+        long = [*found] if stretch and (stretch.statistic or 0) >= _LONG_REPEAT else []
+        if named := [flaw for flaw in flaws if flaw.kind != "dependence"] + long:
+            flaws = [flaw for flaw in named if flaw not in found]
+        elif len(rejected) < 4:
+            flaws = [] if found else flaws
+        counted = next((flaw for flaw in flaws if found and flaw.kind == found[0].kind), None)
+        if counted:
+            flaws.remove(counted)
+            found = [replace(found[0], message=f"{found[0].message} {counted.message}")]
+        return located([*flaws, *found])
 
     return Part(
         sample.name,

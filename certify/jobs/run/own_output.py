@@ -9,8 +9,9 @@ from typing import Any
 from certify.inputs import Rows
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.run.origins import Seeded
+from certify.jobs.run.origins import Supplied
 from certify.jobs.run.plan import Plan
+from certify.profiles import Minimum
 from games.cards import DECK, spell
 from rng.arrays import Array
 from rng.outcomes.design import Design
@@ -25,9 +26,9 @@ _CHUNK_VALUES = 1 << 20
 
 def own_output(plan: Plan, scratch: Path) -> list[Sample]:
     """As much as a pass needs. A batch too short to pass gets a sample as much shorter."""
-    if not isinstance(origin := plan.origin, Seeded):
-        return []
     minimum = plan.profile.minimum
+    if isinstance(origin := plan.origin, Supplied):
+        return [_vendors_bytes(origin, minimum)]
     share = min(1.0, max(entry.rounds for entry in plan.tables) / minimum.rounds)
 
     def spooled(name: str, count: int, per_row: int, rows: Callable[[int], Array]) -> View:
@@ -62,6 +63,16 @@ def own_output(plan: Plan, scratch: Path) -> list[Sample]:
             draws_sample(name, rows, Design(shape, count), labels, minimum, what, **blank())
         )
     return samples
+
+
+def _vendors_bytes(source: Supplied, minimum: Minimum) -> Sample:
+    """Too few to pass by themselves can still fail. They then support no clause."""
+    words = Words(source.facts.size // 4, 32)
+    enough = 32 * words.count >= minimum.raw_bits
+    notes = [] if enough else ["Too few bytes to assess the generator; they can only fail it."]
+    rows, file = View(Rows(source.path, "<u4", (), words.count)), source.facts if enough else None
+    sample = raw_sample("source bytes", rows, words, minimum, file=file, details=[], notes=notes)
+    return replace(sample, shortfalls=[])
 
 
 def _whole(shape: Shape) -> Shape:

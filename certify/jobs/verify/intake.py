@@ -1,13 +1,10 @@
 """From a declared file to the data sets in it, each with its null hypothesis."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from certify import options
 from certify.errors import InputError
@@ -16,19 +13,16 @@ from certify.inputs.sources import name_of
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.job import Progress
+from certify.jobs.verify import guesses
 from certify.jobs.verify.plan import Declaration
 from certify.profiles import Minimum
 from games.cards import DECK, spell
 from reports.data_sets import FileFacts
-from rng.arrays import Array
 from rng.outcomes import as_found
-from rng.outcomes.block import Block
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
-from rng.outcomes.repeats import chance_of_a_repeat
+from rng.outcomes.resolution import Resolution
 from rng.raw import NistParameters, Words
-
-_GLANCES, _VALUES_IN_A_GLANCE = 8, 1 << 15
 
 
 @dataclass(frozen=True)
@@ -80,7 +74,7 @@ class Intake:
         labels, what, size, bins = Labels(data.low), None, data.size, None
         if data.values == "cards":
             labels, what = Labels(names=tuple(spell([card]) for card in range(DECK))), "52 cards"
-            if copies is None and data.per_draw > 1:
+            if copies is None and data.per_draw > 1 and not declared.with_replacement:
                 copies = -(-data.per_draw // DECK)
                 notes.append(f"Taken to be dealt from {copies} deck(s). If not, pass --decks.")
         elif data.values == "floats":
@@ -95,9 +89,18 @@ class Intake:
             shape = options.shape(size, data.per_draw * together, copies)
         except InputError as error:
             raise InputError(f"{data.name}: {error}") from None
-        design = Design(shape, data.count // together, weights=declared.weights)
-        glance = _glance(rows, design)
-        if data.range_source == "inferred" and _never_repeats(design, glance):
+        weights = declared.weights if len(set(declared.weights or ())) > 1 else None
+        if weights:
+            reading["details"] = [
+                *data.description,
+                ("Weights", ", ".join(f"{w:.12g}" for w in weights)),
+            ]
+        design = Design(shape, data.count // together, weights=weights)
+        glance = guesses.glance_at(rows, design)
+        if copies != declared.copies:
+            guesses.check_decks(data.name, design, glance)
+        undeclared = data.range_source == "inferred" and not declared.with_replacement
+        if undeclared and guesses.never_repeats(design, glance):
             design = replace(design, shape=replace(shape, copies=1))
             notes.append(
                 "No draw holds a value twice, so they are taken to be without replacement."
@@ -106,8 +109,13 @@ class Intake:
             notes.append(
                 "Draws are sorted, so all are treated as unordered, with no test of position."
             )
+        elif not design.whole_shoe:
+            guesses.check_bonus_balls(data.name, design, glance)
 
         sample = draws_sample(name, rows, design, labels, self.minimum, what, **reading)
+        if bins:
+            grain = Resolution(design.count, shape.per_draw, guesses.float_grid(data))
+            sample = replace(sample, batteries=[*sample.batteries, (grain, sample.rows)])
         if data.range_source == "inferred":
             sample.shortfalls.append(
                 f"{name}: the range {data.low}..{data.low + size - 1} was read off the data, so a "
@@ -149,18 +157,3 @@ def _values_per_shoe(data: Data, copies: int) -> int:
             f"{pool:,}. Say how many values make a draw, with --per-draw."
         )
     return min(pool, data.count)
-
-
-def _glance(rows: View, design: Design) -> Array:
-    """Draws from all over the file."""
-    step = max(1, _VALUES_IN_A_GLANCE // design.shape.per_draw)
-    starts = range(0, design.count, max(step, design.count // _GLANCES))
-    return np.concatenate([rows.read(at, min(step, design.count - at)) for at in starts])
-
-
-def _never_repeats(design: Design, glance: Array) -> bool:
-    """Where nothing was declared, an honest lottery should not be accused of this."""
-    if design.shape.copies or design.shape.per_draw == 1:
-        return False
-    luck = len(glance) * math.log(max(1 - chance_of_a_repeat(design), 1e-300))
-    return luck < math.log(0.01) and Block(design, 0, glance).most_copies.max() == 1

@@ -32,6 +32,7 @@ class Declaration(Section):
     range: StrictStr | None = None
     per_draw: Annotated[StrictInt, Field(ge=1, le=100_000)] | None = None
     no_replacement: StrictBool = False
+    with_replacement: StrictBool = False
     decks: Annotated[Positive, Field(le=1000)] | None = None
     columns: tuple[StrictStr, ...] = ()
     positions: StrictStr | None = None
@@ -63,6 +64,8 @@ class Declaration(Section):
         for kind, text in self.checksums.items():
             if not re.fullmatch(f"[0-9a-f]{{{_CHECKSUM_DIGITS[kind]}}}", text):
                 raise InputError(f"{self.file}: {kind} must be {_CHECKSUM_DIGITS[kind]} hex digits")
+        if self.with_replacement and self.copies:
+            raise InputError("--with-replacement cannot go with --no-replacement or --decks")
         self._check_weights(bounds)
         return Hints(
             format=self.format and options.one_of(self.format, FORMATS, "format"),
