@@ -11,12 +11,14 @@ from certify.errors import InputError, JobError
 if TYPE_CHECKING:
     from certify.api.batches import run
     from certify.api.files import verify
+    from certify.api.logs import audit
     from certify.api.odds import theory
     from certify.jobs.job import Job
 
-__all__ = ["InputError", "Job", "JobError", "run", "theory", "verify"]
+__all__ = ["InputError", "Job", "JobError", "audit", "run", "theory", "verify"]
 
 _HOMES = {"Job": "jobs.job", "run": "api.batches", "theory": "api.odds", "verify": "api.files"}
+_HOMES["audit"] = "api.logs"
 
 
 def __getattr__(name: str) -> Any:

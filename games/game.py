@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from games.bets import Bet, Outcome
 from games.odds import Strategy, Theory
 from games.progressive import Progressive
+from games.referee import Referee
 from games.rounds import Engine
 from games.table import Table
 
@@ -25,6 +26,8 @@ class Game(Generic[Rules, Outcome]):
     """The first is the game's main bet, which reports chart."""
     theory: Callable[[Rules], Theory]
     engine: Callable[[Rules, Strategy], Engine]
+    referee: Callable[[Rules, Strategy], Referee]
+    """Judges rounds from a vendor's log."""
     spell: Callable[[bytes], str]
     """A stored deal, in words."""
     describe: Callable[[Outcome], str]

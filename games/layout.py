@@ -11,6 +11,7 @@ from games.bets import Settlement
 from games.game import Game
 from games.odds import Figures, Theory
 from games.progressive import Progressive
+from games.referee import Referee
 from games.registry import GAMES
 from games.table import Table
 from games.theory_cache import cached_theory
@@ -65,6 +66,10 @@ class Layout:
         if sum(theory.ways.values()) != theory.total:
             raise ArithmeticError(f"the outcomes of {self.table.name} do not add up to its deals")
         return theory
+
+    @cached_property
+    def referee(self) -> Referee:
+        return self.game.referee(self.table, self.theory.strategy)
 
     @cached_property
     def ways(self) -> Array:

@@ -1,6 +1,7 @@
 """What every table holds. Each game adds its own rules."""
 
 from abc import abstractmethod
+from fractions import Fraction
 from itertools import count
 from typing import Annotated, Literal, Self
 
@@ -13,6 +14,7 @@ from rng.shape import Shape
 Decks = Annotated[StrictInt, Field(ge=1, le=8)]
 Seats = Annotated[StrictInt, Field(ge=1, le=7)]
 Positive = Annotated[StrictInt, Field(ge=1)]
+Rounding = Literal["none", "down", "half-up", "half-even", "half-down", "up"]
 
 
 class Section(BaseModel):
@@ -34,6 +36,8 @@ class Table(Section):
     bets: Annotated[tuple[StrictStr, ...], Field(min_length=1)] = ("*",)
     min_stake: Amount | None = None
     max_stake: Amount | None = None
+    money_unit: Amount = Fraction(1, 100)
+    rounding: Rounding | None = None
     pays: dict[str, Amount]
     declared: dict[str, Declared] = {}
     assumed: tuple[StrictStr, ...] = ()
@@ -49,6 +53,8 @@ class Table(Section):
     def _limits_are_in_order(self) -> Self:
         if self.max_stake is not None and (self.min_stake or 0) > self.max_stake:
             raise ValueError("min_stake is above max_stake")
+        if not 0 < self.money_unit <= 10**6 or (self.money_unit * 10**8).denominator != 1:
+            raise ValueError("money_unit must be from 0.00000001 to 1000000, such as 0.01")
         return self
 
     @property

@@ -22,6 +22,7 @@ _WORTH_KEEPING = 0.1
 """Seconds."""
 _NO_BEARING = {"game", "name", "title", "assumed", "declared", "bets", "min_stake", "max_stake"}
 _NO_BEARING |= {"seats", "rounds_per_shoe", "cut_card"}
+_NO_BEARING |= {"money_unit", "rounding", "big_small_close_after"}
 
 
 def cached_theory(game: Game[Any, Any], table: Table) -> Theory:

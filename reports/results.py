@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from reports.audit import AuditResult
 from reports.data_sets import DataSetResult, FileFacts
 from reports.details import Details
 from reports.tables import BetResult, Record, TableResult
@@ -91,7 +92,7 @@ class Attempt(Record):
 
 class Results(Record):
     schema_version: Literal[1] = Field(1, alias="schema")
-    kind: Literal["run", "verify"]
+    kind: Literal["run", "verify", "audit"]
     id: str
     verdict: Verdict
     digest: str
@@ -110,6 +111,7 @@ class Results(Record):
     tables: list[TableResult] = []
     bets: list[BetResult] = []
     data_sets: list[DataSetResult] = []
+    audit: AuditResult | None = None
     tests: list[TestResult]
 
     def tests_of(self, part: str) -> list[TestResult]:

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from reports import sentences
+from reports.audit_words import terminal_facts
 from reports.data_sets import Preview
 from reports.results import Results
 from reports.tables import BetResult, TheoryDocument
@@ -71,6 +72,9 @@ def summary(results: Results, folder: str, report: str | None) -> str:
         _batch(page, results)
     if results.data_sets:
         _data_sets(page, results)
+    if results.audit:
+        page.line()
+        page.facts(terminal_facts(results.audit, folder))
     page.line()
     if results.batch and (source := results.batch.source):
         page.line(f"{source.path}, SHA-256 {source.checksums['sha256']}", "Source   ")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from certify.cli import generate, run, tables, theory, verify
+from certify.cli import audit, generate, run, tables, theory, verify
 from certify.cli.common import Exit, complain
 from certify.errors import InputError, JobError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(verify.verify)
+app.command()(audit.audit)
 app.command()(theory.theory)
 app.command()(tables.tables)
 app.command()(generate.generate)

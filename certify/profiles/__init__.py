@@ -17,6 +17,7 @@ class Minimum(Section):
     """The least data that can pass. These defaults are our policy, not a standard's."""
 
     rounds: Positive = 1_000_000
+    log_rounds: Positive = 100_000
     raw_bits: Positive = 96_000_000
     values: Positive = 1_000_000
     hits_per_value: Positive = 1000

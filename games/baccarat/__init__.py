@@ -1,6 +1,6 @@
 """Baccarat. A stored deal is six bytes: the cards as they left the shoe, then 255s."""
 
-from games.baccarat import engine, rules, theory
+from games.baccarat import engine, logged, rules, theory
 from games.game import Game
 
 GAME = Game(
@@ -10,6 +10,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    referee=logged.referee,
     spell=rules.spell,
     describe=rules.describe,
     score=lambda coup: coup.lead,

@@ -8,11 +8,12 @@ from pydantic import Field, StrictInt, field_validator
 from games import cards
 from games.bets import LOSE, PUSH, Bet, Line, plain_bet
 from games.numbers import Amount
-from games.table import ShoeTable
+from games.table import Positive, ShoeTable
 
 
 class Baccarat(ShoeTable):
     dragon_tiger_tie_loses: Amount
+    big_small_close_after: Positive | None = None
     banker_draws: dict[str, tuple[Annotated[StrictInt, Field(ge=0, le=9)], ...]]
 
     @field_validator("dragon_tiger_tie_loses")

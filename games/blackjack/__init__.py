@@ -1,7 +1,7 @@
 """Blackjack. A stored deal is the seat's hand, then 254 and its second hand if it split, then 255
 and the dealer's hand. Each hand's cards are in the order received."""
 
-from games.blackjack import engine, rules, theory
+from games.blackjack import engine, logged, rules, theory
 from games.game import Game
 
 GAME = Game(
@@ -11,6 +11,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    referee=logged.referee,
     spell=rules.spell,
     describe=rules.describe,
     score=rules.score,

@@ -1,7 +1,7 @@
 """Roulette. A stored deal is one byte: the pocket."""
 
 from games.game import Game
-from games.roulette import engine, rules, theory
+from games.roulette import engine, logged, rules, theory
 
 GAME = Game(
     tables=("roulette",),
@@ -10,6 +10,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    referee=logged.referee,
     spell=lambda deal: f"pocket {deal[0]}",
     describe=rules.describe,
     score=lambda pocket: pocket,

@@ -1,7 +1,7 @@
 """Sic Bo. A stored deal is three bytes: the faces, 1 to 6, in the order thrown."""
 
 from games.game import Game
-from games.sicbo import engine, rules, theory
+from games.sicbo import engine, logged, rules, theory
 
 GAME = Game(
     tables=("sic-bo",),
@@ -10,6 +10,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    referee=logged.referee,
     spell=lambda deal: f"dice {rules.describe(tuple(deal))}",
     describe=rules.describe,
     score=sum,

@@ -3,7 +3,7 @@ dealer's, of which the first is shown."""
 
 from games import showdown
 from games.game import Game
-from games.stud import engine, rules, theory
+from games.stud import engine, logged, rules, theory
 
 GAME = Game(
     tables=("caribbean-stud", "five-card-stud"),
@@ -12,6 +12,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    referee=logged.referee,
     spell=showdown.spell,
     describe=rules.describe,
     score=lambda outcome: outcome.hand,

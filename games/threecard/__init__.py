@@ -2,7 +2,7 @@
 
 from games import showdown
 from games.game import Game
-from games.threecard import engine, rules, theory
+from games.threecard import engine, logged, rules, theory
 
 GAME = Game(
     tables=("three-card-poker",),
@@ -11,6 +11,7 @@ GAME = Game(
     bets=rules.bets,
     theory=theory.theory,
     engine=engine.engine,
+    referee=logged.referee,
     spell=showdown.spell,
     describe=rules.describe,
     score=lambda outcome: outcome.hand,

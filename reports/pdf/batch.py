@@ -7,7 +7,7 @@ from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
 from reports.pdf.listing import about, findings_of, smallest_p_values, test_table
 from reports.results import Results
-from reports.tables import BetResult, JackpotLedger, Setting, TableResult
+from reports.tables import BetResult, JackpotLedger, Setting, TableResult, TableRules
 from reports.wording import money, percent, plural
 
 _MOST_BETS_IN_PLACE = 24
@@ -72,7 +72,7 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
     if table.ledger:
         yield from _ledger(table.ledger)
     yield from smallest_p_values(tests, _MOST_TESTS_IN_PLACE)
-    yield from _rules(table)
+    yield from rules_and_pays(table)
 
 
 def _sampling(table: TableResult) -> str:
@@ -142,7 +142,7 @@ def _ledger(ledger: JackpotLedger) -> Iterator[Block]:
     )
 
 
-def _rules(table: TableResult) -> Iterator[Block]:
+def rules_and_pays(table: TableRules) -> Iterator[Block]:
     def cells(setting: Setting) -> list[str]:
         return [setting.key, setting.value + " *" * setting.assumed + " †" * setting.derived]
 

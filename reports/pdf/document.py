@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from reports import sentences
-from reports.pdf import batch, blocks, data_sets
+from reports.pdf import audit, batch, blocks, data_sets
 from reports.pdf.blocks import Block
 from reports.pdf.methods import METHODS
 from reports.results import Results
 
 _TITLES = {"run": "Game certification batch", "verify": "Test of a generator's output"}
+_TITLES["audit"] = "Audit of a game's log"
 _MOST_FINDINGS_ON_PAGE_ONE = 8
 
 
@@ -19,9 +20,11 @@ def compose(results: Results) -> dict[str, Any]:
         body += batch.section(results, table)
     for data in results.data_sets:
         body += data_sets.section(results, data)
+    body += audit.section(results, results.audit) if results.audit else []
     body += [*_methods(results), *_reproduction(results)]
     appendix = [block for table in results.tables for block in batch.appendix(results, table)]
     appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
+    appendix += audit.appendix(results, results.audit) if results.audit else []
     if appendix:
         body += [blocks.heading("Appendix", new_page=True), *appendix]
     return {
@@ -50,7 +53,9 @@ def _page_one(results: Results) -> Iterator[Block]:
         yield from batch.overview(results)
     if results.data_sets:
         yield from data_sets.overview(results)
-    yield blocks.paragraph(_whose(results))
+    if results.audit:
+        yield from audit.overview(results.audit)
+    yield blocks.paragraph(audit.WHOSE if results.audit else _whose(results))
     standard = results.standard
     yield blocks.label("How it was judged")
     yield blocks.facts(

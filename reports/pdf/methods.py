@@ -1,6 +1,9 @@
 """What each test does, in a regulator's words."""
 
+from reports.pdf.audit_methods import AUDIT_METHODS
+
 METHODS = {
+    **AUDIT_METHODS,
     "chi-square": "Compares how often each outcome came up with its exact probability. Outcomes "
     "too rare to count alone are pooled.",
     "too-even": "The other tail of the chi-square: counts that match theory more closely than "

@@ -35,19 +35,24 @@ def assess(tally: TableTally, profile: Profile) -> Part:
             f"{name}: {plural(tally.rounds, 'round')} played. A pass needs "
             f"{profile.minimum.rounds:,}, which is {missing:,} more."
         )
-    facts = [*_impossible(tally), *_under_floor(layout, profile), *_misdeclared(layout)]
-    facts += _rare_top_awards(layout, profile)
-    checked = (
-        {"impossible-draw", "rare-top-award"} if profile.top_award_odds else {"impossible-draw"}
-    )
+    of_table, checked = table_facts(layout, profile)
+    facts, checked = [*_impossible(tally), *of_table], checked | {"impossible-draw"}
     if tally.ledger:
         checked.add("jackpot-mismatch")
         if not tally.ledger.balances:
             message = "The jackpot's ledger does not balance."
             facts.append(Finding(kind="jackpot-mismatch", part=name, message=message))
+    return Part(name, tests, partial(_explain, name), facts, frozenset(checked), shortfalls)
+
+
+def table_facts(layout: Layout, profile: Profile) -> tuple[list[Finding], set[str]]:
+    """What is wrong with the table itself, and the kinds of fact that were looked for."""
+    facts = [*_under_floor(layout, profile), *_misdeclared(layout)]
+    facts += _rare_top_awards(layout, profile)
+    checked = {"rare-top-award"} if profile.top_award_odds else set()
     checked |= {"rtp-below-minimum"} if profile.rtp_floor else set()
     checked |= {"declared-mismatch"} if layout.table.declared else set()
-    return Part(name, tests, partial(_explain, name), facts, frozenset(checked), shortfalls)
+    return facts, checked
 
 
 def _tests(layout: Layout, series: Series) -> Iterator[Result]:

@@ -1,0 +1,71 @@
+"""certify audit"""
+
+from typing import Annotated, Any
+
+import typer
+
+import certify
+from certify.cli import common
+from certify.cli.common import text_option
+from certify.cli.progress import showing_progress
+from certify.errors import InputError
+
+
+def audit(
+    logs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="LOG...",
+            help="Files, folders or URLs of one table's log; - for standard input.",
+            show_default=False,
+        ),
+    ],
+    game: Annotated[str | None, text_option("--game", "NAME", "A shipped table.")] = None,
+    table: Annotated[str | None, text_option("--table", "FILE.toml", "A table file.")] = None,
+    settings: common.Settings = None,
+    mapping: Annotated[
+        list[str] | None,
+        text_option("--map", "OURS=THEIRS", "A column's name in the log: round=GameId."),
+    ] = None,
+    decimal: Annotated[
+        str | None, text_option("--decimal", "point|comma", "How to read 1,234, if it is unclear.")
+    ] = None,
+    dates: Annotated[
+        str | None,
+        text_option(
+            "--dates", "day-first|month-first", "How to read 01/02/2024, if it is unclear."
+        ),
+    ] = None,
+    profile: common.Profile = None,
+    out: common.Out = None,
+    as_json: common.Json = False,
+    no_report: common.NoReport = False,
+    dry_run: common.DryRun = False,
+    workers: common.Workers = None,
+    scheduler: common.Scheduler = None,
+) -> None:
+    """Settle a vendor's game logs again, and test the deal and the live RTP."""
+    if bare := [pair for pair in mapping or () if "=" not in pair]:
+        raise InputError(f"--map {bare[0]}: write OURS=THEIRS, as in round=GameId")
+    with showing_progress() as progress:
+        arguments: dict[str, Any] = {
+            "game": game,
+            "table": table,
+            "settings": common.parse_settings(settings),
+            "mapping": dict(pair.split("=", 1) for pair in mapping or ()),
+            "decimal": decimal,
+            "dates": dates,
+            "profile": profile,
+            "out": out,
+            "report": not no_report,
+            "workers": workers,
+            "scheduler": scheduler,
+            "progress": progress,
+        }
+        if dry_run:
+            preview = certify.audit(logs, dry_run=True, **arguments)
+        else:
+            job = certify.audit(logs, dry_run=False, **arguments)
+    if dry_run:
+        common.finish_preview(preview, as_json)
+    common.finish(job, as_json)

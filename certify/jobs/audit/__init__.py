@@ -1,0 +1,208 @@
+"""Auditing a vendor's game logs."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from certify.errors import InputError
+from certify.jobs.audit import assess, coverage, figures, monitoring
+from certify.jobs.audit.battery import battery_part
+from certify.jobs.audit.block import follows_shoes
+from certify.jobs.audit.dealing import DEPTHS, card_tests
+from certify.jobs.audit.exposure import Account
+from certify.jobs.audit.listing import FILES
+from certify.jobs.audit.meter import ADRIFT, READINGS
+from certify.jobs.audit.money import Money
+from certify.jobs.audit.passes import Totals, both_passes, channels_of
+from certify.jobs.audit.rulebook import DOUBLED, Cause
+from certify.jobs.audit.sequence import Sequence
+from certify.jobs.job import Job, Progress, Venue, band_of, hash_of
+from certify.jobs.run.assess import table_facts
+from certify.jobs.theory import rules_of
+from certify.logs.reader import LogReader, Spelling
+from certify.logs.sorting import Sorter
+from certify.options import documents_as_input
+from certify.profiles import Profile
+from certify.verdict import Part, family_size
+from games.documents import validate
+from games.layout import Layout, lay_out
+from games.loading import build_table
+from games.table import Table
+from reports.audit import AuditResult
+from reports.data_sets import Outlook, Preview
+from reports.results import Finding
+from reports.wording import plural
+from rng.stats.result import Result
+
+
+@dataclass(frozen=True)
+class Request:
+    logs: list[str]
+    table: Table
+    spelling: Spelling
+    profile: Profile
+
+
+def audit_again(plan: Mapping[str, Any], logs: list[str], venue: Venue) -> Job:
+    """Runs a stored plan on these files, which the caller holds against the plan's checksums."""
+    with documents_as_input():
+        table = build_table(plan["table"], "plan.json")
+        profile = validate(Profile, plan["profile"], "plan.json")
+    spelling = Spelling(plan["mapping"], plan["decimal"], plan["dates"])
+    return audit_logs(Request(logs, table, spelling, profile), venue)
+
+
+def _read(request: Request, scratch: Path, progress: Progress, rows: Sorter | None) -> LogReader:
+    layout = lay_out(request.table)
+    reader = LogReader(layout, request.spelling, Money.of(request.table).decimals, scratch)
+    for columns in reader.read(request.logs, lambda *done: progress("Reading the log", *done)):
+        if layout.table.seat_count > 1 and "seat" not in columns:
+            raise InputError(
+                f"{layout.table.name} has {layout.table.seat_count} seats, but the log has no seat "
+                "column to tell their hands apart. Name one with --map seat=NAME."
+            )
+        if rows:
+            rows.add(columns)
+    return reader
+
+
+def preview(request: Request, scratch: Path, progress: Progress) -> Preview:
+    reader, layout = _read(request, scratch, progress, None), lay_out(request.table)
+    facts = [
+        *(("Log", file.path) for file in reader.files),
+        ("Holds", plural(reader.places.rows, "bet")),
+        ("Columns used", ", ".join(reader.columns)),
+        ("Checked for", ", ".join(sorted(coverage.kinds_checked(layout, reader.columns)))),
+        ("A pass needs", plural(request.profile.minimum.log_rounds, "round")),
+    ]
+    notes = [*reader.notes, *coverage.gaps_in(layout, reader.columns)]
+    return Preview(items=[Outlook(name=request.table.name, facts=facts)], notes=notes)
+
+
+def audit_logs(request: Request, venue: Venue) -> Job:
+    layout, profile = lay_out(request.table), request.profile
+    rows = Sorter(venue.scratch / "rows", "key", "round")
+    reader = _read(request, venue.scratch, venue.progress, rows)
+    venue.begin(
+        {
+            "kind": "audit",
+            "table": request.table.model_dump(mode="json", exclude_none=True),
+            **asdict(request.spelling),
+            "profile": profile.model_dump(mode="json"),
+            "logs": [{"name": f.path, "sha256": f.checksums["sha256"]} for f in reader.files],
+        }
+    )
+    totals, sequence = both_passes(layout, reader, rows, venue)
+    notes = [*reader.notes, *coverage.gaps_in(layout, reader.columns), *coverage.limits_met(totals)]
+    rule, rounding = figures.rounding_of(layout, totals)
+    reading, waived = _doubts(totals, sequence, reader, notes)
+    groups = totals.listing.publish(venue.folder, rule, reading, waived)
+
+    facts = [figures.finding_of(group, layout.table.name) for group in groups]
+    part = _part(reader, totals, sequence, facts, profile, venue)
+    venue.progress("Judging", 0, 0)
+    money, shown, level = Money.of(layout.table), totals.books["shown"], profile.level
+    windows = monitoring.windows_of(shown, channels_of(reader))
+    overall = sum(shown.get("day", {}).values(), Account())
+    result = AuditResult(
+        **dict(rules_of(layout)),
+        files=reader.files,
+        columns=reader.columns,
+        rows=reader.places.rows,
+        rounds=totals.count("rounds"),
+        void_rounds=totals.count("void"),
+        tested_rounds=int(sequence.counts.sum()),
+        faults=groups,
+        fault_files=list(FILES),
+        rounding=rounding,
+        with_choices=list(layout.referee.chosen),
+        overall=monitoring.window("all bets", overall, money, level) if overall.staked else None,
+        daily=monitoring.charted(windows["rtp-daily"], money, level),
+        rolling=monitoring.charted(windows["rtp-rolling"], money, level),
+        by_stake=monitoring.charted(windows["rtp-by-stake"], money, level),
+        by_channel=monitoring.charted(windows["rtp-by-channel"], money, level),
+        band=band_of(level),
+        frequencies=figures.frequencies(sequence, level),
+        notes=notes,
+    )
+    names = [[each.bet for each in layout.settlements], money.decimals, channels_of(reader)]
+    return venue.finish(
+        [part],
+        profile,
+        digest=hash_of([json.dumps(names).encode(), *totals.hashes]),
+        minimum_sample=f"{profile.minimum.log_rounds:,} rounds in a log",
+        kind="audit",
+        audit=result,
+        bets=list(figures.bet_results(layout, totals, level, family_size(part.tests))),
+    )
+
+
+def _doubts(
+    totals: Totals, sequence: Sequence, reader: LogReader, notes: list[str]
+) -> tuple[str | None, set[Cause]]:
+    """How the meter is read, and the causes that this log cannot prove. Each adds to `notes`."""
+    reading, waived = None, set()
+    if totals.count("crowded") and "seat" not in reader.columns and DOUBLED in totals.listing:
+        waived.add(DOUBLED)
+        notes.append(
+            "Some rounds hold each of their rows twice. Other rounds show that several players "
+            "make the same bet, so without a seat column these cannot be called duplicates."
+        )
+    if totals.meter and "meter" in reader.columns:
+        reading = READINGS[totals.meter.faults.index(min(totals.meter.faults))]
+        notes.append(f"The meter was read as it stands {reading}.")
+        if sequence.tied and not totals.numbered:
+            waived.add(ADRIFT)
+            notes.append("Neither times nor ids order the rounds, so the meter was not followed.")
+    return reading, waived
+
+
+def _tests(layout: Layout, reader: LogReader, totals: Totals, sequence: Sequence) -> list[Result]:
+    referee, blind = layout.referee, totals.count("blind") > 0
+    tests = [
+        *assess.deal_tests(sequence, blind),
+        *monitoring.drift_tests(sequence.days, sequence.law),
+    ]
+    if blind:
+        tests += assess.showdown_tests(sequence, totals.sums["blind"])
+    if "cards" in totals.sums:
+        roles = referee.roles[:1] if blind else referee.roles
+        depths = DEPTHS if follows_shoes(layout, reader.columns) else ()
+        tests += card_tests(totals.sums["cards"], [*roles, *depths])
+    book = {} if blind else totals.books["tested" if referee.chosen else "shown"]
+    tests += assess.rtp_tests(layout, book)
+    return [*tests, *monitoring.window_tests(monitoring.windows_of(book, channels_of(reader)))]
+
+
+def _part(
+    reader: LogReader,
+    totals: Totals,
+    sequence: Sequence,
+    facts: list[Finding],
+    profile: Profile,
+    venue: Venue,
+) -> Part:
+    layout, name = sequence.layout, sequence.layout.table.name
+    tests = _tests(layout, reader, totals, sequence)
+    battery = battery_part(sequence, totals.count("blind") > 0, profile.minimum, venue)
+
+    def explain(rejected: list[Result]) -> list[Finding]:
+        ours = set(map(id, tests))
+        found = assess.explain(layout, [test for test in rejected if id(test) in ours])
+        named = {finding.kind for finding in found}
+        return found + [
+            f for f in (battery.explain(rejected) if battery else []) if f.kind not in named
+        ]
+
+    rounds, shortfalls = totals.count("rounds") - totals.count("void"), []
+    if (missing := profile.minimum.log_rounds - rounds) > 0:
+        shortfalls.append(
+            f"{name}: {plural(rounds, 'round')} played. A pass needs "
+            f"{profile.minimum.log_rounds:,}, which is {missing:,} more."
+        )
+    of_table, checked = table_facts(layout, profile)
+    checked |= coverage.kinds_checked(layout, reader.columns)
+    every = [*tests, *(battery.tests if battery else ())]
+    return Part(name, every, explain, [*facts, *of_table], frozenset(checked), shortfalls)

@@ -1,0 +1,150 @@
+"""The statistical tests of a whole log, and what their failures mean."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from certify.jobs.audit.block import shares_shoes
+from certify.jobs.audit.exposure import Account
+from certify.jobs.audit.monitoring import Book
+from certify.jobs.audit.sequence import Sequence
+from certify.jobs.audit.tolerance import rtp_test
+from games.layout import Layout
+from games.referee import DealLaw
+from games.showdown import End
+from reports.results import Finding
+from reports.wording import percent, plural
+from rng.arrays import Array
+from rng.stats.frequency import chi_square, hit_count, too_even
+from rng.stats.result import Result
+from rng.stats.runs import up_and_down, wald_wolfowitz
+
+_WINDOWS = {
+    "rtp-since": "from {} to the end of the log",
+    "rtp-rolling": "in the 30 days to {}",
+    "rtp-daily": "on {}",
+    "rtp-by-stake": "on stakes of {}",
+    "rtp-by-channel": "in the channel {}",
+    "rtp": "of {}",
+}
+
+
+def by_score(law: DealLaw, per_code: Array) -> Array:
+    return np.array([per_code[law.scores == score].sum() for score in np.unique(law.scores)])
+
+
+def deal_tests(sequence: Sequence, blind: bool) -> Iterator[Result]:
+    """A round counts once, however many bets and seats it has."""
+    law, layout, counts = sequence.law, sequence.layout, sequence.counts
+    rounds, scores, chances = int(counts.sum()), by_score(law, counts), by_score(law, law.chances)
+    if not blind:
+        yield replace(chi_square(counts, law.chances), about="deals")
+        if not shares_shoes(layout):  # rounds from one shoe really are more even
+            yield replace(too_even(counts, law.chances), about="deals")
+    if blind or len(chances) < len(law.chances):
+        yield replace(chi_square(scores, chances), about=law.score_name)
+    for name, hit in law.events.items():
+        test = hit_count(int(counts[hit].sum()), rounds, float(law.chances @ hit))
+        yield replace(test, about=name)
+    if layout.referee.own_hands and not layout.referee.law:  # rare hands, as a jackpot's are
+        for hand, (hits, chance) in enumerate(zip(scores.tolist(), chances.tolist(), strict=True)):
+            code = int((law.scores == hand).argmax())
+            name = layout.game.describe(layout.game.outcomes[code]).partition(",")[0]
+            yield replace(hit_count(hits, rounds, chance), about=f"{name} dealt")
+    if series := sequence.series:
+        length = int(series.counts.sum())
+        yield replace(up_and_down(int(series.turns), length, chances), about=law.score_name)
+        for (name, hit), runs in zip(
+            law.events.items(), sequence.counter.runs(series), strict=True
+        ):
+            hits = int(series.counts[hit].sum())
+            yield replace(wald_wolfowitz(hits, length - hits, int(runs)), about=name)
+
+
+def showdown_tests(sequence: Sequence, hidden: Array) -> Iterator[Result]:
+    """For a log that hides a dealer's card which players saw. Null: good hands, which are seldom
+    folded, win and lose as often as theory says. Statistic: each count, by the exact binomial,
+    after every `hidden` hand is taken to have fallen in the log's favour. Any sample will do."""
+    law, outcomes = sequence.law, sequence.layout.game.outcomes
+    for least, name in ((1, "a pair or better"), (2, "over a pair")):
+        among = law.scores >= least
+        hands, doubt = int(sequence.counts[among].sum()), int(hidden[among].sum())
+        for end in (End.UNQUALIFIED, End.WIN, End.LOSE):
+            hit = among & np.array([outcome.end is end for outcome in outcomes])
+            chance = float(law.chances @ hit / (law.chances @ among))
+            hits = int(sequence.counts[hit].sum())
+            kindest = min(max(round(hands * chance), hits - doubt), hits + doubt)
+            test = hit_count(kindest, hands, chance)
+            yield replace(test, statistic=hits, about=f"{name}, {end.words}")
+
+
+def rtp_tests(layout: Layout, book: Book) -> Iterator[Result]:
+    suffix = " at best play" * bool(layout.referee.chosen and not layout.referee.law)
+    bets = {
+        layout.settlements[bet].bet: account
+        for bet, account in sorted(book.get("bet", {}).items())
+        if account.staked and not layout.jackpot_on(layout.settlements[bet])
+    }
+    if len(bets) > 1:
+        bets = {"all bets": sum(book["day"].values(), Account()), **bets}
+    for name, account in bets.items():
+        yield replace(rtp_test("rtp", account), about=name + suffix)
+
+
+def drift_began(tests: list[Result]) -> str | None:
+    """The day from which the log departs most clearly from theory, among these tests."""
+    dated = [test for test in tests if test.id in ("rtp-since", "outcome-drift")]
+    return (min(dated, key=lambda test: test.log_p or 0).about or "")[-10:] if dated else None
+
+
+def explain(layout: Layout, rejected: list[Result]) -> list[Finding]:
+    def worst(*ids: str) -> tuple[Result, str] | None:
+        if not (tests := [test for test in rejected if test.id in ids]):
+            return None
+        others = f" {plural(len(tests) - 1, 'other test')} of this kind failed too."
+        return min(tests, key=lambda test: test.log_p or 0), others * (len(tests) > 1)
+
+    messages: dict[str, str] = {}
+    if found := worst(*_WINDOWS) or worst("outcome-drift"):
+        test, others = found
+        began = f" The drift began about {day}." if (day := drift_began(rejected)) else ""
+        messages["rtp-drift"] = f"{_drift(layout, test)}{began}{others}"
+    if found := worst("log-cards", "log-ranks"):
+        test, others = found
+        messages["biased-shuffle"] = (
+            f"Cards do not come up as a fair shuffle would deal them. For {test.about}, the "
+            f"chi-square is {test.statistic:,.0f}, where about {test.expected:,.0f} is "
+            f"expected.{others}"
+        )
+    if found := worst("chi-square", "hit-count"):
+        test, others = found
+        what = "count" if test.id == "hit-count" else "chi-square"
+        messages["frequency-mismatch"] = (
+            f"Results do not come up as often as theory says. The {what} for '{test.about}' is "
+            f"{test.statistic:,.0f}, where about {test.expected:,.0f} is expected.{others}"
+        )
+    if found := worst("runs", "runs-up-down"):
+        test, others = found
+        messages["dependence"] = (
+            f"The order of results is not random: '{test.about}' has {test.statistic:,.0f} "
+            f"runs, where about {test.expected:,.0f} are expected.{others}"
+        )
+    if worst("too-even"):
+        messages["too-even"] = "Outcomes are spread more evenly than chance allows."
+    return [Finding(kind=k, part=layout.table.name, message=text) for k, text in messages.items()]
+
+
+def _drift(layout: Layout, test: Result) -> str:
+    if test.id == "outcome-drift":
+        return (
+            f"'{test.about}' came up {test.statistic:,.0f} times, where about "
+            f"{test.expected:,.0f} is expected."
+        )
+    referee, whose = layout.referee, ""
+    if referee.chosen and test.id != "rtp":
+        whose = " of the bets that involve no choice" if referee.law else " at best play"
+    return (
+        f"The RTP{whose} {_WINDOWS[test.id].format(test.about)} was {percent(test.statistic or 0)}, "
+        f"where theory gives {percent(test.expected or 0)}."
+    )

@@ -1,0 +1,241 @@
+"""Audits one block of whole rounds. This is what a worker runs."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from certify.jobs.audit import rulebook
+from certify.jobs.audit.dealing import tally_cards
+from certify.jobs.audit.exposure import risks, tally_view
+from certify.jobs.audit.money import EVERY_RULE, RULES, UNKNOWN, Money, pay_table, total
+from certify.jobs.audit.rulebook import Cause, bets_among
+from certify.jobs.audit.seating import Seating, seat
+from certify.logs.moments import DAY
+from certify.logs.rows import VOID, Columns
+from certify.logs.sorting import picked, starts_of
+from games.cards import NO_CARD
+from games.layout import Layout, lay_out
+from games.referee import UNSETTLED, Hands, Ruling
+from games.table import Table
+from rng.arrays import Array
+from rng.battery import Tally
+
+VIEWS = ("bet", "day", "band", "channel")
+MISPAID = Cause("wrong-payout", "A bet was paid the wrong amount")
+WRONG_PRIZE = Cause("jackpot-mismatch", "A jackpot bet was paid the wrong amount")
+_UNFINISHED = Cause("wrong-draw", "The dealer's hand stops before it settles a bet")
+_NOT_OFFERED = Cause("over-limit", "A bet that was not on offer was settled")
+_LATEST = np.iinfo(np.int64).max
+
+
+@dataclass
+class Audited:
+    tally: Tally = field(default_factory=dict)
+    marks: list[tuple[Cause, Columns]] = field(default_factory=list)
+    """The rows at fault. Those of MISPAID may yet be cleared by a rule of rounding."""
+    moved: list[int] = field(default_factory=list)
+    """For each rule of rounding: what the payouts that it explains exceed the exact ones by."""
+    hands: Columns = field(default_factory=dict)
+    """What the tests of order need."""
+    prizes: Columns = field(default_factory=dict)
+
+
+def follows_shoes(layout: Layout, columns: list[str] | Columns) -> bool:
+    return "shoe" in columns and shares_shoes(layout)
+
+
+def shares_shoes(layout: Layout) -> bool:
+    return layout.table.opening_rounds > 1 or layout.table.has_cut_card
+
+
+def audit_block(table: Table, rows: Columns | Path) -> Audited:
+    if isinstance(rows, Path):
+        with rows.open("rb") as file:
+            columns = {name: np.load(file) for name in np.load(file).tolist()}
+    else:
+        columns = {name: np.require(column, requirements="CWA") for name, column in rows.items()}
+    layout = lay_out(table)
+    return _Block(layout, seat(columns, layout.referee)).audit()
+
+
+class _Block:
+    def __init__(self, layout: Layout, seating: Seating) -> None:
+        self.layout, self.seating, self.rows = layout, seating, seating.rows
+        self.money, self.pays = Money.of(layout.table), pay_table(layout)
+        self.found = Audited()
+        terms = layout.progressive
+        self.on_jackpot = bets_among(layout, [terms.bet] if terms else [])[self.rows["bet"]]
+        # A bet that closes late in a shoe may have been handed back for that reason.
+        self.closable = bets_among(layout, layout.referee.closes_after)[self.rows["bet"]]
+        self.refunded = self.rows["payout"] == self.rows["stake"]
+
+    def mark(self, cause: Cause, rows: Array, **known: Array) -> None:
+        if len(at := np.flatnonzero(rows) if rows.dtype == bool else rows):
+            marks = picked({n: self.rows[n] for n in ("row", "bet", "stake", "payout")} | known, at)
+            marks |= picked(self.seating.deal, self.seating.hands.of_row[at])
+            self.found.marks.append((cause, marks))
+
+    def audit(self) -> Audited:
+        seating, layout = self.seating, self.layout
+        for cause, rounds in rulebook.contradictions(layout, seating):
+            self.mark(cause, seating.rounds.firsts[rounds])
+        barred = self._refunds()
+        believed = ~(seating.void | seating.torn)[seating.rounds.of_row[seating.hands.firsts]]
+        shown = seating.deal["player"][:, 0] != NO_CARD
+        judged = np.flatnonzero(believed & (shown | seating.hands.any(~barred)))
+        sound, dealt, outcomes = self._deal(judged)
+        self._settle(barred, outcomes, dealt)
+        if sound:
+            self._pass_on(*sound, barred)
+        crowded = seating.rounds.any(seating.repeats) & ~(rulebook.doubled(seating) | seating.torn)
+        self.found.tally |= {
+            "digest": np.frombuffer(seating.digest, np.uint8),
+            "rounds": np.array(len(seating.rounds.firsts)),
+            "void": np.array(seating.void.sum()),
+            "crowded": np.array(crowded.sum()),
+        }
+        return self.found
+
+    def _refunds(self) -> Array:
+        """Checks the bets that take no part, and returns which they are."""
+        rows, referee = self.rows, self.layout.referee
+        barred, refunded = np.zeros(len(self.refunded), bool), self.refunded
+        if referee.own_hands and (void := self.seating.status == VOID).any():
+            # What was added to the stake before the round was voided comes back too.
+            actions = self.seating.deal["actions"][self.seating.hands.of_row]
+            added = ((actions == ord("P")) | (actions == ord("D"))).sum(axis=1)
+            each = 1 if referee.law else self.pays.staked.max() - 1
+            main = void & bets_among(self.layout, referee.chosen[:1])[rows["bet"]]
+            refunded = refunded | main & (rows["payout"] == rows["stake"] * (1 + each * added))
+        for cause, among in rulebook.bars(self.layout, self.seating):
+            self.mark(cause, among & ~barred & ~refunded, due=rows["stake"])
+            barred |= among
+        return barred | self.closable & refunded
+
+    def _deal(self, judged: Array) -> tuple[tuple[Array, Hands, Ruling] | None, Array, Array]:
+        """The hands that were judged; and by hand, the code of its deal and its open outcomes."""
+        layout, firsts = self.layout, self.seating.hands.firsts
+        dealt = np.zeros(len(firsts), np.int64)
+        if not len(judged):
+            return None, dealt, np.full((len(firsts), 1), UNSETTLED)
+        ruling = layout.referee.judge(hands := self.seating.to_judge(judged))
+        for breach in ruling.breaches:
+            self.mark(Cause(breach.kind, breach.cause), firsts[judged[breach.hands]])
+        outcomes = np.full((len(firsts), ruling.outcomes.shape[1]), UNSETTLED, np.int32)
+        outcomes[judged], dealt[judged] = ruling.outcomes, ruling.dealt
+        tally, cards, roles = self.found.tally, ruling.cards, ruling.roles
+        if ruling.blind:
+            hidden = ruling.dealt[hands.dealer[:, 0] == NO_CARD]
+            tally["blind"] = np.bincount(hidden, minlength=len(layout.game.outcomes))
+        if cards is not None and roles is not None and not follows_shoes(layout, self.rows):
+            sizes = layout.referee.draw.copies or 1, len(layout.referee.roles)
+            tally["cards"], overdrawn = tally_cards(cards, roles, hands.opens, *sizes)
+            self.mark(rulebook.OVERDRAWN, firsts[judged[overdrawn]])
+        return (judged, hands, ruling), dealt, outcomes
+
+    def _settle(self, barred: Array, open_outcomes: Array, dealt: Array) -> None:
+        rows, pays, hand = self.rows, self.pays, self.seating.hands.of_row
+        stake, paid, outcome = rows["stake"], rows["payout"], open_outcomes[:, 0][hand]
+        line, live = pays.line_of[rows["bet"], outcome], ~barred & (outcome != UNSETTLED)
+        if open_outcomes.shape[1] > 1:
+            each = pays.line_of[rows["bet"][:, None], open_outcomes[hand]]
+            unfinished = live & (each != line[:, None]).any(axis=1)
+            self.mark(_UNFINISHED, unfinished)
+            live &= ~unfinished
+        self.mark(_NOT_OFFERED, live & (line < 0) & ~self.refunded, due=stake)
+        live &= line >= 0
+        exact, inexact = pays.exact(stake * live, line)
+        if terms := self.layout.progressive:
+            won = live & self.on_jackpot & np.isin(outcome, list(terms.prizes))
+            shares = won & np.isin(outcome, [code for code, p in terms.prizes.items() if p.share])
+            facts = {name: rows[name] for name in ("row", "key", "bet", "stake", "payout")}
+            self.found.prizes = picked(facts | {"outcome": outcome}, won)
+            exact = np.where(shares, paid, exact)
+            self.mark(WRONG_PRIZE, live & self.on_jackpot & (paid != exact), due=exact, line=line)
+        fits = self.money.fitting(paid, exact, inexact)
+        fits[~live | self.on_jackpot | self.refunded & (exact == stake)] = EVERY_RULE
+        known = {"due": exact, "inexact": inexact, "fits": fits, "line": line, "outcome": outcome}
+        self.mark(MISPAID, odd := np.flatnonzero(fits != EVERY_RULE), **known)
+        gap = (paid - exact)[odd]
+        self.found.moved = [total(gap[fits[odd] >> bit & 1 > 0]) for bit in range(len(RULES))]
+        self.found.tally["fits"] = np.bincount(fits[odd], minlength=EVERY_RULE)
+        self.found.tally["lines"] = np.bincount(line[live], minlength=len(pays.lines))
+
+        # Rounding is reported by itself, and must not pass for a drift.
+        staked, fair = stake * pays.staked[line], np.where(fits > 0, exact, paid)
+        surprise = (fair - risks(self.layout).rtp[rows["bet"]] * staked) * ~self.on_jackpot
+        bets = {"bet": rows["bet"], "stake": stake, "staked": staked, "paid": paid}
+        bets |= {"surprise": surprise, "round": self.seating.rounds.of_row}
+        self._post("shown", bets, live)
+        referee = self.layout.referee
+        if referee.law:
+            self._post("tested", bets, live & ~bets_among(self.layout, referee.chosen)[rows["bet"]])
+        elif referee.chosen:
+            at_best = stake * risks(self.layout).surprise[rows["bet"], dealt[hand]]
+            mean = np.array([float(self.layout.exact(s).staked) for s in self.layout.settlements])
+            staked = (stake * mean[rows["bet"]]).astype(np.int64)
+            self._post("tested", bets | {"surprise": at_best, "staked": staked}, live)
+
+    def _times(self) -> Array:
+        """By round: when betting closed, or else its first bet. Zero if the log does not say."""
+        rounds = self.seating.rounds
+        times = np.zeros(len(rounds.firsts), np.int64)
+        for name in ("time", "closed_at"):
+            if (column := self.rows.get(name)) is not None:
+                first = rounds.reduce(np.minimum, np.where(column > 0, column, _LATEST))
+                times = np.where(first < _LATEST, first, times)
+        return times
+
+    def _post(self, book: str, bets: Columns, chosen: Array) -> None:
+        edges = self.money.one * 10 ** np.arange(18 - self.money.decimals)
+        cells = {"bet": bets["bet"].astype(np.int64), "day": (self._times() // DAY)[bets["round"]]}
+        cells["band"] = np.searchsorted(edges, bets["stake"], "right")
+        if "channel" in self.rows:
+            cells["channel"] = self.rows["channel"].astype(np.int64)
+        for view, cell in cells.items():
+            among = chosen if view == "bet" else chosen & ~self.on_jackpot
+            part = bets | {"cell": cell}
+            part = part if among.all() else picked(part, among)
+            tally = tally_view(self.layout, part, part["cell"])
+            self.found.tally |= {f"{book} {view} {name}": each for name, each in tally.items()}
+
+    def _pass_on(self, judged: Array, hands: Hands, ruling: Ruling, barred: Array) -> None:
+        rows, rounds = self.rows, self.seating.rounds
+        firsts = self.seating.hands.firsts[judged]
+        of_round = rounds.of_row[firsts]
+        # Seats share a dealer, so one of them, picked blindly, stands for the round.
+        seats = np.diff(np.flatnonzero(hands.opens), append=len(firsts))
+        stands = np.zeros(len(firsts), bool)
+        stands[
+            np.flatnonzero(hands.opens) + (hands.salt[hands.opens] >> 40).astype(int) % seats
+        ] = 1
+        out = {"row": rows["row"][firsts], "key": rows["key"][firsts], "draws": ruling.draws}
+        out |= {"time": self._times()[of_round], "dealt": ruling.dealt.astype(np.uint16)}
+        out["tested"] = stands & (ruling.outcomes[:, 0] != UNSETTLED)
+
+        def by_round(marked: Array, values: Array, how: np.ufunc = np.maximum) -> Array:
+            blank = UNKNOWN if how is np.maximum else _LATEST
+            reduced: Array = rounds.reduce(how, np.where(marked, values, blank))[of_round]
+            return np.where(reduced == _LATEST, UNKNOWN, reduced)
+
+        if self.layout.progressive and "meter" in rows:
+            staked = self.on_jackpot & ~barred
+            out["stakes"], shown = rounds.count(staked)[of_round], staked & (rows["meter"] >= 0)
+            out["low"] = by_round(shown, rows["meter"], np.minimum)
+            out["high"] = by_round(shown, rows["meter"])
+        if not follows_shoes(self.layout, rows) or ruling.cards is None or ruling.roles is None:
+            self.found.hands = picked(out, stands)
+            return
+        shoe = rounds.reduce(np.maximum, rows["shoe"])[of_round]
+        out |= {"shoe": np.where(shoe > 0, shoe, -out["key"]), "opens": starts_of(of_round)}
+        out |= {"cards": ruling.cards, "roles": ruling.roles}
+        if self.layout.referee.closes_after:
+            places, standing = np.arange(len(barred)), self.seating.status == 0
+            for name, marked in (("taken", ~barred), ("returned", self.refunded & standing)):
+                at = by_round(self.closable & marked, places)
+                for column in ("row", "bet", "stake", "payout"):
+                    out[f"{name} {column}"] = np.where(
+                        at >= 0, rows[column][at].astype(int), UNKNOWN
+                    )
+        self.found.hands = out

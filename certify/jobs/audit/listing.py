@@ -1,0 +1,141 @@
+"""Every row at fault: kept on disk, grouped by cause, and written out as Parquet and CSV."""
+
+import pickle
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from certify.evidence import Folder
+from certify.jobs.audit.block import MISPAID
+from certify.jobs.audit.examples import example
+from certify.jobs.audit.money import RULES, Money, total
+from certify.jobs.audit.rulebook import Cause
+from certify.logs.reader import LogReader
+from certify.logs.rows import Columns
+from certify.logs.sorting import picked
+from games.layout import Layout
+from games.table import Rounding
+from reports.audit import Example, FaultGroup
+
+FILES = ("findings.parquet", "findings.csv")
+_EXAMPLES = 3
+_TEXTS = ("kind", "cause", "round", "bet", "file")
+_AMOUNTS = {"stake": "stake", "paid": "payout", "due": "due"}
+
+
+@dataclass
+class _Group:
+    count: int = 0
+    over: int = 0
+    under: int = 0
+    examples: list[Example] = field(default_factory=list)
+
+
+class Listing:
+    def __init__(self, layout: Layout, reader: LogReader, path: Path) -> None:
+        self._layout, self._reader, self._path = layout, reader, path
+        self._money = Money.of(layout.table)
+        self._stored: list[tuple[Cause, str | None, int]] = []
+
+    def __contains__(self, cause: Cause) -> bool:
+        return any(cause == stored for stored, *_ in self._stored)
+
+    def add(self, cause: Cause, marks: Columns, only_if: str | None = None) -> None:
+        """`only_if` names a way of reading the log under which alone these rows are at fault."""
+        if len(marks["row"]):
+            with self._path.open("ab") as file:
+                self._stored.append((cause, only_if, file.tell()))
+                pickle.dump(marks, file)
+
+    def _marks(
+        self, rule: Rounding, reading: str | None, waived: Collection[Cause]
+    ) -> Iterator[tuple[Cause, Columns]]:
+        for cause, only_if, offset in sorted(self._stored, key=lambda each: each[0]):
+            if cause in waived or only_if not in (None, reading):
+                continue
+            with self._path.open("rb") as file:
+                file.seek(offset)
+                marks: Columns = pickle.load(file)
+            if cause != MISPAID:
+                yield cause, marks
+                continue
+            marks = picked(marks, marks["fits"] >> RULES.index(rule) & 1 == 0)
+            marks["due"] = self._money.rounded(rule, marks["due"], marks["inexact"])
+            kinds = [each.bet.partition(":")[0] for each in self._layout.settlements]
+            for kind in dict.fromkeys(kinds[bet] for bet in np.unique(marks["bet"])):
+                among = np.array([each == kind for each in kinds])[marks["bet"]]
+                words = f"A bet on {kind} was paid the wrong amount"
+                yield Cause(cause.kind, words), picked(marks, among)
+
+    def publish(
+        self, folder: Folder, rule: Rounding, reading: str | None, waived: Collection[Cause]
+    ) -> list[FaultGroup]:
+        import pyarrow.csv
+        import pyarrow.parquet
+
+        groups: dict[Cause, _Group] = {}
+        amount = pa.decimal128(38, self._money.decimals)
+        fields = [*((n, pa.string()) for n in _TEXTS), ("line", pa.int64())]
+        schema = pa.schema([*fields, *((name, amount) for name in _AMOUNTS)])
+        with ExitStack() as stack:
+            binary, text = (stack.enter_context(folder.writing(name)) for name in FILES)
+            parquet = pyarrow.parquet.ParquetWriter(binary, schema, write_page_checksum=True)
+            stack.enter_context(parquet)
+            csv = stack.enter_context(pyarrow.csv.CSVWriter(text, schema))
+            for cause, marks in self._marks(rule, reading, waived):
+                columns = self._columns(cause, marks, amount)
+                parquet.write_table(pa.table(columns, schema))
+                inert = {name: _as_text(columns[name]) for name in ("round", "file")}
+                csv.write_table(pa.table(columns | inert, schema))
+                self._count(groups.setdefault(cause, _Group()), marks, columns)
+        return [
+            FaultGroup(
+                kind=cause.kind,
+                cause=cause.words,
+                count=group.count,
+                overpaid=self._money.spell(group.over, comma=""),
+                underpaid=self._money.spell(group.under, comma=""),
+                examples=group.examples,
+            )
+            for cause, group in sorted(groups.items())
+        ]
+
+    def _columns(self, cause: Cause, marks: Columns, amount: Any) -> dict[str, Any]:
+        count, (starts, names) = len(marks["row"]), zip(*self._reader.parts, strict=True)
+        rounds, lines = self._reader.places.of(marks["row"])
+        bets = pa.array([each.bet for each in self._layout.settlements])
+        names = tuple(name.encode(errors="replace").decode() for name in names)
+        columns = {
+            "kind": pa.repeat(cause.kind, count),
+            "cause": pa.repeat(cause.words, count),
+            "round": rounds,
+            "bet": bets.take(marks["bet"]) if "bet" in marks else pa.nulls(count, pa.string()),
+            "file": pa.array(names).take(np.searchsorted(starts, marks["row"], "right") - 1),
+            "line": pa.array(lines),
+        }
+        for name, ours in _AMOUNTS.items():
+            whole = pa.array(marks[ours]) if ours in marks else pa.nulls(count, pa.int64())
+            columns[name] = whole.cast(pa.decimal128(38, 0)).view(amount)
+        return columns
+
+    def _count(self, group: _Group, marks: Columns, columns: dict[str, Any]) -> None:
+        group.count += len(marks["row"])
+        if "due" in marks:
+            gap = marks["payout"] - marks["due"]
+            group.over += total(gap[gap > 0])
+            group.under += total(-gap[gap < 0])
+        for at in range(min(len(marks["row"]), _EXAMPLES - len(group.examples))):
+            where = {name: columns[name][at].as_py() for name in ("round", "bet", "file", "line")}
+            words = example(self._layout, {name: column[at] for name, column in marks.items()})
+            group.examples.append(Example(**where, words=words))
+
+
+def _as_text(cells: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return pc.replace_substring_regex(cells, r"^(\s*[=+\-@\t\r＝＋－＠])", r"'\1")  # noqa: RUF001

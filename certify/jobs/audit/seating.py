@@ -1,0 +1,147 @@
+"""Puts a block's rows in one fixed order, and gathers them into rounds, seats and hands."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from certify.logs.rows import DISCONNECTED, VOID, Columns
+from certify.logs.sorting import in_order, picked, starts_of
+from games.cards import NO_CARD
+from games.referee import Hands, Referee
+from rng.arrays import Array, Bytes
+from rng.jit import index, kernel
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Runs of neighbouring rows."""
+
+    firsts: Array
+    of_row: Array
+
+    @classmethod
+    def at(cls, opens: Array) -> "Groups":
+        return cls(np.flatnonzero(opens), np.cumsum(opens) - 1)
+
+    def count(self, marked: Array) -> Array:
+        return np.bincount(self.of_row[marked], minlength=len(self.firsts))
+
+    def any(self, marked: Array) -> Array:
+        return self.count(marked) > 0
+
+    def reduce(self, how: np.ufunc, values: Array) -> Array:
+        reduced: Array = how.reduceat(values, self.firsts)
+        return reduced
+
+
+@dataclass(frozen=True)
+class Seating:
+    rows: Columns
+    rounds: Groups
+    seats: Groups
+    hands: Groups
+    deal: Columns
+    """By hand: the fullest account that its rows give of the cards and actions."""
+    repeats: Array
+    """By row: whether the row before holds the same bet of the same seat."""
+    copies: Array
+    """By row: whether the row before is the same in every way."""
+    torn: Array
+    """By round: whether its rows disagree."""
+    digest: bytes
+
+    @property
+    def status(self) -> Array:
+        return self.rows.get("status", np.zeros(len(self.repeats), np.uint8))
+
+    @property
+    def void(self) -> Array:
+        """By round."""
+        return ~self.rounds.any(self.status != VOID)
+
+    def to_judge(self, chosen: Array) -> Hands:
+        firsts, deal = self.hands.firsts[chosen], picked(self.deal, chosen)
+        return Hands(
+            starts_of(self.rounds.of_row[firsts]),
+            deal["player"],
+            deal.get("dealer", deal["player"]),
+            deal.get("actions", deal["player"]),
+            self.hands.any(self.status == DISCONNECTED)[chosen],
+            self.rows["tag"][firsts],
+        )
+
+
+def _content(rows: Columns) -> list[str]:
+    return sorted(rows.keys() - {"row"})
+
+
+def _fingerprints(rows: Columns) -> Array:
+    prints = np.zeros(len(rows["key"]), np.uint64)
+    for name in _content(rows):
+        column = rows[name]
+        for words in column.view(np.uint64).T if column.ndim > 1 else [column.astype(np.uint64)]:
+            prints ^= words
+            prints *= _MIX
+            prints ^= prints >> np.uint64(32)
+    return prints
+
+
+def seat(rows: Columns, referee: Referee) -> Seating:
+    """`rows` are sorted by key, and hold whole rounds."""
+    opens = starts_of(rows["key"], rows["tag"])
+    if opens.sum() > starts_of(rows["key"]).sum():  # such as 7 and 007
+        rows = picked(rows, np.lexsort((rows["tag"], rows["key"])))
+        opens = starts_of(rows["key"], rows["tag"])
+    rounds, prints = Groups.at(opens), _fingerprints(rows)
+    order = np.argsort(
+        rounds.of_row << 40 | (prints >> np.uint64(24)).view(np.int64), kind="stable"
+    )
+    rank = rounds.of_row << 32 | rows["bet"]
+    if "seat" in rows:
+        rank |= rows["seat"].astype(np.int64) << 8
+    order = in_order({"order": order}, rank[order])["order"]
+    rows, rank, prints = picked(rows, order), rank[order], prints[order]
+
+    seats = Groups.at(starts_of(rank >> 8)) if "seat" in rows else rounds
+    hands = seats if referee.own_hands else rounds
+    deal, torn = {}, np.zeros(len(rounds.firsts), bool)
+    for name in rows.keys() & {"player", "dealer", "actions"}:
+        groups = rounds if name == "dealer" else hands
+        fullest, differs = _fullest(rows[name], groups.firsts, referee.own_hands)
+        torn[rounds.of_row[groups.firsts[differs]]] = True
+        deal[name] = rows[name].take(fullest[groups.of_row[hands.firsts]], axis=0)
+    if "shoe" in rows:
+        shoe = rounds.reduce(np.maximum, rows["shoe"])[rounds.of_row]
+        torn |= rounds.any((rows["shoe"] != shoe) & (rows["shoe"] > 0))
+
+    digest = hashlib.sha256()
+    for name in _content(rows):
+        if rows[name].any():
+            digest.update(name.encode())
+            digest.update(rows[name].data)
+    repeats, copies = ~starts_of(rank), ~starts_of(rank, prints)
+    return Seating(rows, rounds, seats, hands, deal, repeats, copies, torn, digest.digest())
+
+
+@kernel
+def _fullest(cells: Bytes, firsts: Array, may_stop_short: bool) -> tuple[Array, Array]:
+    """Each group's longest row, and whether another contradicts it. An empty row never does."""
+    fullest, differs = firsts.copy(), np.zeros(len(firsts), np.bool_)
+    for group in range(len(firsts)):
+        stop = firsts[group + 1] if group + 1 < len(firsts) else len(cells)
+        for row in range(firsts[group] + 1, stop):
+            for place in range(cells.shape[1]):
+                new, old = (
+                    cells[index(row), index(place)],
+                    cells[index(fullest[group]), index(place)],
+                )
+                if new != old:
+                    short = new == NO_CARD or old == NO_CARD
+                    differs[group] |= not (short and (may_stop_short or place == 0))
+                    fullest[group] = row if old == NO_CARD else fullest[group]
+                if new != old or new == NO_CARD:
+                    break
+    return fullest, differs

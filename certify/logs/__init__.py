@@ -1,0 +1,1 @@
+"""Reads vendors' game logs into columns of whole numbers, a row for each bet."""

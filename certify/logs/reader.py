@@ -1,0 +1,127 @@
+"""Reads logs in any of the containers that `verify` takes."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from certify.errors import InputError
+from certify.inputs import parquet
+from certify.inputs.containers import Member, Unpacker
+from certify.inputs.data import Hints, Reading
+from certify.inputs.documents import json_text
+from certify.inputs.faults import Fault, NoValues, blamed_on, plain
+from certify.inputs.formats import is_json, refuse_foreign
+from certify.inputs.sources import Source, files_in, is_paper, name_of
+from certify.inputs.text import Text, decoded, encoding_of
+from certify.inputs.workbooks import sheets
+from certify.logs.amounts import Amounts
+from certify.logs.cells import stretches
+from certify.logs.header import find_header
+from certify.logs.moments import Moments
+from certify.logs.names import Places
+from certify.logs.rows import Columns, RowReader
+from games.layout import Layout
+from reports.data_sets import FileFacts
+
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+DATE_ORDERS = ("day-first", "month-first")
+_HEAD = 1 << 16
+_MOST_ROWS = 1 << 30
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What the user says of how the logs are written."""
+
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    decimal: str | None = None
+    dates: str | None = None
+
+
+class LogReader:
+    """Its attributes are complete once `read` has been run to its end."""
+
+    def __init__(self, layout: Layout, spelling: Spelling, decimals: int, scratch: Path) -> None:
+        self.files: list[FileFacts] = []
+        self.columns: list[str] = []
+        self.notes: list[str] = []
+        self.places = Places(scratch)
+        self.parts: list[tuple[int, str]] = []
+        """The first row of each file or sheet, and its name."""
+        self._rows = RowReader(layout)
+        self._layout, self._spelling = layout, spelling
+        self._decimals, self._scratch = decimals, scratch
+
+    @property
+    def labels(self) -> dict[str, dict[str, int]]:
+        return self._rows.labels
+
+    def read(self, logs: Sequence[str], progress: Callable[[int, int], None]) -> Iterator[Columns]:
+        for location in _files(logs):
+            with closing(Source(location, progress)) as source, blamed_on(source.name):
+                for member in Unpacker(source, self._scratch):
+                    yield from self._member(member)
+                sums = source.checksums()
+            if any(file.checksums == sums for file in self.files):
+                raise InputError(f"{plain(source.name, 500)} is given twice. Name each log once.")
+            self.files.append(FileFacts(path=source.name, size=source.size, checksums=sums))
+        if not self.places.rows:
+            raise InputError(f"{plain(name_of(logs[0]), 500)}: the log holds no bets.")
+
+    def _member(self, member: Member) -> Iterator[Columns]:
+        if member.workbook is None:
+            with blamed_on(member.name):
+                yield from self._table(member.name, self._text(member))
+            return
+        with blamed_on(member.name):
+            for sheet, text in sheets(member.workbook):
+                with blamed_on(name := f"{member.name}, sheet {sheet}"):
+                    try:
+                        yield from self._table(name, text)
+                    except NoValues:
+                        self.notes.append(f"{plain(name, 200)} has no log's header: not read.")
+
+    def _text(self, member: Member) -> Text:
+        if not (head := member.stream.peek(_HEAD)):
+            raise Fault("the file is empty. Ask for it again.")
+        if head.startswith(parquet.SIGNATURE):
+            return parquet.parquet_text(member.stream.as_file(self._scratch))
+        refuse_foreign(head)
+        if (encoding := encoding_of(member.stream)) is None:
+            raise Fault("this is not text. Save the log as CSV, xlsx, JSON or Parquet.")
+        stream = decoded(member.stream, encoding)
+        if is_json(stream.peek(_HEAD)):
+            return json_text(stream, Reading(member.name, Hints(), self._scratch))[0]
+        return Text(stream)
+
+    def _table(self, name: str, text: Text) -> Iterator[Columns]:
+        spelling = self._spelling
+        header = find_header(text, self._layout.referee.columns, spelling.mapping)
+        if self.columns and (odd := set(self.columns) ^ header.places.keys()):
+            raise Fault(
+                f"only some of the logs have the column {min(odd)}. Audit them apart, or leave it "
+                f"out with --map {min(odd)}="
+            )
+        self.columns = sorted(header.places)
+        self.parts.append((self.places.rows, name))
+        amounts = Amounts(self._decimals, DECIMAL_MARKS.get(spelling.decimal or ""))
+        moments = Moments(DATE_ORDERS.index(spelling.dates) if spelling.dates else None)
+        places = list(header.places.items())
+        for cells in stretches(
+            text.stream, header.separator, header.next_line, header.width, places
+        ):
+            columns, first = self._rows.read(cells, amounts, moments), self.places.rows
+            self.places.add(cells["round"])
+            if self.places.rows > _MOST_ROWS:
+                raise Fault(f"an audit takes {_MOST_ROWS:,} rows at most. Audit the log in parts.")
+            yield columns | {"row": np.arange(first, self.places.rows, dtype=np.int32)}
+
+
+def _files(logs: Sequence[str]) -> Iterator[str]:
+    for location in logs:
+        with blamed_on(name_of(location)):
+            inside = files_in(location)
+        yield from [location] if inside is None else (f for f in inside if not is_paper(f))

@@ -1,0 +1,68 @@
+"""The part of the results document that describes an audit. Money is exact, as decimal text."""
+
+from pydantic import Field
+
+from reports.data_sets import FileFacts
+from reports.tables import Frequencies, Record, TableRules
+
+
+class Example(Record):
+    round: str
+    bet: str | None
+    file: str
+    line: int
+    words: str
+
+
+class FaultGroup(Record):
+    """The rows at fault for one cause."""
+
+    kind: str
+    cause: str
+    count: int
+    overpaid: str
+    underpaid: str
+    examples: list[Example]
+
+
+class RoundingFacts(Record):
+    rule: str
+    declared: bool = Field(description="Otherwise it is the rule that explains the most payouts")
+    unit: str
+    payouts: int = Field(description="Those that are not whole units, and follow the rule")
+    to_players: str = Field(description="What they exceed the exact amounts by")
+
+
+class Window(Record):
+    """Some of the log's bets. Honest windows of one kind all lie between `low` and `high`, at the
+    profile's confidence, where players play their best."""
+
+    name: str
+    rounds: int
+    staked: str
+    paid: str
+    rtp: float
+    expected: float
+    low: float
+    high: float
+
+
+class AuditResult(TableRules):
+    files: list[FileFacts]
+    columns: list[str] = Field(description="Those that were used")
+    rows: int
+    rounds: int
+    void_rounds: int
+    tested_rounds: int = Field(description="Those whose deal is held against theory")
+    faults: list[FaultGroup]
+    fault_files: list[str] = Field(description="In the output folder: every row at fault")
+    rounding: RoundingFacts
+    with_choices: list[str] = Field(description="Bets whose actual RTP is shown, but not judged")
+    overall: Window | None = Field(description="Like all windows, it leaves out a jackpot")
+    daily: list[Window]
+    rolling: list[Window] = Field(description="The 30 days up to each day")
+    by_stake: list[Window]
+    by_channel: list[Window]
+    band: float
+    frequencies: Frequencies
+    notes: list[str]

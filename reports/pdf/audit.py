@@ -1,0 +1,171 @@
+"""What the report says of an audited log."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from reports import sentences
+from reports.audit import AuditResult, Window
+from reports.audit_words import amount, audit_facts
+from reports.pdf import blocks, charts
+from reports.pdf.batch import rules_and_pays
+from reports.pdf.blocks import Block
+from reports.pdf.listing import smallest_p_values, test_table
+from reports.pdf.plot import Axis, Plot, linear
+from reports.results import Results
+from reports.tables import BetResult
+from reports.wording import percent, plural, printable
+
+WHOSE = (
+    "The client supplied this log. The lab did not see it being written, so the results speak of "
+    "the rounds in it, and of the game only as far as the log is true and complete."
+)
+_MOST_BETS_IN_PLACE = 24
+_MOST_TESTS_IN_PLACE = 8
+_DATE_TICKS = 3
+
+
+def overview(audit: AuditResult) -> Iterator[Block]:
+    logs = ", ".join(file.path for file in audit.files[:3]) + ", ..." * (len(audit.files) > 3)
+    yield blocks.facts([("Table", audit.title), ("Log", printable(logs)), *audit_facts(audit)])
+
+
+def section(results: Results, audit: AuditResult) -> Iterator[Block]:
+    confidence, tests = sentences.confidence(results), results.tests_of(audit.name)
+    yield blocks.heading(f"{audit.title}: every round", new_page=True)
+    yield blocks.paragraph(
+        f"{plural(audit.rounds, 'round')} were dealt and settled again by the table's rules."
+        + " No row is at fault." * (not audit.faults)
+    )
+    yield from _faults(audit)
+    if audit.notes:
+        yield blocks.label("Scope")
+        yield blocks.bullets(audit.notes)
+
+    yield blocks.heading(f"{audit.title}: the deal and the return")
+    grouped = {example.round for group in audit.faults for example in group.examples}
+    if others := [each for each in results.findings if each.round not in grouped]:
+        yield blocks.bullets(f"{each.message} ({each.kind})" for each in others)
+    if audit.tested_rounds:
+        yield blocks.columns(
+            charts.counts(audit.frequencies),
+            charts.count_deviations(audit.frequencies, audit.band, confidence),
+        )
+    caption = f"All of an honest log's points lie in the band at least {confidence} of the time"
+    caption += ", at best play." if audit.with_choices else "."
+    if len(audit.daily) > 1:
+        yield blocks.columns(
+            _by_day(audit.daily).block("RTP by day", caption),
+            _by_day(audit.rolling).block("RTP over the last 30 days", caption),
+        )
+    views = {"Stake": audit.by_stake, "Channel": audit.by_channel}
+    views = {title: windows for title, windows in views.items() if len(windows) > 1}
+    if views:
+        plots = [_by_class(t, w).block(f"RTP by {t.lower()}", caption) for t, w in views.items()]
+        yield blocks.columns(*plots)
+    for title, windows in views.items():
+        yield _window_table(title, windows)
+    if 0 < len(bets := _placed(results)) <= _MOST_BETS_IN_PLACE:
+        yield blocks.label("Return to player, by bet")
+        yield from _bet_table(bets, confidence)
+    yield from smallest_p_values(tests, _MOST_TESTS_IN_PLACE)
+    yield from rules_and_pays(audit)
+
+
+def appendix(results: Results, audit: AuditResult) -> Iterator[Block]:
+    yield blocks.heading("The logs", 2)
+    for file in audit.files:
+        rows = [("Log", printable(file.path)), ("Size", plural(file.size, "byte"))]
+        yield blocks.facts([*rows, ("SHA-256", file.checksums["sha256"])], code=("SHA-256",))
+    yield blocks.note(f"Columns used: {', '.join(audit.columns)}. No other was read.")
+    if len(bets := _placed(results)) > _MOST_BETS_IN_PLACE:
+        yield blocks.heading(f"{audit.title}: every bet", 2)
+        yield from _bet_table(bets, sentences.confidence(results))
+    yield blocks.heading(f"{audit.title}: every test", 2)
+    yield from test_table(results.tests_of(audit.name))
+
+
+def _faults(audit: AuditResult) -> Iterator[Block]:
+    if not audit.faults:
+        return
+    rows = [
+        (each.kind, each.cause, f"{each.count:,}", amount(each.overpaid), amount(each.underpaid))
+        for each in audit.faults
+    ]
+    yield blocks.table(("Kind", "Cause", "Count", "Overpaid", "Underpaid"), rows, "lwrrr")
+    yield blocks.note(f"{' and '.join(audit.fault_files)} in the output folder list every one.")
+    for group in audit.faults:
+        yield blocks.label(group.cause)
+        yield blocks.bullets(
+            f"Round {printable(each.round)}, line {each.line:,}"
+            + f": {each.words}." * bool(each.words)
+            for each in group.examples
+        )
+
+
+def _plot(x: Axis, xs: Sequence[float], windows: Sequence[Window]) -> Plot:
+    # One thin window's band would flatten all the rest.
+    widths = sorted(each.high - each.low for each in windows)
+    usual = [each for each in windows if each.high - each.low <= 3 * widths[len(widths) // 2]]
+    shown = [value for each in usual for value in (each.low, each.high, each.rtp)]
+    plot = Plot(x, linear("Return to player", shown, lambda share: f"{100 * share:g}%"))
+    points = list(zip(xs, windows, strict=True))
+    plot.add("dots", [(at, w.rtp) for at, w in points if w.low <= w.rtp <= w.high])
+    return plot.add("crosses", [(at, w.rtp) for at, w in points if not w.low <= w.rtp <= w.high])
+
+
+def _by_day(windows: Sequence[Window]) -> Plot:
+    days = [date.fromisoformat(each.name).toordinal() for each in windows]
+    span = days[-1] - days[0]
+    marked = sorted({days[0] + span * (2 * n + 1) // (2 * _DATE_TICKS) for n in range(_DATE_TICKS)})
+    ticks = [(day, str(date.fromordinal(day))) for day in marked]
+    plot = _plot(Axis("Day", days[0] - 0.5, days[-1] + 0.5, ticks), days, windows)
+    plot.band(days, [each.low for each in windows], [each.high for each in windows])
+    return plot.add("dashed", [(day, w.expected) for day, w in zip(days, windows, strict=True)])
+
+
+def _by_class(title: str, windows: Sequence[Window]) -> Plot:
+    labels = [printable(each.name).replace("to under", "to")[:14] for each in windows]
+    ticks = list(enumerate(labels))[:: 1 + len(labels) // 6]
+    plot = _plot(Axis(title, -0.6, len(labels) - 0.4, ticks), range(len(labels)), windows)
+    for at, each in enumerate(windows):
+        ends = [at - 0.3, at + 0.3]
+        plot.band(ends, [each.low] * 2, [each.high] * 2)
+        plot.add("dashed", [(end, each.expected) for end in ends])
+    return plot
+
+
+def _window_table(title: str, windows: Sequence[Window]) -> Block:
+    rows = [
+        (
+            printable(each.name),
+            f"{each.rounds:,}",
+            amount(each.staked),
+            percent(each.rtp),
+            percent(each.expected),
+            f"{percent(each.low)} to {percent(each.high)}",
+        )
+        for each in windows
+    ]
+    return blocks.table((title, "Rounds", "Staked", "RTP", "Theory", "Tolerance"), rows, "wrrrrr")
+
+
+def _placed(results: Results) -> list[BetResult]:
+    return [bet for bet in results.bets if bet.observed]
+
+
+def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
+    rows = []
+    for bet in bets:
+        if seen := bet.observed:
+            interval = " to ".join(map(percent, seen.rtp_interval or ())) or "-"
+            least = (
+                "not judged" if seen.detectable_error is None else percent(seen.detectable_error)
+            )
+            rows.append(
+                (bet.bet, f"{seen.rounds:,}", percent(bet.rtp), percent(seen.rtp), interval, least)
+            )
+    header = ("Bet", "Rounds", "Theory", "Observed", f"{confidence} interval", "Detectable")
+    yield blocks.table(header, rows, "wrrrrr")
+    yield blocks.note(
+        "Detectable: about the smallest error in RTP that these stakes would show 95 times in 100."
+    )

@@ -1,0 +1,136 @@
+"""Logs as people send them."""
+
+import gzip
+import json
+import random
+from datetime import datetime
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pypdf
+import pytest
+
+from certify import InputError
+from certify.api.setting import venue_for
+from certify.jobs.audit import audit_again
+from certify.logs import sorting
+from tests import logs
+from tests.reference import ROOT
+
+ROWS = logs.log("baccarat", 400)
+HEADER = "round,player,banker,bet,stake,payout"
+ROW = "1,4h 3d,4c 5s,banker,20,39"
+
+
+def essence(results):
+    return results.digest, results.tests, results.findings, results.audit.daily
+
+
+def respelt(column, spell):
+    return [row | {name: spell(row[name]) for name in column.split()} for row in ROWS]
+
+
+def european(amount):
+    return f"{Decimal(amount):,.2f} €".translate(str.maketrans(",.", ".,"))
+
+
+def timed(form):
+    return respelt("time", lambda time: datetime.fromisoformat(time).strftime(form))
+
+
+def suit_first(hand):
+    return ",".join(card[::-1].upper().replace("T", "10") for card in hand.split())
+
+
+FORMS = {
+    "decimal commas": respelt("stake payout", european),
+    "dollars": respelt("stake payout", lambda amount: f"${Decimal(amount):,}"),
+    "float noise": respelt("payout", lambda amount: f"{float(amount):.17g}"),
+    "suit signs": respelt("player banker", lambda x: x.translate(str.maketrans("cdhs", "♣♦♥♠"))),
+    "suit first": respelt("player banker", suit_first),
+    "bets in words": respelt("bet", lambda bet: bet.replace("-", " ").title()),
+    "american dates": timed("%m/%d/%Y %I:%M:%S %p"),
+    "german dates": timed("%d.%m.%Y %H:%M:%S"),
+    "zones": timed("%Y-%m-%dT%H:%M:%S.000+00:00"),
+    "any order": random.Random(1).sample(ROWS, len(ROWS)),
+    "extra columns": [{"Name": 'Smith; "Ann"\nJr', **row} for row in ROWS],
+    "capitals": [{name.upper(): cell for name, cell in row.items()} for row in ROWS],
+}
+
+
+def test_spellings_give_the_same_result(audit, tmp_path):
+    expected = essence(audit(ROWS))
+    for name, rows in FORMS.items():
+        assert essence(audit(logs.write(tmp_path / f"{name}.csv", rows, ";"))) == expected, name
+
+
+def test_containers_give_the_same_result(audit, tmp_path):
+    expected, text = essence(audit(ROWS)), logs.write(tmp_path / "a.csv", ROWS, "\t").read_text()
+    (tmp_path / "a.gz").write_bytes(gzip.compress(f"Export\n\n{text}".encode("utf-16")))
+    (tmp_path / "a.json").write_text(json.dumps(respelt("player banker", str.split), indent=1))
+    pq.write_table(pa.Table.from_pylist(respelt("payout", float)), tmp_path / "a.parquet")
+    for name in ("a.gz", "a.json", "a.parquet"):
+        assert essence(audit(tmp_path / name)) == expected, name
+
+
+def test_spilling_and_other_machines_change_nothing(audit, monkeypatch, client):
+    rows = logs.log("blackjack", 1500)
+    monkeypatch.setattr(sorting, "BLOCK_ROWS", 1000)
+    expected = essence(audit(rows, "blackjack"))
+    monkeypatch.setattr(sorting, "_RUN_ROWS", 600)
+    monkeypatch.setattr("certify.logs.cells._CHUNK", 20_000)
+    random.Random(1).shuffle(rows)
+    assert essence(audit(rows, "blackjack", workers=None, scheduler=client)) == expected
+
+
+def test_the_digest_changes_with_the_data(audit):
+    assert audit(ROWS).digest != audit([ROWS[0] | {"channel": "shop"}, *ROWS[1:]]).digest
+
+
+@pytest.mark.parametrize(
+    ("log", "message"),
+    [
+        (f"{HEADER}\n{ROW}\n\n2,4h 3d,4c 5s,banker,20,", "line 4: payout '' is empty"),
+        (f"{HEADER}\n2,4h 3d,4c 5s,banker,20,39,50", "line 2: the row has more cells"),
+        (f"{HEADER}\n2,4h 3d,4c 5s,banker,1.000,1.950", "stake '1.000' could hold .* --decimal"),
+        (f"{HEADER}\n2,4h 3d,4c 5s,banker,-20,39", "stake '-20' is not an amount"),
+        (f"{HEADER}\n2,4h 3d,4c 5s,banker,$20,€39", "second currency"),
+        (f"{HEADER}\n2,4h 3,4c 5s,banker,20,39", "player '4h 3' is not a hand"),
+        (f"{HEADER}\n2,4h 3d,4c 5s,bankr,20,39", "bet 'bankr' is not a bet of baccarat"),
+        (f'{HEADER}\n{ROW}\n2,"4h 3d,4c 5s,banker,20,39', "line 3: the row never ends"),
+        (f"{HEADER}\n{ROW}\n,,,,20,39", "line 3: round '' is empty"),
+        (f"{HEADER},time\n{ROW},01/02/2024", "either of two dates. Pass --dates"),
+        (f"{HEADER},status\n{ROW},odd", "status 'odd' is not void"),
+        (f"{HEADER.replace('stake', 'wager')}\n{ROW}", "no column is named stake.*--map stake="),
+        (f"{HEADER}\n", "holds no bets"),
+    ],
+)
+def test_what_cannot_be_read_is_named(audit, log, message):
+    with pytest.raises(InputError, match=message):
+        audit(log)
+    assert not audit.out.exists()
+
+
+def test_options_settle_what_is_ambiguous_and_a_plan_runs_again(audit, tmp_path):
+    log = "Id,player,banker,bet,stake,payout,time\n1,4h 3d,4c 5s,banker,1.000,1.950,01/02/2024"
+    how = {"mapping": {"round": "id"}, "decimal": "comma", "dates": "month-first"}
+    first = audit(log, settings={"max_stake": 5000, "rounding": "down"}, **how)
+    assert [(day.name, day.paid) for day in first.audit.daily] == [("2024-01-02", "1950.00")]
+    plan = json.loads((audit.out / "plan.json").read_text())
+    with venue_for({"out": tmp_path / "again", "report": False, "workers": 1}) as venue:
+        again = audit_again(plan, [first.audit.files[0].path], venue).results
+    assert (again.digest, again.audit) == (first.digest, first.audit)
+
+
+def test_the_example_shows_what_its_page_says(cli):
+    log = ROOT / "examples/baccarat-log.csv"
+    assert "Columns used" in cli("audit", log, "--game=baccarat", "--dry-run").stdout
+    done = cli("audit", log, "--game", "baccarat", "--set", "max_stake=1000", "--out", "out")
+    assert done.returncode == 1
+    page = " ".join((ROOT / "docs/audit.md").read_text().split())
+    findings = [line for line in done.stdout.splitlines() if line.startswith("- ")]
+    assert len(findings) == 5
+    assert all(line in page for line in findings)
+    report = " ".join(each.extract_text() for each in pypdf.PdfReader("out/report.pdf").pages)
+    assert "should return 39.00; 40.00 was paid" in " ".join(report.split())
