@@ -83,7 +83,7 @@ class Amounts:
         if not _GROUPED.fullmatch(whole) or not (part or "0").isdecimal():
             raise ValueError("is not an amount of money. Write one such as 1234.50.")
         figures = re.sub(r"\D", "", whole) + part
-        value = Fraction(int(figures), 10 ** len(part)) * 10**self.places
+        value = Fraction(int(figures) * 10**self.places, 10 ** len(part))
         # A spreadsheet's 0.30000000000000004 stands for 0.3.
         if value.denominator != 1 and len(figures.lstrip("0")) < _FLOAT_DIGITS:
             raise ValueError(f"has over {self.places} decimals. Set the table's money_unit.")

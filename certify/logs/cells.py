@@ -98,7 +98,7 @@ def _split(
         while True:
             while at < size and text[index(at)] == _SPACE:
                 at += 1
-            start, closing = at, -1
+            start, closing = at, -2
             if at < size and text[index(at)] == _QUOTE:
                 at += 1
                 while at < size - 1 and not (text[at] == _QUOTE and text[at + 1] != _QUOTE):

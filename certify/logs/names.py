@@ -8,17 +8,22 @@ import pyarrow as pa
 
 from certify.logs.cells import Cells
 from rng.arrays import Array, Bytes
-from rng.jit import index, kernel
+from rng.jit import index, inline, kernel
 
 _LONGEST = 200
-_ZERO = ord("0")
+_ZERO, _POINT, _COMMA, _SPACE, _PLUS, _E = b"0., +e"
+_NO_BREAK = (0xC2, 0xA0, 0xE2, 0x80, 0xAF)
 
 
 def keys_of(cells: Cells) -> tuple[Array, Array]:
     """A key that puts T7-9 before T7-10, and a hash of the whole id. An empty id has key 0."""
     if (long := cells.stops - cells.starts > _LONGEST).any():
         raise cells.fault(int(long.argmax()), f"is over {_LONGEST} bytes. Check the column.")
-    return _keys(cells.text, cells.starts, cells.stops)
+    keys, tags = _keys(cells.text, cells.starts, cells.stops)
+    if (keys < 0).any():
+        complaint = "has lost digits in a spreadsheet. Export the column as text."
+        raise cells.fault(int(keys.argmin()), complaint)
+    return keys, tags
 
 
 class Places:
@@ -63,21 +68,54 @@ def _joined(text: Bytes, starts: Array, sizes: Array) -> Bytes:
     return out
 
 
+@inline
+def _as_whole_number(text: Bytes, start: int, stop: int, digits: Bytes) -> int:
+    """Copies the digits of 1,001 or 1001.0, and gives their count. For other text it gives 0."""
+    size, run, marks = 0, 0, 0
+    for at in range(start, stop):
+        byte = text[at]
+        if _ZERO <= byte <= _ZERO + 9:
+            digits[size] = byte
+            size, run = size + 1, run + 1
+        elif byte in (_POINT, _COMMA, _SPACE) or byte in _NO_BREAK:
+            zeros = 1 <= stop - at - 1 <= 2 and text[at + 1] == text[stop - 1] == _ZERO
+            if zeros and byte in (_POINT, _COMMA) and (run == 3 or not marks):
+                return size
+            if run > 3 or (marks and 0 < run < 3) or not size:
+                return 0
+            run, marks = 0, marks + 1
+        else:
+            return 0
+    return size * (run == 3)
+
+
 @kernel
-def _keys(text: Bytes, starts: Array, stops: Array) -> tuple[Array, Array]:
+def _keys(cells: Bytes, starts: Array, stops: Array) -> tuple[Array, Array]:
+    """A number such as 1.23457E+17 has the key -1."""
     keys, tags = np.zeros(len(starts), np.int64), np.zeros(len(starts), np.uint64)
+    text = np.empty(_LONGEST, np.uint8)
     for row in range(len(starts)):
         start, stop = int(starts[row]), int(stops[row])
-        digits = stop
-        while digits > max(start, stop - 18) and _ZERO <= text[index(digits - 1)] <= _ZERO + 9:
+        size, marked = stop - start, False
+        for at in range(size):
+            text[index(at)] = cells[index(start + at)]
+            marked |= not _ZERO <= text[index(at)] <= _ZERO + 9
+        if marked and _ZERO <= text[0] <= _ZERO + 9:
+            if size > 5 and text[1] in (_POINT, _COMMA) and text[size - 4] | 32 == _E:
+                keys[row] = -1 * (text[size - 3] == _PLUS)
+            size = _as_whole_number(cells, start, stop, text) or size
+            for at in range(size * (size == stop - start)):
+                text[at] = cells[start + at]
+        digits = size
+        while digits > max(0, size - 18) and _ZERO <= text[index(digits - 1)] <= _ZERO + 9:
             digits -= 1
         tag, prefix, number = np.uint64(0), 0, 0
-        for at in range(start, stop):
+        for at in range(size):
             tag = (tag ^ np.uint64(text[index(at)])) * np.uint64(0x9E3779B97F4A7C15)
             tag ^= tag >> np.uint64(32)
             if at < digits:
                 prefix = int(np.int64(tag >> np.uint64(2)))
             else:
                 number = 10 * number + (text[index(at)] - _ZERO)
-        keys[row], tags[row] = prefix + number + (stop > start), tag
+        keys[row], tags[row] = keys[row] or prefix + number + (size > 0), tag
     return keys, tags

@@ -1,6 +1,7 @@
 """From a stretch of cells to columns of whole numbers."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -104,7 +105,8 @@ class RowReader:
         known = self.labels.setdefault(column, {})
 
         def number(text: str) -> int:
-            place = known.setdefault(text.casefold()[:60], len(known))
+            text = unicodedata.normalize("NFKC", text[:60]).casefold().rstrip(".")
+            place = known.setdefault(re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", text), len(known))
             if place >= _MOST_LABELS[column]:
                 raise ValueError(f"is one of too many. To leave them out, pass --map {column}=")
             return place

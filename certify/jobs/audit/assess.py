@@ -145,6 +145,6 @@ def _drift(layout: Layout, test: Result) -> str:
     if referee.chosen and test.id != "rtp":
         whose = " of the bets that involve no choice" if referee.law else " at best play"
     return (
-        f"The RTP{whose} {_WINDOWS[test.id].format(test.about)} was {percent(test.statistic or 0)}, "
-        f"where theory gives {percent(test.expected or 0)}."
+        f"The RTP{whose} {_WINDOWS[test.id].format(test.about)} was "
+        f"{percent(test.statistic or 0)}, where theory gives {percent(test.expected or 0)}."
     )

@@ -54,7 +54,9 @@ def audit_block(table: Table, rows: Columns | Path) -> Audited:
         with rows.open("rb") as file:
             columns = {name: np.load(file) for name in np.load(file).tolist()}
     else:
-        columns = {name: np.require(column, requirements="CWA") for name, column in rows.items()}
+        columns = {
+            name: np.require(column, requirements=["C", "W", "A"]) for name, column in rows.items()
+        }
     layout = lay_out(table)
     return _Block(layout, seat(columns, layout.referee)).audit()
 
@@ -111,7 +113,8 @@ class _Block:
         for cause, among in rulebook.bars(self.layout, self.seating):
             self.mark(cause, among & ~barred & ~refunded, due=rows["stake"])
             barred |= among
-        return barred | self.closable & refunded
+        barred |= self.closable & refunded
+        return barred
 
     def _deal(self, judged: Array) -> tuple[tuple[Array, Hands, Ruling] | None, Array, Array]:
         """The hands that were judged; and by hand, the code of its deal and its open outcomes."""

@@ -14,6 +14,8 @@ from rng.stats.result import Result
 DEPTHS = tuple(f"{nth} quarter of the shoe" for nth in ("first", "second", "third", "last"))
 _QUARTERS = len(DEPTHS)
 _ONE = 1 << 30
+# The chances hang on the cards seen, so pooling thin cells by them would pool the lucky ones.
+_LEAST_PER_CELL = 30
 
 
 def tally_cards(
@@ -33,7 +35,7 @@ def card_tests(counts: Counts, names: Sequence[str | None]) -> Iterator[Result]:
     Statistic: Pearson's, of the cards and of their ranks, against the sum of those chances. The
     differences form a martingale whose variance is at most the multinomial's, so the upper tail is
     cautious and the lower is not used (Hall and Heyde, Martingale Limit Theory, 1980, chapter 3).
-    Needs two cells of ten; a thinner role is covered by the test of all cards alone.
+    Needs 30 cards a cell; a thinner role is covered by the test of all cards alone.
     """
     roles = [i for i, name in enumerate(names[: counts.shape[2] - _QUARTERS]) if name]
     parts = {name: counts[:, :, i] for i, name in enumerate(names) if name}
@@ -43,13 +45,10 @@ def card_tests(counts: Counts, names: Sequence[str | None]) -> Iterator[Result]:
         if not seen.any():
             continue
         chances = expected / expected.sum(dtype=float)
-        ranks, shares = (each.reshape(len(RANKS), -1).sum(axis=1) for each in (seen, chances))
-        for test in (
-            chi_square(seen, chances, "log-cards"),
-            chi_square(ranks, shares, "log-ranks"),
-        ):
-            if test.log_p is not None:
-                yield replace(test, about=name)
+        for test, cells in (("log-cards", DECK), ("log-ranks", len(RANKS))):
+            if seen.sum() >= _LEAST_PER_CELL * cells:
+                counted, shares = (each.reshape(cells, -1).sum(axis=1) for each in (seen, chances))
+                yield replace(chi_square(counted, shares, test), about=name)
 
 
 @kernel

@@ -15,6 +15,7 @@ from games.layout import Layout
 from games.odds import Figures
 from games.table import Rounding
 from reports.audit import FaultGroup, RoundingFacts
+from reports.audit_words import amount
 from reports.results import Finding
 from reports.tables import BetResult, Frequencies, Observed
 from reports.wording import printable
@@ -86,7 +87,7 @@ def rounding_of(layout: Layout, totals: Totals) -> tuple[Rounding, RoundingFacts
 def finding_of(group: FaultGroup, part: str) -> Finding:
     first = group.examples[0]
     sums = {"overpaid": group.overpaid, "underpaid": group.underpaid}
-    money = "".join(f", {amount} {way}" for way, amount in sums.items() if not _is_zero(amount))
+    money = "".join(f", {amount(text)} {way}" for way, text in sums.items() if text.strip("0."))
     times = "once" if group.count == 1 else f"{group.count:,} times"
     where = f"round {printable(first.round)}" + f": {first.words}" * bool(first.words)
     lead = "In" if group.count == 1 else "For example, in"
@@ -98,7 +99,3 @@ def finding_of(group: FaultGroup, part: str) -> Finding:
         line=first.line,
         round=first.round,
     )
-
-
-def _is_zero(amount: str) -> bool:
-    return not amount.strip("0.")

@@ -69,8 +69,8 @@ class Meter:
             loose = np.append(self._closing[reading][1], at_least[:-1])
             adrift = known & (due != UNKNOWN) & np.where(loose, opening < due, opening != due)
             shown = {"shown": opening + added * reading, "meter": due + added * reading}
-            marks = {name: cents * self._cent for name, cents in shown.items()}
-            self._mark(ADRIFT, picked(marks | {"row": rounds["row"]}, adrift), reading)
+            meters = {name: each * self._cent for name, each in shown.items()}
+            self._mark(ADRIFT, picked(meters | {"row": rounds["row"]}, adrift), reading)
             self._closing[reading] = int(closing[-1]), bool(at_least[-1])
 
     def _mark(self, cause: Cause, marks: Columns, reading: int) -> None:

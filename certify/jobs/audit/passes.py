@@ -82,7 +82,9 @@ def both_passes(
     sequence = Sequence(layout, law, listing, totals.meter, venue.scratch / "draws")
     for number, hands in enumerate(played.blocks()):
         venue.progress("Following the deal", number, -(-played.rows // BLOCK_ROWS))
-        writable = {name: np.require(each, requirements="CWA") for name, each in hands.items()}
+        writable = {
+            name: np.require(each, requirements=["C", "W", "A"]) for name, each in hands.items()
+        }
         venue.keep(f"log/deal-{number:06}", tally := sequence.add(writable))
         totals.add(tally)
     return totals, sequence

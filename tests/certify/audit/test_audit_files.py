@@ -53,6 +53,8 @@ FORMS = {
     "american dates": timed("%m/%d/%Y %I:%M:%S %p"),
     "german dates": timed("%d.%m.%Y %H:%M:%S"),
     "zones": timed("%Y-%m-%dT%H:%M:%S.000+00:00"),
+    "ids as floats": respelt("round shoe", float),
+    "ids in thousands": respelt("round", "{:,}".format),
     "any order": random.Random(1).sample(ROWS, len(ROWS)),
     "extra columns": [{"Name": 'Smith; "Ann"\nJr', **row} for row in ROWS],
     "capitals": [{name.upper(): cell for name, cell in row.items()} for row in ROWS],
@@ -103,6 +105,7 @@ def test_the_digest_changes_with_the_data(audit):
         (f"{HEADER},time\n{ROW},01/02/2024", "either of two dates. Pass --dates"),
         (f"{HEADER},status\n{ROW},odd", "status 'odd' is not void"),
         (f"{HEADER.replace('stake', 'wager')}\n{ROW}", "no column is named stake.*--map stake="),
+        (f"{HEADER}\n1.23457E+17{ROW[1:]}", "lost digits in a spreadsheet"),
         (f"{HEADER}\n", "holds no bets"),
     ],
 )

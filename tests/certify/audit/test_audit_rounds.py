@@ -150,7 +150,7 @@ def test_a_shoe_holds_only_so_many_of_a_card(audit):
     rows = [
         f"{n},4h {n + 2}d,{pair},big,1,0,7" for n, pair in enumerate(["4c 5s", "3c 6s", "2c 7s"])
     ]
-    results = audit(text(BACCARAT + ",shoe", *rows), settings={"decks": 2})
+    results = audit(text(BACCARAT + ",shoe", *rows), settings={"decks": 2, "bets": ["big"]})
     assert [(each.kind, each.round) for each in results.findings] == [("impossible-draw", "2")]
 
 
