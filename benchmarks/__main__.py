@@ -6,12 +6,13 @@ from pathlib import Path
 
 from benchmarks.batches import BATCHES
 from benchmarks.files import FILES
+from benchmarks.logs import AUDIT
 from benchmarks.measure import CERTIFY, Bench, Yardstick, cost_of
 from benchmarks.scaling import SCALING
 
 
 def main() -> None:
-    rows = {row.name: row for row in (*BATCHES, *FILES, *SCALING)}
+    rows = {row.name: row for row in (*BATCHES, *FILES, AUDIT, *SCALING)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(rows))
     parser.add_argument("--repeats", type=int, default=3)

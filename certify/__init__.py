@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from certify.api.batches import run
     from certify.api.files import verify
     from certify.api.issuing import report
+    from certify.api.logs import audit
     from certify.api.odds import theory
     from certify.api.replaying import replay, show_round
     from certify.jobs.job import Job
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "Job",
     "JobError",
+    "audit",
     "replay",
     "report",
     "run",
@@ -30,6 +32,7 @@ __all__ = [
 
 _HOMES = {
     "Job": "jobs.job",
+    "audit": "api.logs",
     "replay": "api.replaying",
     "report": "api.issuing",
     "run": "api.batches",

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from reports.audit import AuditResult
 from reports.data_sets import DataSetResult, FileFacts
 from reports.details import Details
 from reports.tables import BetResult, Record, TableResult
@@ -92,7 +93,7 @@ class Attempt(Record):
 
 class Results(Record):
     schema_version: Literal[1] = Field(1, alias="schema")
-    kind: Literal["run", "verify"]
+    kind: Literal["run", "verify", "audit"]
     id: str
     verdict: Verdict
     digest: str
@@ -112,6 +113,7 @@ class Results(Record):
     tables: list[TableResult] = []
     bets: list[BetResult] = []
     data_sets: list[DataSetResult] = []
+    audit: AuditResult | None = None
     tests: list[TestResult]
     plan: dict[str, Any] = Field(description="The job as resolved: the same as plan.json")
 
@@ -119,7 +121,8 @@ class Results(Record):
     def files(self) -> list[FileFacts]:
         """The vendor's files that the job read."""
         source = self.batch.source if self.batch else None
-        return [file for file in (source, *(each.file for each in self.data_sets)) if file]
+        read = (source, *(each.file for each in self.data_sets))
+        return [*filter(None, read), *(self.audit.files if self.audit else ())]
 
     def tests_of(self, part: str) -> list[TestResult]:
         return [test for test in self.tests if test.part == part]

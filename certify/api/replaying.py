@@ -60,7 +60,7 @@ def replay(
     with scratch_folder() as scratch, connect(workers, scheduler) as cluster:
         for results in stored:
             venue = Rehearing(
-                folder or Folder(str(scratch)),
+                Folder(str(scratch / "output")),
                 cluster,
                 scratch,
                 progress or quiet,

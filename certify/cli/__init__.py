@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from certify.cli import generate, replay, report, run, tables, theory, verify
+from certify.cli import audit, generate, replay, report, run, tables, theory, verify
 from certify.cli.common import Exit, complain
 from certify.errors import InputError, JobError
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(verify.verify)
+app.command()(audit.audit)
 app.command()(report.report)
 app.command()(replay.replay)
 app.command()(theory.theory)

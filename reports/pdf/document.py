@@ -6,7 +6,7 @@ from typing import Any
 
 from reports import sentences
 from reports.issue import Issue
-from reports.pdf import batch, blocks, charts, data_sets, front
+from reports.pdf import audit, batch, blocks, charts, data_sets, front
 from reports.pdf.blocks import Block
 from reports.pdf.methods import describe
 from reports.results import Results
@@ -45,10 +45,13 @@ def _chapters(results: Results) -> Iterator[Block]:
         yield from batch.section(results, table)
     for data in results.data_sets:
         yield from data_sets.section(results, data)
+    if results.audit:
+        yield from audit.section(results, results.audit)
     yield from _methods(results)
     yield from _reproduction(results)
     appendix = [block for table in results.tables for block in batch.appendix(results, table)]
     appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
+    appendix += audit.appendix(results, results.audit) if results.audit else []
     if appendix:
         yield blocks.heading("Appendix", new_page=True)
         yield from appendix

@@ -5,12 +5,16 @@ from collections.abc import Iterator, Sequence
 from reports import sentences
 from reports.details import Details
 from reports.issue import Issue
-from reports.pdf import batch, blocks, data_sets
+from reports.pdf import audit, batch, blocks, data_sets
 from reports.pdf.blocks import Block
 from reports.results import Results
 from reports.wording import plural
 
-TITLES = {"run": "Game certification batch", "verify": "Test of a generator's output"}
+TITLES = {
+    "run": "Game certification batch",
+    "verify": "Test of a generator's output",
+    "audit": "Audit of a game's log",
+}
 _MOST_NOTES = 6
 _WORST_FIRST = ("fail", "inconclusive", "pass")
 
@@ -94,7 +98,9 @@ def summary(results: Results) -> Iterator[Block]:
         yield from batch.overview(results)
     if results.data_sets:
         yield from data_sets.overview(results)
-    yield blocks.paragraph(_whose(results))
+    if results.audit:
+        yield from audit.overview(results.audit)
+    yield blocks.paragraph(audit.WHOSE if results.audit else _whose(results))
     standard = results.standard
     yield blocks.label("How it was judged")
     yield blocks.paragraph(

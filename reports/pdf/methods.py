@@ -1,5 +1,6 @@
 """What each test does, in a regulator's words."""
 
+from reports.pdf.audit_methods import AUDIT_METHODS
 from reports.pdf.raw_methods import RAW_METHODS
 
 METHODS = {
@@ -52,4 +53,6 @@ METHODS = {
 
 
 def describe(test: str) -> str:
-    return (RAW_METHODS | METHODS).get(test, "From a later version, whose manual describes it.")
+    return (AUDIT_METHODS | RAW_METHODS | METHODS).get(
+        test, "From a later version, whose manual describes it."
+    )

@@ -5,9 +5,12 @@ import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, cast
 
 from certify.errors import InputError
+from certify.evidence import Folder
 from certify.inputs.sources import name_of
+from certify.jobs.audit import audit_again
 from certify.jobs.replay import Rehearing
 from certify.jobs.run import run_batch
 from certify.jobs.run.origins import Seeded, Supplied, share_out
@@ -65,7 +68,7 @@ def again(venue: Rehearing, inputs: Sequence[str], sample: int | None) -> None:
         return _batch(venue, batch_plan(stored, inputs), sample)
     if sample is not None:
         venue.findings.notes.append("--sample is for batches. These files were read in full.")
-    return _files(venue, inputs)
+    return (_logs if stored.kind == "audit" else _files)(venue, inputs)
 
 
 def _batch(venue: Rehearing, plan: Plan, sample: int | None) -> None:
@@ -119,6 +122,26 @@ def _files(venue: Rehearing, inputs: Sequence[str]) -> None:
     intake = replace(intake, names=[each.name for each in stored.data_sets])
     samples = intake.samples([each.model_copy(update={"file": paths[each.file]}) for each in sets])
     verify_samples(samples, plan, profile, venue)
+
+
+def _logs(venue: Rehearing, inputs: Sequence[str]) -> None:
+    stored, evidence = venue.stored, venue.evidence
+    names = [file.path for file in stored.files]
+    fresh = audit_again(stored.plan, _matched(names, stored.files, inputs), venue).results
+    if evidence is None or fresh.audit is None:
+        return
+    # The lists are worded by the version that wrote them.
+    comparable = stored.versions == fresh.versions
+    for name in fresh.audit.fault_files:
+        sound = evidence.holds(name) and (
+            not comparable or _hash(evidence, name) == _hash(venue.folder, name)
+        )
+        venue.findings.settle([f"{name} is missing or changed"] * (not sound), name)
+
+
+def _hash(folder: Folder, name: str) -> bytes:
+    with folder.reading(name) as file:
+        return hashlib.file_digest(cast(Any, file), "sha256").digest()
 
 
 def _matched(names: Sequence[str], facts: Sequence[FileFacts], inputs: Sequence[str]) -> list[str]:
