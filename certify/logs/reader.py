@@ -97,6 +97,14 @@ class LogReader:
             return json_text(stream, Reading(member.name, Hints(), self._scratch))[0]
         return Text(stream)
 
+    def call_files(self, names: Sequence[str]) -> None:
+        """Gives the files that were read other names."""
+        renamed = {file.path: name for file, name in zip(self.files, names, strict=True)}
+        for at, (row, part) in enumerate(self.parts):
+            old = max(filter(part.startswith, renamed), key=len)  # a sheet or member, or the file
+            self.parts[at] = row, renamed[old] + part.removeprefix(old)
+        self.files = [file.model_copy(update={"path": renamed[file.path]}) for file in self.files]
+
     def _table(self, name: str, text: Text) -> Iterator[Columns]:
         spelling = self._spelling
         header = find_header(text, self._layout.referee.columns, spelling.mapping)

@@ -334,3 +334,19 @@ def test_a_retest_needs_new_data_and_shows_every_attempt(cli, here):
     assert (done.returncode, "allows no more" in done.stderr) == (2, True)
     done = cli("run", "--game=roulette", "--seed=evidence", "--retest-of=batch")
     assert (done.returncode, "same seed" in done.stderr) == (2, True)
+
+
+def test_an_audit_replays_on_a_moved_log_and_its_list_of_faults_is_checked(cli, tmp_path):
+    log = ROOT / "examples/baccarat-log.csv"
+    results = certify.audit(log, game="baccarat", profile="ukgc", out="audit").results
+    assert {clause.id: clause.status for clause in results.clauses}["RTS 7B"] == "not-met"
+    shutil.copy(log, "moved.csv")
+    assert certify.replay("audit", inputs="moved.csv").differences == []
+    (tmp_path / "audit/findings.csv").write_text("kind\n")
+    assert certify.replay("audit", inputs=log).differences == ["findings.csv is missing or changed"]
+    assert (
+        cli(
+            "audit", "moved.csv", "--game=baccarat", "--profile=ukgc", "--retest-of=audit"
+        ).returncode
+        == 2
+    )

@@ -43,6 +43,8 @@ class Request:
     table: Table
     spelling: Spelling
     profile: Profile
+    names: tuple[str, ...] = ()
+    """For a replay: what the logs were called, since they may have moved."""
 
 
 def audit_again(plan: Mapping[str, Any], logs: list[str], venue: Venue) -> Job:
@@ -51,7 +53,8 @@ def audit_again(plan: Mapping[str, Any], logs: list[str], venue: Venue) -> Job:
         table = build_table(plan["table"], "plan.json")
         profile = validate(Profile, plan["profile"], "plan.json")
     spelling = Spelling(plan["mapping"], plan["decimal"], plan["dates"])
-    return audit_logs(Request(logs, table, spelling, profile), venue)
+    names = tuple(log["name"] for log in plan["logs"])
+    return audit_logs(Request(logs, table, spelling, profile, names), venue)
 
 
 def _read(request: Request, scratch: Path, progress: Progress, rows: Sorter | None) -> LogReader:
@@ -65,6 +68,8 @@ def _read(request: Request, scratch: Path, progress: Progress, rows: Sorter | No
             )
         if rows:
             rows.add(columns)
+    if len(request.names) == len(reader.files):
+        reader.call_files(request.names)
     return reader
 
 
