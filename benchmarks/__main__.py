@@ -5,11 +5,12 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.batches import BATCHES
+from benchmarks.logs import AUDIT
 from benchmarks.measure import CERTIFY, Yardstick, cost_of
 
 
 def main() -> None:
-    rows = {row.name: row for row in BATCHES}
+    rows = {row.name: row for row in (*BATCHES, AUDIT)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(rows))
     parser.add_argument("--repeats", type=int, default=3)

@@ -11,6 +11,7 @@ from certify.inputs.limits import MAX_LINE_BYTES
 from certify.inputs.streams import Stream
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
+from rng.unaligned import load
 
 _CHUNK = 1 << 22
 _MOST_ROWS = 1 << 17
@@ -56,17 +57,17 @@ class Cells:
 def stretches(
     stream: Stream, separator: str, line: int, width: int, places: Sequence[tuple[str, int]]
 ) -> Iterator[dict[str, Cells]]:
-    """The named columns of rows that have `width` cells. Only empty rows are passed over."""
+    """The named columns of rows that have `width` cells. Only empty rows are passed over. A stretch
+    lasts until the next is asked for."""
     slots = np.full(width, -1)
     slots[[place for _, place in places]] = range(len(places))
+    bounds, lines = np.zeros((len(places), 2, _MOST_ROWS), np.int32), np.empty(_MOST_ROWS, np.int64)
     held, ended = b"", False
     while held or not ended:
         if not ended and len(held) < _CHUNK:
             more = stream.read(_CHUNK)
             held, ended = held + (more or b"\n"), not more
         text = np.frombuffer(held, np.uint8)
-        bounds = np.zeros((len(places), 2, _MOST_ROWS), np.int32)
-        lines = np.empty(_MOST_ROWS, np.int64)
         rows, used, line, surplus = _split(text, ord(separator), slots, line, bounds, lines)
         if surplus:
             raise Fault(
@@ -87,6 +88,42 @@ def stretches(
 
 
 @kernel
+def _plain_rows(
+    text: Bytes, start: int, separator: int, slots: Array, bounds: Array, row: int
+) -> tuple[int, int]:
+    """Takes rows, eight bytes at a time, until one has anything unusual: a quote, padding, a null,
+    or too few or many cells. Gives that row's number and start."""
+    ones = np.uint64(0x0101010101010101)
+    low, high = ones * np.uint64(0x7F), ones * np.uint64(0x80)
+    cell, first, odd = 0, start, False
+    for at in range(start, len(text) - 8, 8):
+        word = np.uint64(load(text, at, np.uint64))
+        unlike = word ^ ones * np.uint64(separator)
+        # A byte's top bit is left clear if it is the separator, or a control character.
+        marks = ~(((unlike & low) + low | unlike) & ((word & low) + ones * np.uint64(0x60) | word))
+        marks &= high
+        while marks:
+            lowest = marks & (~marks + np.uint64(1))
+            marks ^= lowest
+            place = ((lowest >> np.uint64(7)) * np.uint64(0x0001020304050607)) >> np.uint64(56)
+            stop = int(at + np.int64(place))
+            lead, byte = text[index(first)], text[index(stop)]
+            if cell == len(slots) or stop == start or row == bounds.shape[2]:
+                return row, start
+            odd |= (lead == _SPACE) | (lead == _QUOTE) | (text[index(stop - 1)] == _SPACE)
+            odd |= (lead | 32 == 110) & (stop - first == 4)
+            if slots[index(cell)] >= 0:
+                bounds[index(slots[index(cell)]), 0, index(row)] = first
+                bounds[index(slots[index(cell)]), 1, index(row)] = stop
+            cell, first = cell + 1, stop + 1
+            if byte != separator:
+                if odd or byte != _NEWLINE or cell != len(slots):
+                    return row, start
+                row, start, cell = row + 1, first, 0
+    return row, start
+
+
+@kernel
 def _split(
     text: Bytes, separator: int, slots: Array, line: int, bounds: Array, lines: Array
 ) -> tuple[int, int, int, bool]:
@@ -94,6 +131,12 @@ def _split(
     rows = used = 0
     size = len(text)
     while used < size and rows < len(lines):
+        plain, used = _plain_rows(text, used, separator, slots, bounds, rows)
+        for row in range(rows, plain):
+            lines[index(row)], line = line, line + 1
+        rows = plain
+        if rows == len(lines):
+            break
         at, cell, breaks, filled = used, 0, 0, False
         while True:
             while at < size and text[index(at)] == _SPACE:
@@ -138,7 +181,7 @@ def _split(
                 break
         for missing in range(cell, len(slots)):
             if slots[missing] >= 0:
-                bounds[slots[missing], 1, rows] = bounds[slots[missing], 0, rows]
+                bounds[slots[missing], 0, rows] = bounds[slots[missing], 1, rows] = 0
         lines[index(rows)] = line
         rows, used, line = rows + filled, at, line + breaks + (byte == _NEWLINE)
     return rows, used, line, False

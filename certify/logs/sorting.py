@@ -62,25 +62,30 @@ class Sorter:
                 self._spill()
 
     def _spill(self) -> None:
-        run, self._waiting = joined(self._waiting), []
-        run = in_order(run, run[self._key])
-        self._empty = self._empty or {name: column[:0].copy() for name, column in run.items()}
+        run, self._waiting = self._waiting, []
+        keys = np.concatenate([part[self._key] for part in run])
+        if (keys[1:] < keys[:-1]).any():
+            run = [in_order(joined(run), keys)]
+            keys = run[0][self._key]
+        self._empty = self._empty or {name: column[:0].copy() for name, column in run[0].items()}
         with self._path.open("ab") as file:
-            keys = run[self._key]
             self._runs.append((file.tell(), len(keys), np.append(keys[::_FENCE], keys[-1])))
-            file.writelines(np.ascontiguousarray(run[name]).data for name in self._empty)
+            for name in self._empty:
+                file.writelines(np.ascontiguousarray(part[name]).data for part in run)
 
     def blocks(self) -> Iterator[Columns]:
         """BLOCK_ROWS each, and as many more as share the last one's key."""
         held: list[Columns] = []
-        for part in self._parts():
-            rest = joined([*held, part])
-            while len(keys := rest[self._key]) >= BLOCK_ROWS:
-                cut = int(np.searchsorted(keys, keys[BLOCK_ROWS - 1], "right"))
-                yield picked(rest, slice(cut))
-                rest = picked(rest, slice(cut, None))
-            held = [rest] if len(keys) else []
-        yield from held
+        wanted = BLOCK_ROWS
+        for rest in self._parts():
+            while len(keys := rest[self._key]) >= wanted:
+                cut = int(np.searchsorted(keys, keys[wanted - 1], "right"))
+                yield joined([*held, picked(rest, slice(cut))])
+                held, wanted, rest = [], BLOCK_ROWS, picked(rest, slice(cut, None))
+            if len(keys):
+                held, wanted = [*held, rest], wanted - len(keys)
+        if held:
+            yield joined(held)
 
     def _parts(self) -> Iterator[Columns]:
         if not self._runs and self._waiting:
@@ -96,8 +101,12 @@ class Sorter:
             if np.diff(np.searchsorted(fences, [low, high]))[0] * _FENCE > _MOST_AT_ONCE:
                 raise InputError(f"over a million rows have one {self._what}. Check that column.")
             runs = [run for run in self._runs if run[2][0] < high and run[2][-1] >= low]
-            part = joined([self._between(*run, low, high) for run in runs])
-            yield in_order(part, part[self._key])
+            pieces = [self._between(*run, low, high) for run in runs]
+            pieces = [piece for piece in pieces if len(piece[self._key])]
+            if all(a[self._key][-1] < b[self._key][0] for a, b in pairwise(pieces)):
+                yield from pieces
+            else:
+                yield in_order(part := joined(pieces), part[self._key])
         self._path.unlink()
 
     def _between(self, offset: int, count: int, fence: Array, low: int, high: int) -> Columns:

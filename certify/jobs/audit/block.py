@@ -1,7 +1,10 @@
 """Audits one block of whole rounds. This is what a worker runs."""
 
+import pickle
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -49,16 +52,27 @@ def shares_shoes(layout: Layout) -> bool:
     return layout.table.opening_rounds > 1 or layout.table.has_cut_card
 
 
-def audit_block(table: Table, rows: Columns | Path) -> Audited:
-    if isinstance(rows, Path):
-        with rows.open("rb") as file:
-            columns = {name: np.load(file) for name in np.load(file).tolist()}
-    else:
-        columns = {
-            name: np.require(column, requirements=["C", "W", "A"]) for name, column in rows.items()
-        }
+def audit_block(table: Table, rows: Columns) -> Audited:
+    columns = {name: np.require(each, requirements=["C", "W", "A"]) for name, each in rows.items()}
     layout = lay_out(table)
     return _Block(layout, seat(columns, layout.referee)).audit()
+
+
+def audit_parcel(table: Table, parcel: Path) -> Path:
+    """For a worker on this machine. The answer takes the place of the rows in the job's own
+    scratch file, which is cheaper than the network."""
+    pack(parcel, audit_block(table, unpack(parcel)))
+    return parcel
+
+
+def pack(parcel: Path, content: Columns | Audited) -> None:
+    with parcel.open("wb") as file:
+        pickle.dump(content, file, protocol=5)
+
+
+def unpack(parcel: Path) -> Any:
+    with parcel.open("rb") as file:
+        return pickle.load(file)
 
 
 class _Block:
@@ -180,6 +194,7 @@ class _Block:
             staked = (stake * mean[rows["bet"]]).astype(np.int64)
             self._post("tested", bets | {"surprise": at_best, "staked": staked}, live)
 
+    @cached_property
     def _times(self) -> Array:
         """By round: when betting closed, or else its first bet. Zero if the log does not say."""
         rounds = self.seating.rounds
@@ -192,7 +207,7 @@ class _Block:
 
     def _post(self, book: str, bets: Columns, chosen: Array) -> None:
         edges = self.money.one * 10 ** np.arange(18 - self.money.decimals)
-        cells = {"bet": bets["bet"].astype(np.int64), "day": (self._times() // DAY)[bets["round"]]}
+        cells = {"bet": bets["bet"].astype(np.int64), "day": (self._times // DAY)[bets["round"]]}
         cells["band"] = np.searchsorted(edges, bets["stake"], "right")
         if "channel" in self.rows:
             cells["channel"] = self.rows["channel"].astype(np.int64)
@@ -214,7 +229,7 @@ class _Block:
             np.flatnonzero(hands.opens) + (hands.salt[hands.opens] >> 40).astype(int) % seats
         ] = 1
         out = {"row": rows["row"][firsts], "key": rows["key"][firsts], "draws": ruling.draws}
-        out |= {"time": self._times()[of_round], "dealt": ruling.dealt.astype(np.uint16)}
+        out |= {"time": self._times[of_round], "dealt": ruling.dealt.astype(np.uint16)}
         out["tested"] = stands & (ruling.outcomes[:, 0] != UNSETTLED)
 
         def by_round(marked: Array, values: Array, how: np.ufunc = np.maximum) -> Array:

@@ -5,6 +5,7 @@ exact covariances of its bets, weighted by their stakes.
 """
 
 import math
+import operator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -66,8 +67,7 @@ class Account:
     """Up and down; rounds and their variance; by REACH."""
 
     def __add__(self, other: "Account") -> "Account":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Account(*(mine + theirs for mine, theirs in pairs))
+        return Account(*map(operator.add, vars(self).values(), vars(other).values()))
 
     @property
     def sd(self) -> float:

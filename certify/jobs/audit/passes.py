@@ -3,11 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from certify.jobs.audit.block import VIEWS, audit_block, follows_shoes
+from certify.jobs.audit.block import (
+    VIEWS,
+    Audited,
+    audit_block,
+    audit_parcel,
+    follows_shoes,
+    pack,
+    unpack,
+)
 from certify.jobs.audit.exposure import post
 from certify.jobs.audit.listing import Listing
 from certify.jobs.audit.meter import Meter
@@ -19,6 +26,7 @@ from certify.logs.reader import LogReader
 from certify.logs.rows import Columns
 from certify.logs.sorting import BLOCK_ROWS, Sorter
 from games.layout import Layout
+from games.table import Table
 from rng.battery import Tally
 
 _SUMMED = ("rounds", "void", "crowded", "blind", "cards", "fits", "lines")
@@ -62,10 +70,8 @@ def both_passes(
     totals = Totals(listing, Meter(terms, Money.of(layout.table), listing) if terms else None)
     by_shoe = follows_shoes(layout, reader.columns)
     played = Sorter(venue.scratch / "played", "shoe" if by_shoe else "moment", "shoe")
-    tasks, blocks = _tasks(layout, reader, rows, venue), -(-rows.rows // BLOCK_ROWS)
-    for number, found in enumerate(venue.cluster.map(audit_block, tasks)):
-        venue.progress("Settling the rounds", number, blocks)
-        _parcel(venue, number).unlink(missing_ok=True)
+    for number, found in enumerate(_audited(layout, _blocks(reader, rows), venue)):
+        venue.progress("Settling the rounds", number, -(-rows.rows // BLOCK_ROWS))
         venue.keep(f"log/rounds-{number:06}", found.tally)
         totals.add(found.tally)
         totals.hashes.append(found.tally["digest"].tobytes())
@@ -90,27 +96,29 @@ def both_passes(
     return totals, sequence
 
 
-def _parcel(venue: Venue, number: int) -> Path:
-    return venue.scratch / f"block-{number}"
+def _audited(layout: Layout, blocks: Iterator[Columns], venue: Venue) -> Iterator[Audited]:
+    if not venue.cluster.embedded:
+        yield from venue.cluster.map(audit_block, ((layout.table, block) for block in blocks))
+        return
+
+    def parcels() -> Iterator[tuple[Table, Path]]:
+        for number, block in enumerate(blocks):
+            pack(parcel := venue.scratch / f"block-{number}", block)
+            yield layout.table, parcel
+
+    for parcel in venue.cluster.map(audit_parcel, parcels()):
+        yield unpack(parcel)
+        parcel.unlink()
 
 
-def _tasks(
-    layout: Layout, reader: LogReader, rows: Sorter, venue: Venue
-) -> Iterator[tuple[Any, Columns | Path]]:
+def _blocks(reader: LogReader, rows: Sorter) -> Iterator[Columns]:
     # Seats and channels were numbered as they were met. Now they are numbered by name.
     numbers = {}
     for name, labels in reader.labels.items():
         place = {label: i for i, label in enumerate(sorted(labels, key=lambda x: (len(x), x)))}
         numbers[name] = np.array([place[label] for label in labels], np.int32)
-    for number, block in enumerate(rows.blocks()):
-        block = block | {name: each[block[name]] for name, each in numbers.items()}
-        if not venue.cluster.embedded:
-            yield layout.table, block
-            continue
-        with _parcel(venue, number).open("wb") as file:
-            for array in (np.array(list(block)), *block.values()):
-                np.save(file, array)
-        yield layout.table, _parcel(venue, number)
+    for block in rows.blocks():
+        yield block | {name: each[block[name]] for name, each in numbers.items()}
 
 
 def channels_of(reader: LogReader) -> list[str]:

@@ -30,10 +30,16 @@ class Groups:
         return np.bincount(self.of_row[marked], minlength=len(self.firsts))
 
     def any(self, marked: Array) -> Array:
-        return self.count(marked) > 0
+        found = np.zeros(len(self.firsts), bool)
+        found[self.of_row[marked]] = True
+        return found
 
     def reduce(self, how: np.ufunc, values: Array) -> Array:
-        reduced: Array = how.reduceat(values, self.firsts)
+        # With groups as short as rounds, this is several times faster than reduceat.
+        reduced: Array = (
+            np.zeros_like(values[self.firsts]) if how is np.add else values[self.firsts]
+        )
+        how.at(reduced, self.of_row, values)
         return reduced
 
 

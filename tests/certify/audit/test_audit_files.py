@@ -86,6 +86,14 @@ def test_spilling_and_other_machines_change_nothing(audit, monkeypatch, client):
     assert essence(audit(rows, "blackjack", workers=None, scheduler=client)) == expected
 
 
+def test_local_workers_and_distant_ones_agree_on_a_log_in_order(audit, monkeypatch, client):
+    monkeypatch.setattr(sorting, "BLOCK_ROWS", 100)
+    expected = essence(audit(ROWS))
+    monkeypatch.setattr(sorting, "_RUN_ROWS", 512)
+    monkeypatch.setattr("certify.logs.cells._CHUNK", 5000)
+    assert essence(audit(ROWS, workers=None, scheduler=client)) == expected
+
+
 def test_the_digest_changes_with_the_data(audit):
     assert audit(ROWS).digest != audit([ROWS[0] | {"channel": "shop"}, *ROWS[1:]]).digest
 
