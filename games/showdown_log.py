@@ -1,8 +1,8 @@
 """A logged round of poker against a dealer.
 
 A dealer's cards that the log leaves out are made up from the rest of the deck, by a hash of the
-round's id. They settle no bet. But an honest deal, completed so, has exactly the odds of theory,
-whichever hands the players chose to fold.
+round's id and cards. They settle no bet. But an honest deal, completed so, has exactly the odds
+of theory, whichever hands the players chose to fold.
 """
 
 from collections.abc import Callable
@@ -63,10 +63,12 @@ def _complete(packets: Bytes, starts: Array, salt: Array) -> None:
     size, state = packets.shape[1] // 2, np.zeros(1, np.uint64)
     for number in range(len(starts) - 1):
         first, stop = starts[number], starts[number + 1]
-        state[0], used = salt[first], 0
+        used = 0
         for row in range(first, stop):
             for card in packets[row]:
                 used |= 1 << card if card != NO_CARD else 0
+        # Ids alone would give every log that counts from 1 the same made-up cards and orders.
+        state[0] = salt[first] ^ np.uint64(used) * np.uint64(0xD6E8FEB86659FD93)
         for row in range(first, stop):
             for at in range(0, 2 * size if row == first else size, size):
                 for place in range(size):
