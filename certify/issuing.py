@@ -27,8 +27,12 @@ def renderer() -> str:
     return f"{build.source_hash('reports')} typst {version('typst')}"
 
 
-def first_issue(reports: Sequence[str], details: Details, date: datetime) -> Issue:
-    return Issue(reports=list(reports), details=details, date=date, renderer=renderer())
+def hashes_of(documents: Sequence[bytes]) -> list[str]:
+    return [hashlib.sha256(document).hexdigest() for document in documents]
+
+
+def first_issue(documents: Sequence[bytes], details: Details, date: datetime) -> Issue:
+    return Issue(reports=hashes_of(documents), details=details, date=date, renderer=renderer())
 
 
 def next_issue(last: IssuedFile, reason: str, details: Details | None, date: datetime) -> Issue:

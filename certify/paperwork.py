@@ -99,6 +99,8 @@ def check_retest(earlier: Results, plan: Mapping[str, Any]) -> None:
         raise InputError(
             f"{refusal}: that was a {earlier.kind} job, and this is a {plan['kind']} job"
         )
+    if earlier.audit and earlier.audit.game != plan["table"]["game"]:
+        raise InputError(f"{refusal}: that was an audit of {earlier.audit.game}")
     if earlier.plan["profile"] != plan["profile"]:
         raise InputError(f"{refusal}: a retest must use the same profile, {earlier.standard.name}")
     if sum(attempt.verdict == "fail" for attempt in attempts) > plan["profile"]["retest"]["most"]:

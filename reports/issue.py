@@ -17,7 +17,7 @@ class Amendment(Record):
 
 class Issue(Record):
     format: Literal[1] = 1
-    reports: list[str] = Field(description="The ids of the results that it holds")
+    reports: list[str] = Field(description="The SHA-256 of each results.json that it holds")
     details: Details
     date: datetime
     renderer: str

@@ -13,6 +13,7 @@ from pyhanko.keys import load_certs_from_pemder_data
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign import fields, signers
+from pyhanko.sign.diff_analysis import ModificationLevel
 from pyhanko.sign.validation import SignatureCoverageLevel, validate_pdf_signature
 from pyhanko.sign.validation.settings import KeyUsageConstraints
 from pyhanko_certvalidator import ValidationContext
@@ -70,7 +71,7 @@ def sign(pdf: bytes, signer: signers.SimpleSigner) -> bytes:
 class Signature:
     signer: str
     intact: bool
-    """It covers the whole file, and nothing has changed since."""
+    """It covers the whole file, or nothing but other signatures has been added since."""
     trusted: bool
     """It is intact, and its certificate leads to one of those given."""
 
@@ -92,8 +93,8 @@ def load_trust(paths: list[Path]) -> list[x509.Certificate]:
 def signatures(pdf: bytes, roots: list[x509.Certificate]) -> list[Signature]:
     for library in ("pyhanko", "pyhanko_certvalidator"):  # they log each untrusted signer at length
         logging.getLogger(library).setLevel(logging.CRITICAL)
-    found = []
-    for embedded in PdfFileReader(io.BytesIO(pdf)).embedded_signatures:
+    found, every = [], PdfFileReader(io.BytesIO(pdf)).embedded_signatures
+    for embedded in every:
         # As of the signing, so that a report outlives its certificate.
         context = ValidationContext(
             roots, moment=embedded.self_reported_timestamp, allow_fetching=False
@@ -101,7 +102,13 @@ def signatures(pdf: bytes, roots: list[x509.Certificate]) -> list[Signature]:
         status = validate_pdf_signature(
             embedded, context, key_usage_settings=KeyUsageConstraints(key_usage=set())
         )
-        whole = status.coverage is SignatureCoverageLevel.ENTIRE_FILE
+        countersigned = (
+            status.coverage is SignatureCoverageLevel.ENTIRE_REVISION
+            and status.modification_level is not None
+            and status.modification_level <= ModificationLevel.FORM_FILLING
+            and embedded is not every[-1]
+        )
+        whole = countersigned or status.coverage is SignatureCoverageLevel.ENTIRE_FILE
         intact = status.intact and status.valid and whole
         name = str(status.signing_cert.subject.human_friendly)
         found.append(Signature(name, intact, intact and status.bottom_line))

@@ -7,7 +7,16 @@ from pathlib import Path
 from certify.api.setting import Location, several
 from certify.errors import InputError
 from certify.evidence import Folder
-from certify.issuing import Edition, first_issue, issued_in, keep_once, next_issue, renderer, stem
+from certify.issuing import (
+    Edition,
+    first_issue,
+    hashes_of,
+    issued_in,
+    keep_once,
+    next_issue,
+    renderer,
+    stem,
+)
 from certify.jobs.job import now
 from certify.paperwork import read_details, stored_results
 from reports.details import Details
@@ -34,17 +43,26 @@ def report(
     if amend is not None and not amend.strip():
         raise InputError("--amend needs a reason, which the report prints")
     stored, documents = zip(*map(stored_results, sources), strict=True)
-    ids = [results.id for results in stored]
     if len(set(documents)) < len(documents):
         raise InputError("the same results are named twice")
     given = None if details is None else read_details(details)
     signer = None if sign is None else _signer(Path(sign), passphrase)
 
     target = sources[0] if out is None and len(sources) == 1 else Folder.at(out)
-    history = issued_in(target) or (issued_in(sources[0]) if len(sources) == 1 else [])
-    if history and history[-1].issue.reports != ids:
-        raise InputError(f"{target.url} holds the report of other results. Choose another --out.")
-    edition = Edition.of(documents, _issue(stored, history[-1] if history else None, given, amend))
+    history = issued_in(target)
+    if not history and len(sources) == 1:
+        history = issued_in(sources[0])
+        if history and amend is not None:  # or the folder could issue another of the same number
+            raise InputError(
+                "a revision stands beside the one that it replaces, so leave out --out"
+            )
+    if history and history[-1].issue.reports != hashes_of(documents):
+        raise InputError(
+            "these results are not those of the report that was issued there. If it is another "
+            "job's, choose another --out. If not, results.json has been changed."
+        )
+    last = history[-1] if history else None
+    edition = Edition.of(documents, _issue(stored, documents, last, given, amend))
     signed_name = f"{stem(edition.issue.revision)}-signed.pdf"
     if signer and target.holds(signed_name):
         raise InputError(f"{target.path(signed_name)} exists, and is never overwritten")
@@ -66,14 +84,18 @@ def _signer(path: Path, passphrase: str) -> Callable[[bytes], bytes]:
 
 
 def _issue(
-    stored: Sequence[Results], last: IssuedFile | None, details: Details | None, amend: str | None
+    stored: Sequence[Results],
+    documents: Sequence[bytes],
+    last: IssuedFile | None,
+    details: Details | None,
+    amend: str | None,
 ) -> Issue:
     if last is None:
         if amend is not None:
             raise InputError("--amend: no report has been issued yet, so there is none to replace")
         own = next((each.details for each in stored if each.details != Details()), Details())
         date = now() if details or len(stored) > 1 else stored[0].finished
-        return first_issue([each.id for each in stored], details or own, date)
+        return first_issue(documents, details or own, date)
     if amend is None and details not in (None, last.issue.details):
         if not last.issue.details.missing:
             raise InputError("the report is issued, so new --details need --amend and a reason")

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from certify import build, options
 from certify.api.setting import Location, scratch_folder, several
 from certify.errors import InputError
-from certify.evidence import Folder
+from certify.evidence import RESULTS, Folder
+from certify.issuing import issued_in, stem
 from certify.jobs.job import Progress, quiet
 from certify.jobs.replay import Findings, Rehearing, one_round, pdfs
-from certify.jobs.replay.rerun import ChangedInputError, again, batch_plan
+from certify.jobs.replay.rerun import ChangedInputError, again, batch_plan, checksum_of
 from certify.paperwork import parse_results, stored_results
 from reports import signature
 from reports.replay import Replay, RoundShown
@@ -50,7 +51,7 @@ def replay(
     if report:
         trusted = pdfs.check_pdf(report, None, roots, findings)
     elif folder:
-        trusted = pdfs.check_folder(folder, folder.read("results.json"), roots, findings)
+        trusted = pdfs.check_folder(folder, folder.read(RESULTS), roots, findings)
     else:
         trusted = False
         findings.differences.append(f"{evidence} is damaged, or is no report of certify's")
@@ -96,6 +97,16 @@ def show_round(
 
 def _open(evidence: Location) -> tuple[Folder | None, pdfs.Opened | None, list[Results]]:
     name, folder, report = os.fspath(evidence), None, None
+    if (
+        Path(name).is_dir()
+        and not Path(name, RESULTS).exists()
+        and (bound := issued_in(Folder.at(name)))
+    ):
+        latest = stem(bound[-1].issue.revision)
+        signed = Path(name, f"{latest}-signed.pdf")
+        name = str(signed if signed.exists() else Path(name, f"{latest}.pdf"))
+        if Path(name).is_symlink():
+            raise InputError(f"{name} is a link. It is not followed.")
     if "://" not in name and Path(name).is_file():
         if not (pdf := Path(name).read_bytes()).startswith(b"%PDF"):
             raise InputError(f"{name} is neither an output folder nor a PDF")
@@ -114,9 +125,12 @@ def _open(evidence: Location) -> tuple[Folder | None, pdfs.Opened | None, list[R
 
 
 def _own(paths: list[str], results: Results) -> list[str]:
-    """Of a bound report's inputs, those that one part read. They go by their names."""
-    names = {Path(file.path).name for file in results.files}
-    return [path for path in paths if Path(path).name in names]
+    """Of a bound report's inputs, those that one part read: by content, or else by name."""
+    sums, own = {path: checksum_of(path) for path in paths}, []
+    for file in results.files:
+        same = [path for path in paths if sums[path] == file.checksums["sha256"]]
+        own += (same or [path for path in paths if Path(path).name == Path(file.path).name])[:1]
+    return list(dict.fromkeys(own))
 
 
 @contextmanager

@@ -81,6 +81,7 @@ class Venue:
     writes: bool = True
     started: datetime = field(default_factory=now)
     plan: dict[str, Any] = field(default_factory=dict)
+    _finished: Folder | None = None
     _lock_lost: threading.Event = field(default_factory=threading.Event)
 
     @property
@@ -105,6 +106,17 @@ class Venue:
             )
         self.folder.sweep()
         self.plan = json.loads(text)
+        if self.resuming and self.folder.holds(RESULTS):
+            if self.details not in (Details(), stored_results(self.folder)[0].details):
+                raise InputError(
+                    "this job has finished. Give it new details with `certify report`."
+                )
+            # Finished evidence is never written again, so what is redone goes to scratch.
+            self._finished, self.folder, self.writes = (
+                self.folder,
+                Folder(str(self.scratch / "again")),
+                False,
+            )
 
     def workers_write(self) -> None:
         """For a job whose workers store files themselves."""
@@ -127,7 +139,7 @@ class Venue:
         )
 
     def kept(self, name: str) -> Tally | None:
-        return self.folder.read_tally(name) if self.resuming else None
+        return (self._finished or self.folder).read_tally(name) if self.resuming else None
 
     def keep(self, name: str, tally: Tally) -> None:
         if self._lock_lost.is_set():
@@ -186,7 +198,7 @@ class Venue:
 
     def publish(self, results: Results, extras: Mapping[str, bytes]) -> Job:
         """The results are stored before the PDF is made, so that a fault there loses no work."""
-        folder, text = self.folder, results.to_json().encode()
+        folder, text = self._finished or self.folder, results.to_json().encode()
         if folder.holds(RESULTS):  # a finished job was resumed, and its results never change
             results, text = stored_results(folder)
         else:
@@ -197,7 +209,7 @@ class Venue:
             return Job(results, folder.url, None)
         if not folder.holds("report.pdf"):
             self.progress("Writing the report", 0, 0)
-            issue = first_issue([results.id], results.details, results.finished)
+            issue = first_issue([text], results.details, results.finished)
             Edition.of([text], issue).store(folder)
         return Job(results, folder.url, folder.path("report.pdf"))
 

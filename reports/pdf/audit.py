@@ -124,7 +124,7 @@ def _by_day(windows: Sequence[Window]) -> Plot:
 
 
 def _by_class(title: str, windows: Sequence[Window]) -> Plot:
-    labels = [printable(each.name).replace("to under", "to")[:14] for each in windows]
+    labels = [printable(each.name).replace("to under", "to") for each in windows]
     ticks = list(enumerate(labels))[:: 1 + len(labels) // 6]
     plot = _plot(Axis(title, -0.6, len(labels) - 0.4, ticks), range(len(labels)), windows)
     for at, each in enumerate(windows):

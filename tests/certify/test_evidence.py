@@ -228,7 +228,7 @@ def test_several_folders_bind_into_one_report(cli, here):
     first = " ".join(reader.pages[0].extract_text().split())
     assert all(words in first for words in ("FAIL", "2 parts", "inconclusive", "modulo 37"))
     assert reader.attachments["results-2.json"] == [(here / "files/results.json").read_bytes()]
-    assert cli("replay", "bound/report.pdf", "--input=spins.txt").returncode == 0
+    assert cli("replay", "bound", "--input=spins.txt").returncode == 0
 
 
 @pytest.fixture
@@ -350,3 +350,30 @@ def test_an_audit_replays_on_a_moved_log_and_its_list_of_faults_is_checked(cli, 
         ).returncode
         == 2
     )
+
+
+def test_edited_results_are_never_issued_and_revisions_neither_fork_nor_vanish(cli, here):
+    assert cli("report", "files", "--amend=typo", "--out=fork").returncode == 2
+    assert cli("report", "files", "--amend=typo").returncode == 0
+    for first in here.glob("files/report.*"):
+        first.unlink()
+    assert "earlier revision" in cli("replay", "files", "--input=spins.txt").stdout
+    results = here / "files/results.json"
+    results.write_text(results.read_text().replace('"verdict": "fail"', '"verdict": "pass"'))
+    done = cli("report", "files", "--amend=another")
+    assert (done.returncode, "has been changed" in done.stderr) == (2, True)
+
+
+def test_a_countersignature_is_no_tampering(here, signed):
+    from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+    from pyhanko.sign import signers
+
+    pdf = signed()
+    second = signers.SimpleSigner.load_pkcs12(
+        self_signed(here, "regulator"), passphrase=b"open sesame"
+    )
+    writer = IncrementalPdfFileWriter(io.BytesIO(pdf.read_bytes()))
+    pdf.write_bytes(
+        signers.sign_pdf(writer, signers.PdfSignatureMetadata("Seen"), second).getvalue()
+    )
+    assert certify.replay(pdf, trust=here / "lab.pem").differences == []

@@ -25,7 +25,7 @@ def results(tmp_path_factory):
 
 
 def render(results, **details):
-    issue = first_issue([results.id], Details(**details), results.finished)
+    issue = first_issue([results.to_json().encode()], Details(**details), results.finished)
     return Edition.of([results.to_json().encode()], issue).pdf
 
 

@@ -18,6 +18,7 @@ from certify.jobs.audit.money import Money
 from certify.jobs.audit.passes import Totals, both_passes, channels_of
 from certify.jobs.audit.rulebook import DOUBLED, Cause
 from certify.jobs.audit.sequence import Sequence
+from certify.jobs.audit.tolerance import rtp_test
 from certify.jobs.job import Job, Progress, Venue, band_of, hash_of
 from certify.jobs.run.assess import table_facts
 from certify.jobs.theory import rules_of
@@ -140,7 +141,7 @@ def audit_logs(request: Request, venue: Venue) -> Job:
         profile,
         digest=hash_of([json.dumps(names).encode(), *totals.hashes]),
         minimum_sample=f"{profile.minimum.log_rounds:,} rounds in a log",
-        marks=marks,
+        marks=[*marks, *(f"{mark:016x}" for mark in totals.marks)],
         kind="audit",
         audit=result,
         bets=list(figures.bet_results(layout, totals, level, family_size(part.tests))),
@@ -181,6 +182,8 @@ def _tests(layout: Layout, reader: LogReader, totals: Totals, sequence: Sequence
         tests += card_tests(totals.sums["cards"], [*roles, *depths])
     book = {} if blind else totals.books["tested" if referee.chosen else "shown"]
     tests += assess.rtp_tests(layout, book)
+    if refunded := totals.books["refunded"].get("day"):
+        tests.append(rtp_test("refunded-bets", sum(refunded.values(), Account())))
     return [*tests, *monitoring.window_tests(monitoring.windows_of(book, channels_of(reader)))]
 
 

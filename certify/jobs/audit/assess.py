@@ -130,6 +130,12 @@ def explain(layout: Layout, rejected: list[Result]) -> list[Finding]:
             f"The order of results is not random: '{test.about}' has {test.statistic:,.0f} "
             f"runs, where about {test.expected:,.0f} are expected.{others}"
         )
+    if found := worst("refunded-bets"):
+        messages["selective-refund"] = (
+            "Bets that were voided or handed back were not picked by chance. They would have "
+            f"returned {percent(found[0].statistic or 0)} of their stakes, where theory gives "
+            f"{percent(found[0].expected or 0)}."
+        )
     if worst("too-even"):
         messages["too-even"] = "Outcomes are spread more evenly than chance allows."
     return [Finding(kind=k, part=layout.table.name, message=text) for k, text in messages.items()]

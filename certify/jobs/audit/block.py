@@ -102,11 +102,15 @@ class _Block:
         judged = np.flatnonzero(believed & (shown | seating.hands.any(~barred)))
         sound, dealt, outcomes = self._deal(judged)
         self._settle(barred, outcomes, dealt)
+        if (returned := barred & self.refunded).any():
+            void = (seating.void & ~seating.torn)[seating.rounds.of_row[seating.hands.firsts]]
+            self._post_refunds(returned, outcomes[:, 0].copy(), np.flatnonzero(void & shown))
         if sound:
             self._pass_on(*sound, barred)
         crowded = seating.rounds.any(seating.repeats) & ~(rulebook.doubled(seating) | seating.torn)
         self.found.tally |= {
             "digest": np.frombuffer(seating.digest, np.uint8),
+            "marks": seating.marks,
             "rounds": np.array(len(seating.rounds.firsts)),
             "void": np.array(seating.void.sum()),
             "crowded": np.array(crowded.sum()),
@@ -193,6 +197,26 @@ class _Block:
             mean = np.array([float(self.layout.exact(s).staked) for s in self.layout.settlements])
             staked = (stake * mean[rows["bet"]]).astype(np.int64)
             self._post("tested", bets | {"surprise": at_best, "staked": staked}, live)
+
+    def _post_refunds(self, returned: Array, outcomes: Array, void_hands: Array) -> None:
+        """What the bets that were handed back would have won. Voiding only winners is cheating."""
+        layout, seating, bet, stake = (
+            self.layout,
+            self.seating,
+            self.rows["bet"],
+            self.rows["stake"],
+        )
+        if len(void_hands):
+            outcomes[void_hands] = layout.referee.judge(seating.to_judge(void_hands)).outcomes[:, 0]
+        outcome = outcomes[seating.hands.of_row]
+        known = returned & (outcome != UNSETTLED) & (self.pays.line_of[bet, outcome] >= 0)
+        known &= ~bets_among(layout, layout.referee.chosen)[bet] & ~self.on_jackpot
+        bets = {"bet": bet, "stake": stake, "staked": stake, "paid": stake}
+        bets |= {
+            "surprise": stake * risks(layout).surprise[bet, outcome],
+            "round": seating.rounds.of_row,
+        }
+        self._post("refunded", bets, known)
 
     @cached_property
     def _times(self) -> Array:

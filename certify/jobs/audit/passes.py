@@ -20,6 +20,7 @@ from certify.jobs.audit.listing import Listing
 from certify.jobs.audit.meter import Meter
 from certify.jobs.audit.money import RULES, Money
 from certify.jobs.audit.monitoring import Book
+from certify.jobs.audit.seating import MARKS
 from certify.jobs.audit.sequence import NEAR, Sequence, by_time, law_of
 from certify.jobs.job import Venue
 from certify.logs.reader import LogReader
@@ -37,9 +38,12 @@ class Totals:
     listing: Listing
     meter: Meter | None
     sums: Tally = field(default_factory=dict)
-    books: dict[str, Book] = field(default_factory=lambda: {"shown": {}, "tested": {}})
+    books: dict[str, Book] = field(
+        default_factory=lambda: {"shown": {}, "tested": {}, "refunded": {}}
+    )
     moved: list[int] = field(default_factory=lambda: [0] * len(RULES))
     hashes: list[bytes] = field(default_factory=list)
+    marks: list[int] = field(default_factory=list)
     keys: list[int] = field(default_factory=list)
     """The first and last of each block."""
 
@@ -75,6 +79,7 @@ def both_passes(
         venue.keep(f"log/rounds-{number:06}", found.tally)
         totals.add(found.tally)
         totals.hashes.append(found.tally["digest"].tobytes())
+        totals.marks = sorted([*totals.marks, *found.tally["marks"].tolist()])[:MARKS]
         totals.moved = [a + b for a, b in zip(totals.moved, found.moved, strict=True)]
         for cause, marks in found.marks:
             listing.add(cause, marks)

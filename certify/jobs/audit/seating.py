@@ -12,6 +12,7 @@ from games.referee import Hands, Referee
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
 
+MARKS, _MARK_ROWS = 128, 32
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -58,6 +59,8 @@ class Seating:
     torn: Array
     """By round: whether its rows disagree."""
     digest: bytes
+    marks: Array
+    """Hashes of a few stretches of rows, chosen by content, by which a retest knows them again."""
 
     @property
     def status(self) -> Array:
@@ -95,6 +98,12 @@ def _fingerprints(rows: Columns) -> Array:
     return prints
 
 
+def _marks(prints: Array) -> Array:
+    sums = np.cumsum(prints)
+    stretches = sums[_MARK_ROWS:] - sums[:-_MARK_ROWS]
+    return np.sort(np.partition(stretches, MARKS)[:MARKS] if len(stretches) > MARKS else stretches)
+
+
 def seat(rows: Columns, referee: Referee) -> Seating:
     """`rows` are sorted by key, and hold whole rounds."""
     opens = starts_of(rows["key"], rows["tag"])
@@ -129,7 +138,9 @@ def seat(rows: Columns, referee: Referee) -> Seating:
             digest.update(name.encode())
             digest.update(rows[name].data)
     repeats, copies = ~starts_of(rank), ~starts_of(rank, prints)
-    return Seating(rows, rounds, seats, hands, deal, repeats, copies, torn, digest.digest())
+    return Seating(
+        rows, rounds, seats, hands, deal, repeats, copies, torn, digest.digest(), _marks(prints)
+    )
 
 
 @kernel

@@ -47,6 +47,12 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
         notes.append(
             f"It was made by certify {stored.versions.get('certify')}, so wording is not compared."
         )
+        told = {finding.message for finding in stored.findings}
+        notes += [
+            f"Found now, in other words: {f.message}"
+            for f in fresh.findings
+            if f.message not in told
+        ]
     revised = {
         test for test, since in build.METHOD_CHANGES.items() if since > stored.method_version
     }

@@ -47,7 +47,7 @@ def check_pdf(
         findings.differences.append(f"{name}: its signature is damaged")
         return False
     # A signature is appended, so the report as it was made is the file up to its first end mark.
-    unsigned = pdf[: pdf.rfind(b"%%EOF", 0, pdf.rfind(b"/ByteRange")) + 5] if signed else pdf
+    unsigned = pdf[: pdf.rfind(b"%%EOF", 0, pdf.find(b"/ByteRange")) + 5] if signed else pdf
     altered = record is not None and hashlib.sha256(unsigned).hexdigest() != record.sha256
     remade = None
     if report.issue.renderer == renderer():
@@ -81,6 +81,10 @@ def check_folder(folder: Folder, results: bytes, roots: list[Any], findings: Fin
     history: Sequence[IssuedFile] = issued_in(folder)
     records = {stem(record.issue.revision): record for record in history}
     names, trusted = folder.names(), False
+    if [record.issue.revision for record in history] != list(range(1, len(history) + 1)):
+        findings.differences.append("an earlier revision of the report is missing")
+    if not history:
+        findings.notes.append("The folder holds no report.")
     for before, after in pairwise(history):
         if after.issue.amendments[-1].replaces != before.sha256:
             findings.differences.append(f"revision {after.issue.revision} replaces another report")

@@ -2,10 +2,13 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any, cast
+
+import pyarrow.parquet as pq
 
 from certify.errors import InputError
 from certify.evidence import Folder
@@ -130,18 +133,29 @@ def _logs(venue: Rehearing, inputs: Sequence[str]) -> None:
     fresh = audit_again(stored.plan, _matched(names, stored.files, inputs), venue).results
     if evidence is None or fresh.audit is None:
         return
-    # The lists are worded by the version that wrote them.
-    comparable = stored.versions == fresh.versions
-    for name in fresh.audit.fault_files:
-        sound = evidence.holds(name) and (
-            not comparable or _hash(evidence, name) == _hash(venue.folder, name)
+    if stored.versions["certify"] != fresh.versions["certify"]:
+        venue.findings.notes.append(
+            "The lists of faults are in an older version's words: not compared."
         )
-        venue.findings.settle([f"{name} is missing or changed"] * (not sound), name)
+        return
+    for name in fresh.audit.fault_files:
+        try:
+            same = all(
+                old == new
+                for old, new in zip_longest(*(_pieces(f, name) for f in (evidence, venue.folder)))
+            )
+        except (OSError, ValueError):
+            same = False
+        venue.findings.settle([f"{name} is missing or changed"] * (not same), name)
 
 
-def _hash(folder: Folder, name: str) -> bytes:
+def _pieces(folder: Folder, name: str) -> Iterator[object]:
+    """Parquet by its rows, since its bytes depend on the library's version."""
     with folder.reading(name) as file:
-        return hashlib.file_digest(cast(Any, file), "sha256").digest()
+        if name.endswith(".parquet"):
+            yield from pq.ParquetFile(file).iter_batches()
+        else:
+            yield from iter(partial(file.read, 1 << 20), b"")
 
 
 def _matched(names: Sequence[str], facts: Sequence[FileFacts], inputs: Sequence[str]) -> list[str]:
@@ -149,7 +163,7 @@ def _matched(names: Sequence[str], facts: Sequence[FileFacts], inputs: Sequence[
     if len(inputs) != len(names):
         raise InputError(f"name each file that the job read with --input: {', '.join(names)}")
     known = {file.path: file.checksums["sha256"] for file in facts}
-    sums = {path: _checksum(path) for path in inputs}
+    sums = {path: checksum_of(path) for path in inputs}
 
     def base(path: str) -> str:
         return Path(name_of(path)).name
@@ -173,7 +187,7 @@ def _matched(names: Sequence[str], facts: Sequence[FileFacts], inputs: Sequence[
     return [paths[name] for name in names]
 
 
-def _checksum(path: str) -> str | None:
+def checksum_of(path: str) -> str | None:
     """Of a plain local file. Folders, pipes and URLs are checked as they are read."""
     if "://" in path or not Path(path).is_file():
         return None

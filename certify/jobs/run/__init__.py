@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from certify.evidence import Folder
 from certify.jobs.examine import examine
 from certify.jobs.examine.figures import data_set_result
 from certify.jobs.examine.findings import part_of
@@ -22,15 +21,18 @@ from reports.results import Batch
 
 
 def run_batch(plan: Plan, venue: Venue) -> Job:
-    profile, assignments = plan.profile, []
-    parts_folder: Folder | None = venue.folder if plan.store == "rounds" and venue.writes else None
+    profile, strategies = plan.profile, []
     for entry in plan.tables:
         venue.progress(f"Working out the theory of {entry.table.name}", 0, 0)
-        strategy = lay_out(entry.table).theory.strategy
-        assignments.append(Assignment(entry.table, strategy, plan.origin, parts_folder))
+        strategies.append(lay_out(entry.table).theory.strategy)
     marks = [plan.origin.facts.checksums["sha256"]] if isinstance(plan.origin, Supplied) else []
     venue.refuse_reuse(set(marks), "the source")
     venue.begin(plan.document())
+    parts_folder = venue.folder if plan.store == "rounds" and venue.writes else None
+    assignments = [
+        Assignment(entry.table, strategy, plan.origin, parts_folder)
+        for entry, strategy in zip(plan.tables, strategies, strict=True)
+    ]
     if parts_folder:
         venue.workers_write()
         write_pays(parts_folder, [lay_out(entry.table) for entry in plan.tables])
