@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import urlsplit
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import fsspec
 import numpy as np
@@ -157,7 +157,12 @@ class Folder:
     def write_tally(self, name: str, tally: Tally) -> None:
         """It holds its own name, so that it cannot stand in for another block's."""
         packed = io.BytesIO()
-        np.savez_compressed(packed, allow_pickle=False, **tally | {_LABEL: np.array(f"1 {name}")})
+        # As numpy.savez_compressed does, but at the quickest level: the client does this for every
+        # block of a whole cluster.
+        with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for key, array in (tally | {_LABEL: np.array(f"1 {name}")}).items():
+                np.save(entry := io.BytesIO(), array, allow_pickle=False)
+                archive.writestr(f"{key}.npy", entry.getvalue())
         self.write(f"tallies/{name}.npz", packed.getvalue(), durable=False)
 
     def read_tally(self, name: str) -> Tally | None:

@@ -38,6 +38,9 @@ _EMBEDDED = {
     "distributed.admin.system-monitor.interval": "5s",
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.scheduler.worker-ttl": None,
+    "distributed.scheduler.work-stealing": False,
+    "distributed.scheduler.active-memory-manager.start": False,
+    "distributed.worker.memory.monitor-interval": "1h",
     "distributed.admin.large-graph-warning-threshold": "1GB",
 }
 
@@ -92,7 +95,7 @@ class Cluster:
                     waiting.append(task)
                 if not waiting:
                     return
-                if waiting[0].done() or self._finishes(waiting[0]):
+                if self.embedded or waiting[0].done() or self._finishes(waiting[0]):
                     yield self._result(waiting.popleft())
         finally:
             for future in waiting:
