@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from certify.api.logs import audit
     from certify.api.odds import theory
     from certify.api.replaying import replay, show_round
+    from certify.api.validating import selftest
     from certify.jobs.job import Job
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "replay",
     "report",
     "run",
+    "selftest",
     "show_round",
     "theory",
     "verify",
@@ -36,6 +38,7 @@ _HOMES = {
     "replay": "api.replaying",
     "report": "api.issuing",
     "run": "api.batches",
+    "selftest": "api.validating",
     "show_round": "api.replaying",
     "theory": "api.odds",
     "verify": "api.files",

@@ -1,6 +1,7 @@
 """Which certify this is."""
 
 import hashlib
+import platform
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
@@ -12,6 +13,7 @@ METHOD_VERSION = 1
 """Raised whenever a statistical test is added, or corrected in a way that changes its p-value."""
 METHOD_CHANGES: dict[str, int] = {}
 """By test id: the method version that last changed it, if later than the first."""
+_LIBRARIES = ("cryptography", "distributed", "numba", "numpy", "pyarrow", "scipy")
 
 
 @cache
@@ -28,6 +30,11 @@ def identity() -> str:
     """Every worker's must equal the client's."""
     code = source_hash("certify", "games", "rng")
     return f"certify {_version()} (code {code}), stream {stream.VERSION}"
+
+
+def versions() -> dict[str, str]:
+    ours = {"certify": _version(), "python": platform.python_version()}
+    return ours | {library: version(library) for library in _LIBRARIES}
 
 
 @cache

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, TypeAlias, TypeVar, cast
 
 import dask
@@ -148,6 +148,21 @@ class Cluster:
             yield
         except (CancelledError, OSError) as error:
             raise JobError(f"the cluster was lost: {error or 'the scheduler is silent'}") from error
+
+
+class InProcess(Cluster):
+    """Does each block when it is asked for, so that a worker can run a whole small job."""
+
+    def __init__(self) -> None:
+        self.embedded = True
+
+    def share(self, value: Any) -> Any:
+        return value
+
+    def map(
+        self, function: Callable[..., Tally], tasks: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Tally]:
+        return starmap(function, tasks)
 
 
 def _mismatch(worker: str, theirs: str, ours: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -53,6 +54,7 @@ class Ranking:
     """By kind."""
 
     @classmethod
+    @cache
     def of(cls, size: int, value: Callable[[Heights, bool], Hashable]) -> "Ranking":
         levels = [list(combinations_with_replacement(range(13), n)) for n in range(size + 1)]
         partial = [ranks for level in levels[:-1] for ranks in level]

@@ -10,11 +10,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from reports import sentences
+from reports import sentences, validation_words
 from reports.audit_words import terminal_facts
 from reports.data_sets import Preview
 from reports.results import Results
 from reports.tables import BetResult, TheoryDocument
+from reports.validation import Validation
 from reports.wording import percent, printable
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
@@ -121,6 +122,24 @@ def _data_sets(page: _Page, results: Results) -> None:
         if data.ent:
             facts.append(("Bytes", sentences.ent_figures(data.ent)))
         page.facts(facts)
+
+
+def validation_sheet(results: Validation, folder: str, report: str | None) -> str:
+    page, words = _Page(), validation_words
+    style = f"bold {_COLOURS[results.verdict]}"
+    page.line(f"  {words.headline(results)}", results.verdict.upper(), style)
+    page.line()
+    page.facts(words.overview(results))
+    for note in words.faults(results) + words.cautions(results):
+        page.line(f"- {note}")
+    for header, rows, align, _ in (words.alarm_rows(results), words.power_rows(results)):
+        if rows:
+            page.table(header, rows, align)
+    page.line()
+    page.line(f"{folder}/validation.json", "Results  ")
+    if report:
+        page.line(report, "Report   ")
+    return str(page)
 
 
 def outlook_sheet(preview: Preview) -> str:

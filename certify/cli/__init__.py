@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from certify.cli import audit, generate, replay, report, run, tables, theory, verify
+from certify.cli import audit, generate, replay, report, run, selftest, tables, theory, verify
 from certify.cli.common import Exit, complain
 from certify.errors import InputError, JobError
 
@@ -27,6 +27,7 @@ app.command()(replay.replay)
 app.command()(theory.theory)
 app.command()(tables.tables)
 app.command()(generate.generate)
+app.command()(selftest.selftest)
 
 
 def _show_version(wanted: bool) -> None:

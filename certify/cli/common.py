@@ -116,22 +116,31 @@ def show(text: str, utf8: bool = False) -> None:
         sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
 
 
-def carry_out(job: Callable[..., Any], as_json: bool, *first: Any, **arguments: Any) -> NoReturn:
-    """Runs one of the API's jobs with its progress shown, prints what came of it, and exits."""
-    from reports.terminal import outlook_sheet, summary
-
+def watched(job: Callable[..., Any], *first: Any, **arguments: Any) -> Any:
+    """Calls one of the API's jobs with its progress shown."""
     with showing_progress() as progress:
         try:
-            done = job(*first, progress=progress, **arguments)
+            return job(*first, progress=progress, **arguments)
         except KeyboardInterrupt as interrupt:
             complain(" ".join(getattr(interrupt, "__notes__", ["interrupted."])))
             raise
-    if arguments.get("dry_run"):
-        show(done.to_json() if as_json else outlook_sheet(done), utf8=as_json)
-        raise typer.Exit
+
+
+def conclude(done: Any, as_json: bool, sheet: Callable[[Any, str, str | None], str]) -> NoReturn:
     if as_json:
         show(done.results.to_json(), utf8=True)
         print(printable(f"Results are in {done.folder}"), file=sys.stderr)
     else:
-        show(summary(done.results, done.folder, done.report))
+        show(sheet(done.results, done.folder, done.report))
     raise typer.Exit(Exit[done.results.verdict.upper()])
+
+
+def carry_out(job: Callable[..., Any], as_json: bool, *first: Any, **arguments: Any) -> NoReturn:
+    """Runs a job or its dry run, prints what came of it, and exits."""
+    from reports.terminal import outlook_sheet, summary
+
+    done = watched(job, *first, **arguments)
+    if arguments.get("dry_run"):
+        show(done.to_json() if as_json else outlook_sheet(done), utf8=as_json)
+        raise typer.Exit
+    conclude(done, as_json, summary)

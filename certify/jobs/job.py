@@ -2,14 +2,12 @@
 
 import hashlib
 import json
-import platform
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -33,8 +31,6 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 
 Task: TypeAlias = tuple[str, tuple[Any, ...]]
 """The name under which a block's tally is kept, and the arguments that make it."""
-
-_LIBRARIES = ("cryptography", "distributed", "numba", "numpy", "pyarrow", "scipy")
 
 
 @dataclass(frozen=True)
@@ -165,11 +161,7 @@ class Venue:
             started=self.started,
             finished=now(),
             method_version=build.METHOD_VERSION,
-            versions={
-                "certify": version("certify-gaming"),
-                "python": platform.python_version(),
-                **{library: version(library) for library in _LIBRARIES},
-            },
+            versions=build.versions(),
             standard=Standard(
                 name=profile.name,
                 title=profile.title,

@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -32,17 +33,20 @@ def attachment_names(count: int) -> list[str]:
 
 
 def render(documents: Sequence[bytes], issue: Issue) -> tuple[bytes, bool]:
-    """Tagged PDF/A-3b, from the bytes of each results.json, which are attached as they are.
-
-    The same input gives the same bytes. The second value says whether that holds on any machine,
-    which it does unless the text needs a font from this one.
-    """
+    """From the bytes of each results.json, which are attached as they are."""
     files = dict(zip(attachment_names(len(documents)), documents, strict=True))
     files[ISSUE] = issue.to_json().encode()
     document = compose([Results.model_validate_json(each) for each in documents], issue)
-    document = _each_text(document | {"attached": list(files)}, printable)
-    if issue.details.logo:
-        files["logo"] = issue.details.logo
+    return typeset(document, files, issue.date, issue.details.logo)
+
+
+def typeset(
+    document: dict[str, Any], attached: dict[str, bytes], date: datetime, logo: bytes | None = None
+) -> tuple[bytes, bool]:
+    """Tagged PDF/A-3b. The same input gives the same bytes. The second value says whether that
+    holds on any machine, which it does unless the text needs a font from this one."""
+    document = _each_text(document | {"attached": list(attached)}, printable)
+    files = attached | ({"logo": logo} if logo else {})
     with _workshop(files) as root:
 
         def made(content: Any, system_fonts: bool) -> bytes:
@@ -52,7 +56,7 @@ def render(documents: Sequence[bytes], issue: Issue) -> tuple[bytes, bool]:
                 sys_inputs={"document": json.dumps(content)},
                 ignore_system_fonts=not system_fonts,
                 pdf_standards=_STANDARDS,
-                timestamp=issue.date,
+                timestamp=date,
             )
             return bytes(pdf)
 

@@ -80,8 +80,8 @@ def _complexity(errors: Array, count: int) -> int:
             continue
         first, stop = step >> 6, (count >> 6) + 1
         grows = 2 * length <= step
-        if grows:
-            spare[first : stop + 1] = errors[first : stop + 1]
+        for word in range(first, stop + 1 if grows else 0):  # Numba copies slices slowly
+            spare[index(word)] = errors[index(word)]
         # Bit `origin` of the older errors falls on this step.
         words, bits = (step - origin) >> 6, np.uint64((step - origin) & 63)
         target, high = errors[first:stop], older[first - words :]

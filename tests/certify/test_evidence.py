@@ -156,10 +156,8 @@ def test_a_later_correction_of_ours_is_no_tampering(here, monkeypatch):
     monkeypatch.setattr(build, "METHOD_VERSION", 2)
     monkeypatch.setitem(build.METHOD_CHANGES, "runs", 2)
     replay = certify.replay(here / "batch")
-    assert (replay.differences, "corrected or added these tests: runs" in replay.notes[0]) == (
-        [],
-        True,
-    )
+    assert replay.differences == []
+    assert any("corrected or added these tests: runs" in note for note in replay.notes)
     edit_results(here / "batch", lambda r: r.update(verdict="fail"))
     assert certify.replay(here / "batch").differences
 

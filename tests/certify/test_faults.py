@@ -59,7 +59,10 @@ def client(job, tmp_path):
             command += ["--profile", job["profile"], f"--rounds={ROUNDS}", "--seed=faults"]
             command += ["--no-report", "--out", tmp_path / "out", *flags]
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+            # A shell starts background jobs deaf to Ctrl-C, and their children inherit that.
+            before = signal.signal(signal.SIGINT, signal.default_int_handler)
             started = running.enter_context(subprocess.Popen(command, **pipes))
+            signal.signal(signal.SIGINT, before)
             running.callback(started.kill)
             return started
 

@@ -4,13 +4,17 @@ import base64
 import gzip
 import json
 import os
+import re
 
 import pyarrow as pa
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from certify import InputError
 from certify.errors import InputError
 from certify.inputs import FORMATS
+from certify.inputs.containers import _SIGNATURES
 from games.cards import spell
 from tests.certify.inputs.savers import column, lines, parquet, xlsx, zipped, zstd
 
@@ -152,8 +156,14 @@ ENCODERS = {
 
 @thorough
 @given(st.binary(min_size=1, max_size=150), st.sampled_from(list(ENCODERS)))
+@example(b"PK\x05\x06", "binary")
 def test_bytes_survive(values, content, form):
-    assert values(ENCODERS[form](content), format=form, bits=8) == list(content)
+    if form == "binary" and any(re.match(sign, content, re.S) for sign in _SIGNATURES.values()):
+        # Packed data looks random, so what may be a damaged archive is never tested as raw bytes.
+        with pytest.raises(InputError):
+            values(content, format=form, bits=8)
+    else:
+        assert values(ENCODERS[form](content), format=form, bits=8) == list(content)
 
 
 @given(st.lists(st.integers(0, 2**53 - 1), max_size=20), st.sampled_from(".,"))

@@ -18,7 +18,7 @@ from rng.raw.nist.summary import bin_p_values, summary_row
 from tests.raw_data import honest_bytes, total_of
 from tests.reference import ROOT
 
-STS = json.loads((ROOT / "tests/data/nist.json").read_text())
+STS = json.loads((ROOT / "certify/jobs/selftest/nist.json").read_text())
 PI_100 = (
     "11001001000011111101101010100010001000010110100011"
     "00001000110100110001001100011001100010100010111000"

@@ -57,7 +57,7 @@ def test_every_test_runs_on_12_megabytes_and_honest_words_pass():
         results += results_of(pickle.loads(pickle.dumps(battery)), rows)
     assert all(result.log_p is not None for result in results)
     assert not rejected(results)
-    assert {result.id for result in results} == set(RAW_METHODS)
+    assert {result.id for result in results} == {*RAW_METHODS, "too-even"}
     assert len({(result.id, result.about) for result in results}) == len(results)
 
 

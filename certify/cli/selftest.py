@@ -1,0 +1,49 @@
+"""certify selftest"""
+
+from typing import Annotated
+
+import typer
+
+import certify
+from certify.cli import common
+from certify.cli.common import text_option
+
+
+def selftest(
+    thorough: Annotated[
+        bool,
+        typer.Option("--thorough", help="1,000 seeds for each honest source. Takes CPU hours."),
+    ] = False,
+    seeds: Annotated[
+        str | None, text_option("--seeds", "N", "Another number of seeds for each honest source.")
+    ] = None,
+    seed: Annotated[
+        str, typer.Option("--seed", metavar="TEXT", help="All of the trials follow from it.")
+    ] = "selftest",
+    only: Annotated[
+        list[str] | None,
+        text_option("--only", "TEXT", "Only sources and defects whose job or name holds this."),
+    ] = None,
+    out: common.Out = None,
+    as_json: common.Json = False,
+    no_report: common.NoReport = False,
+    resume: common.Resume = False,
+    workers: common.Workers = None,
+    scheduler: common.Scheduler = None,
+) -> None:
+    """Validate this installation: known answers, false alarms and power."""
+    from reports.terminal import validation_sheet
+
+    done = common.watched(
+        certify.selftest,
+        thorough=thorough,
+        seeds=seeds,
+        seed=seed,
+        only=only or (),
+        out=out,
+        report=not no_report,
+        resume=resume,
+        workers=workers,
+        scheduler=scheduler,
+    )
+    common.conclude(done, as_json, validation_sheet)

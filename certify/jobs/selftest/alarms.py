@@ -1,0 +1,102 @@
+"""False alarms: how often an honest source fails, and whether any test's far tail is too heavy."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from certify.jobs.selftest.cases import Honest
+from certify.jobs.selftest.trials import outcome_of
+from reports.validation import TAIL_LEVELS, FalseAlarms, Tail
+from rng.arrays import Floats
+from rng.battery import Tally
+from rng.stats.frequency import share_interval
+from rng.stats.holm import holm
+from rng.stats.tails import binomial_above
+
+CONFIDENCE = 0.95
+
+
+def try_honest(source: Honest, seed: str, numbers: range) -> Tally:
+    """What a worker runs. A verdict may use a test many times, on figures that depend on each
+    other. So it gives one p-value for each test: its least, times how many there were."""
+    failed, least = [], []
+    findings: list[str] = []
+    tests: list[str] = []
+    for number in numbers:
+        own = f"{seed} {source.trial.job} {source.name} {source.size} {number}"
+        outcome, by_test = outcome_of(source.trial, own, source.size), defaultdict(list)
+        if outcome.verdict == "fail":
+            failed.append(number)
+            findings += {finding.kind for finding in outcome.findings}
+        for test in outcome.tests:
+            if test.p_value is not None:
+                by_test[test.id].append(test.p_value)
+        tests += by_test
+        least += [min(1.0, len(each) * min(each)) for each in by_test.values()]
+    return {
+        "seeds": np.array(numbers),
+        "failed": np.array(failed, int),
+        "findings": np.array(findings, str),
+        "tests": np.array(tests, str),
+        "least": np.array(least),
+    }
+
+
+class Evidence:
+    """Of one honest source."""
+
+    def __init__(self, source: Honest, tallies: Iterable[Tally]) -> None:
+        blocks = list(tallies)
+        whole = {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
+        self.source, self.seeds, self.failed = source, len(whole["seeds"]), len(whole["failed"])
+        self.findings = Counter(sorted(whole["findings"].tolist()))
+        self.p_values: dict[str, Floats] = {
+            test: whole["least"][whole["tests"] == test] for test in set(whole["tests"].tolist())
+        }
+
+
+def false_alarms(evidence: Sequence[Evidence], level: float) -> list[FalseAlarms]:
+    """A rate is too high if it is so at `level`, allowing for how many rates there are."""
+    log_ps = holm([binomial_above(each.failed, each.seeds, level) for each in evidence])
+    return [
+        FalseAlarms(
+            job=each.source.trial.job,
+            source=each.source.name,
+            size=each.source.size,
+            unit=each.source.trial.unit,
+            seeds=each.seeds,
+            failed=each.failed,
+            interval=share_interval(each.failed, each.seeds, 1 - CONFIDENCE),
+            findings=each.findings,
+            ok=log_p > math.log(level),
+        )
+        for each, log_p in zip(evidence, log_ps, strict=True)
+    ]
+
+
+def tails(evidence: Sequence[Evidence], level: float) -> list[Tail]:
+    """Each test is held to its claim over all sources, and on each by itself."""
+    by_test = defaultdict(list)
+    for each in evidence:
+        for test, p_values in each.p_values.items():
+            by_test[test].append(p_values)
+    rows = []
+    for test, samples in sorted(by_test.items()):
+        pooled = np.concatenate(samples)
+        chances = [
+            binomial_above(int((sample <= cut).sum()), len(sample), cut)
+            for sample in (pooled, *samples)
+            for cut in TAIL_LEVELS
+        ]
+        rows.append(
+            Tail(
+                test=test,
+                verdicts=len(pooled),
+                counts=[int((pooled <= cut).sum()) for cut in TAIL_LEVELS],
+                least=float(pooled.min()),
+                ok=min(chances) > math.log(level / len(chances) / len(by_test)),
+            )
+        )
+    return rows

@@ -1,0 +1,140 @@
+"""The validation report."""
+
+from collections.abc import Iterator
+
+from reports import validation_words as words
+from reports.pdf import blocks, typeset
+from reports.pdf.blocks import Block
+from reports.validation import TAIL_LEVELS, Validation
+from reports.wording import plural
+
+_ANSWERS = {
+    "generator": ("Generators", "Each generator's first bytes under a known key."),
+    "nist": (
+        "NIST SP 800-22",
+        "Every p-value must be within a millionth of that of NIST's own program, STS 2.1.2, on "
+        "the first million bits of e. A row shows the one that is furthest off.",
+    ),
+    "house-edge": (
+        "House edges",
+        "Of the shipped tables. The known figures were enumerated apart from certify. They agree "
+        "with the published ones where those exist, and in blackjack with two public analysers.",
+    ),
+}
+_SHOWN_DIGITS = 16
+
+
+def render(results: Validation, name: str) -> bytes:
+    """The results are attached under `name`."""
+    document = {
+        "title": "Validation report",
+        "id": f"{results.started:%Y%m%d-%H%M%S}",
+        "revision": 1,
+        "draft": None,
+        "paper": "a4",
+        "font": None,
+        "logo": False,
+        "author": "certify",
+        "blocks": [*_front(results), *_answers(results), *_alarms(results), *_power(results)],
+    }
+    return typeset(document, {name: results.to_json().encode()}, results.finished)[0]
+
+
+def _front(results: Validation) -> Iterator[Block]:
+    yield blocks.verdict(results.verdict, words.headline(results))
+    yield blocks.facts(words.overview(results))
+    if notes := words.faults(results) + words.cautions(results):
+        yield blocks.bullets(notes)
+    yield blocks.label("What was validated")
+    yield blocks.facts(
+        [
+            ("Build", f"{results.build}, method {results.method_version}"),
+            ("Libraries", ", ".join(f"{k} {v}" for k, v in results.versions.items())),
+            ("Machine", results.machine),
+            ("Finished", f"{results.finished:%Y-%m-%d %H:%M} UTC"),
+            ("Seed", results.seed),
+            *([("Limited to", ", ".join(results.only))] * bool(results.only)),
+        ]
+    )
+    yield blocks.label("What this shows")
+    yield blocks.paragraph(
+        "Each verdict here was reached by the code that judges a real job, on made-up data. Honest "
+        "data comes from AES-256 in counter mode. Logs are written as CSV and read back. Raw words "
+        "and draws are handed over in memory, so the readers of vendors' file forms are not "
+        "covered. The same seed and build give the same figures."
+    )
+
+
+def _answers(results: Validation) -> Iterator[Block]:
+    def short(text: str) -> str:
+        return text if len(text) <= _SHOWN_DIGITS else f"{text[:_SHOWN_DIGITS]}…"
+
+    yield blocks.heading("Known answers", new_page=True)
+    for group, (title, text) in _ANSWERS.items():
+        answers = [each for each in results.answers if each.group == group]
+        rows = [
+            (
+                each.name + f" ({each.source})" * (group == "generator"),
+                short(each.expected),
+                short(each.found),
+                "yes" if each.ok else "NO",
+            )
+            for each in answers
+        ]
+        marked = [at for at, each in enumerate(answers) if not each.ok]
+        yield blocks.heading(title, 2)
+        yield blocks.paragraph(text)
+        yield blocks.table(("Of", "Known", "Found", "Match"), rows, "wrrl", marked)
+
+
+def _alarms(results: Validation) -> Iterator[Block]:
+    if not results.false_alarms:
+        return
+    level = f"{100 * results.level:g}%"
+    yield blocks.heading("False alarms")
+    yield blocks.paragraph(
+        "Whole verdicts on honest sources: short ones, and ones as long as a pass needs. A row "
+        f"fails if its rate is above the promise at the {level} level, by the exact binomial with "
+        "Holm's correction over the rows. Rates under the promise are to be expected, since many "
+        "tests overlap or are cautious."
+    )
+    yield blocks.table(*words.alarm_rows(results))
+    yield blocks.heading("Far tails", 2)
+    yield blocks.paragraph(
+        "A verdict turns on very small p-values, so each test must be right that far out. From "
+        "each honest verdict, a test gives its least p-value times the number of its uses. The "
+        "table counts those at or under each level, with the most that is expected in brackets. A "
+        f"test fails if any count, over all sources or for one, is too high at the {level} level, "
+        "with Bonferroni's correction."
+    )
+    rows = [
+        (
+            each.test,
+            f"{each.verdicts:,}",
+            *(
+                f"{count:,} ({each.verdicts * cut:.{0 if each.verdicts * cut >= 10 else 2}f})"
+                for count, cut in zip(each.counts, TAIL_LEVELS, strict=True)
+            ),
+        )
+        for each in results.tails
+    ]
+    header = ("Test", "Verdicts", *(f"1 in {round(1 / cut):,}" for cut in TAIL_LEVELS))
+    marked = [at for at, each in enumerate(results.tails) if not each.ok]
+    yield blocks.table(header, rows, "wr" + "r" * len(TAIL_LEVELS), marked)
+
+
+def _power(results: Validation) -> Iterator[Block]:
+    if not results.power:
+        return
+    yield blocks.heading("Power")
+    yield blocks.paragraph(
+        "Each defect was planted in samples of 10, 20, 50, 100 and so on. The table gives the "
+        f"first size at which all of {plural(results.defect_seeds, 'seed')} failed with a finding "
+        "that names it. In a batch or a log, the game was played by the changed rule, and judged "
+        "by the shipped table."
+    )
+    yield blocks.table(*words.power_rows(results))
+    yield blocks.heading("What was said", 2)
+    for each in results.power:
+        if each.example:
+            yield blocks.paragraph(each.example, f"{each.job}, {each.defect}.")

@@ -1,0 +1,75 @@
+"""The document that `certify selftest` writes."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field, computed_field
+
+from reports.tables import Record
+
+TAIL_LEVELS = (1e-2, 1e-3, 1e-4, 1e-5)
+
+
+class Answer(Record):
+    group: Literal["generator", "nist", "house-edge"]
+    name: str
+    source: str
+    expected: str
+    found: str
+    ok: bool
+
+
+class FalseAlarms(Record):
+    job: str
+    source: str
+    size: int
+    unit: str
+    seeds: int
+    failed: int
+    interval: tuple[float, float] = Field(description="Of the rate, by Clopper and Pearson")
+    findings: dict[str, int] = Field(description="By kind: the verdicts that gave it")
+    ok: bool = Field(description="False if the rate is significantly above the level")
+
+
+class Tail(Record):
+    test: str
+    verdicts: int
+    counts: list[int] = Field(description="Verdicts with a p-value at or under 1e-2, ..., 1e-5")
+    least: float
+    ok: bool = Field(description="False if a count is significantly high, for any one source too")
+
+
+class Catch(Record):
+    job: str
+    defect: str
+    unit: str
+    size: int | None = Field(description="The smallest that was caught on every seed")
+    largest_allowed: int
+    finding: str | None
+    example: str | None
+    ok: bool
+
+
+class Validation(Record):
+    schema_version: Literal[1] = Field(1, alias="schema")
+    build: str
+    method_version: int
+    versions: dict[str, str]
+    machine: str
+    started: datetime
+    finished: datetime
+    seed: str
+    only: list[str]
+    level: float = Field(description="The promised rate of false alarms")
+    confidence: float
+    defect_seeds: int
+    answers: list[Answer]
+    false_alarms: list[FalseAlarms]
+    tails: list[Tail]
+    power: list[Catch]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> Literal["pass", "fail"]:
+        groups = (self.answers, self.false_alarms, self.tails, self.power)
+        return "pass" if all(row.ok for group in groups for row in group) else "fail"
