@@ -8,10 +8,9 @@ import re
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from certify import InputError
 from certify.errors import InputError
 from certify.inputs import FORMATS
 from certify.inputs.containers import _SIGNATURES
