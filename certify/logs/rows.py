@@ -25,6 +25,7 @@ _STATUSES = {"void": VOID, "voided": VOID, "unconfirmed": UNCONFIRMED, "disconne
 _STATUSES |= dict.fromkeys(
     ("", "ok", "settled", "confirmed", "complete", "completed", "normal", "valid"), SETTLED
 )
+_STATUSES |= dict.fromkeys(("won", "win", "lost", "lose", "loss", "push", "tie"), SETTLED)
 _MOST_LABELS = {"seat": 1 << 24, "channel": 200}
 
 

@@ -10,11 +10,12 @@ from certify.jobs.audit.exposure import Account
 from certify.jobs.audit.monitoring import Book
 from certify.jobs.audit.sequence import Sequence
 from certify.jobs.audit.tolerance import rtp_test
+from certify.jobs.explanations import of_results, worst
 from games.layout import Layout
 from games.referee import DealLaw
 from games.showdown import End
 from reports.results import Finding
-from reports.wording import percent, plural
+from reports.wording import percent
 from rng.arrays import Array
 from rng.stats.frequency import chi_square, hit_count, too_even
 from rng.stats.result import Result
@@ -99,45 +100,25 @@ def drift_began(tests: list[Result]) -> str | None:
 
 
 def explain(layout: Layout, rejected: list[Result]) -> list[Finding]:
-    def worst(*ids: str) -> tuple[Result, str] | None:
-        if not (tests := [test for test in rejected if test.id in ids]):
-            return None
-        others = f" {plural(len(tests) - 1, 'other test')} of this kind failed too."
-        return min(tests, key=lambda test: test.log_p or 0), others * (len(tests) > 1)
-
     messages: dict[str, str] = {}
-    if found := worst(*_WINDOWS) or worst("outcome-drift"):
+    if found := worst(rejected, *_WINDOWS) or worst(rejected, "outcome-drift"):
         test, others = found
         began = f" The drift began about {day}." if (day := drift_began(rejected)) else ""
         messages["rtp-drift"] = f"{_drift(layout, test)}{began}{others}"
-    if found := worst("log-cards", "log-ranks"):
+    if found := worst(rejected, "log-cards", "log-ranks"):
         test, others = found
         messages["biased-shuffle"] = (
             f"Cards do not come up as a fair shuffle would deal them. For {test.about}, the "
             f"chi-square is {test.statistic:,.0f}, where about {test.expected:,.0f} is "
             f"expected.{others}"
         )
-    if found := worst("chi-square", "hit-count"):
-        test, others = found
-        what = "count" if test.id == "hit-count" else "chi-square"
-        messages["frequency-mismatch"] = (
-            f"Results do not come up as often as theory says. The {what} for '{test.about}' is "
-            f"{test.statistic:,.0f}, where about {test.expected:,.0f} is expected.{others}"
-        )
-    if found := worst("runs", "runs-up-down"):
-        test, others = found
-        messages["dependence"] = (
-            f"The order of results is not random: '{test.about}' has {test.statistic:,.0f} "
-            f"runs, where about {test.expected:,.0f} are expected.{others}"
-        )
-    if found := worst("refunded-bets"):
+    messages |= of_results(rejected)
+    if found := worst(rejected, "refunded-bets"):
         messages["selective-refund"] = (
             "Bets that were voided or handed back were not picked by chance. They would have "
             f"returned {percent(found[0].statistic or 0)} of their stakes, where theory gives "
             f"{percent(found[0].expected or 0)}."
         )
-    if worst("too-even"):
-        messages["too-even"] = "Outcomes are spread more evenly than chance allows."
     return [Finding(kind=k, part=layout.table.name, message=text) for k, text in messages.items()]
 
 

@@ -113,6 +113,7 @@ class _Block:
             "marks": seating.marks,
             "rounds": np.array(len(seating.rounds.firsts)),
             "void": np.array(seating.void.sum()),
+            "torn": np.array(seating.torn.sum()),
             "crowded": np.array(crowded.sum()),
         }
         return self.found
@@ -189,6 +190,9 @@ class _Block:
         bets = {"bet": rows["bet"], "stake": stake, "staked": staked, "paid": paid}
         bets |= {"surprise": surprise, "round": self.seating.rounds.of_row}
         self._post("shown", bets, live)
+        wins = live & (exact > staked) & ~self.on_jackpot
+        net = np.abs(paid - exact + staked) < self.money.unit
+        self.found.tally["wins"] = np.array([wins.sum(), (wins & net).sum()])
         referee = self.layout.referee
         if referee.law:
             self._post("tested", bets, live & ~bets_among(self.layout, referee.chosen)[rows["bet"]])

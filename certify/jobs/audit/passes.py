@@ -18,6 +18,7 @@ from certify.jobs.audit.block import (
 from certify.jobs.audit.exposure import post
 from certify.jobs.audit.listing import Listing
 from certify.jobs.audit.meter import Meter
+from certify.jobs.audit.misreading import check_rounds
 from certify.jobs.audit.money import RULES, Money
 from certify.jobs.audit.monitoring import Book
 from certify.jobs.audit.seating import MARKS
@@ -30,7 +31,7 @@ from games.layout import Layout
 from games.table import Table
 from rng.battery import Tally
 
-_SUMMED = ("rounds", "void", "crowded", "blind", "cards", "fits", "lines")
+_SUMMED = ("rounds", "void", "torn", "crowded", "wins", "blind", "cards", "fits", "lines")
 
 
 @dataclass
@@ -89,6 +90,7 @@ def both_passes(
             totals.keys += found.hands["key"][[0, -1]].tolist()
             played.add(found.hands if by_shoe else by_time(found.hands, played.rows))
 
+    check_rounds(totals.sums, layout.referee.own_hands and "seat" not in reader.columns)
     law = law_of(layout, blind=totals.count("blind") > 0)
     sequence = Sequence(layout, law, listing, totals.meter, venue.scratch / "draws")
     for number, hands in enumerate(played.blocks()):

@@ -9,6 +9,7 @@ from certify.jobs.audit.block import shares_shoes
 from certify.jobs.audit.dealing import tally_cards
 from certify.jobs.audit.listing import Listing
 from certify.jobs.audit.meter import Meter
+from certify.jobs.audit.misreading import check_shoes
 from certify.jobs.audit.rulebook import OVERDRAWN, Cause
 from certify.jobs.audit.seating import Groups
 from certify.logs.moments import DAY, SECOND
@@ -107,6 +108,7 @@ class Sequence:
         so that neighbours never share a shoe."""
         referee = self.layout.referee
         shoes = Groups.at(shuffled := starts_of(hands["shoe"]))
+        check_shoes(hands["cards"], shoes.firsts, referee.draw.copies or 1)
         timed = ~shoes.any(hands["time"] == 0)
         times = hands["time"] * timed[shoes.of_row]
         if ((times[1:] < times[:-1]) & ~shuffled[1:]).any():

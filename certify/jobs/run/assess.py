@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from certify.jobs.explanations import of_results, worst
 from certify.jobs.run.tally import TableTally, counter_for
 from certify.profiles import Profile
 from certify.verdict import Part
@@ -166,33 +167,12 @@ def _places(claim: Decimal) -> int:
 
 
 def _explain(table: str, rejected: list[Result]) -> list[Finding]:
-    def worst(*ids: str) -> tuple[Result, str] | None:
-        tests = [test for test in rejected if test.id in ids]
-        if not tests:
-            return None
-        others = f" {plural(len(tests) - 1, 'other test')} of this kind failed too."
-        return min(tests, key=lambda test: test.log_p or 0), others * (len(tests) > 1)
-
     messages = {}
-    if found := worst("rtp"):
+    if found := worst(rejected, "rtp"):
         test, others = found
         messages["rtp-mismatch"] = (
             f"The house edge of {test.about} was {percent(-(test.statistic or 0), 3)}, where "
             f"theory gives {percent(-(test.expected or 0), 3)}.{others}"
         )
-    if found := worst("chi-square", "hit-count"):
-        test, others = found
-        what = "count" if test.id == "hit-count" else "chi-square"
-        messages["frequency-mismatch"] = (
-            f"Results do not come up as often as theory says. The {what} for {test.about} is "
-            f"{test.statistic:,.0f}, where about {test.expected:,.0f} is expected.{others}"
-        )
-    if found := worst("runs", "runs-up-down"):
-        test, others = found
-        messages["dependence"] = (
-            f"The order of results is not random: {test.about} has {test.statistic:,.0f} runs, "
-            f"where about {test.expected:,.0f} are expected.{others}"
-        )
-    if found := worst("too-even"):
-        messages["too-even"] = "Outcomes are spread more evenly than chance allows."
+    messages |= of_results(rejected)
     return [Finding(kind=kind, part=table, message=text) for kind, text in messages.items()]

@@ -1,0 +1,41 @@
+"""Signs that a log is not the kind that an audit takes. These get a question, not an accusation."""
+
+import numpy as np
+
+from certify.errors import InputError
+from games.cards import DECK, NO_CARD
+from rng.arrays import Array
+from rng.battery import Tally
+
+_LEAST_SIGNS = 20
+_TORN_SHARE = 0.2
+_OVERFULL = 1.25
+
+
+def check_rounds(sums: Tally, needs_seats: bool) -> None:
+    wins, without_stake = sums["wins"].tolist()
+    if wins == without_stake >= _LEAST_SIGNS:
+        raise InputError(
+            f"all {wins:,} winning bets were paid their winnings without their stake. If that is "
+            "what the column means, ask for a log whose payout is all money handed back. If not, "
+            "every one of them was underpaid."
+        )
+    torn, rounds = int(sums["torn"]), int(sums["rounds"])
+    if torn >= max(_LEAST_SIGNS, _TORN_SHARE * rounds):
+        seats = " If they are several players' hands, name a column with --map seat=NAME."
+        raise InputError(
+            f"{torn:,} of {rounds:,} round ids have rows that tell different deals. "
+            "If the log holds several tables, audit each by itself. If ids start again, split it "
+            f"there.{seats * needs_seats}"
+        )
+
+
+def check_shoes(cards: Array, firsts: Array, decks: int) -> None:
+    """A card or two too many is a fault. A quarter of a shoe too many is another shoe."""
+    most = int(np.add.reduceat((cards != NO_CARD).sum(axis=1), firsts).max())
+    if most > _OVERFULL * DECK * decks:
+        raise InputError(
+            f"one shoe id has {most:,} cards, but a shoe holds {DECK * decks}. If ids are used "
+            "again, split the log where they start again, or leave them out with --map shoe=. If "
+            "the shoe is larger, say so with --set decks=N."
+        )

@@ -1,0 +1,33 @@
+"""Words for the failed tests that a batch and a log have in common."""
+
+from reports.wording import plural
+from rng.stats.result import Result
+
+
+def worst(rejected: list[Result], *ids: str) -> tuple[Result, str] | None:
+    """Of the tests with these ids: the one that failed most clearly, and a word on the rest."""
+    if not (tests := [test for test in rejected if test.id in ids]):
+        return None
+    others = f" {plural(len(tests) - 1, 'other test')} of this kind failed too."
+    return min(tests, key=lambda test: test.log_p or 0), others * (len(tests) > 1)
+
+
+def of_results(rejected: list[Result]) -> dict[str, str]:
+    """By kind of finding."""
+    messages = {}
+    if found := worst(rejected, "chi-square", "hit-count"):
+        test, others = found
+        what = "count" if test.id == "hit-count" else "chi-square"
+        messages["frequency-mismatch"] = (
+            f"Results do not come up as often as theory says. The {what} for '{test.about}' is "
+            f"{test.statistic:,.0f}, where about {test.expected:,.0f} is expected.{others}"
+        )
+    if found := worst(rejected, "runs", "runs-up-down"):
+        test, others = found
+        messages["dependence"] = (
+            f"The order of results is not random: '{test.about}' has {test.statistic:,.0f} runs, "
+            f"where about {test.expected:,.0f} are expected.{others}"
+        )
+    if worst(rejected, "too-even"):
+        messages["too-even"] = "Outcomes are spread more evenly than chance allows."
+    return messages

@@ -1,0 +1,105 @@
+import json
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+
+import certify
+from certify.jobs.selftest import alarms, answers, cases, power, trials
+from certify.jobs.selftest.trials import Log, RawFile, outcome_of
+from reports.validation import Validation
+from rng.stream import FLAWED, GENERATORS, Generator
+
+SMALL = {"only": ["three dice", "dice that never repeat"], "seeds": 3}
+
+
+def test_the_report_holds_what_was_measured(tmp_path):
+    done = certify.selftest(**SMALL, out=tmp_path / "one", workers=1)
+    results = done.results
+    assert (results.verdict, len(results.answers)) == ("pass", 5 + 15 + 22)
+    assert [(each.size, each.seeds) for each in results.false_alarms] == [(2000, 3), (333_334, 3)]
+    assert results.false_alarms[0].interval == pytest.approx((0, 1 - 0.025 ** (1 / 3)))
+    # Honest dice show no pair 5 times in 9, and (5/9) ** 10 is too likely to fail a file.
+    assert [(each.size, each.finding) for each in results.power] == [(20, "no-repeats")]
+    pdf = PdfReader(done.report)
+    text = " ".join(page.extract_text() for page in pdf.pages)
+    assert all(words in text for words in ("Only part", "0 of 3", "20 draws", "1.0579%"))
+    assert Validation.model_validate_json(pdf.attachments["validation.json"][0]) == results
+
+    again = certify.selftest(**SMALL, out=tmp_path / "two", workers=2, report=False).results
+    assert (again.tails, again.power) == (results.tails, results.power)
+    (tmp_path / "two/validation.json").unlink()
+    resumed = certify.selftest(**SMALL, out=tmp_path / "two", resume=True, report=False).results
+    assert (resumed.tails, resumed.power) == (results.tails, results.power)
+
+
+def test_a_broken_generator_fails_the_installation(tmp_path, monkeypatch):
+    broken = Generator("AES", GENERATORS["short-period"].source)
+    monkeypatch.setitem(GENERATORS, "chacha20", broken)
+    monkeypatch.setattr(cases, "honest_sources", lambda: [source("randu")])
+    monkeypatch.setattr(cases, "defects", lambda: [defect("aes-256-ctr", "predictable")])
+    done = certify.selftest(out=tmp_path, workers=1)
+    assert json.loads((tmp_path / "validation.json").read_text())["verdict"] == "fail"
+    front = PdfReader(done.report).pages[0].extract_text()
+    assert all(words in front for words in ("chacha20", "5 of 5 honest", "not caught in 2,000"))
+
+
+def source(generator="aes-256-ctr"):
+    return cases.Honest("words", RawFile(generator), 2000, False)
+
+
+def defect(generator, finding):
+    return cases.Defect("words", RawFile(generator), (finding,), 1000, 2000)
+
+
+def test_a_fail_for_another_reason_is_no_catch():
+    assert power.try_defect(defect("stuck-bit", "stuck-bit"), "s", 2)["size"] == 1000
+    assert power.try_defect(defect("stuck-bit", "repeated-block"), "s", 2) == {}
+
+
+def evidence(failed, p_values):
+    tally = {"seeds": np.arange(1000), "failed": np.arange(failed), "findings": np.array([], str)}
+    tally |= {"tests": np.array(["t"] * len(p_values)), "least": np.array(p_values)}
+    return alarms.Evidence(source(), [tally])
+
+
+@pytest.mark.parametrize(("failed", "ok"), [(18, True), (19, False)])
+def test_a_rate_is_held_to_the_binomial(failed, ok):
+    # Of Binomial(1000, 0.01), 18 or more has a chance of 0.0138, and 19 or more of 0.0069.
+    assert alarms.false_alarms([evidence(failed, [0.5])], 0.01)[0].ok is ok
+
+
+def test_a_heavy_tail_on_one_source_is_not_hidden_by_the_others():
+    even = evidence(0, np.linspace(0.001, 1, 1000))
+    heavy = evidence(0, [5e-4] * 12 + [0.5] * 988)
+    assert alarms.tails([even] * 30, 0.01)[0].ok
+    assert not alarms.tails([even] * 30 + [heavy], 0.01)[0].ok
+
+
+def test_every_flawed_generator_is_planted():
+    assert set(FLAWED) <= {each.trial.generator for each in cases.defects()}
+
+
+@pytest.mark.parametrize("game", [*cases._LOGGED, "five-card-stud"])
+def test_the_made_up_logs_break_no_rule(game):
+    audit = outcome_of(Log(game), "logs", 3000).audit
+    assert (audit.rounds, audit.faults) == (3000, [])
+
+
+def test_a_wrong_answer_is_noticed(monkeypatch):
+    monkeypatch.setattr(
+        answers, "shipped_table", lambda name: trials.shipped_table(name, decks(name))
+    )
+    wrong = {each.name for each in answers.house_edges() if not each.ok}
+    assert "baccarat: banker" in wrong
+    assert "roulette: red" not in wrong
+
+
+def decks(name):
+    return {"decks": 6} if name == "baccarat" else {}
+
+
+def test_a_name_that_matches_nothing_is_refused(tmp_path):
+    with pytest.raises(certify.InputError, match="no source or defect"):
+        certify.selftest(only="craps", out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
