@@ -22,7 +22,7 @@ wheel-check: $(VENV)/.tools
 	bash .ci/wheel-check $(BIN)/python
 
 benchmark: $(VENV)/.tools
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(ARGS)
 
 schema: $(VENV)/.product
 	$(BIN)/python -c 'import json; from reports.results import Results; print(json.dumps(Results.model_json_schema(mode="serialization"), indent=1))' > docs/results.schema.json

@@ -27,10 +27,12 @@ def main() -> None:
         yardstick = Yardstick(scratch)
         print(f"Y = {yardstick.rate() / 1e6:.1f} M rounds/s")
         print(f"--help: {min(cost_of([*CERTIFY, '--help']).wall for _ in range(5)):.2f} s")
-        print(
-            f"{'':20}{'M/s':>8}{'ratio':>8}{'target':>8}{'':8}{'start-up':>9}  peak MB at two sizes"
-        )
+        print("Ratios are to Y, but for nist (Fast STS) and standard (PractRand).")
+        heads = f"{'':20}{'M/s':>8}{'ratio':>8}{'target':>8}{'aim':>6}{'':8}{'start-up':>9}"
+        print(f"{heads}  peak MB at two sizes")
         peers = {name: getattr(arguments, name) for name in ("fast_sts", "practrand")}
+        for name in (name for name, path in peers.items() if not path):
+            print(f"(no --{name.replace('_', '-')}: its usual rate is scaled by Y)")
         bench = Bench(
             scratch, yardstick, arguments.repeats, {k: v and v.absolute() for k, v in peers.items()}
         )
@@ -38,7 +40,7 @@ def main() -> None:
             row = rows[name]
             speed = row.measure(bench)
             line = f"{name:20}{speed.rate / 1e6:8.1f}{speed.ratio:8.2f}{row.target:8.2f}"
-            line += f"  {'met' if speed.ratio >= row.target else 'MISSED':6}"
+            line += f"{row.aim:6g}  {'met' if speed.ratio >= row.target else 'MISSED':6}"
             if speed.small and speed.large:
                 line += f"{speed.small.wall - row.small / speed.rate:7.1f} s"
                 line += (

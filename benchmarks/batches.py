@@ -11,6 +11,7 @@ class Batch:
     game: str
     store: str
     target: float
+    aim: float
     small: int = 10**8
     large: int = 10**9
 
@@ -32,11 +33,11 @@ class Batch:
 
 
 BATCHES = (
-    Batch("baccarat", "summary", 1.0),
-    Batch("baccarat", "rounds", 0.4),
-    Batch("blackjack", "summary", 0.45, 2 * 10**7, 4 * 10**8),
-    Batch("three-card-poker", "summary", 0.6, 2 * 10**7, 4 * 10**8),
-    Batch("caribbean-stud", "summary", 0.6, 2 * 10**7, 4 * 10**8),
-    Batch("roulette", "summary", 3.0),
-    Batch("sic-bo", "summary", 3.0),
+    Batch("baccarat", "summary", 1.0, 2),
+    Batch("baccarat", "rounds", 0.4, 1),
+    Batch("blackjack", "summary", 0.45, 1, 2 * 10**7, 4 * 10**8),
+    Batch("three-card-poker", "summary", 0.6, 1.2, 2 * 10**7, 4 * 10**8),
+    Batch("caribbean-stud", "summary", 0.6, 1.2, 2 * 10**7, 4 * 10**8),
+    Batch("roulette", "summary", 3.0, 10),
+    Batch("sic-bo", "summary", 3.0, 10),
 )

@@ -47,6 +47,7 @@ class Verification:
     read_by: str
     unit: Callable[[Bench], float]
     target: float
+    aim: float
     small: int
     large: int
 
@@ -63,8 +64,15 @@ class Verification:
 
 FILES = (
     Verification(
-        "text", "--range 0..36 --draws", "--range 0..36", yardstick, 0.25, 50_000_000, 500_000_000
+        "text",
+        "--range 0..36 --draws",
+        "--range 0..36",
+        yardstick,
+        0.25,
+        1,
+        50_000_000,
+        500_000_000,
     ),
-    Verification("nist", "--bytes", "--battery nist", fast_sts, 2.0, 12_000_000, 120_000_000),
-    Verification("standard", "--bytes", "", practrand, 1.0, 12_000_000, 2**30),
+    Verification("nist", "--bytes", "--battery nist", fast_sts, 2.0, 5, 12_000_000, 120_000_000),
+    Verification("standard", "--bytes", "", practrand, 1.0, 3, 12_000_000, 2**30),
 )

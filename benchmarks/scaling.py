@@ -23,6 +23,7 @@ class TwoWorkers:
 
     name: str = "two-workers"
     target: float = 1.8
+    aim: float = 2
     small: int = 10**8
     large: int = 10**9
 
@@ -52,6 +53,7 @@ class Overhead:
 
     name: str = "useful-work"
     target: float = 0.95
+    aim: float = 1
     small: int = 10**9
     large: int = 10**9
 

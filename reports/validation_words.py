@@ -70,7 +70,7 @@ def cautions(results: Validation) -> list[str]:
         return []
     return [
         "With so few seeds, only a gross excess of false alarms would show. "
-        "`certify selftest --thorough` measures each rate."
+        "The thorough form (--thorough) measures each rate."
     ]
 
 

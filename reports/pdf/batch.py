@@ -51,6 +51,7 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
         f"{plural(table.rounds, 'round')}, {plural(len(bets) // table.seats, 'bet')}, "
         f"{plural(len(tests), 'test')}. {_sampling(table)}",
         lead=f"{sentences.own_verdict(results, table.name).capitalize()}.",
+        sticky=True,
     )
     yield from findings_of(results, table.name)
     yield blocks.columns(

@@ -15,8 +15,9 @@ def label(text: str) -> Block:
     return {"kind": "label", "text": text}
 
 
-def paragraph(text: str, lead: str = "") -> Block:
-    return {"kind": "paragraph", "text": text, "lead": lead}
+def paragraph(text: str, lead: str = "", sticky: bool = False) -> Block:
+    """A `sticky` one stays on the page of what follows it."""
+    return {"kind": "paragraph", "text": text, "lead": lead, "sticky": sticky}
 
 
 def note(text: str) -> Block:

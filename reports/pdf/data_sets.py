@@ -33,6 +33,7 @@ def section(results: Results, data: DataSetResult) -> Iterator[Block]:
         f"{data.summary}. {plural(len(ps), 'test')} ran, of {len(tests):,} that apply. "
         + ("Supplied by the client." if results.files else "Made by this batch's own generator."),
         lead=f"{sentences.own_verdict(results, data.name).capitalize()}.",
+        sticky=True,
     )
     yield from findings_of(results, data.name)
     facts = sentences.reading_facts(data)[1:]

@@ -83,7 +83,7 @@ def _answers(results: Validation) -> Iterator[Block]:
         ]
         marked = [at for at, each in enumerate(answers) if not each.ok]
         yield blocks.heading(title, 2)
-        yield blocks.paragraph(text)
+        yield blocks.paragraph(text, sticky=True)
         yield blocks.table(("Of", "Known", "Found", "Match"), rows, "wrrl", marked)
 
 

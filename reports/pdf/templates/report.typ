@@ -70,7 +70,8 @@
 } else if data.kind == "label" {
   block(above: 1.4em, below: 0.7em, sticky: true, text(size: 11pt, fill: accent, strong(data.text)))
 } else if data.kind == "paragraph" {
-  par(if data.lead != "" { strong(data.lead) + " " } + wrapping(data.text))
+  let words = par(if data.lead != "" { strong(data.lead) + " " } + wrapping(data.text))
+  if data.sticky { block(sticky: true, words) } else { words }
 } else if data.kind == "note" {
   block(above: 0.6em, text(size: 8pt, fill: muted, data.text))
 } else if data.kind == "bullets" {
