@@ -169,7 +169,7 @@ def _doubts(
 
 
 def _tests(layout: Layout, reader: LogReader, totals: Totals, sequence: Sequence) -> list[Result]:
-    referee, blind = layout.referee, totals.count("blind") > 0
+    referee, blind = layout.referee, totals.blind
     tests = [
         *assess.deal_tests(sequence, blind),
         *monitoring.drift_tests(sequence.days, sequence.law),
@@ -197,7 +197,7 @@ def _part(
 ) -> Part:
     layout, name = sequence.layout, sequence.layout.table.name
     tests = _tests(layout, reader, totals, sequence)
-    battery = battery_part(sequence, totals.count("blind") > 0, profile.minimum, venue)
+    battery = battery_part(sequence, totals.blind, profile.minimum, venue)
 
     def explain(rejected: list[Result]) -> list[Finding]:
         ours = set(map(id, tests))

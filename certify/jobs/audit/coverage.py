@@ -48,9 +48,10 @@ def gaps_in(layout: Layout, columns: list[str]) -> Iterator[str]:
 
 
 def limits_met(totals: Totals) -> Iterator[str]:
-    if blind := totals.count("blind"):
+    if totals.blind:
         yield (
-            f"{blind:,} of the hands do not show the dealer's first card, which the player saw. "
+            f"{totals.count('blind'):,} of the hands do not show the dealer's first card, which "
+            "the player saw. "
             "The dealer's hands that are shown are then no fair sample, so they were tested only "
             "against good hands, and RTP at best play was not tested."
         )

@@ -1,5 +1,6 @@
 """The two passes over a log: by round, on the workers, and then in the order played."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,6 +53,12 @@ class Totals:
         return int(np.sum(self.sums.get(name, 0)))
 
     @property
+    def blind(self) -> bool:
+        """Whether so many hands hide a card that the player saw, that the rest are no fair sample.
+        A few move a count by a small part of its SD, and must not switch any test off."""
+        return self.count("blind") > math.sqrt(self.count("rounds")) / 10
+
+    @property
     def numbered(self) -> bool:
         """Whether the rounds' ids give their order."""
         return not self.keys or max(self.keys) - min(self.keys) < NEAR
@@ -91,7 +98,7 @@ def both_passes(
             played.add(found.hands if by_shoe else by_time(found.hands, played.rows))
 
     check_rounds(totals.sums, layout.referee.own_hands and "seat" not in reader.columns)
-    law = law_of(layout, blind=totals.count("blind") > 0)
+    law = law_of(layout, totals.blind)
     sequence = Sequence(layout, law, listing, totals.meter, venue.scratch / "draws")
     for number, hands in enumerate(played.blocks()):
         venue.progress("Following the deal", number, -(-played.rows // BLOCK_ROWS))

@@ -68,6 +68,13 @@ def test_a_dealers_hand_that_a_fold_hides_is_tested_without_bias(audit, rigged):
     assert kinds(audit(rows, "caribbean-stud")) == ({"frequency-mismatch"} if rigged else set())
 
 
+def test_one_hidden_hand_switches_no_test_off(audit):
+    rows = logs.log("caribbean-stud", 2000)
+    folded = next(row["round"] for row in rows if row["actions"] == "fold")
+    rows = [row | {"dealer": ""} if row["round"] == folded else row for row in rows]
+    assert "rtp" in {test.id for test in audit(rows, "caribbean-stud").tests}
+
+
 def test_a_favoured_dealer_shows_in_the_rtp_at_best_play(audit):
     rows = logs.log("three-card-poker", 20_000, deal=favouring(dealers.three_card_value))
     assert {"frequency-mismatch", "rtp-drift"} <= kinds(audit(rows, "three-card-poker"))

@@ -1,0 +1,84 @@
+"""The commands in the README and the docs, run in order as a reader would type them."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.certificates import self_signed
+from tests.reference import ROOT
+
+
+def commands_in(page):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
+    return re.findall(r"^certify (.*)", "".join(blocks), re.M)
+
+
+@pytest.fixture
+def follow(cli, tmp_path, monkeypatch):
+    """Returns each command's exit code. `smaller` swaps text, so that no job is a long one."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    self_signed(tmp_path, "lab")
+    monkeypatch.setenv("CERTIFY_PASSPHRASE", "open sesame")
+
+    def run(commands, smaller=()):
+        codes, run.printed = [], ""
+        for command in commands:
+            for old, new in smaller:
+                command = command.replace(old, new)
+            typed, _, target = command.partition(" > ")
+            done = cli(*shlex.split(typed, comments=True))
+            if target:
+                Path(target.split()[0]).write_bytes(done.raw)
+            else:
+                run.printed += done.stdout
+            codes.append(done.returncode)
+        return codes
+
+    return run
+
+
+def test_the_readme(follow):
+    follow(["generate --seed readme --range 0..36 --draws 1M > spins.csv"])
+    smaller = [("1e8", "1e6 --seed readme"), ("selftest", "selftest --only keno")]
+    assert follow(commands_in("README.md"), smaller) == [0, 0, 0, 1, 0, 0, 0]
+    assert Path("batch/report-r2-signed.pdf").exists()
+
+
+def test_the_page_on_batches(follow):
+    assert follow(commands_in("docs/batches.md")) == [0, 0]
+    assert Path("raw.bin").stat().st_size == 12_000_000
+    assert Path("lotto.txt").read_text().count("\n") == 1_000_000
+
+
+def test_the_example_plan_and_table(follow, tables_only):
+    commands = ["run examples/plan.toml --no-report", "theory --table examples/sic-bo-macau.toml"]
+    assert follow(commands) == [0, 0]
+
+
+def test_the_page_on_verifying(follow):
+    assert follow(commands_in("docs/verify.md")) == [0, 0, 0, 1]
+    (promised,) = re.findall("^- spins.txt.*", (ROOT / "docs/verify.md").read_text(), re.M)
+    assert promised in follow.printed
+
+
+def test_the_page_on_audits(follow):
+    page = (ROOT / "docs/audit.md").read_text(encoding="utf-8")
+    ((command, promised),) = re.findall(r"\$ certify (.*?)\n(.*?)```", page, re.S)
+    assert follow([command]) == [1]
+    assert " ".join(promised.split()) in " ".join(follow.printed.split())
+
+
+def test_the_page_on_replay(follow):
+    before = [
+        "run --game blackjack --rounds 1000 --seed page --details examples/details.toml --out DIR",
+        "report DIR --sign lab.p12",
+        "generate --seed page --range 0..36 --draws 1000 > spins.txt",
+        "verify spins.txt --range 0..36 --out FILES",
+    ]
+    assert follow(before) == [3, 0, 0, 3]
+    shutil.copy("DIR/report-signed.pdf", ".")
+    smaller = [("1e9", "1e3"), ("DIR --input", "FILES --input")]
+    assert follow(commands_in("docs/reports.md"), smaller) == [0] * 5
