@@ -21,14 +21,14 @@ def source_hash(*packages: str) -> str:
     digest = hashlib.sha256()
     for package in packages:
         for path in sorted(Path(str(files(package))).rglob("*")):
-            if path.suffix in (".py", ".typ"):
+            if path.suffix in (".py", ".typ", ".toml", ".json"):
                 digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:12]
 
 
 def identity() -> str:
     """Every worker's must equal the client's."""
-    code = source_hash("certify", "games", "rng")
+    code = source_hash("certify", "games", "reports", "rng")
     return f"certify {_version()} (code {code}), stream {stream.VERSION}"
 
 

@@ -68,6 +68,8 @@ def stored_results(folder: Folder) -> tuple[Results, bytes]:
         if path.is_symlink() and not path.resolve().is_relative_to(Path(folder.url).resolve()):
             raise InputError(f"{path} is a link that leads out of the folder. It is not followed.")
     names = folder.names()
+    if "validation.json" in names:
+        raise InputError(f"{folder.url} holds a self-test. To repeat it, run `certify selftest`.")
     if RESULTS not in names:
         fix = (
             "Its job is unfinished; go on with --resume."

@@ -147,6 +147,17 @@ def _record(part: str, test: Result, adjusted: float | None, limit: float) -> Te
     )
 
 
+def _failures(judged: _Judged, patterns: Sequence[str]) -> set[str]:
+    return {t.id for t in judged.tests if t.status == "fail" and _among(t.id, patterns)}
+
+
+def _against(clause: Clause, judged: list[_Judged]) -> set[str]:
+    """The tests and kinds of finding that refute a clause."""
+    found = {finding.kind for each in judged for finding in each.findings} & {*clause.findings}
+    fair = (each for each in judged if not _failures(each, clause.assumes))
+    return found.union(*(_failures(each, clause.tests) for each in fair))
+
+
 def _assess(clause: Clause, judged: list[_Judged]) -> ClauseResult:
     def result(status: Literal["met", "not-met", "not-assessed"], evidence: str) -> ClauseResult:
         return ClauseResult(
@@ -160,15 +171,18 @@ def _assess(clause: Clause, judged: list[_Judged]) -> ClauseResult:
     if clause.about == "other":
         return result("not-assessed", "Outside this tool.")
     judged = [each for each in judged if clause.only in (None, each.part.kind)]
+    logs = [each for each in judged if each.part.kind == "log"]
     if judged and clause.about == "generator":
         judged = [each for each in judged if each.part.vendors_generator]
-        if not judged:
-            return result("not-assessed", "No output of a vendor's generator was tested.")
-    tests = [test for each in judged for test in each.tests if _among(test.id, clause.tests)]
-    against = {test.id for test in tests if test.status == "fail"}
-    against |= {found.kind for each in judged for found in each.findings} & {*clause.findings}
-    if against:
+        # A log's outcomes came from the vendor's generator, but the lab did not see how.
+        if not judged and not _against(clause, logs):
+            unseen = "No output of a vendor's generator was tested."
+            return result("not-assessed", "A log can only refute this." if logs else unseen)
+    if against := _against(clause, [*judged, *logs]):
         return result("not-met", f"Failed on: {_listed(against)}.")
+    if any(_failures(each, clause.assumes) for each in judged):
+        return result("not-assessed", "The frequencies are wrong, which upsets these tests too.")
+    tests = [test for each in judged for test in each.tests if _among(test.id, clause.tests)]
     ran = sorted({test.id for test in tests if test.status == "pass"})
     checked = sorted({kind for each in judged for kind in each.part.checked} & {*clause.findings})
     if ran and clause.refute_only:

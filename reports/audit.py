@@ -22,6 +22,7 @@ class FaultGroup(Record):
     count: int
     overpaid: str
     underpaid: str
+    last_round: str = Field(description="That of the last row listed")
     examples: list[Example]
 
 

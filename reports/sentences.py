@@ -29,8 +29,11 @@ def headline(results: Results) -> str:
 
 
 def still_needed(results: Results) -> list[str]:
-    """More data would not undo a failure, so then this goes unsaid."""
-    return results.shortfalls if results.verdict == "inconclusive" else []
+    """More data would not undo a failure, so for a part that failed this goes unsaid."""
+    failed = tuple(f"{part.name}: " for part in results.parts if part.verdict == "fail")
+    if results.verdict == "inconclusive":
+        return results.shortfalls
+    return [each for each in results.shortfalls if not each.startswith(failed)]
 
 
 def cautions(results: Results) -> list[str]:

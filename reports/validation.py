@@ -28,7 +28,8 @@ class FalseAlarms(Record):
     failed: int
     interval: tuple[float, float] = Field(description="Of the rate, by Clopper and Pearson")
     findings: dict[str, int] = Field(description="By kind: the verdicts that gave it")
-    ok: bool = Field(description="False if the rate is significantly above the level")
+    misjudged: int = Field(description="Verdicts that were wrong in a way that chance cannot be")
+    ok: bool = Field(description="False for those, or a rate significantly above the level")
 
 
 class Tail(Record):
@@ -36,6 +37,7 @@ class Tail(Record):
     verdicts: int
     counts: list[int] = Field(description="Verdicts with a p-value at or under 1e-2, ..., 1e-5")
     least: float
+    rejections: int = Field(description="Bad sources that it rejected")
     ok: bool = Field(description="False if a count is significantly high, for any one source too")
 
 
@@ -44,6 +46,7 @@ class Catch(Record):
     defect: str
     unit: str
     size: int | None = Field(description="The smallest that was caught on every seed")
+    pass_needs: int
     largest_allowed: int
     finding: str | None
     example: str | None
@@ -58,6 +61,7 @@ class Validation(Record):
     machine: str
     started: datetime
     finished: datetime
+    command: str
     seed: str
     only: list[str]
     level: float = Field(description="The promised rate of false alarms")
@@ -68,8 +72,14 @@ class Validation(Record):
     tails: list[Tail]
     power: list[Catch]
 
+    @property
+    def silent_tests(self) -> list[str]:
+        """Those that rejected no bad source. A partial run tries too few to tell."""
+        return [each.test for each in self.tails if not (each.rejections or self.only)]
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def verdict(self) -> Literal["pass", "fail"]:
         groups = (self.answers, self.false_alarms, self.tails, self.power)
-        return "pass" if all(row.ok for group in groups for row in group) else "fail"
+        sound = all(row.ok for group in groups for row in group) and not self.silent_tests
+        return "pass" if sound else "fail"

@@ -28,9 +28,11 @@ def overview(results: Validation) -> list[tuple[str, str]]:
     if alarms:
         failed, seeds = sum(each.failed for each in alarms), sum(each.seeds for each in alarms)
         rate = f"{failed:,} in {plural(seeds, 'honest verdict')}, or {percent(failed / seeds)}"
+        if failed > results.level * seeds and all(each.ok for each in alarms):
+            rate += ", which chance explains"
         facts += [
             ("False alarms", f"{rate}; at most {100 * results.level:g}% is promised"),
-            ("Far tails", f"{sum(each.ok for each in tails)} of {len(tails)} tests keep to theirs"),
+            ("Far tails", f"{sum(not t.ok for t in tails)} of {len(tails)} tests seen too heavy"),
         ]
     if power := results.power:
         facts.append(
@@ -49,6 +51,8 @@ def faults(results: Validation) -> list[str]:
         *(
             f"{each.job}, {each.source}: {each.failed:,} of {each.seeds:,} honest samples of "
             f"{plural(each.size, each.unit)} failed."
+            + f" {each.misjudged:,} got a verdict that chance cannot explain."
+            * bool(each.misjudged)
             for each in results.false_alarms
             if not each.ok
         ),
@@ -57,6 +61,7 @@ def faults(results: Validation) -> list[str]:
             for each in results.tails
             if not each.ok
         ),
+        *(f"{test} rejected none of the bad sources." for test in results.silent_tests),
         *(
             f"{each.job}, {each.defect}: not caught in {plural(each.largest_allowed, each.unit)}."
             for each in results.power
@@ -66,12 +71,19 @@ def faults(results: Validation) -> list[str]:
 
 
 def cautions(results: Validation) -> list[str]:
-    if all(each.seeds >= _ENOUGH_SEEDS for each in results.false_alarms):
-        return []
-    return [
-        "With so few seeds, only a gross excess of false alarms would show. "
-        "The thorough form (--thorough) measures each rate."
+    notes = [
+        f"{each.job}, {each.defect}: it took {plural(each.size, each.unit)} to catch this, and "
+        f"{each.pass_needs:,} can pass."
+        for each in results.power
+        if each.size and each.size > each.pass_needs
     ]
+    if any(each.seeds < _ENOUGH_SEEDS for each in results.false_alarms):
+        notes.append(
+            "With so few seeds, only a gross excess of false alarms would show, the far tails are "
+            "barely sampled, and a defect may be caught early by luck. The thorough form "
+            "(--thorough) measures these."
+        )
+    return notes
 
 
 def alarm_rows(results: Validation) -> Rows:

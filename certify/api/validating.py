@@ -1,5 +1,6 @@
 """certify.selftest"""
 
+import shlex
 from collections.abc import Sequence
 
 from certify import options
@@ -31,7 +32,9 @@ def selftest(
     short, long, planted = _THOROUGH if thorough else _QUICK
     if seeds is not None:
         short = long = options.count(seeds, "seeds")
-    scope = Scope(options.seed_or_new(seed), short, long, planted, several(only))
+    words = ["certify", "selftest", *["--thorough"] * thorough, f"--seed={seed}"]
+    words += [f"--seeds={short}"] * (seeds is not None) + [f"--only={t}" for t in several(only)]
+    scope = Scope(options.seed_or_new(seed), short, long, planted, several(only), shlex.join(words))
     where = Common(out=out, report=report, resume=resume, workers=workers, scheduler=scheduler)
     with venue_for(where | {"progress": progress}) as venue:
         return validate(scope, venue)

@@ -60,7 +60,9 @@ def showing_progress() -> Iterator[Callable[[str, int, int], None]]:
         TextColumn("{task.fields[pace]}", markup=False),
     )
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Starting", total=None, pace="")
+        task = bar.add_task(
+            "Starting (a first run also compiles, for about a minute)", total=None, pace=""
+        )
 
         def update(stage: str, done: int, total: int) -> None:
             nonlocal task

@@ -81,8 +81,9 @@ def find_header(text: Text, deal: Sequence[str], mapping: Mapping[str, str]) -> 
         )
     if missing := [name for name in needed if name not in found]:
         raise Fault(
-            f"no column is named {plain(mapping.get(missing[0]) or missing[0])}. The header has "
-            f"{listed(map(plain, names), 20)}. Pass --map {missing[0]}=NAME.",
+            f"no column is named {listed(plain(mapping.get(name) or name) for name in missing)}. "
+            f"The header has {listed(map(plain, names), 20)}. Pass "
+            f"{' '.join(f'--map {name}=NAME' for name in missing)}.",
             line or None,
         )
     if twice := [name for name in found if name and found.count(name) > 1]:

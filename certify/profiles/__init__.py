@@ -49,6 +49,8 @@ class Clause(Section):
     tests: tuple[str, ...] = ()
     """Ids, or patterns such as "nist-*"."""
     findings: tuple[str, ...] = ()
+    assumes: tuple[str, ...] = ()
+    """Where one of these tests fails, a failure of `tests` says nothing of this clause."""
     refute_only: bool = False
     """Tests can show that it is not met, but never that it is."""
 

@@ -55,7 +55,7 @@ def section(results: Results, audit: AuditResult) -> Iterator[Block]:
     if len(audit.daily) > 1:
         yield blocks.columns(
             _by_day(audit.daily).block("RTP by day", caption),
-            _by_day(audit.rolling).block("RTP over the last 30 days", caption),
+            _by_day(audit.rolling).block("RTP of up to 30 days, to each day", caption),
         )
     views = {"Stake": audit.by_stake, "Channel": audit.by_channel}
     views = {title: windows for title, windows in views.items() if len(windows) > 1}
@@ -146,7 +146,9 @@ def _window_table(title: str, windows: Sequence[Window]) -> Block:
         )
         for each in windows
     ]
-    return blocks.table((title, "Rounds", "Staked", "RTP", "Theory", "Tolerance"), rows, "wrrrrr")
+    return blocks.table(
+        (title, "Rounds with such a bet", "Staked", "RTP", "Theory", "Tolerance"), rows, "wrrrrr"
+    )
 
 
 def _placed(results: Results) -> list[BetResult]:

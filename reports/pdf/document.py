@@ -119,8 +119,11 @@ def _reproduction(results: Results) -> Iterator[Block]:
         "is a hash of the data, and is the same on any number of cores."
     )
     played = results.batch
-    inputs = dict.fromkeys(f" --input {shlex.quote(file.path)}" for file in results.files)
-    rows = [("Command", f"certify replay FOLDER-OR-PDF{''.join(inputs)}")]
+    named = [each["file"] for each in results.plan.get("data", ())]  # a folder, not its files
+    inputs = dict.fromkeys(named or [file.path for file in results.files])
+    lines = ["certify replay FOLDER-OR-PDF", *(f"--input {shlex.quote(each)}" for each in inputs)]
+    lines = [f"{line} \\" for line in lines[:-1]] + lines[-1:]
+    rows = [("" if number else "Command", line) for number, line in enumerate(lines)]
     if played and played.source:
         rows += [("Source's SHA-256", played.source.checksums["sha256"])]
     elif played:
@@ -134,7 +137,7 @@ def _reproduction(results: Results) -> Iterator[Block]:
         ("Tested", f"{results.started:%Y-%m-%d %H:%M} to {results.finished:%Y-%m-%d %H:%M} UTC"),
         ("Software", ", ".join(f"{name} {number}" for name, number in results.versions.items())),
     ]
-    yield blocks.facts(rows, code=("Command", "Seed", "Digest (SHA-256)", "Source's SHA-256"))
+    yield blocks.facts(rows, code=("Command", "", "Seed", "Digest (SHA-256)", "Source's SHA-256"))
 
 
 def _revisions(issue: Issue) -> Iterator[Block]:

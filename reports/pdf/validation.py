@@ -52,16 +52,17 @@ def _front(results: Validation) -> Iterator[Block]:
             ("Libraries", ", ".join(f"{k} {v}" for k, v in results.versions.items())),
             ("Machine", results.machine),
             ("Finished", f"{results.finished:%Y-%m-%d %H:%M} UTC"),
-            ("Seed", results.seed),
-            *([("Limited to", ", ".join(results.only))] * bool(results.only)),
-        ]
+            ("Command", results.command),
+        ],
+        code=["Command"],
     )
     yield blocks.label("What this shows")
     yield blocks.paragraph(
         "Each verdict here was reached by the code that judges a real job, on made-up data. Honest "
         "data comes from AES-256 in counter mode. Logs are written as CSV and read back. Raw words "
         "and draws are handed over in memory, so the readers of vendors' file forms are not "
-        "covered. The same seed and build give the same figures."
+        "covered. Nor are the test of floats' resolution, RTP by channel, and a log's limits and "
+        "jackpot. The same seed and build give the same figures."
     )
 
 
@@ -95,8 +96,10 @@ def _alarms(results: Validation) -> Iterator[Block]:
     yield blocks.paragraph(
         "Whole verdicts on honest sources: short ones, and ones as long as a pass needs. A row "
         f"fails if its rate is above the promise at the {level} level, by the exact binomial with "
-        "Holm's correction over the rows. Rates under the promise are to be expected, since many "
-        "tests overlap or are cautious."
+        "Holm's correction, alone or pooled by job and length. It also fails if a verdict is wrong "
+        "in a way that chance cannot be: a broken rule, a short sample that passes, or a long one "
+        "that is inconclusive. Even 1,000 seeds would mostly miss a rate of 2% on one source "
+        "alone, so read the intervals."
     )
     yield blocks.table(*words.alarm_rows(results))
     yield blocks.heading("Far tails", 2)
@@ -105,7 +108,9 @@ def _alarms(results: Validation) -> Iterator[Block]:
         "each honest verdict, a test gives its least p-value times the number of its uses. The "
         "table counts those at or under each level, with the most that is expected in brackets. A "
         f"test fails if any count, over all sources or for one, is too high at the {level} level, "
-        "with Bonferroni's correction."
+        "with Bonferroni's correction. Where under one is expected, only a large excess can show. "
+        "The last column counts the bad sources that the test rejected: the planted defects, and "
+        "a few gross ones. In a whole self-test, a test that rejects none fails."
     )
     rows = [
         (
@@ -115,12 +120,17 @@ def _alarms(results: Validation) -> Iterator[Block]:
                 f"{count:,} ({each.verdicts * cut:.{0 if each.verdicts * cut >= 10 else 2}f})"
                 for count, cut in zip(each.counts, TAIL_LEVELS, strict=True)
             ),
+            str(each.rejections),
         )
         for each in results.tails
     ]
-    header = ("Test", "Verdicts", *(f"1 in {round(1 / cut):,}" for cut in TAIL_LEVELS))
-    marked = [at for at, each in enumerate(results.tails) if not each.ok]
-    yield blocks.table(header, rows, "wr" + "r" * len(TAIL_LEVELS), marked)
+    header = ("Test", "Verdicts", *(f"1 in {round(1 / cut):,}" for cut in TAIL_LEVELS), "Rejected")
+    marked = [
+        at
+        for at, each in enumerate(results.tails)
+        if not each.ok or each.test in results.silent_tests
+    ]
+    yield blocks.table(header, rows, "wrr" + "r" * len(TAIL_LEVELS), marked)
 
 
 def _power(results: Validation) -> Iterator[Block]:
@@ -128,10 +138,10 @@ def _power(results: Validation) -> Iterator[Block]:
         return
     yield blocks.heading("Power")
     yield blocks.paragraph(
-        "Each defect was planted in samples of 10, 20, 50, 100 and so on. The table gives the "
+        "Each defect was planted in samples that grow as 1, 2, 5, 10 do. The table gives the "
         f"first size at which all of {plural(results.defect_seeds, 'seed')} failed with a finding "
         "that names it. In a batch or a log, the game was played by the changed rule, and judged "
-        "by the shipped table."
+        "by the shipped table. Where that is the first size tried, a smaller one might do."
     )
     yield blocks.table(*words.power_rows(results))
     yield blocks.heading("What was said", 2)

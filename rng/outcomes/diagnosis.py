@@ -217,8 +217,8 @@ def _positions(case: _Case, explained: bool) -> Iterator[Flaw]:
         cell, place, value = positions.worst_cell(design, case.total)
         cells = np.flatnonzero(positions.table_classes(design).of_cell == value)
         uneven = (
-            f"Positions are not alike: {case.name(cells)} is in position {place + 1} "
-            f"{cell.statistic:,.0f} times, where about {cell.expected:,.0f} are expected."
+            f"Positions are not alike: position {place + 1} holds the value {case.name(cells)} in "
+            f"{cell.statistic:,.0f} draws, where about {cell.expected:,.0f} are expected."
         )
         naive = " The table matches a shuffle that swaps each card with any card of the whole deck."
         message = (f"Positions are not alike. {never}" if gaps else uneven) + naive * _looks_naive(

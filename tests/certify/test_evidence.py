@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -14,6 +15,9 @@ from pypdf import PdfReader, PdfWriter
 
 import certify
 from certify import build
+from rng import outcomes
+from rng.outcomes.check import Check
+from rng.stats.frequency import hit_count
 from tests import dealers
 from tests.certificates import self_signed
 from tests.reference import DATA, ROOT, THEORY
@@ -167,6 +171,34 @@ def test_every_stored_format_still_opens_and_replays(folder, tmp_path):
     inputs = sorted(folder.parent.glob(f"{folder.name}.*"))
     assert certify.replay(folder, inputs=inputs).differences == []
     assert "End of report" in text_of(certify.report(folder, out=tmp_path))
+
+
+def test_a_test_added_later_is_no_tampering(cli, monkeypatch):
+    Path("dice.txt").write_bytes(cli("generate", "--seed=s", "--range=1..6", "--draws=9000").raw)
+    certify.verify("dice.txt", range="1..6", out="before")
+    certify.run(games="sic-bo", rounds=5000, seed="s", out="batch")
+    evens = Check(
+        "evens",
+        lambda design: 1,
+        lambda block: {"evens": np.array((block.rows % 2 == 0).sum())},
+        lambda design, total: hit_count(int(total["evens"]), design.values, 0.5, "evens"),
+    )
+    monkeypatch.setattr(outcomes, "CHECKS", (*outcomes.CHECKS, evens))
+    monkeypatch.setattr(outcomes, "_needs", outcomes._needs.__wrapped__)
+    monkeypatch.setattr(build, "METHOD_VERSION", 2)
+    monkeypatch.setitem(build.METHOD_CHANGES, "evens", 2)
+    for replay in (certify.replay("before", inputs="dice.txt"), certify.replay("batch")):
+        assert replay.differences == []
+        assert any("added these tests: evens" in note for note in replay.notes)
+
+
+def test_the_printed_command_replays_a_folder_of_files(cli):
+    Path("vendor").mkdir()
+    for name in "ab":
+        Path("vendor", name).write_bytes(cli("generate", "--seed", name, "--bytes", 2000).raw)
+    report = certify.verify("vendor", out="out").report
+    assert re.findall(r"--input (\S+)", text_of(report)) == ["vendor"]
+    assert cli("replay", "out", "--input", "vendor").returncode == 0
 
 
 def test_a_round_is_shown_as_a_plain_dealer_would_call_it(cli, here):

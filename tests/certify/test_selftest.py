@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from pypdf import PdfReader
 import certify
 from certify.jobs.selftest import alarms, answers, cases, power, trials
 from certify.jobs.selftest.trials import Log, RawFile, outcome_of
+from games.registry import GAMES
 from reports.validation import Validation
 from rng.stream import FLAWED, GENERATORS, Generator
 
@@ -26,6 +28,10 @@ def test_the_report_holds_what_was_measured(tmp_path):
     assert all(words in text for words in ("Only part", "0 of 3", "20 draws", "1.0579%"))
     assert Validation.model_validate_json(pdf.attachments["validation.json"][0]) == results
 
+    for evidence in (done.folder, done.report):
+        with pytest.raises(certify.InputError, match="self-test"):
+            certify.replay(evidence)
+
     again = certify.selftest(**SMALL, out=tmp_path / "two", workers=2, report=False).results
     assert (again.tails, again.power) == (results.tails, results.power)
     (tmp_path / "two/validation.json").unlink()
@@ -38,7 +44,9 @@ def test_a_broken_generator_fails_the_installation(tmp_path, monkeypatch):
     monkeypatch.setitem(GENERATORS, "chacha20", broken)
     monkeypatch.setattr(cases, "honest_sources", lambda: [source("randu")])
     monkeypatch.setattr(cases, "defects", lambda: [defect("aes-256-ctr", "predictable")])
+    monkeypatch.setattr(cases, "wrecks", list)
     done = certify.selftest(out=tmp_path, workers=1)
+    assert "bit-frequency" in done.results.silent_tests
     assert json.loads((tmp_path / "validation.json").read_text())["verdict"] == "fail"
     front = PdfReader(done.report).pages[0].extract_text()
     assert all(words in front for words in ("chacha20", "5 of 5 honest", "not caught in 2,000"))
@@ -57,8 +65,13 @@ def test_a_fail_for_another_reason_is_no_catch():
     assert power.try_defect(defect("stuck-bit", "repeated-block"), "s", 2) == {}
 
 
-def evidence(failed, p_values):
-    tally = {"seeds": np.arange(1000), "failed": np.arange(failed), "findings": np.array([], str)}
+def evidence(failed, p_values, seeds=1000):
+    tally = {
+        "wrong": np.arange(0),
+        "seeds": np.arange(seeds),
+        "failed": np.arange(failed),
+        "findings": np.array([], str),
+    }
     tally |= {"tests": np.array(["t"] * len(p_values)), "least": np.array(p_values)}
     return alarms.Evidence(source(), [tally])
 
@@ -72,15 +85,15 @@ def test_a_rate_is_held_to_the_binomial(failed, ok):
 def test_a_heavy_tail_on_one_source_is_not_hidden_by_the_others():
     even = evidence(0, np.linspace(0.001, 1, 1000))
     heavy = evidence(0, [5e-4] * 12 + [0.5] * 988)
-    assert alarms.tails([even] * 30, 0.01)[0].ok
-    assert not alarms.tails([even] * 30 + [heavy], 0.01)[0].ok
+    assert alarms.tails([even] * 30, 0.01, Counter())[0].ok
+    assert not alarms.tails([even] * 30 + [heavy], 0.01, Counter())[0].ok
 
 
 def test_every_flawed_generator_is_planted():
     assert set(FLAWED) <= {each.trial.generator for each in cases.defects()}
 
 
-@pytest.mark.parametrize("game", [*cases._LOGGED, "five-card-stud"])
+@pytest.mark.parametrize("game", GAMES)
 def test_the_made_up_logs_break_no_rule(game):
     audit = outcome_of(Log(game), "logs", 3000).audit
     assert (audit.rounds, audit.faults) == (3000, [])
@@ -101,5 +114,19 @@ def decks(name):
 
 def test_a_name_that_matches_nothing_is_refused(tmp_path):
     with pytest.raises(certify.InputError, match="no source or defect"):
-        certify.selftest(only="craps", out=tmp_path / "out")
+        certify.selftest(only=["coin", "craps"], out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_single_seeds_that_all_fail_are_too_many():
+    rows = alarms.false_alarms([evidence(1, [0.5], seeds=1) for _ in range(4)], 0.01)
+    assert not any(row.ok for row in rows)
+
+
+@pytest.mark.parametrize("always", ["pass", "fail", "inconclusive"])
+def test_a_build_that_always_gives_one_verdict_fails(tmp_path, monkeypatch, always):
+    monkeypatch.setattr("certify.verdict._verdict", lambda failed, shortfalls: always)
+    results = certify.selftest(only=["coin", "top value"], seeds=1, out=tmp_path).results
+    assert results.verdict == "fail"
+    assert any(row.misjudged for row in results.false_alarms)
+    assert results.power[0].ok is (always == "fail")

@@ -70,3 +70,21 @@ def test_a_users_own_profile_sets_the_level_and_the_clauses(tmp_path):
         "not-met",
         "met",
     ]
+
+
+def statuses(failing, **more):
+    ids = ("chi-square", "serial-pairs")
+    tests = [Result(test, 10, math.log(1e-9 if test in failing else 0.5)) for test in ids]
+    judged = judge([Part("a", tests, lambda rejected: [], **more)], PROFILE)
+    return [each.status for each in judged.clauses if each.id in ("3.2.3", "3.2.4")]
+
+
+def test_biased_values_are_not_called_dependent():
+    vendors = {"kind": "draws", "vendors_generator": True}
+    assert statuses({"chi-square", "serial-pairs"}, **vendors) == ["not-met", "not-assessed"]
+    assert statuses({"serial-pairs"}, **vendors) == ["met", "not-met"]
+
+
+def test_a_log_can_refute_a_clause_on_the_generator_but_never_meet_it():
+    assert statuses({"chi-square"}, kind="log") == ["not-met", "not-assessed"]
+    assert statuses(set(), kind="log") == ["not-assessed", "not-assessed"]

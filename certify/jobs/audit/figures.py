@@ -90,7 +90,11 @@ def finding_of(group: FaultGroup, part: str) -> Finding:
     money = "".join(f", {amount(text)} {way}" for way, text in sums.items() if text.strip("0."))
     times = "once" if group.count == 1 else f"{group.count:,} times"
     where = f"round {printable(first.round)}" + f": {first.words}" * bool(first.words)
-    lead = "In" if group.count == 1 else "For example, in"
+    lead = (
+        "In"
+        if group.count == 1
+        else f"The last is in round {printable(group.last_round)}; the first in"
+    )
     return Finding(
         kind=group.kind,
         part=part,

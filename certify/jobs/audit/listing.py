@@ -34,6 +34,7 @@ class _Group:
     count: int = 0
     over: int = 0
     under: int = 0
+    last_round: str = ""
     examples: list[Example] = field(default_factory=list)
 
 
@@ -101,6 +102,7 @@ class Listing:
                 count=group.count,
                 overpaid=self._money.spell(group.over, comma=""),
                 underpaid=self._money.spell(group.under, comma=""),
+                last_round=group.last_round,
                 examples=group.examples,
             )
             for cause, group in sorted(groups.items())
@@ -126,6 +128,7 @@ class Listing:
 
     def _count(self, group: _Group, marks: Columns, columns: dict[str, Any]) -> None:
         group.count += len(marks["row"])
+        group.last_round = columns["round"][-1].as_py()
         if "due" in marks:
             gap = marks["payout"] - marks["due"]
             group.over += total(gap[gap > 0])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from certify.errors import InputError
 from certify.evidence import Folder
 from certify.issuing import Edition, issued_in, renderer, stem
 from certify.jobs.replay import Findings
@@ -30,8 +31,14 @@ def opened(name: str, pdf: bytes) -> Opened | None:
     """None if it is no report of ours, or too damaged to tell."""
     try:
         files = signature.attachments(pdf)
+        if "validation.json" in files:
+            raise InputError(
+                f"{name} is of a self-test. To repeat it, run the command that it gives."
+            )
         issue = Issue.model_validate_json(files[ISSUE])
         return Opened(name, pdf, issue, [files[n] for n in attachment_names(len(issue.reports))])
+    except InputError:
+        raise
     except Exception:  # a PDF parser fails in more ways than it names
         return None
 

@@ -130,7 +130,7 @@ def preview(plan: Plan, cores: int, free: int | None) -> Preview:
     room = "" if free is None else f", of {compact(free)}B free"
     notes = [
         f"In all: about {_duration(seconds / cores)} on {plural(cores, 'core')} like this one, "
-        f"after start-up, and {compact(size)}B{room}.",
+        f"and {compact(size)}B{room}. Start-up and the tests of the generator add some seconds.",
         "An error of the size shown is caught 95 times in 100. --precision sets rounds from it.",
     ]
     if free is not None and size > free:

@@ -1,8 +1,9 @@
 """The self-test: known answers, false alarms and power, as this installation gives them."""
 
 import platform
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from itertools import islice
 from operator import call
@@ -29,6 +30,9 @@ class Scope:
     only: list[str]
     """Patterns for "JOB: NAME". With none, everything is tried."""
 
+    command: str
+    """The one that gives these trials again."""
+
     def takes(self, case: Honest | Defect) -> bool:
         name = f"{case.trial.job}: {case.name}".lower()
         return not self.only or any(fnmatchcase(name, f"*{each.lower()}*") for each in self.only)
@@ -51,8 +55,10 @@ class Selftest:
 def validate(scope: Scope, venue: Venue) -> Selftest:
     sources = list(filter(scope.takes, cases.honest_sources()))
     defects = list(filter(scope.takes, cases.defects()))
-    if not (sources or defects):
-        raise InputError(f"--only {scope.only[0]}: no source or defect has such a name")
+    for text in scope.only:
+        takes = replace(scope, only=[text]).takes
+        if not (any(map(takes, sources)) or any(map(takes, defects))):
+            raise InputError(f"--only {text}: no source or defect has such a name")
     venue.begin({"kind": "selftest", "build": build.identity(), **asdict(scope)})
     folder = venue.folder
     if not folder.holds(RESULTS):
@@ -84,19 +90,25 @@ def _measured(
     evidence = [
         alarms.Evidence(each, islice(tallies, len(scope.blocks_of(each)))) for each in sources
     ]
-    plantings = [
+    plantings: list[Task] = [
         (f"defects/{number:06}", (power.try_defect, defect, scope.seed, scope.defect_seeds))
         for number, defect in enumerate(defects, 1)
     ]
-    level = profile().level
+    plantings += [
+        (f"wrecks/{number:06}", (power.try_wreck, trial, scope.seed, size))
+        for number, (trial, size) in enumerate([] if scope.only else cases.wrecks(), 1)
+    ]
+    planted, level = list(_tallies("Planting defects", plantings, venue)), profile().level
+    rejections = Counter(test for each in planted for test in each.get(power.REJECTING, ()))
     return Validation(
-        power=list(map(power.catch_of, defects, _tallies("Planting defects", plantings, venue))),
+        power=list(map(power.catch_of, defects, planted)),
         answers=known,
         false_alarms=alarms.false_alarms(evidence, level),
-        tails=alarms.tails(evidence, level),
+        tails=alarms.tails(evidence, level, rejections),
         level=level,
         confidence=alarms.CONFIDENCE,
         seed=scope.seed,
+        command=scope.command,
         defect_seeds=scope.defect_seeds,
         only=scope.only,
         build=build.identity(),

@@ -21,7 +21,7 @@ CONFIDENCE = 0.95
 def try_honest(source: Honest, seed: str, numbers: range) -> Tally:
     """What a worker runs. A verdict may use a test many times, on figures that depend on each
     other. So it gives one p-value for each test: its least, times how many there were."""
-    failed, least = [], []
+    failed, wrong, least = [], [], []
     findings: list[str] = []
     tests: list[str] = []
     for number in numbers:
@@ -30,6 +30,9 @@ def try_honest(source: Honest, seed: str, numbers: range) -> Tally:
         if outcome.verdict == "fail":
             failed.append(number)
             findings += {finding.kind for finding in outcome.findings}
+        by_chance = any(test.status == "fail" for test in outcome.tests)
+        if outcome.verdict != ("fail" if by_chance else "pass" if source.long else "inconclusive"):
+            wrong.append(number)
         for test in outcome.tests:
             if test.p_value is not None:
                 by_test[test.id].append(test.p_value)
@@ -38,6 +41,7 @@ def try_honest(source: Honest, seed: str, numbers: range) -> Tally:
     return {
         "seeds": np.array(numbers),
         "failed": np.array(failed, int),
+        "wrong": np.array(wrong, int),
         "findings": np.array(findings, str),
         "tests": np.array(tests, str),
         "least": np.array(least),
@@ -51,6 +55,7 @@ class Evidence:
         blocks = list(tallies)
         whole = {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
         self.source, self.seeds, self.failed = source, len(whole["seeds"]), len(whole["failed"])
+        self.wrong = len(whole["wrong"])
         self.findings = Counter(sorted(whole["findings"].tolist()))
         self.p_values: dict[str, Floats] = {
             test: whole["least"][whole["tests"] == test] for test in set(whole["tests"].tolist())
@@ -58,8 +63,26 @@ class Evidence:
 
 
 def false_alarms(evidence: Sequence[Evidence], level: float) -> list[FalseAlarms]:
-    """A rate is too high if it is so at `level`, allowing for how many rates there are."""
-    log_ps = holm([binomial_above(each.failed, each.seeds, level) for each in evidence])
+    """A rate is too high if it is so at `level`, allowing for how many rates there are. Rates are
+    also pooled, by job and by length, since one source's few seeds may prove nothing."""
+    pools = defaultdict(list)
+    for each in evidence:
+        job, long = each.source.trial.job, each.source.long
+        for key in (each, "all", job, long, (job, long)):
+            pools[key].append(each)
+    groups = list(dict.fromkeys(map(tuple, pools.values())))
+    log_ps = holm(
+        [
+            binomial_above(sum(e.failed for e in group), sum(e.seeds for e in group), level)
+            for group in groups
+        ]
+    )
+    too_high = {
+        each
+        for group, log_p in zip(groups, log_ps, strict=True)
+        for each in group
+        if log_p <= math.log(level) and each.failed > level * each.seeds
+    }
     return [
         FalseAlarms(
             job=each.source.trial.job,
@@ -70,13 +93,14 @@ def false_alarms(evidence: Sequence[Evidence], level: float) -> list[FalseAlarms
             failed=each.failed,
             interval=share_interval(each.failed, each.seeds, 1 - CONFIDENCE),
             findings=each.findings,
-            ok=log_p > math.log(level),
+            misjudged=each.wrong,
+            ok=not each.wrong and each not in too_high,
         )
-        for each, log_p in zip(evidence, log_ps, strict=True)
+        for each in evidence
     ]
 
 
-def tails(evidence: Sequence[Evidence], level: float) -> list[Tail]:
+def tails(evidence: Sequence[Evidence], level: float, rejections: Counter[str]) -> list[Tail]:
     """Each test is held to its claim over all sources, and on each by itself."""
     by_test = defaultdict(list)
     for each in evidence:
@@ -95,6 +119,7 @@ def tails(evidence: Sequence[Evidence], level: float) -> list[Tail]:
                 test=test,
                 verdicts=len(pooled),
                 counts=[int((pooled <= cut).sum()) for cut in TAIL_LEVELS],
+                rejections=rejections[test],
                 least=float(pooled.min()),
                 ok=min(chances) > math.log(level / len(chances) / len(by_test)),
             )

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from certify.jobs.examine.assembly import draws_needed
-from certify.jobs.selftest.trials import Batch, DrawsFile, Log, RawFile, Trial, profile
+from certify.jobs.selftest import tampering
+from certify.jobs.selftest.logs import DEALS
+from certify.jobs.selftest.trials import Batch, DrawsFile, Log, RawFile, Tamper, Trial, profile
 from games.registry import GAMES
 from rng.shape import Shape
 from rng.stream import GENERATORS
 
 _WHEEL, _DICE, _DECK = Shape(37), Shape(6, 3), Shape(52, 52, 1)
 _LOTTO, _KENO, _SHOE = Shape(49, 6, 1), Shape(80, 20, 1), Shape(52, 416, 8)
-_LOGGED = ("baccarat", "blackjack", "roulette", "sic-bo", "three-card-poker", "caribbean-stud")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,15 @@ class Defect:
     least: int
     most: int
     """It must be caught in a sample of this size."""
+
+
+def pass_needs(trial: Trial) -> int:
+    minimum = profile().minimum
+    if isinstance(trial, DrawsFile):
+        return draws_needed(trial.design(1), minimum)
+    return {"verify": minimum.raw_bits // 8, "run": minimum.rounds}.get(
+        trial.job, minimum.log_rounds
+    )
 
 
 def honest_sources() -> list[Honest]:
@@ -60,12 +70,27 @@ def honest_sources() -> list[Honest]:
         Honest("seven tables and the generator", Batch(tuple(GAMES), sampled=True), 5000, False),
         Honest("seven tables", Batch(tuple(GAMES)), minimum.rounds, True),
         *both("blackjack, 3 seats and a cut card", cut, 5000, minimum.rounds),
-        *(each for game in _LOGGED for each in both(game, Log(game), 1000, minimum.log_rounds)),
+        *(each for game in DEALS for each in both(game, Log(game), 1000, minimum.log_rounds)),
     ]
 
 
 def defects() -> list[Defect]:
-    return [*_generators(), *_scalings(), *_rules(), *_logs()]
+    return [*_generators(), *_scalings(), *_orders(), *_rules(), *_logs()]
+
+
+def wrecks() -> list[tuple[Trial, int]]:
+    """Grossly bad data, with its size. Between these and the defects, every test must reject."""
+    wrecked = tampering.wrecked
+    return [
+        (RawFile(tamper=wrecked), profile().minimum.raw_bits // 8),
+        (RawFile("counter"), 10**6),
+        (RawFile(tamper=tampering.seesawing), 10**6),
+        *((DrawsFile(shape, tamper=wrecked), 10**5) for shape in (_WHEEL, _DICE, Shape(10**6))),
+        (DrawsFile(_DECK, tamper=wrecked), 10**4),
+        (Log("roulette", generator="short-period"), 10**5),
+        (Log("sic-bo", generator="off-by-one"), 10**5),
+        (Log("roulette", tamper=tampering.winless_day), 10**5),
+    ]
 
 
 def _generators() -> list[Defect]:
@@ -83,7 +108,7 @@ def _generators() -> list[Defect]:
 def _scalings() -> list[Defect]:
     def case(name: str, generator: str, shape: Shape, *findings: str) -> Defect:
         trial = DrawsFile(shape, generator)
-        return Defect(name, trial, findings, 10, draws_needed(trial.design(1), profile().minimum))
+        return Defect(name, trial, findings, 10, pass_needs(trial))
 
     return [
         case("a byte modulo 37", "modulo", _WHEEL, "modulo-bias"),
@@ -95,6 +120,25 @@ def _scalings() -> list[Defect]:
         case("8 decks, each card swapped with any", "naive-shuffle", _SHOE, "biased-shuffle"),
         case("Sattolo's shuffle", "sattolo", _DECK, "biased-shuffle"),
         case("the online poker shuffle of 1999", "poker-1999", _DECK, "biased-shuffle"),
+    ]
+
+
+def _orders() -> list[Defect]:
+    def case(name: str, shape: Shape, tamper: Tamper, *findings: str) -> Defect:
+        trial = DrawsFile(shape, tamper=tamper)
+        return Defect(name, trial, findings, 1000, pass_needs(trial))
+
+    def raw(name: str, tamper: Tamper, *findings: str) -> Defect:
+        return Defect(name, RawFile(tamper=tamper), findings, 1000, profile().minimum.raw_bits // 8)
+
+    return [
+        raw("one word in 50 has its lowest bit set", tampering.leaning_bit, "biased-bits"),
+        raw("one word in 100 comes twice", tampering.sticky, "dependence"),
+        case("one spin in 100 comes twice", _WHEEL, tampering.sticky, "dependence"),
+        case("a wheel that leans in its second half", _WHEEL, tampering.leaning_later, "trend"),
+        case("a wheel whose counts are evened out", _WHEEL, tampering.evened, "too-even"),
+        case("the last 1% of spins are the first", _WHEEL, tampering.replayed, "repeated-block"),
+        case("one lotto draw in 20 is sorted", _LOTTO, tampering.some_sorted, "trend"),
     ]
 
 
@@ -124,9 +168,11 @@ def _rules() -> list[Defect]:
 
 def _logs() -> list[Defect]:
     def case(name: str, trial: Log, *findings: str) -> Defect:
-        return Defect(name, trial, findings, 10, profile().minimum.log_rounds)
+        least = 10 if trial.rigged else 100
+        return Defect(name, trial, findings, least, profile().minimum.log_rounds)
 
     paid, drawn, shuffled = "wrong-payout", "wrong-draw", "biased-shuffle"
+    wheel, twice, refunded = partial(Log, "roulette"), "duplicate-round", "selective-refund"
     naive = Log("baccarat", generator="naive-shuffle")
     uneven = ("frequency-mismatch", "modulo-bias")
     return [
@@ -140,5 +186,9 @@ def _logs() -> list[Defect]:
         case("roulette: a byte modulo 37", Log("roulette", generator="modulo"), *uneven),
         case("Sic Bo: no six", Log("sic-bo", generator="off-by-one"), "missing-value"),
         case("Three Card Poker: Sattolo", Log("three-card-poker", generator="sattolo"), shuffled),
+        case("roulette: a late bet in 500 rounds", wheel(tamper=tampering.late_bets), "late-bet"),
+        case("roulette: an id in 500 comes twice", wheel(tamper=tampering.reused_ids), twice),
+        case("roulette: some wins are voided", wheel(tamper=tampering.voided_wins), refunded),
+        case("roulette: large wins go missing", wheel(tamper=tampering.lost_wins), "rtp-drift"),
         case("Stud: a flush pays 4", Log("caribbean-stud", {"pays.flush": 4}), paid),
     ]

@@ -30,7 +30,14 @@ _CARDS = pa.array([spell([card]) if card < DECK else None for card in range(256)
 Deals: TypeAlias = dict[str, Any]
 
 
-def write_log(path: Path, table: Table, strategy: Strategy, origin: Seeded, rounds: int) -> None:
+def write_log(
+    path: Path,
+    table: Table,
+    strategy: Strategy,
+    origin: Seeded,
+    rounds: int,
+    tamper: Callable[[Any], Any] = lambda rows: rows,
+) -> None:
     layout, players = lay_out(table), open_stream(DEFAULT_GENERATOR, origin.seed, "players", 0)
     names, cents = _pays(layout)
     engine, first = layout.game.engine(table, strategy), 0
@@ -43,7 +50,7 @@ def write_log(path: Path, table: Table, strategy: Strategy, origin: Seeded, roun
             at, bet = at[played], bet[played]
             stake = _STAKES[players.draws(Shape(len(_STAKES)), len(at)).ravel()]
             paid = pa.array(stake * cents[bet, chunk.outcomes[at, 0]]).cast(pa.decimal128(20, 0))
-            deals, number = _DEALS[table.game](layout, strategy, chunk), first + at
+            deals, number = DEALS[table.game](layout, strategy, chunk), first + at
             columns = {
                 "round": number + 1,
                 **(
@@ -56,7 +63,7 @@ def write_log(path: Path, table: Table, strategy: Strategy, origin: Seeded, roun
                 "payout": paid.view(pa.decimal128(20, 2)),
             }
             options = pyarrow.csv.WriteOptions(include_header=not first, quoting_style="none")
-            pyarrow.csv.write_csv(pa.table(columns), file, options)
+            pyarrow.csv.write_csv(tamper(pa.table(columns)), file, options)
             first += len(chunk)
 
 
@@ -132,12 +139,13 @@ def _blackjack(layout: Layout, strategy: Strategy, rounds: Rounds) -> Deals:
     }
 
 
-_DEALS: dict[str, Callable[[Layout, Strategy, Rounds], Deals]] = {
+DEALS: dict[str, Callable[[Layout, Strategy, Rounds], Deals]] = {
     "baccarat": _baccarat,
     "blackjack": _blackjack,
-    "caribbean-stud": _poker,
-    "five-card-stud": _poker,
     "roulette": _numbers,
     "sic-bo": _numbers,
     "three-card-poker": _poker,
+    "caribbean-stud": _poker,
+    "five-card-stud": _poker,
 }
+"""The games whose logs are tried, each with the columns that tell its deal."""

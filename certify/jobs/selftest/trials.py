@@ -1,7 +1,7 @@
 """One whole verdict on made-up data, reached inside one worker by the jobs' own code."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -40,6 +40,7 @@ from rng.shape import Shape
 from rng.stream import DEFAULT_GENERATOR, GENERATORS, open_stream
 
 Settings: TypeAlias = Mapping[str, Any]
+Tamper: TypeAlias = Callable[[Any], Any]
 Outcome: TypeAlias = Judgement | Results
 
 
@@ -49,6 +50,10 @@ class Trial(Protocol):
     @property
     def unit(self) -> str: ...
     def judged(self, seed: str, size: int, venue: Venue) -> Outcome: ...
+
+
+def _untouched(data: Any) -> Any:
+    return data
 
 
 @cache
@@ -85,6 +90,7 @@ class RawFile:
     generator: str = DEFAULT_GENERATOR
     bits: int | None = None
     """Of each word. By default, the generator's own."""
+    tamper: Tamper = _untouched
     job = "verify"
     unit = "byte"
 
@@ -93,7 +99,7 @@ class RawFile:
         word = dtype_for(1 << bits)
         words = Words(size // word.itemsize, bits)
         data = open_stream(self.generator, seed, "file", 0).read(words.count * word.itemsize)
-        rows = View(_Held(data.view(word) & word.type((1 << bits) - 1)))
+        rows = View(_Held(self.tamper(data.view(word) & word.type((1 << bits) - 1))))
         sample = raw_sample("file", rows, words, profile().minimum, file=None, details=[], notes=[])
         return _verified(sample, venue)
 
@@ -104,6 +110,7 @@ class DrawsFile:
     generator: str = DEFAULT_GENERATOR
     unordered: bool = False
     weights: tuple[int, ...] | None = None
+    tamper: Tamper = _untouched
     job = "verify"
     unit = "draw"
 
@@ -117,7 +124,7 @@ class DrawsFile:
             draws = strip[stream.draws(Shape(len(strip), self.shape.per_draw), size)]
         else:
             draws = stream.draws(self.shape, size)
-        rows = View(_Held(np.sort(draws, axis=1) if self.unordered else draws))
+        rows = View(_Held(np.sort(draws, axis=1) if self.unordered else self.tamper(draws)))
         blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
         sample = draws_sample("file", rows, self.design(size), Labels(), profile().minimum, **blank)
         return _verified(sample, venue)
@@ -159,12 +166,13 @@ class Log:
     rigged: Settings = field(default_factory=dict)
     """What the casino deals and pays by, while the audit keeps to the shipped table."""
     generator: str = DEFAULT_GENERATOR
+    tamper: Tamper = _untouched
     job = "audit"
     unit = "round"
 
     def judged(self, seed: str, size: int, venue: Venue) -> Results:
         table, path = shipped_table(self.game), venue.scratch / "log.csv"
         casino, strategy = shipped_table(self.game, self.rigged), lay_out(table).theory.strategy
-        write_log(path, casino, strategy, Seeded(self.generator, seed), size)
+        write_log(path, casino, strategy, Seeded(self.generator, seed), size, self.tamper)
         request = Request([str(path)], table, Spelling({}, None, None), profile())
         return audit_logs(request, venue).results
