@@ -32,6 +32,8 @@ class Hints:
     columns: tuple[str, ...] = ()
     positions: tuple[int, int] | None = None
     order_by: str | None = None
+    checksums: tuple[str, ...] = ()
+    """Those to take beside SHA-256. MD5 and SHA-1 would add a quarter to a large job."""
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def read_data(
         passed_over = [name_of(file) for file in files or () if is_paper(file)]
         found: list[Data] = []
         for file in [location] if files is None else [f for f in files if not is_paper(f)]:
-            with closing(Source(file, progress)) as source:
+            with closing(Source(file, progress, hints.checksums)) as source:
                 unpacker = Unpacker(source, scratch)
                 sets = [data for member in unpacker for data in _read(member, hints, scratch)]
                 checksums = source.checksums()

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import sys
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -84,13 +84,17 @@ def _remote_files(location: str) -> list[str] | None:
 class Source:
     """One file, hashed as it is read."""
 
-    def __init__(self, location: str, progress: Progress | None = None) -> None:
+    def __init__(
+        self, location: str, progress: Progress | None = None, checksums: Sequence[str] = ()
+    ) -> None:
         self.name = name_of(location)
         self.size = 0
         self._location = location
         self._progress = progress
         self._total = 0
-        self._hashes = [hashlib.new(n, usedforsecurity=False) for n in ("sha256", "sha1", "md5")]
+        self._hashes = [
+            hashlib.new(n, usedforsecurity=False) for n in dict.fromkeys(["sha256", *checksums])
+        ]
         self._reader = self._chunks()
         self.stream = Stream(self._hashed(), self._plain_file())
 

@@ -41,14 +41,6 @@ class Spelling:
     dates: str | None = None
 
 
-class _Log(Source):
-    """Nobody declares a log's MD5 or SHA-1, and they would cost a tenth of the audit."""
-
-    def __init__(self, location: str, progress: Callable[[int, int], None]) -> None:
-        super().__init__(location, progress)
-        self._hashes = [each for each in self._hashes if each.name == "sha256"]
-
-
 class LogReader:
     """Its attributes are complete once `read` has been run to its end."""
 
@@ -69,7 +61,7 @@ class LogReader:
 
     def read(self, logs: Sequence[str], progress: Callable[[int, int], None]) -> Iterator[Columns]:
         for location in _files(logs):
-            with closing(_Log(location, progress)) as source, blamed_on(source.name):
+            with closing(Source(location, progress)) as source, blamed_on(source.name):
                 for member in Unpacker(source, self._scratch):
                     yield from self._member(member)
                 sums = source.checksums()

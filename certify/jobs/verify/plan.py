@@ -77,6 +77,7 @@ class Declaration(Section):
             columns=self.columns,
             positions=positions,
             order_by=self.order_by,
+            checksums=tuple(self.checksums),
         )
 
     def _check_weights(self, bounds: tuple[int, int] | None) -> None:

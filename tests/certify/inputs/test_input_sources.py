@@ -31,7 +31,8 @@ def contents(sets):
 def test_checksums_and_progress_are_of_the_file_as_sent(tmp_path):
     sent, steps = gzip.compress(b"1\n2\n3\n"), []
     (tmp_path / "a.gz").write_bytes(sent)
-    (data,) = read_data(str(tmp_path / "a.gz"), Hints(), tmp_path, lambda *step: steps.append(step))
+    hints = Hints(checksums=("sha1", "md5"))
+    (data,) = read_data(str(tmp_path / "a.gz"), hints, tmp_path, lambda *step: steps.append(step))
     assert data.checksums == {
         n: hashlib.new(n, sent).hexdigest() for n in ("sha256", "sha1", "md5")
     }
