@@ -11,6 +11,7 @@ import numpy as np
 from certify.jobs.audit import rulebook
 from certify.jobs.audit.dealing import tally_cards
 from certify.jobs.audit.exposure import risks, tally_view
+from certify.jobs.audit.misreading import SIDES
 from certify.jobs.audit.money import EVERY_RULE, RULES, UNKNOWN, Money, pay_table, total
 from certify.jobs.audit.rulebook import Cause, bets_among
 from certify.jobs.audit.seating import Seating, seat
@@ -113,6 +114,12 @@ class _Block:
             "marks": seating.marks,
             "rounds": np.array(len(seating.rounds.firsts)),
             "void": np.array(seating.void.sum()),
+            "hands shown": np.array(
+                [
+                    (seating.deal[n][:, 0] != NO_CARD).sum() if n in seating.deal else 1
+                    for n in SIDES
+                ]
+            ),
             "torn": np.array(seating.torn.sum()),
             "crowded": np.array(crowded.sum()),
         }

@@ -7,12 +7,19 @@ from games.cards import DECK, NO_CARD
 from rng.arrays import Array
 from rng.battery import Tally
 
+SIDES = ("player", "dealer")
 _LEAST_SIGNS = 20
 _TORN_SHARE = 0.2
 _OVERFULL = 1.25
 
 
 def check_rounds(sums: Tally, needs_seats: bool) -> None:
+    for side, shown in zip(SIDES, sums["hands shown"], strict=True):
+        if not shown and sums["rounds"] - sums["void"] >= _LEAST_SIGNS:
+            raise InputError(
+                f"the column of the {side}'s cards is empty in every row. Ask for a log that shows "
+                f"them, or name another column with --map {side}=NAME."
+            )
     wins, without_stake = sums["wins"].tolist()
     if wins == without_stake >= _LEAST_SIGNS:
         raise InputError(

@@ -32,7 +32,18 @@ from games.layout import Layout
 from games.table import Table
 from rng.battery import Tally
 
-_SUMMED = ("rounds", "void", "torn", "crowded", "wins", "blind", "cards", "fits", "lines")
+_SUMMED = (
+    "rounds",
+    "void",
+    "hands shown",
+    "torn",
+    "crowded",
+    "wins",
+    "blind",
+    "cards",
+    "fits",
+    "lines",
+)
 
 
 @dataclass

@@ -40,3 +40,9 @@ def test_won_and_lost_are_ordinary_statuses(audit):
     rows = logs.log("roulette", 50)
     rows = [row | {"status": "Lost" if row["payout"] == "0" else "Won"} for row in rows]
     assert audit(rows, "roulette").findings == []
+
+
+@pytest.mark.parametrize(("column", "side"), [("player", "player"), ("banker", "dealer")])
+def test_a_column_of_cards_that_was_not_exported_gets_a_question(audit, column, side):
+    with pytest.raises(InputError, match=f"--map {side}=NAME"):
+        audit([row | {column: ""} for row in logs.log("baccarat", 50)])
