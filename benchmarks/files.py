@@ -23,7 +23,7 @@ def fast_sts(bench: Bench) -> float:
     if not (program := bench.peers.get("fast_sts")):
         return 2.5e6 / 30e6 * bench.yardstick.rate()
     data = generated(bench, "--bytes 12M")
-    flags = "-binary -streams 96 -tests 111111111111111 -defaultpar -onlymem"
+    flags = "-binary -streams 96 -tests 111111111111111 -defaultpar -fileoutput"
     command = [program, "1000000", "-fast", "-file", data, *flags.split()]
     # User time alone, which favours the peer: it spends a third more in the kernel.
     return 12e6 / cost_of(command, cwd=program.parent).user
