@@ -156,6 +156,10 @@ class InProcess(Cluster):
     def __init__(self) -> None:
         self.embedded = True
 
+    @property
+    def threads(self) -> int:
+        return 1
+
     def share(self, value: Any) -> Any:
         return value
 

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -123,16 +124,15 @@ class Venue:
         function: Callable[..., Tally],
         tasks: Iterable[Task],
         is_sound: Callable[..., bool] | None = None,
+        together: int = 1,
     ) -> Iterator[Tally]:
         """Each task's tally, in order. One that was kept earlier is used again, if a worker finds
-        that `is_sound(tally, *arguments)`; without that function, none is."""
-        return self.cluster.map(
-            _unless_done,
-            (
-                (function, is_sound, self.kept(name) if is_sound else None, *arguments)
-                for name, arguments in tasks
-            ),
-        )
+        that `is_sound(tally, *arguments)`; without that function, none is. A worker is sent so
+        many tasks `together`."""
+        each = ((self.kept(name) if is_sound else None, *arguments) for name, arguments in tasks)
+        lots = iter(lambda: list(islice(each, together)), [])
+        calls = ((function, is_sound, len(lot[0]), *chain(*lot)) for lot in lots)
+        return chain.from_iterable(self.cluster.map(_unless_done, calls))
 
     def kept(self, name: str) -> Tally | None:
         return (self._finished or self.folder).read_tally(name) if self.resuming else None
@@ -220,12 +220,13 @@ def _out_of_reach(folder: Folder) -> str | None:
 
 
 def _unless_done(
-    function: Callable[..., Tally],
-    is_sound: Callable[..., bool],
-    kept: Tally | None,
-    *arguments: Any,
-) -> Tally:
-    return kept if kept is not None and is_sound(kept, *arguments) else function(*arguments)
+    function: Callable[..., Tally], is_sound: Callable[..., bool], step: int, *lot: Any
+) -> list[Tally]:
+    """`lot` holds each task's kept tally and arguments end to end, where Dask finds shared ones."""
+    return [
+        kept if kept is not None and is_sound(kept, *arguments) else function(*arguments)
+        for kept, *arguments in (lot[at : at + step] for at in range(0, len(lot), step))
+    ]
 
 
 def _first_change(old: Any, new: Any, key: str = "the plan") -> str | None:

@@ -9,9 +9,11 @@ import pyarrow as pa
 from certify.logs.cells import Cells
 from rng.arrays import Array, Bytes
 from rng.jit import index, inline, kernel
+from rng.unaligned import load
 
 _LONGEST = 200
 _ZERO, _POINT, _COMMA, _SPACE, _PLUS, _E = b"0., +e"
+_NONE = np.uint64(0)
 _NO_BREAK = (0xC2, 0xA0, 0xE2, 0x80, 0xAF)
 
 
@@ -93,10 +95,19 @@ def _as_whole_number(text: Bytes, start: int, stop: int, digits: Bytes) -> int:
 def _keys(cells: Bytes, starts: Array, stops: Array) -> tuple[Array, Array]:
     """A number such as 1.23457E+17 has the key -1."""
     keys, tags = np.zeros(len(starts), np.int64), np.zeros(len(starts), np.uint64)
-    text = np.empty(_LONGEST, np.uint8)
+    text, last = np.empty(_LONGEST, np.uint8), _NONE
     for row in range(len(starts)):
         start, stop = int(starts[row]), int(stops[row])
         size, marked = stop - start, False
+        # The rows of a round or a shoe mostly stand together, and most ids fit one word.
+        fits = 0 < size < 8 and start + 8 <= len(cells)
+        word = (
+            np.uint64(load(cells, start, np.uint64)) << np.uint64(64 - 8 * size) if fits else _NONE
+        )
+        before, last = last, word | np.uint64(size)
+        if fits and last == before:
+            keys[index(row)], tags[index(row)] = keys[index(row - 1)], tags[index(row - 1)]
+            continue
         for at in range(size):
             text[index(at)] = cells[index(start + at)]
             marked |= not _ZERO <= text[index(at)] <= _ZERO + 9

@@ -49,3 +49,14 @@ def test_tasks_are_submitted_in_a_bounded_window_and_come_back_in_order():
             assert result == expected
             assert len(drawn) - expected < 20
     assert len(drawn) == 200
+
+
+def test_blocks_sent_together_give_the_same_result(tmp_path, monkeypatch, tables_only):
+    def played(name):
+        job = {"games": ["roulette", "sic-bo"], "rounds": 21_000_000, "seed": "together"}
+        return certify.run(**job, store="summary", out=tmp_path / name, report=False, workers=1)
+
+    singly = played("singly").results
+    monkeypatch.setattr("certify.jobs.run._LEAST_TASKS", 1)
+    together = played("together").results
+    assert (together.digest, together.tests) == (singly.digest, singly.tests)

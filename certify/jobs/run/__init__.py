@@ -13,11 +13,15 @@ from certify.jobs.run.origins import Supplied
 from certify.jobs.run.own_output import own_output
 from certify.jobs.run.pays import write_pays
 from certify.jobs.run.plan import Plan
-from certify.jobs.run.sizes import block_sizes
+from certify.jobs.run.sizes import BLOCK_ROWS, block_sizes
 from certify.jobs.run.tally import TableTally
 from certify.verdict import family_size
 from games.layout import lay_out
 from reports.results import Batch
+
+# Dask spends about 10 ms on any task, so a long batch sends several blocks as one, as long as each
+# core still gets enough tasks for them all to finish together.
+_MOST_TOGETHER, _LEAST_TASKS = 4, 24
 
 
 def run_batch(plan: Plan, venue: Venue) -> Job:
@@ -68,8 +72,10 @@ def play(plan: Plan, assignments: list[Assignment], venue: Venue) -> list[TableT
             for block, rounds in enumerate(block_sizes(entry.table, entry.rounds)):
                 yield f"{entry.table.name}/{block:06}", (assignment, block, rounds)
 
-    blocks, tallies = venue.blocks(play_block, tasks(), is_stored), []
     done, total = 0, sum(entry.rounds for entry in plan.tables)
+    spare = total // (BLOCK_ROWS * _LEAST_TASKS * max(1, venue.cluster.threads))
+    together = max(1, min(_MOST_TOGETHER, spare))
+    blocks, tallies = venue.blocks(play_block, tasks(), is_stored, together), []
     venue.progress("Playing", done, total)
     for entry in plan.tables:
         tallies.append(tally := TableTally(lay_out(entry.table)))

@@ -131,6 +131,7 @@ def _orders() -> list[Defect]:
     def raw(name: str, tamper: Tamper, *findings: str) -> Defect:
         return Defect(name, RawFile(tamper=tamper), findings, 1000, profile().minimum.raw_bits // 8)
 
+    by_position = ("biased-shuffle", "trend")
     return [
         raw("one word in 50 has its lowest bit set", tampering.leaning_bit, "biased-bits"),
         raw("one word in 100 comes twice", tampering.sticky, "dependence"),
@@ -138,7 +139,7 @@ def _orders() -> list[Defect]:
         case("a wheel that leans in its second half", _WHEEL, tampering.leaning_later, "trend"),
         case("a wheel whose counts are evened out", _WHEEL, tampering.evened, "too-even"),
         case("the last 1% of spins are the first", _WHEEL, tampering.replayed, "repeated-block"),
-        case("one lotto draw in 20 is sorted", _LOTTO, tampering.some_sorted, "trend"),
+        case("one lotto draw in 20 is sorted", _LOTTO, tampering.some_sorted, *by_position),
     ]
 
 
