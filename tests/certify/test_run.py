@@ -156,6 +156,8 @@ def test_21_after_a_split_paid_as_blackjack_fails(batch, monkeypatch):
 
 def test_five_high_not_counted_as_a_straight_fails(batch, monkeypatch):
     honest = poker.straight_top
+    uncached = classmethod(poker.Ranking.of.__wrapped__)
+    monkeypatch.setattr(poker.Ranking, "of", uncached)
     monkeypatch.setattr(poker, "straight_top", lambda hand: honest(hand) * (honest(hand) != 5))
     results = batch(["caribbean-stud"])
     assert (results.verdict, "frequency-mismatch" in kinds(results)) == ("fail", True)
