@@ -45,32 +45,30 @@ def pass_needs(trial: Trial) -> int:
 
 
 def honest_sources() -> list[Honest]:
-    minimum = profile().minimum
+    def long(name: str, trial: Trial) -> Honest:
+        return Honest(name, trial, pass_needs(trial), True)
 
-    def both(name: str, trial: Trial, short: int, long: int) -> list[Honest]:
-        return [Honest(name, trial, short, False), Honest(name, trial, long, True)]
-
-    def draws(name: str, trial: DrawsFile, short: int) -> list[Honest]:
-        return both(name, trial, short, draws_needed(trial.design(1), minimum))
+    def both(name: str, trial: Trial, short: int) -> list[Honest]:
+        return [Honest(name, trial, short, False), long(name, trial)]
 
     cut = Batch(("blackjack",), {"seats": 3, "cut_card": 312})
     return [
-        *both("raw 32-bit words", RawFile(), 20_000, minimum.raw_bits // 8),
+        *both("raw 32-bit words", RawFile(), 20_000),
         Honest("raw 64-bit words", RawFile(bits=64), 200_000, False),
         Honest("raw 15-bit words", RawFile(bits=15), 200_000, False),
-        *draws("a coin", DrawsFile(Shape(2)), 2000),
-        *draws("a wheel of 37", DrawsFile(_WHEEL), 2000),
-        *draws("three dice", DrawsFile(_DICE), 2000),
-        *draws("three weighted reels", DrawsFile(_DICE, weights=(1, 2, 4, 8, 19, 30)), 2000),
-        *draws("a range of a million", DrawsFile(Shape(10**6)), 2000),
-        *draws("lotto, 6 of 49", DrawsFile(_LOTTO), 2000),
-        *draws("sorted keno, 20 of 80", DrawsFile(_KENO, unordered=True), 1000),
-        *draws("shuffles of a deck", DrawsFile(_DECK), 500),
-        *draws("shuffles of 8 decks", DrawsFile(_SHOE), 200),
+        *both("a coin", DrawsFile(Shape(2)), 2000),
+        *both("a wheel of 37", DrawsFile(_WHEEL), 2000),
+        *both("three dice", DrawsFile(_DICE), 2000),
+        *both("three weighted reels", DrawsFile(_DICE, weights=(1, 2, 4, 8, 19, 30)), 2000),
+        *both("a range of a million", DrawsFile(Shape(10**6)), 2000),
+        *both("lotto, 6 of 49", DrawsFile(_LOTTO), 2000),
+        *both("sorted keno, 20 of 80", DrawsFile(_KENO, unordered=True), 1000),
+        *both("shuffles of a deck", DrawsFile(_DECK), 500),
+        *both("shuffles of 8 decks", DrawsFile(_SHOE), 200),
         Honest("seven tables and the generator", Batch(tuple(GAMES), sampled=True), 5000, False),
-        Honest("seven tables", Batch(tuple(GAMES)), minimum.rounds, True),
-        *both("blackjack, 3 seats and a cut card", cut, 5000, minimum.rounds),
-        *(each for game in DEALS for each in both(game, Log(game), 1000, minimum.log_rounds)),
+        long("seven tables", Batch(tuple(GAMES))),
+        *both("blackjack, 3 seats and a cut card", cut, 5000),
+        *(each for game in DEALS for each in both(game, Log(game), 1000)),
     ]
 
 
@@ -82,7 +80,7 @@ def wrecks() -> list[tuple[Trial, int]]:
     """Grossly bad data, with its size. Between these and the defects, every test must reject."""
     wrecked = tampering.wrecked
     return [
-        (RawFile(tamper=wrecked), profile().minimum.raw_bits // 8),
+        (RawFile(tamper=wrecked), pass_needs(RawFile())),
         (RawFile("counter"), 10**6),
         (RawFile(tamper=tampering.seesawing), 10**6),
         *((DrawsFile(shape, tamper=wrecked), 10**5) for shape in (_WHEEL, _DICE, Shape(10**6))),
@@ -98,7 +96,7 @@ def _generators() -> list[Defect]:
     linear += ["xorshift32", "xorshift64", "xorshift128", "xorshift128+", "counter"]
     kinds = dict.fromkeys(linear, "predictable")
     kinds |= {"stuck-bit": "stuck-bit", "short-period": "repeated-block"}
-    most = profile().minimum.raw_bits // 8
+    most = pass_needs(RawFile())
     return [
         Defect(GENERATORS[name].title, RawFile(name), (kind,), 100, most)
         for name, kind in kinds.items()
@@ -124,29 +122,31 @@ def _scalings() -> list[Defect]:
 
 
 def _orders() -> list[Defect]:
-    def case(name: str, shape: Shape, tamper: Tamper, *findings: str) -> Defect:
-        trial = DrawsFile(shape, tamper=tamper)
+    def case(name: str, trial: Trial, *findings: str) -> Defect:
         return Defect(name, trial, findings, 1000, pass_needs(trial))
 
     def raw(name: str, tamper: Tamper, *findings: str) -> Defect:
-        return Defect(name, RawFile(tamper=tamper), findings, 1000, profile().minimum.raw_bits // 8)
+        return case(name, RawFile(tamper=tamper), *findings)
+
+    def draws(name: str, shape: Shape, tamper: Tamper, *findings: str) -> Defect:
+        return case(name, DrawsFile(shape, tamper=tamper), *findings)
 
     by_position = ("biased-shuffle", "trend")
     return [
         raw("one word in 50 has its lowest bit set", tampering.leaning_bit, "biased-bits"),
         raw("one word in 100 comes twice", tampering.sticky, "dependence"),
-        case("one spin in 100 comes twice", _WHEEL, tampering.sticky, "dependence"),
-        case("a wheel that leans in its second half", _WHEEL, tampering.leaning_later, "trend"),
-        case("a wheel whose counts are evened out", _WHEEL, tampering.evened, "too-even"),
-        case("the last 1% of spins are the first", _WHEEL, tampering.replayed, "repeated-block"),
-        case("one lotto draw in 20 is sorted", _LOTTO, tampering.some_sorted, *by_position),
+        draws("one spin in 100 comes twice", _WHEEL, tampering.sticky, "dependence"),
+        draws("a wheel that leans in its second half", _WHEEL, tampering.leaning_later, "trend"),
+        draws("a wheel whose counts are evened out", _WHEEL, tampering.evened, "too-even"),
+        draws("the last 1% of spins are the first", _WHEEL, tampering.replayed, "repeated-block"),
+        draws("one lotto draw in 20 is sorted", _LOTTO, tampering.some_sorted, *by_position),
     ]
 
 
 def _rules() -> list[Defect]:
     def case(name: str, trial: Batch, *findings: str) -> Defect:
         wrong = ("rtp-mismatch", "frequency-mismatch", "impossible-draw")
-        return Defect(name, trial, findings or wrong, 100, 10 * profile().minimum.rounds)
+        return Defect(name, trial, findings or wrong, 100, 10 * pass_needs(trial))
 
     # Both tables need the same rounds in a shoe, since the runs tests pair shoe with shoe.
     baccarat = partial(Batch, ("baccarat",), {"rounds_per_shoe": 30})
@@ -170,7 +170,7 @@ def _rules() -> list[Defect]:
 def _logs() -> list[Defect]:
     def case(name: str, trial: Log, *findings: str) -> Defect:
         least = 10 if trial.rigged else 100
-        return Defect(name, trial, findings, least, profile().minimum.log_rounds)
+        return Defect(name, trial, findings, least, pass_needs(trial))
 
     paid, drawn, shuffled = "wrong-payout", "wrong-draw", "biased-shuffle"
     wheel, twice, refunded = partial(Log, "roulette"), "duplicate-round", "selective-refund"

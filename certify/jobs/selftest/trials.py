@@ -1,7 +1,7 @@
 """One whole verdict on made-up data, reached inside one worker by the jobs' own code."""
 
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from certify.jobs.run.assess import assess
 from certify.jobs.run.blocks import Assignment
 from certify.jobs.run.origins import Seeded
 from certify.jobs.run.own_output import own_output
-from certify.jobs.run.plan import Entry, Plan
+from certify.jobs.run.plan import Entry, Plan, Settings
 from certify.jobs.selftest.logs import write_log
 from certify.logs.reader import Spelling
 from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
@@ -39,7 +39,6 @@ from rng.sampling import dtype_for
 from rng.shape import Shape
 from rng.stream import DEFAULT_GENERATOR, GENERATORS, open_stream
 
-Settings: TypeAlias = Mapping[str, Any]
 Tamper: TypeAlias = Callable[[Any], Any]
 Outcome: TypeAlias = Judgement | Results
 
