@@ -234,7 +234,19 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_inputs_and_output_on_an_s3_server(job, tmp_path, monkeypatch):
+def minio(port, folder):
+    if not shutil.which("minio"):
+        pytest.skip("needs MinIO")
+    flags = ["--address", f"127.0.0.1:{port}", "--certs-dir", folder / "certs"]
+    return ["minio", "server", *flags, folder / "objects"]
+
+
+def moto(port, folder):
+    return [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+
+
+@pytest.mark.parametrize("server", [minio, moto])
+def test_inputs_and_output_on_an_s3_server(job, tmp_path, monkeypatch, server):
     import s3fs
 
     port, secret = free_port(), "never-to-be-recorded"
@@ -244,11 +256,15 @@ def test_inputs_and_output_on_an_s3_server(job, tmp_path, monkeypatch):
         "AWS_SECRET_ACCESS_KEY": secret,
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
+        "MINIO_ROOT_USER": "lab",
+        "MINIO_ROOT_PASSWORD": secret,
+        "MINIO_BROWSER": "off",
+        "MINIO_UPDATE": "off",
     }.items():
         monkeypatch.setenv(name, value)
-    server = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+    s3fs.S3FileSystem.clear_instance_cache()  # of the other server's address
     with (
-        clusters.process(*server),
+        clusters.process(*server(port, tmp_path)),
         clusters.scheduler(tmp_path) as scheduler,
         clusters.worker(scheduler.address),
     ):
