@@ -39,7 +39,7 @@ def main() -> None:
         for name in arguments.rows or rows:
             row = rows[name]
             speed = row.measure(bench)
-            line = f"{name:20}{speed.rate / 1e6:8.1f}{speed.ratio:8.2f}{row.target:8.2f}"
+            line = f"{name:20}{speed.rate / 1e6:8.1f}{speed.ratio:8.3g}{row.target:8.2f}"
             line += f"{row.aim:6g}  {'met' if speed.ratio >= row.target else 'MISSED':6}"
             if speed.small and speed.large:
                 line += f"{speed.small.wall - row.small / speed.rate:7.1f} s"

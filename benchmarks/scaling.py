@@ -4,12 +4,12 @@ import shutil
 import time
 from dataclasses import dataclass
 
-from benchmarks.measure import CERTIFY, Bench, Cost, Speed, cost_of
+from benchmarks.measure import Bench, Speed
 from certify.evidence import Folder
-from certify.execution import connect
+from certify.execution import Cluster, connect
 from certify.jobs.job import Venue
 from certify.jobs.run import play
-from certify.jobs.run.blocks import Assignment, play_block
+from certify.jobs.run.blocks import Assignment
 from certify.jobs.run.origins import Seeded
 from certify.jobs.run.plan import Entry, Plan
 from certify.profiles import load_profile
@@ -17,33 +17,40 @@ from games.layout import lay_out
 from games.loading import shipped_table
 
 
+def _seconds_to_play(rounds: int, cluster: Cluster, bench: Bench) -> float:
+    """Of baccarat as `certify run` plays it: through Dask, with every tally stored and merged."""
+    table, origin = shipped_table("baccarat"), Seeded("aes-256-ctr", "benchmark")
+    plan = Plan([Entry(table, rounds)], origin, "summary", load_profile("gli-19"))
+    assignment = Assignment(table, lay_out(table).theory.strategy, origin, None)
+    venue = Venue(Folder.at(out := bench.scratch / "scaling"), cluster, bench.scratch)
+    started = time.perf_counter()
+    play(plan, [assignment], venue)
+    seconds = time.perf_counter() - started
+    shutil.rmtree(out)
+    return seconds
+
+
 @dataclass(frozen=True)
 class TwoWorkers:
-    """Wall-clock rate with two workers, over that with one."""
+    """Wall-clock rate with two workers, over that with one. A shared machine's speed drifts by a
+    fifth within a minute, so the two take short turns."""
 
     name: str = "two-workers"
     target: float = 1.8
     aim: float = 2
-    small: int = 10**8
-    large: int = 10**9
+    small: int = 3 * 10**8
+    """Rounds for each worker in a turn."""
+    large: int = small
 
     def measure(self, bench: Bench) -> Speed:
-        def run(rounds: int, workers: int) -> Cost:
-            flags = (
-                f"--game baccarat --store summary --no-report --rounds {rounds} --workers {workers}"
-            )
-            cost = cost_of([*CERTIFY, "run", *flags.split(), "--out", bench.scratch / "scaled"])
-            shutil.rmtree(bench.scratch / "scaled")
-            return cost
-
-        def rate(workers: int) -> tuple[float, Cost, Cost]:
-            short, long = run(self.small, workers), run(self.large, workers)
-            return (self.large - self.small) / (long.wall - short.wall), short, long
-
-        run(1, 1)
-        pairs = [(rate(1), rate(2)) for _ in range(bench.repeats)]
-        speeds = [Speed(two[0], two[0] / one[0], *two[1:]) for one, two in pairs]
-        return sorted(speeds, key=lambda speed: speed.ratio)[len(speeds) // 2]
+        seconds = {1: 0.0, 2: 0.0}
+        turns = (1, 2, 2, 1) * 2 * bench.repeats
+        for workers in turns:
+            with connect(workers, None) as cluster:
+                _seconds_to_play(1000, cluster, bench)
+                seconds[workers] += _seconds_to_play(workers * self.small, cluster, bench)
+        one, two = (n * self.small * turns.count(n) / seconds[n] for n in seconds)
+        return Speed(two, two / one, None, None)
 
 
 @dataclass(frozen=True)
@@ -55,21 +62,17 @@ class Overhead:
     target: float = 0.95
     aim: float = 1
     small: int = 10**9
-    large: int = 10**9
+    large: int = small
 
     def measure(self, bench: Bench) -> Speed:
-        table, origin = shipped_table("baccarat"), Seeded("aes-256-ctr", "benchmark")
-        plan = Plan([Entry(table, self.large)], origin, "summary", load_profile("gli-19"))
-        assignment = Assignment(table, lay_out(table).theory.strategy, origin, None)
-        play_block(assignment, 0, 1000)
         with connect(1, None) as cluster:
 
             def worker_clock() -> float:
                 return next(cluster.map(time.thread_time, [()]))
 
-            venue = Venue(Folder.at(bench.scratch / "overhead"), cluster, bench.scratch)
+            _seconds_to_play(1000, cluster, bench)
             useful, whole = worker_clock(), time.process_time()
-            play(plan, [assignment], venue)
+            _seconds_to_play(self.large, cluster, bench)
             whole, useful = time.process_time() - whole, worker_clock() - useful
         print(f"({1e3 * (whole - useful) / (self.large / 1e7):.1f} ms of overhead a block)")
         return Speed(self.large / whole, useful / whole, None, None)

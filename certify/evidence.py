@@ -97,6 +97,12 @@ class Folder:
             if _is_draft(path.name):
                 path.unlink(missing_ok=True)
 
+    def withdraw(self) -> None:
+        """Removes the plan and the tallies. Only for the job that wrote them all."""
+        system, root = self._open()
+        for name in filter(self.holds, ("tallies", PLAN)):
+            system.rm(f"{root}/{name}", recursive=True)
+
     def free_bytes(self) -> int | None:
         """None for an object store, which does not say."""
         if not self.local:

@@ -7,6 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice, starmap
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -41,15 +43,15 @@ _EMBEDDED = {
     "distributed.scheduler.work-stealing": False,
     "distributed.scheduler.active-memory-manager.start": False,
     "distributed.worker.memory.monitor-interval": "1h",
-    "distributed.admin.large-graph-warning-threshold": "1GB",
 }
 
 
 class Cluster:
-    def __init__(self, client: Client, embedded: bool) -> None:
+    embedded = False
+    """Whether workers are sure to see this machine's files."""
+
+    def __init__(self, client: Client) -> None:
         self._client = client
-        self.embedded = embedded
-        """Whether workers are sure to see this machine's files."""
         self._needs: list[Need] = []
         self._vetted: set[str] = set()
         self._threads, self._counted, self._last_seen = 0, -1.0, time.monotonic()
@@ -57,13 +59,12 @@ class Cluster:
     @property
     def threads(self) -> int:
         """Counts the workers, at most once a second, and vets any that are new."""
-        if time.monotonic() - self._counted < 1 or (self.embedded and self._threads):
+        if time.monotonic() - self._counted < 1:
             return self._threads
         with self._reachable():
             ask = cast(Any, self._client.scheduler).ncores  # Client.nthreads would wait for ever
             threads = self._client.sync(ask, callback_timeout=_PATIENCE_MID_JOB)
-            if not self.embedded:
-                self._vet(threads.keys() - self._vetted)
+            self._vet(threads.keys() - self._vetted)
         self._threads, self._counted = sum(threads.values()), time.monotonic()
         if self._threads:
             self._last_seen = self._counted
@@ -85,21 +86,26 @@ class Cluster:
     ) -> Iterator[Tally]:
         """Results in the order of `tasks`, of which only a few per thread exist at any time."""
         waiting: deque[Future[Any]] = deque()
-        queue, ours = iter(tasks), build.identity()
+        queue = iter(tasks)
         try:
             while True:
                 room = _TASKS_PER_THREAD * max(1, self.threads) - len(waiting)
                 for arguments in islice(queue, max(0, room)):
                     with self._reachable():
-                        task = self._client.submit(_as, ours, function, *arguments, pure=False)
-                    waiting.append(task)
+                        waiting.append(self._submit(function, arguments))
                 if not waiting:
                     return
-                if self.embedded or waiting[0].done() or self._finishes(waiting[0]):
+                if waiting[0].done() or self._finishes(waiting[0]):
                     yield self._result(waiting.popleft())
         finally:
             for future in waiting:
-                future.release()
+                self._drop(future)
+
+    def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> "Future[Any]":
+        return self._client.submit(_as, build.identity(), function, *arguments, pure=False)
+
+    def _drop(self, future: "Future[Any]") -> None:
+        future.release()
 
     def _finishes(self, future: "Future[Any]") -> bool:
         with self._reachable(), suppress(TimeoutError):
@@ -150,18 +156,59 @@ class Cluster:
             raise JobError(f"the cluster was lost: {error or 'the scheduler is silent'}") from error
 
 
-class InProcess(Cluster):
-    """Does each block when it is asked for, so that a worker can run a whole small job."""
+class _Embedded(Cluster):
+    """Its worker is threads of this process, so Dask is given only each task's name. Arguments and
+    results stay where they are, and a task must not change its arguments."""
 
-    def __init__(self) -> None:
-        self.embedded = True
+    embedded = True
+
+    def __init__(self, client: Client, threads: int) -> None:
+        super().__init__(client)
+        self._threads = threads
 
     @property
     def threads(self) -> int:
-        return 1
+        return self._threads
 
     def share(self, value: Any) -> Any:
         return value
+
+    def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> "Future[Any]":
+        _CALLS[key := f"block-{uuid.uuid4().hex}"] = _Call(partial(function, *arguments))
+        return self._client.submit(_call, key.encode(), key=key)
+
+    def _drop(self, future: "Future[Any]") -> None:
+        _CALLS.pop(str(future.key), None)
+        future.release()
+
+    def _result(self, future: "Future[Any]") -> Any:
+        call = _CALLS.pop(str(future.key))
+        return call.result if future.status == "finished" else super()._result(future)
+
+
+@dataclass
+class _Call:
+    work: Callable[[], Any]
+    result: Any = None
+
+
+_CALLS: dict[str, _Call] = {}
+
+
+def _call(key: bytes) -> None:
+    """Dask would take a key given as text for the result of that task."""
+    if call := _CALLS.get(key.decode()):
+        call.result = call.work()
+
+
+class InProcess(_Embedded):
+    """Does each block when it is asked for, so that a worker can run a whole small job."""
+
+    def __init__(self) -> None:
+        self._threads = 1
+
+    def require(self, need: Need) -> None:
+        """There is no other worker."""
 
     def map(
         self, function: Callable[..., Tally], tasks: Iterable[tuple[Any, ...]]
@@ -211,7 +258,7 @@ def connect(workers: int | None, scheduler: Scheduler | None) -> Iterator[Cluste
             client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise JobError("the scheduler has no workers. Start one with `dask worker`.") from None
-        cluster = Cluster(client, embedded=scheduler is None)
+        cluster = _Embedded(client, workers or CPU_COUNT) if scheduler is None else Cluster(client)
         cluster.require(lambda: None)
         yield cluster
 

@@ -12,6 +12,7 @@ from certify.options import documents_as_input
 from games.documents import read_toml, validate
 from reports.details import Details
 from reports.results import Attempt, Results
+from reports.validation import VALIDATION
 
 _LARGEST_LOGO = 1 << 20
 _SCHEMA = 1
@@ -68,7 +69,7 @@ def stored_results(folder: Folder) -> tuple[Results, bytes]:
         if path.is_symlink() and not path.resolve().is_relative_to(Path(folder.url).resolve()):
             raise InputError(f"{path} is a link that leads out of the folder. It is not followed.")
     names = folder.names()
-    if "validation.json" in names:
+    if VALIDATION in names:
         raise InputError(f"{folder.url} holds a self-test. To repeat it, run `certify selftest`.")
     if RESULTS not in names:
         fix = (

@@ -15,7 +15,7 @@ from reports.audit_words import terminal_facts
 from reports.data_sets import Preview
 from reports.results import Results
 from reports.tables import BetResult, TheoryDocument
-from reports.validation import Validation
+from reports.validation import VALIDATION, Validation
 from reports.wording import percent, printable
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
@@ -136,7 +136,7 @@ def validation_sheet(results: Validation, folder: str, report: str | None) -> st
         if rows:
             page.table(header, rows, align)
     page.line()
-    page.line(f"{folder}/validation.json", "Results  ")
+    page.line(f"{folder}/{VALIDATION}", "Results  ")
     if report:
         page.line(report, "Report   ")
     return str(page)

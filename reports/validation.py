@@ -7,6 +7,7 @@ from pydantic import Field, computed_field
 
 from reports.tables import Record
 
+VALIDATION = "validation.json"
 TAIL_LEVELS = (1e-2, 1e-3, 1e-4, 1e-5)
 
 

@@ -12,7 +12,8 @@ from rng.arrays import Array, Bytes
 Source: TypeAlias = Callable[[int], Bytes]
 """Returns the next so many bytes."""
 
-_ZEROS = memoryview(bytes(1 << 16))
+_ZEROS = memoryview(bytes(1 << 21))
+"""Long enough for one call a read: each call hands over the GIL, which stalls other workers."""
 
 
 def _keystream(encryptor: CipherContext) -> Source:

@@ -112,7 +112,7 @@ def _scale_until_rejected(words: Array, limits: Array, floors: Array, out: Array
 
 def fresh_shoe(shape: Shape) -> Array:
     """Every value in order, once for each copy."""
-    return (np.arange(shape.pool) % shape.size).astype(dtype_for(shape.size))
+    return np.tile(np.arange(shape.size, dtype=dtype_for(shape.size)), shape.pool // shape.size)
 
 
 def deal(shape: Shape, picks: Array) -> Array:

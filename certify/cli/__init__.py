@@ -1,9 +1,11 @@
 """The command line. Heavy imports stay inside the commands, so that --help is quick."""
 
+import ctypes
 import os
 import sys
 import traceback
 import warnings
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -11,6 +13,8 @@ import typer
 from certify.cli import audit, generate, replay, report, run, selftest, tables, theory, verify
 from certify.cli.common import Exit, complain
 from certify.errors import InputError, JobError
+
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -51,9 +55,19 @@ def _root(
     """
 
 
-def main() -> None:
+def set_up_process() -> None:
     # A block is one task on one core. A library's own threads would only fight over the others.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # glibc would hand each block's arrays back to the system, which clears them again for the next.
+    with suppress(AttributeError, OSError, TypeError):  # other C libraries
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+        mallopt(_M_TOP_PAD, 64 << 20)
+
+
+def main() -> None:
+    set_up_process()
     warnings.filterwarnings("ignore", module="pyhanko")  # its deprecations are not the user's
     warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
     try:

@@ -14,7 +14,9 @@ from rng.jit import index, kernel
 from rng.unaligned import load
 
 _CHUNK = 1 << 22
-_MOST_ROWS = 1 << 17
+_MOST_ROWS = 100_000
+"""Not a power of two, or every column's bounds would compete for one set of cache lines."""
+_SLOTS = 1 << 18
 _NEWLINE, _ROW_END, _QUOTE, _SPACE = b'\n\x1e" '
 _BLANKS = frozenset({"", "-", "null", "none", "nan", "na", "n/a", "\\n"})
 
@@ -190,7 +192,7 @@ def _split(
 @kernel
 def _distinct(text: Bytes, starts: Array, stops: Array) -> tuple[Array, Array]:
     """For each cell, the number of its text; and for each text, its first cell."""
-    mask = 2 * _MOST_ROWS - 1
+    mask = _SLOTS - 1
     table = np.zeros(mask + 1, np.int32)
     codes, firsts, found = np.empty(len(starts), np.int32), np.empty(len(starts), np.int64), 0
     for row in range(len(starts)):

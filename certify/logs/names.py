@@ -1,10 +1,6 @@
-"""The ids of rounds and shoes: as numbers to sort by, and as text for the findings."""
-
-from pathlib import Path
-from typing import Any
+"""The ids of rounds and shoes, as numbers to sort by."""
 
 import numpy as np
-import pyarrow as pa
 
 from certify.logs.cells import Cells
 from rng.arrays import Array, Bytes
@@ -18,7 +14,14 @@ _NO_BREAK = (0xC2, 0xA0, 0xE2, 0x80, 0xAF)
 
 
 def keys_of(cells: Cells) -> tuple[Array, Array]:
-    """A key that puts T7-9 before T7-10, and a hash of the whole id. An empty id has key 0."""
+    """A key that puts T7-9 before T7-10, and a tag that tells apart ids with one key, such as 7 and
+    007. An empty id has key 0.
+
+    >>> text = np.frombuffer(b"7 007 T7", np.uint8)
+    >>> keys, tags = keys_of(Cells("round", text, *np.array([[0, 2, 6], [1, 5, 8], [1, 2, 3]])))
+    >>> keys[:2].tolist(), tags[:2].tolist(), bool(keys[2] > 10**15)
+    ([8, 8], [0, 2], True)
+    """
     if (long := cells.stops - cells.starts > _LONGEST).any():
         raise cells.fault(int(long.argmax()), f"is over {_LONGEST} bytes. Check the column.")
     keys, tags = _keys(cells.text, cells.starts, cells.stops)
@@ -26,48 +29,6 @@ def keys_of(cells: Cells) -> tuple[Array, Array]:
         complaint = "has lost digits in a spreadsheet. Export the column as text."
         raise cells.fault(int(keys.argmin()), complaint)
     return keys, tags
-
-
-class Places:
-    """Each row's round and line, kept on disk until a finding needs them."""
-
-    def __init__(self, scratch: Path) -> None:
-        self._ids, self._marks = scratch / "ids", scratch / "marks"
-        self._size = 0
-        self.rows = 0
-
-    def add(self, rounds: Cells) -> None:
-        sizes = rounds.stops - rounds.starts
-        stops = self._size + np.cumsum(sizes, dtype=np.int64)
-        with self._ids.open("ab") as ids, self._marks.open("ab") as marks:
-            ids.write(_joined(rounds.text, rounds.starts, sizes).data)
-            marks.write(np.column_stack([stops << 8 | sizes, rounds.lines]).data)
-        self._size, self.rows = int(stops[-1]), self.rows + len(rounds)
-
-    def of(self, rows: Array) -> tuple[Any, Array]:
-        """The rounds, as an Arrow array of text, and the lines."""
-        marks = np.memmap(self._marks, np.int64, "r").reshape(-1, 2)[rows]
-        sizes = (marks[:, 0] & 255).astype(np.int32)
-        text = _joined(np.memmap(self._ids, np.uint8, "r"), (marks[:, 0] >> 8) - sizes, sizes)
-        offsets = np.append(0, np.cumsum(sizes)).astype(np.int32)
-        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
-        ids = pa.Array.from_buffers(pa.binary(), len(rows), buffers)
-        try:
-            return ids.cast(pa.string()), marks[:, 1]
-        except pa.ArrowInvalid:
-            return pa.array([each.decode(errors="replace") for each in ids.to_pylist()]), marks[
-                :, 1
-            ]
-
-
-@kernel
-def _joined(text: Bytes, starts: Array, sizes: Array) -> Bytes:
-    out, size = np.empty(sizes.sum(), np.uint8), 0
-    for row in range(len(starts)):
-        for at in range(starts[row], starts[row] + sizes[row]):
-            out[index(size)] = text[index(at)]
-            size += 1
-    return out
 
 
 @inline
@@ -120,13 +81,13 @@ def _keys(cells: Bytes, starts: Array, stops: Array) -> tuple[Array, Array]:
         digits = size
         while digits > max(0, size - 18) and _ZERO <= text[index(digits - 1)] <= _ZERO + 9:
             digits -= 1
-        tag, prefix, number = np.uint64(0), 0, 0
-        for at in range(size):
+        tag, number = _NONE, 0
+        for at in range(digits):
             tag = (tag ^ np.uint64(text[index(at)])) * np.uint64(0x9E3779B97F4A7C15)
             tag ^= tag >> np.uint64(32)
-            if at < digits:
-                prefix = int(np.int64(tag >> np.uint64(2)))
-            else:
-                number = 10 * number + (text[index(at)] - _ZERO)
+        prefix = int(np.int64(tag >> np.uint64(2)))
+        for at in range(digits, size):
+            number = 10 * number + (text[index(at)] - _ZERO)
+            tag += np.uint64(number == 0)
         keys[row], tags[row] = keys[row] or prefix + number + (size > 0), tag
     return keys, tags

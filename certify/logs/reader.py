@@ -21,8 +21,9 @@ from certify.logs.amounts import Amounts
 from certify.logs.cells import stretches
 from certify.logs.header import find_header
 from certify.logs.moments import Moments
-from certify.logs.names import Places
-from certify.logs.rows import Columns, RowReader
+from certify.logs.places import Places
+from certify.logs.rows import RowReader
+from certify.logs.shelf import Columns
 from games.layout import Layout
 from reports.data_sets import FileFacts
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,12 +12,10 @@ from certify.logs.amounts import BLANK, Amounts
 from certify.logs.cells import Cells
 from certify.logs.moments import Moments
 from certify.logs.names import keys_of
+from certify.logs.shelf import Columns
 from games.cards import NO_CARD
 from games.documents import choices
 from games.layout import Layout
-from rng.arrays import Array
-
-Columns: TypeAlias = dict[str, Array]
 
 SETTLED, VOID, UNCONFIRMED, DISCONNECTED = range(4)
 _STATUSES = {"void": VOID, "voided": VOID, "unconfirmed": UNCONFIRMED, "disconnected": DISCONNECTED}

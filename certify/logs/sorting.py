@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from certify.errors import InputError
-from certify.logs.rows import Columns
+from certify.logs.shelf import Columns, Lot, Shelf
 from rng.arrays import Array
+from rng.jit import index, kernel
 
-BLOCK_ROWS = 1 << 17
+BLOCK_ROWS = 1 << 18
 _RUN_ROWS = 1 << 19
 _FENCE = 512
+_MOVES_A_ROW = 32
 _MOST_AT_ONCE = 1 << 21
 
 
@@ -35,6 +37,31 @@ def in_order(columns: Columns, keys: Array) -> Columns:
     return picked(columns, np.argsort(keys, kind="stable"))
 
 
+def order_by(keys: Array, ties: Array) -> Array:
+    """A stable order, which is found quickest when each row is near its place."""
+    order, done = _by_insertion(keys, ties)
+    return order if done else np.lexsort((ties, keys))
+
+
+@kernel
+def _by_insertion(keys: Array, ties: Array) -> tuple[Array, bool]:
+    """Gives up if rows have far to go."""
+    order, moves_left = np.arange(len(keys)), _MOVES_A_ROW * len(keys)
+    for row in range(1, len(keys)):
+        at, key = row, keys[row]
+        while at:
+            other = index(order[index(at - 1)])
+            if keys[other] < key or (keys[other] == key and ties[other] <= ties[row]):
+                break
+            order[index(at)] = other
+            at -= 1
+        order[index(at)] = row
+        moves_left -= row - at
+        if moves_left < 0:
+            return order, False
+    return order, True
+
+
 def starts_of(*keys: Array) -> Array:
     """Whether each row differs from the one before."""
     new = np.zeros(len(keys[0]), bool)
@@ -48,10 +75,9 @@ class Sorter:
     """Rows go to disk in sorted runs. Every 512th key stays in memory, to find them again."""
 
     def __init__(self, path: Path, key: str, what: str) -> None:
-        self._path, self._key, self._what = path, key, what
+        self._shelf, self._key, self._what = Shelf(path), key, what
         self._waiting: list[Columns] = []
-        self._runs: list[tuple[int, int, Array]] = []
-        self._empty: Columns = {}
+        self._runs: list[tuple[Lot, int, Array]] = []
         self.rows = 0
 
     def add(self, columns: Columns) -> None:
@@ -67,11 +93,7 @@ class Sorter:
         if (keys[1:] < keys[:-1]).any():
             run = [in_order(joined(run), keys)]
             keys = run[0][self._key]
-        self._empty = self._empty or {name: column[:0].copy() for name, column in run[0].items()}
-        with self._path.open("ab") as file:
-            self._runs.append((file.tell(), len(keys), np.append(keys[::_FENCE], keys[-1])))
-            for name in self._empty:
-                file.writelines(np.ascontiguousarray(part[name]).data for part in run)
+        self._runs.append((self._shelf.put(run), len(keys), np.append(keys[::_FENCE], keys[-1])))
 
     def blocks(self) -> Iterator[Columns]:
         """BLOCK_ROWS each, and as many more as share the last one's key."""
@@ -107,17 +129,10 @@ class Sorter:
                 yield from pieces
             else:
                 yield in_order(part := joined(pieces), part[self._key])
-        self._path.unlink()
+        self._shelf.clear()
 
-    def _between(self, offset: int, count: int, fence: Array, low: int, high: int) -> Columns:
+    def _between(self, lot: Lot, count: int, fence: Array, low: int, high: int) -> Columns:
         before, after = np.searchsorted(fence, [low, high]).tolist()
         start, stop = max(0, before - 1) * _FENCE, min(count, after * _FENCE)
-        columns = {}
-        with self._path.open("rb") as file:
-            for name, empty in self._empty.items():
-                columns[name] = column = np.empty((stop - start, *empty.shape[1:]), empty.dtype)
-                width = empty.itemsize * int(np.prod(empty.shape[1:]))
-                file.seek(offset + start * width)
-                file.readinto(column.reshape(-1).view(np.uint8).data)
-                offset += count * width
+        columns = self._shelf.get(lot, start, stop)
         return picked(columns, slice(*np.searchsorted(columns[self._key], [low, high])))

@@ -26,7 +26,7 @@ def referee(table: Baccarat, strategy: Strategy) -> Referee:
         cards[:, 0::2], cards[:, 1::2] = hands.player[:, :3], hands.dealer[:, :3]
         shoes = cards.copy()
         shoes[:, 4] = np.where(player < 3, cards[:, 5], cards[:, 4])
-        shoes[shoes == NO_CARD] = 0
+        shoes *= shoes != NO_CARD
         codes = play(shoes).outcomes[:, 0]
 
         sized = (player >= 2) & (player <= 3) & (banker >= 2) & (banker <= 3)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reports import validation_words as words
 from reports.pdf import blocks, typeset
 from reports.pdf.blocks import Block
-from reports.validation import TAIL_LEVELS, Validation
+from reports.validation import TAIL_LEVELS, VALIDATION, Validation
 from reports.wording import plural
 
 _ANSWERS = {
@@ -24,8 +24,7 @@ _ANSWERS = {
 _SHOWN_DIGITS = 16
 
 
-def render(results: Validation, name: str) -> bytes:
-    """The results are attached under `name`."""
+def render(results: Validation) -> bytes:
     document = {
         "title": "Validation report",
         "id": f"{results.started:%Y%m%d-%H%M%S}",
@@ -37,7 +36,7 @@ def render(results: Validation, name: str) -> bytes:
         "author": "certify",
         "blocks": [*_front(results), *_answers(results), *_alarms(results), *_power(results)],
     }
-    return typeset(document, {name: results.to_json().encode()}, results.finished)[0]
+    return typeset(document, {VALIDATION: results.to_json().encode()}, results.finished)[0]
 
 
 def _front(results: Validation) -> Iterator[Block]:

@@ -1,13 +1,13 @@
 """A block of draws, in the forms that the tests count."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from rng.arrays import Array
 from rng.fingerprints import fingerprints
 from rng.jit import index, kernel
+from rng.lazy import lazy
 from rng.outcomes.design import Classes, Design
 
 
@@ -38,11 +38,11 @@ class Block:
     start: int
     given: Array
 
-    @cached_property
+    @lazy
     def rows(self) -> Array:
         return in_sorted_order(self.given) if self.design.unordered else self.given
 
-    @cached_property
+    @lazy
     def cells(self) -> Array:
         """By draw and position."""
         rows, shift = self.rows, self.design.shift
@@ -54,20 +54,20 @@ class Block:
             top |= rows[:, :, limb + 1] << np.uint64(64 - bits)
         return top.astype(np.uint16, order="C")
 
-    @cached_property
+    @lazy
     def identities(self) -> Array:
         """Numbers that are equal where values are."""
         if self.rows.ndim == 2:
             return self.rows.astype(np.uint64) if self.design.shift else self.cells
         return fingerprints(self.rows.reshape(-1, self.rows.shape[2])).reshape(self.cells.shape)
 
-    @cached_property
+    @lazy
     def terms(self) -> Array:
         """The sequence of independent cells."""
         design = self.design
         return self.cells.ravel() if design.flat else self.cells[:, design.lane].copy()
 
-    @cached_property
+    @lazy
     def most_copies(self) -> Array:
         """For each draw, how often its commonest value occurs."""
         if self.design.shift:

@@ -1,6 +1,8 @@
 import psutil
+import pytest
 
 import certify
+from certify import execution
 from certify.execution import connect
 from tests import clusters
 
@@ -49,6 +51,15 @@ def test_tasks_are_submitted_in_a_bounded_window_and_come_back_in_order():
             assert result == expected
             assert len(drawn) - expected < 20
     assert len(drawn) == 200
+
+
+def test_an_embedded_task_s_error_is_raised_and_nothing_is_held_after_it():
+    with connect(2, None) as cluster:
+        results = cluster.map(int, [("1",), ("one",), ("2",), ("3",)])
+        assert next(results) == 1
+        with pytest.raises(ValueError, match="'one'"):
+            next(results)
+    assert execution._CALLS == {}
 
 
 def test_blocks_sent_together_give_the_same_result(tmp_path, monkeypatch, tables_only):

@@ -102,7 +102,12 @@ def audit_logs(request: Request, venue: Venue) -> Job:
             "logs": [{"name": f.path, "sha256": f.checksums["sha256"]} for f in reader.files],
         }
     )
-    totals, sequence = both_passes(layout, reader, rows, venue)
+    try:
+        totals, sequence = both_passes(layout, reader, rows, venue)
+    except InputError:
+        if not venue.resuming:  # the answer to the question changes the plan, so free the folder
+            venue.folder.withdraw()
+        raise
     notes = [*reader.notes, *coverage.gaps_in(layout, reader.columns), *coverage.limits_met(totals)]
     rule, rounding = figures.rounding_of(layout, totals)
     reading, waived = _doubts(totals, sequence, reader, notes)

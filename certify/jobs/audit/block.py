@@ -1,10 +1,6 @@
 """Audits one block of whole rounds. This is what a worker runs."""
 
-import pickle
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +12,8 @@ from certify.jobs.audit.money import EVERY_RULE, RULES, UNKNOWN, Money, pay_tabl
 from certify.jobs.audit.rulebook import Cause, bets_among
 from certify.jobs.audit.seating import Seating, seat
 from certify.logs.moments import DAY
-from certify.logs.rows import VOID, Columns
+from certify.logs.rows import VOID
+from certify.logs.shelf import Columns
 from certify.logs.sorting import picked, starts_of
 from games.cards import NO_CARD
 from games.layout import Layout, lay_out
@@ -24,6 +21,7 @@ from games.referee import UNSETTLED, Hands, Ruling
 from games.table import Table
 from rng.arrays import Array
 from rng.battery import Tally
+from rng.lazy import lazy
 
 VIEWS = ("bet", "day", "band", "channel")
 MISPAID = Cause("wrong-payout", "A bet was paid the wrong amount")
@@ -59,32 +57,15 @@ def audit_block(table: Table, rows: Columns) -> Audited:
     return _Block(layout, seat(columns, layout.referee)).audit()
 
 
-def audit_parcel(table: Table, parcel: Path) -> Path:
-    """For a worker on this machine. The answer takes the place of the rows in the job's own
-    scratch file, which is cheaper than the network."""
-    pack(parcel, audit_block(table, unpack(parcel)))
-    return parcel
-
-
-def pack(parcel: Path, content: Columns | Audited) -> None:
-    with parcel.open("wb") as file:
-        pickle.dump(content, file, protocol=5)
-
-
-def unpack(parcel: Path) -> Any:
-    with parcel.open("rb") as file:
-        return pickle.load(file)
-
-
 class _Block:
     def __init__(self, layout: Layout, seating: Seating) -> None:
         self.layout, self.seating, self.rows = layout, seating, seating.rows
         self.money, self.pays = Money.of(layout.table), pay_table(layout)
         self.found = Audited()
         terms = layout.progressive
-        self.on_jackpot = bets_among(layout, [terms.bet] if terms else [])[self.rows["bet"]]
+        self.on_jackpot = bets_among(layout, [terms.bet] if terms else []).take(self.rows["bet"])
         # A bet that closes late in a shoe may have been handed back for that reason.
-        self.closable = bets_among(layout, layout.referee.closes_after)[self.rows["bet"]]
+        self.closable = bets_among(layout, layout.referee.closes_after).take(self.rows["bet"])
         self.refunded = self.rows["payout"] == self.rows["stake"]
 
     def mark(self, cause: Cause, rows: Array, **known: Array) -> None:
@@ -166,7 +147,7 @@ class _Block:
     def _settle(self, barred: Array, open_outcomes: Array, dealt: Array) -> None:
         rows, pays, hand = self.rows, self.pays, self.seating.hands.of_row
         stake, paid, outcome = rows["stake"], rows["payout"], open_outcomes[:, 0][hand]
-        line, live = pays.line_of[rows["bet"], outcome], ~barred & (outcome != UNSETTLED)
+        line, live = pays.lines_of(rows["bet"], outcome), ~barred & (outcome != UNSETTLED)
         if open_outcomes.shape[1] > 1:
             each = pays.line_of[rows["bet"][:, None], open_outcomes[hand]]
             unfinished = live & (each != line[:, None]).any(axis=1)
@@ -192,8 +173,8 @@ class _Block:
         self.found.tally["lines"] = np.bincount(line[live], minlength=len(pays.lines))
 
         # Rounding is reported by itself, and must not pass for a drift.
-        staked, fair = stake * pays.staked[line], np.where(fits > 0, exact, paid)
-        surprise = (fair - risks(self.layout).rtp[rows["bet"]] * staked) * ~self.on_jackpot
+        staked, fair = stake * pays.staked.take(line), np.where(fits > 0, exact, paid)
+        surprise = (fair - risks(self.layout).rtp.take(rows["bet"]) * staked) * ~self.on_jackpot
         bets = {"bet": rows["bet"], "stake": stake, "staked": staked, "paid": paid}
         bets |= {"surprise": surprise, "round": self.seating.rounds.of_row}
         self._post("shown", bets, live)
@@ -229,7 +210,7 @@ class _Block:
         }
         self._post("refunded", bets, known)
 
-    @cached_property
+    @lazy
     def _times(self) -> Array:
         """By round: when betting closed, or else its first bet. Zero if the log does not say."""
         rounds = self.seating.rounds
@@ -243,7 +224,9 @@ class _Block:
     def _post(self, book: str, bets: Columns, chosen: Array) -> None:
         edges = self.money.one * 10 ** np.arange(18 - self.money.decimals)
         cells = {"bet": bets["bet"].astype(np.int64), "day": (self._times // DAY)[bets["round"]]}
-        cells["band"] = np.searchsorted(edges, bets["stake"], "right")
+        cells["band"] = np.zeros(len(chosen), np.int64)
+        for edge in edges[edges <= bets["stake"].max()]:
+            cells["band"] += bets["stake"] >= edge
         if "channel" in self.rows:
             cells["channel"] = self.rows["channel"].astype(np.int64)
         for view, cell in cells.items():

@@ -11,7 +11,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from certify.logs.rows import Columns
+from certify.logs.shelf import Columns
+from certify.logs.sorting import order_by
 from games.layout import Layout
 from rng.arrays import Array, Floats
 from rng.battery import Tally
@@ -76,20 +77,16 @@ class Account:
 
 def tally_view(layout: Layout, bets: Columns, cells: Array) -> Tally:
     """`bets` are in order of `round`, and each belongs to one of `cells`."""
-    low = int(cells.min()) if len(cells) else 0
-    present = np.bincount(cells - low) > 0
-    numbers = (np.cumsum(present) - 1)[cells - low]
-    rank = bets["round"] << 20 | numbers
-    ordered = (rank[1:] >= rank[:-1]).all()
-    order = np.arange(len(rank)) if ordered else np.argsort(rank, kind="stable")
-    count, risk = int(present.sum()), risks(layout)
+    present, rank = _ranked(cells, bets["round"])
+    order = order_by(rank, rank)
+    count, risk = len(present), risks(layout)
     whole, real = np.zeros((count, 6), np.int64), np.zeros((count, 2))
     spread = np.zeros((count, 2, 2, SIZES))
     _add_up(
         *(order, rank, bets["bet"], bets["stake"], bets["staked"], bets["paid"], bets["surprise"]),
         *(risk.rtp, risk.covariance, risk.reach, whole, real, spread),
     )
-    return {"cells": np.flatnonzero(present) + low, "whole": whole, "real": real, "spread": spread}
+    return {"cells": present, "whole": whole, "real": real, "spread": spread}
 
 
 def post(accounts: dict[int, Account], tally: Tally) -> None:
@@ -99,6 +96,19 @@ def post(accounts: dict[int, Account], tally: Tally) -> None:
         staked, paid = ((whole[at] << _LOW_BITS) + whole[at + 1] for at in (2, 4))
         account = Account(whole[0], whole[1], staked, paid, real[0], real[1], spread)
         accounts[cell] = accounts.get(cell, Account()) + account
+
+
+@kernel
+def _ranked(cells: Array, rounds: Array) -> tuple[Array, Array]:
+    """The cells that occur; and for each bet, its round above the place of its cell among them."""
+    low, high = (cells.min(), cells.max()) if len(cells) else (0, 0)
+    present, rank = np.zeros(high - low + 1, np.int64), np.empty(len(cells), np.int64)
+    for cell in cells:
+        present[index(cell - low)] = 1
+    places = np.cumsum(present) - 1
+    for row in range(len(cells)):
+        rank[row] = rounds[row] << 20 | places[index(cells[row] - low)]
+    return np.flatnonzero(present) + low, rank
 
 
 @kernel

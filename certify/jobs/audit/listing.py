@@ -17,7 +17,7 @@ from certify.jobs.audit.examples import example
 from certify.jobs.audit.money import RULES, Money, total
 from certify.jobs.audit.rulebook import Cause
 from certify.logs.reader import LogReader
-from certify.logs.rows import Columns
+from certify.logs.shelf import Columns
 from certify.logs.sorting import picked
 from games.layout import Layout
 from games.table import Rounding

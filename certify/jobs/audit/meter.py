@@ -8,7 +8,7 @@ from certify.jobs.audit.block import WRONG_PRIZE
 from certify.jobs.audit.listing import Listing
 from certify.jobs.audit.money import UNKNOWN, Money
 from certify.jobs.audit.rulebook import Cause
-from certify.logs.rows import Columns
+from certify.logs.shelf import Columns
 from certify.logs.sorting import picked
 from games.progressive import Ledger, Progressive
 

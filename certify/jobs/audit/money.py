@@ -70,7 +70,7 @@ class Money:
     def fitting(self, paid: Array, exact: Array, inexact: Array) -> Array:
         """For each payout, a bit for each of RULES that gives it."""
         fits = np.where(paid == exact, EVERY_RULE, 0).astype(np.uint8)
-        if len(odd := np.flatnonzero((exact % self.unit != 0) | inexact)):
+        if len(odd := np.flatnonzero((exact // self.unit * self.unit != exact) | inexact)):
             paid, exact, inexact = paid[odd], exact[odd], inexact[odd]
             fits[odd] = (paid == exact + inexact) | sum(
                 (paid == self.rounded(rule, exact, inexact)) << bit
@@ -91,9 +91,15 @@ class PayTable:
     numerators: Array
     denominators: Array
 
+    def lines_of(self, bets: Array, outcomes: Array) -> Array:
+        """As `line_of[bets, outcomes]`, but quicker. Each bet's row ends in -1, so the place before
+        any row holds that."""
+        lines: Array = self.line_of.take(bets.astype(np.int64) * self.line_of.shape[1] + outcomes)
+        return lines
+
     def exact(self, stakes: Array, lines: Array) -> tuple[Array, Array]:
         """What each stake returns, rounded down, and whether that lost anything."""
-        top, bottom = self.numerators[lines], self.denominators[lines]
+        top, bottom = self.numerators.take(lines), self.denominators.take(lines)
         whole, rest = np.divmod(stakes, bottom)
         if len(stakes) and (whole * top.astype(float)).max() > 2.0**60:
             raise InputError("a stake is too large to settle. Set the table's money_unit.")

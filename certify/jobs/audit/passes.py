@@ -3,19 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
-from certify.jobs.audit.block import (
-    VIEWS,
-    Audited,
-    audit_block,
-    audit_parcel,
-    follows_shoes,
-    pack,
-    unpack,
-)
+from certify.jobs.audit.block import VIEWS, audit_block, follows_shoes
 from certify.jobs.audit.exposure import post
 from certify.jobs.audit.listing import Listing
 from certify.jobs.audit.meter import Meter
@@ -26,10 +17,9 @@ from certify.jobs.audit.seating import MARKS
 from certify.jobs.audit.sequence import NEAR, Sequence, by_time, law_of
 from certify.jobs.job import Venue
 from certify.logs.reader import LogReader
-from certify.logs.rows import Columns
+from certify.logs.shelf import Columns
 from certify.logs.sorting import BLOCK_ROWS, Sorter
 from games.layout import Layout
-from games.table import Table
 from rng.battery import Tally
 
 _SUMMED = (
@@ -93,7 +83,8 @@ def both_passes(
     totals = Totals(listing, Meter(terms, Money.of(layout.table), listing) if terms else None)
     by_shoe = follows_shoes(layout, reader.columns)
     played = Sorter(venue.scratch / "played", "shoe" if by_shoe else "moment", "shoe")
-    for number, found in enumerate(_audited(layout, _blocks(reader, rows), venue)):
+    tasks = ((layout.table, block) for block in _blocks(reader, rows))
+    for number, found in enumerate(venue.cluster.map(audit_block, tasks)):
         venue.progress("Settling the rounds", number, -(-rows.rows // BLOCK_ROWS))
         venue.keep(f"log/rounds-{number:06}", found.tally)
         totals.add(found.tally)
@@ -119,21 +110,6 @@ def both_passes(
         venue.keep(f"log/deal-{number:06}", tally := sequence.add(writable))
         totals.add(tally)
     return totals, sequence
-
-
-def _audited(layout: Layout, blocks: Iterator[Columns], venue: Venue) -> Iterator[Audited]:
-    if not venue.cluster.embedded:
-        yield from venue.cluster.map(audit_block, ((layout.table, block) for block in blocks))
-        return
-
-    def parcels() -> Iterator[tuple[Table, Path]]:
-        for number, block in enumerate(blocks):
-            pack(parcel := venue.scratch / f"block-{number}", block)
-            yield layout.table, parcel
-
-    for parcel in venue.cluster.map(audit_parcel, parcels()):
-        yield unpack(parcel)
-        parcel.unlink()
 
 
 def _blocks(reader: LogReader, rows: Sorter) -> Iterator[Columns]:

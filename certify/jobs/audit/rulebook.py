@@ -36,7 +36,7 @@ def bars(layout: Layout, seating: Seating) -> Iterator[tuple[Cause, Array]]:
     jackpot = [layout.progressive.bet] if layout.progressive else []
 
     def among(names: Iterable[str]) -> Array:
-        chosen: Array = bets_among(layout, names)[bet]
+        chosen: Array = bets_among(layout, names).take(bet)
         return chosen
 
     yield Cause("wrong-payout", "A void bet was not refunded"), status == VOID

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certify.logs.rows import DISCONNECTED, VOID, Columns
-from certify.logs.sorting import in_order, picked, starts_of
+from certify.logs.rows import DISCONNECTED, VOID
+from certify.logs.shelf import Columns
+from certify.logs.sorting import order_by, picked, starts_of
 from games.cards import NO_CARD
 from games.referee import Hands, Referee
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
+from rng.lazy import lazy
 
 MARKS, _MARK_ROWS = 128, 32
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -32,7 +34,8 @@ class Groups:
 
     def any(self, marked: Array) -> Array:
         found = np.zeros(len(self.firsts), bool)
-        found[self.of_row[marked]] = True
+        if marked.any():
+            _mark(found, self.of_row, marked)
         return found
 
     def reduce(self, how: np.ufunc, values: Array) -> Array:
@@ -66,7 +69,7 @@ class Seating:
     def status(self) -> Array:
         return self.rows.get("status", np.zeros(len(self.repeats), np.uint8))
 
-    @property
+    @lazy
     def void(self) -> Array:
         """By round."""
         return ~self.rounds.any(self.status != VOID)
@@ -79,7 +82,7 @@ class Seating:
             deal.get("dealer", deal["player"]),
             deal.get("actions", deal["player"]),
             self.hands.any(self.status == DISCONNECTED)[chosen],
-            self.rows["tag"][firsts],
+            _fingerprints({name: self.rows[name][firsts] for name in ("key", "tag")}),
         )
 
 
@@ -91,10 +94,9 @@ def _fingerprints(rows: Columns) -> Array:
     prints = np.zeros(len(rows["key"]), np.uint64)
     for name in _content(rows):
         column = rows[name]
-        for words in column.view(np.uint64).T if column.ndim > 1 else [column.astype(np.uint64)]:
-            prints ^= words
-            prints *= _MIX
-            prints ^= prints >> np.uint64(32)
+        whole_words = column.itemsize == 8 or column.ndim > 1
+        words = column.view(np.uint64) if whole_words else column.astype(np.uint64)
+        _mix(prints, words.reshape(len(prints), -1))
     return prints
 
 
@@ -111,13 +113,10 @@ def seat(rows: Columns, referee: Referee) -> Seating:
         rows = picked(rows, np.lexsort((rows["tag"], rows["key"])))
         opens = starts_of(rows["key"], rows["tag"])
     rounds, prints = Groups.at(opens), _fingerprints(rows)
-    order = np.argsort(
-        rounds.of_row << 40 | (prints >> np.uint64(24)).view(np.int64), kind="stable"
-    )
     rank = rounds.of_row << 32 | rows["bet"]
     if "seat" in rows:
         rank |= rows["seat"].astype(np.int64) << 8
-    order = in_order({"order": order}, rank[order])["order"]
+    order = order_by(rank, prints.view(np.int64))
     rows, rank, prints = picked(rows, order), rank[order], prints[order]
 
     seats = Groups.at(starts_of(rank >> 8)) if "seat" in rows else rounds
@@ -141,6 +140,20 @@ def seat(rows: Columns, referee: Referee) -> Seating:
     return Seating(
         rows, rounds, seats, hands, deal, repeats, copies, torn, digest.digest(), _marks(prints)
     )
+
+
+@kernel
+def _mark(found: Array, of_row: Array, marked: Array) -> None:
+    for row in range(len(marked)):
+        found[index(of_row[row])] |= marked[row]
+
+
+@kernel
+def _mix(prints: Array, words: Array) -> None:
+    for word in range(words.shape[1]):
+        for row in range(len(prints)):
+            mixed = (prints[row] ^ words[row, word]) * _MIX
+            prints[row] = mixed ^ mixed >> np.uint64(32)
 
 
 @kernel

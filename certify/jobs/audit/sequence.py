@@ -13,7 +13,7 @@ from certify.jobs.audit.misreading import check_shoes
 from certify.jobs.audit.rulebook import OVERDRAWN, Cause
 from certify.jobs.audit.seating import Groups
 from certify.logs.moments import DAY, SECOND
-from certify.logs.rows import Columns
+from certify.logs.shelf import Columns
 from certify.logs.sorting import picked, starts_of
 from games.layout import Layout
 from games.referee import DealLaw
@@ -98,8 +98,14 @@ class Sequence:
     def _count_days(self, days: Array, dealt: Array) -> None:
         if days.any():
             low = int(days.min())
-            hits = [np.bincount(days - low, hit[dealt]) for hit in self._hits[:WATCHED]]
-            table = np.column_stack([np.bincount(days - low), *hits]).astype(np.int64)
+            # Rounds are counted by day and by which of the watched events they hit.
+            watched = self._hits[:WATCHED]
+            bits = np.arange(len(watched))
+            kinds, span = 1 << len(bits), int(days.max()) - low + 1
+            cells = (days - low) * kinds + ((1 << bits) @ watched).take(dealt)
+            counts = np.bincount(cells, minlength=span * kinds).reshape(span, kinds)
+            hits = counts @ (np.arange(kinds)[:, None] >> bits & 1)
+            table = np.column_stack([counts.sum(axis=1), hits])
             for day in np.flatnonzero(table[:, 0]).tolist():
                 self.days[low + day] = self.days.get(low + day, 0) + table[day]
 
@@ -108,7 +114,6 @@ class Sequence:
         so that neighbours never share a shoe."""
         referee = self.layout.referee
         shoes = Groups.at(shuffled := starts_of(hands["shoe"]))
-        check_shoes(hands["cards"], shoes.firsts, referee.draw.copies or 1)
         timed = ~shoes.any(hands["time"] == 0)
         times = hands["time"] * timed[shoes.of_row]
         if ((times[1:] < times[:-1]) & ~shuffled[1:]).any():
@@ -116,6 +121,8 @@ class Sequence:
         cards, overdrawn = tally_cards(
             hands["cards"], hands["roles"], shuffled, referee.draw.copies or 1, len(referee.roles)
         )
+        if overdrawn.any():
+            check_shoes(hands["cards"], shoes.firsts, referee.draw.copies or 1)
         self.listing.add(OVERDRAWN, {"row": hands["row"][overdrawn]})
         number = np.cumsum(hands["opens"])
         place = number - number[shoes.firsts][shoes.of_row]

@@ -15,6 +15,7 @@ from certify.jobs.replay import Findings
 from reports import signature
 from reports.issue import Issue, IssuedFile
 from reports.pdf import ISSUE, attachment_names
+from reports.validation import VALIDATION
 
 _REPORT = re.compile(r"(report(?:-r\d+)?)(-signed)?\.pdf")
 
@@ -31,7 +32,7 @@ def opened(name: str, pdf: bytes) -> Opened | None:
     """None if it is no report of ours, or too damaged to tell."""
     try:
         files = signature.attachments(pdf)
-        if "validation.json" in files:
+        if VALIDATION in files:
             raise InputError(
                 f"{name} is of a self-test. To repeat it, run the command that it gives."
             )

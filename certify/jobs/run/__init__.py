@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from certify.jobs.examine import examine
+from certify.jobs.examine import Examined, examine
 from certify.jobs.examine.figures import data_set_result
 from certify.jobs.examine.findings import part_of
 from certify.jobs.job import Job, Task, Venue, hash_of
@@ -15,7 +15,7 @@ from certify.jobs.run.pays import write_pays
 from certify.jobs.run.plan import Plan
 from certify.jobs.run.sizes import BLOCK_ROWS, block_sizes
 from certify.jobs.run.tally import TableTally
-from certify.verdict import family_size
+from certify.verdict import Part, family_size
 from games.layout import lay_out
 from reports.results import Batch
 
@@ -40,12 +40,7 @@ def run_batch(plan: Plan, venue: Venue) -> Job:
     if parts_folder:
         venue.workers_write()
         write_pays(parts_folder, [lay_out(entry.table) for entry in plan.tables])
-    tallies = play(plan, assignments, venue)
-    venue.progress("Sampling the generator", 0, 0)
-    examined = examine(own_output(plan, venue.scratch), venue)
-
-    venue.progress("Judging", 0, 0)
-    parts = [*(assess(tally, profile) for tally in tallies), *map(part_of, examined)]
+    tallies, examined, parts = play_and_test(plan, assignments, venue)
     family = sum(family_size(part.tests) for part in parts)
     by_name = sorted(tallies, key=lambda tally: tally.layout.table.name)
     return venue.finish(
@@ -62,6 +57,18 @@ def run_batch(plan: Plan, venue: Venue) -> Job:
         bets=[bet for tally in tallies for bet in bet_results(tally, profile.level, family)],
         data_sets=[data_set_result(each, profile.level) for each in examined],
     )
+
+
+def play_and_test(
+    plan: Plan, assignments: list[Assignment], venue: Venue, sampled: bool = True
+) -> tuple[list[TableTally], list[Examined], list[Part]]:
+    """With `sampled`, the generator's own output is tested beside the tables."""
+    tallies = play(plan, assignments, venue)
+    venue.progress("Sampling the generator", 0, 0)
+    examined = examine(own_output(plan, venue.scratch), venue) if sampled else []
+    venue.progress("Judging", 0, 0)
+    parts = [*(assess(tally, plan.profile) for tally in tallies), *map(part_of, examined)]
+    return tallies, examined, parts
 
 
 def play(plan: Plan, assignments: list[Assignment], venue: Venue) -> list[TableTally]:

@@ -14,10 +14,10 @@ from certify.jobs.job import Task, Venue, now
 from certify.jobs.selftest import alarms, answers, cases, power
 from certify.jobs.selftest.cases import Defect, Honest
 from certify.jobs.selftest.trials import profile
-from reports.validation import Validation
+from reports.validation import VALIDATION, Validation
 from rng.battery import Tally
 
-RESULTS, REPORT = "validation.json", "validation.pdf"
+REPORT = "validation.pdf"
 _SEEDS_A_BLOCK = 10
 
 
@@ -61,14 +61,14 @@ def validate(scope: Scope, venue: Venue) -> Selftest:
             raise InputError(f"--only {text}: no source or defect has such a name")
     venue.begin({"kind": "selftest", "build": build.identity(), **asdict(scope)})
     folder = venue.folder
-    if not folder.holds(RESULTS):
-        folder.write(RESULTS, _measured(scope, sources, defects, venue).to_json().encode())
-    results = Validation.model_validate_json(folder.read(RESULTS))
+    if not folder.holds(VALIDATION):
+        folder.write(VALIDATION, _measured(scope, sources, defects, venue).to_json().encode())
+    results = Validation.model_validate_json(folder.read(VALIDATION))
     if venue.report and not folder.holds(REPORT):
         from reports.pdf.validation import render
 
         venue.progress("Writing the report", 0, 0)
-        folder.write(REPORT, render(results, RESULTS))
+        folder.write(REPORT, render(results))
     return Selftest(results, folder.url, folder.path(REPORT) if venue.report else None)
 
 

@@ -17,11 +17,9 @@ from certify.jobs.examine.assembly import draws_sample, raw_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.job import Venue
-from certify.jobs.run import play
-from certify.jobs.run.assess import assess
+from certify.jobs.run import play_and_test
 from certify.jobs.run.blocks import Assignment
 from certify.jobs.run.origins import Seeded
-from certify.jobs.run.own_output import own_output
 from certify.jobs.run.plan import Entry, Plan, Settings
 from certify.jobs.selftest.logs import write_log
 from certify.logs.reader import Spelling
@@ -153,9 +151,7 @@ class Batch:
             )
             for entry in entries
         ]
-        parts = [assess(tally, plan.profile) for tally in play(plan, assignments, venue)]
-        if self.sampled:
-            parts += map(part_of, examine(own_output(plan, venue.scratch), venue))
+        *_, parts = play_and_test(plan, assignments, venue, self.sampled)
         return judge(parts, plan.profile)
 
 

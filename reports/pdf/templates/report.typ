@@ -114,4 +114,5 @@
 
 #for data in report.blocks { draw(data) }
 
-#align(center, block(above: 2em, text(fill: muted)[End of report]))
+// Placed, so that it never has a page to itself.
+#place(center, dy: 0.8em, text(fill: muted)[End of report])

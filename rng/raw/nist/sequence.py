@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import special
 
 from rng.arrays import Array, Bytes, Counts, Floats
 from rng.jit import index, kernel
+from rng.lazy import lazy
 from rng.raw.bits import WIDEST_FIELD, field, ones_in
 from rng.raw.nist.parameters import NistParameters
 from rng.stats.result import Result
@@ -45,7 +45,7 @@ class BitSequence:
     length: int
     parameters: NistParameters
 
-    @cached_property
+    @lazy
     def walk(self) -> Walk:
         return Walk(*_walk(self.data, self.length))
 
@@ -60,7 +60,7 @@ class BitSequence:
             counts = counts[::2] + counts[1::2]
         return counts
 
-    @cached_property
+    @lazy
     def _widest_patterns(self) -> Array:
         width = max(self.parameters.serial_m, self.parameters.approximate_entropy_m + 1)
         width = min(width, self.length)

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+import certify
 from certify import InputError
 from tests import logs
 
@@ -46,3 +47,12 @@ def test_won_and_lost_are_ordinary_statuses(audit):
 def test_a_column_of_cards_that_was_not_exported_gets_a_question(audit, column, side):
     with pytest.raises(InputError, match=f"--map {side}=NAME"):
         audit([row | {column: ""} for row in logs.log("baccarat", 50)])
+
+
+def test_a_question_leaves_the_folder_free_for_the_answer(tmp_path):
+    rows = [row | {"shoe": row["shoe"] % 3} for row in logs.log("baccarat", 400)]
+    logs.write(log := tmp_path / "log.csv", rows)
+    job = {"game": "baccarat", "out": tmp_path / "out", "report": False, "workers": 1}
+    with pytest.raises(InputError, match="--map shoe="):
+        certify.audit(log, **job)
+    assert certify.audit(log, **job, mapping={"shoe": ""}).results.audit.rounds == 400
