@@ -18,6 +18,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--fast-sts", type=Path, help="the path of Fast STS's `assess`")
     parser.add_argument("--practrand", type=Path, help="the path of PractRand's `RNG_test`")
+    parser.add_argument("--freebj", type=Path, help="the path of FreeBJ, a blackjack simulator")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(rows):
         parser.error(f"unknown row {unknown.pop()}")
@@ -30,8 +31,8 @@ def main() -> None:
         print("Ratios are to Y, but for nist (Fast STS) and standard (PractRand).")
         heads = f"{'':20}{'M/s':>8}{'ratio':>8}{'target':>8}{'aim':>6}{'':8}{'start-up':>9}"
         print(f"{heads}  peak MB at two sizes")
-        peers = {name: getattr(arguments, name) for name in ("fast_sts", "practrand")}
-        for name in (name for name, path in peers.items() if not path):
+        peers = {name: getattr(arguments, name) for name in ("fast_sts", "practrand", "freebj")}
+        for name in (name for name in ("fast_sts", "practrand") if not peers[name]):
             print(f"(no --{name.replace('_', '-')}: its usual rate is scaled by Y)")
         bench = Bench(
             scratch, yardstick, arguments.repeats, {k: v and v.absolute() for k, v in peers.items()}

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchmarks.measure import CERTIFY, Bench, Cost, Speed, cost_of, speed_of
 
@@ -29,7 +30,16 @@ class Batch:
             shutil.rmtree(out)
             return cost
 
-        return speed_of(run, self.small, self.large, bench.yardstick.rate, bench.repeats)
+        speed = speed_of(run, self.small, self.large, bench.yardstick.rate, bench.repeats)
+        if self.game == "blackjack" and (program := bench.peers.get("freebj")):
+            print(f"(blackjack is {speed.rate / _freebj(program):.1f} times FreeBJ)")
+        return speed
+
+
+def _freebj(program: Path, rounds: int = 50_000_000) -> float:
+    """Rounds per CPU second, by the shipped table's rules."""
+    rules = "-d 8 --enhc --h17 --das --db-any2 --no-surr --no-playAA --max-splits 2"
+    return rounds / cost_of([program, "-j1", "-n", str(rounds), *rules.split()]).cpu
 
 
 BATCHES = (
