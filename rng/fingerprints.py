@@ -6,6 +6,7 @@ from rng.arrays import Array, Bytes
 from rng.jit import index, inline, kernel
 from rng.unaligned import load
 
+_WORD = 8
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
 
@@ -46,9 +47,29 @@ def anchors(rows: Array, window: int, one_in: int) -> tuple[Array, Array]:
     # Constant data could make every stretch an anchor. The first few prove as much as all would.
     room = min(len(rows), 2 * len(rows) // one_in + 256)
     keys, starts = np.empty(room, np.uint64), np.empty(room, np.int64)
-    leaving = np.uint64(pow(int(_ODD), window, 2**64))
-    found = _anchors(symbols, window, leaving, np.uint64((2**64 - 1) // one_in), keys, starts)
+    limit = np.uint64((2**64 - 1) // one_in)
+    if one_in > 1 and symbols.dtype == np.uint8 and window <= 2 * _WORD:
+        found = _anchors_by_start(symbols, window, limit, keys, starts)
+    else:
+        leaving = np.uint64(pow(int(_ODD), window, 2**64))
+        found = _anchors(symbols, window, leaving, limit, keys, starts)
     return keys[:found].copy(), starts[:found].copy()
+
+
+@kernel
+def _anchors_by_start(
+    symbols: Bytes, window: int, limit: np.uint64, keys: Array, starts: Array
+) -> int:
+    """The first eight bytes are half of a short stretch or more, which is enough to choose it by.
+    That needs no rolling hash, whose every step waits on the one before."""
+    found, mask = 0, ~np.uint64(0) >> np.uint64(8 * max(0, _WORD - window))
+    for start in range(len(symbols) - max(window, _WORD) + 1):
+        word = load(symbols, start, np.uint64) & mask
+        if word * _ODD <= limit and found < len(keys):
+            rest = load(symbols, start + max(0, window - _WORD), np.uint64) & mask
+            keys[found], starts[found] = _mix(_mix(word) + rest), start
+            found += 1
+    return found
 
 
 @kernel
