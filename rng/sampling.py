@@ -110,8 +110,9 @@ def _scale_until_rejected(words: Array, limits: Array, floors: Array, out: Array
     return len(words)
 
 
+@lru_cache(maxsize=16)
 def fresh_shoe(shape: Shape) -> Array:
-    """Every value in order, once for each copy."""
+    """Every value in order, once for each copy. Callers share it, and must not change it."""
     return np.tile(np.arange(shape.size, dtype=dtype_for(shape.size)), shape.pool // shape.size)
 
 

@@ -124,13 +124,13 @@ class Venue:
         function: Callable[..., Tally],
         tasks: Iterable[Task],
         is_sound: Callable[..., bool] | None = None,
-        together: int = 1,
+        together: Iterator[int] | None = None,
     ) -> Iterator[Tally]:
         """Each task's tally, in order. One that was kept earlier is used again, if a worker finds
-        that `is_sound(tally, *arguments)`; without that function, none is. A worker is sent so
-        many tasks `together`."""
+        that `is_sound(tally, *arguments)`; without that function, none is. `together` keeps giving
+        how many tasks go to a worker as one."""
         each = ((self.kept(name) if is_sound else None, *arguments) for name, arguments in tasks)
-        lots = iter(lambda: list(islice(each, together)), [])
+        lots = iter(lambda: list(islice(each, next(together) if together else 1)), [])
         calls = ((function, is_sound, len(lot[0]), *chain(*lot)) for lot in lots)
         return chain.from_iterable(self.cluster.map(_unless_done, calls))
 

@@ -13,15 +13,15 @@ from certify.jobs.run.origins import Supplied
 from certify.jobs.run.own_output import own_output
 from certify.jobs.run.pays import write_pays
 from certify.jobs.run.plan import Plan
-from certify.jobs.run.sizes import BLOCK_ROWS, block_sizes
+from certify.jobs.run.sizes import block_rounds, block_sizes
 from certify.jobs.run.tally import TableTally
 from certify.verdict import Part, family_size
 from games.layout import lay_out
 from reports.results import Batch
 
-# Dask spends about 10 ms on any task, so a long batch sends several blocks as one, as long as each
-# core still gets enough tasks for them all to finish together.
-_MOST_TOGETHER, _LEAST_TASKS = 4, 24
+# Dask spends about 5 ms on any task, so a batch sends several blocks as one. Near its end it sends
+# fewer, so that each core still has some tasks to come and they all finish together.
+_MOST_TOGETHER, _LEAST_TASKS = 4, 4
 
 
 def run_batch(plan: Plan, venue: Venue) -> Job:
@@ -80,8 +80,7 @@ def play(plan: Plan, assignments: list[Assignment], venue: Venue) -> list[TableT
                 yield f"{entry.table.name}/{block:06}", (assignment, block, rounds)
 
     done, total = 0, sum(entry.rounds for entry in plan.tables)
-    spare = total // (BLOCK_ROWS * _LEAST_TASKS * max(1, venue.cluster.threads))
-    together = max(1, min(_MOST_TOGETHER, spare))
+    together = _lot_sizes(sum(-(-e.rounds // block_rounds(e.table)) for e in plan.tables), venue)
     blocks, tallies = venue.blocks(play_block, tasks(), is_stored, together), []
     venue.progress("Playing", done, total)
     for entry in plan.tables:
@@ -92,3 +91,10 @@ def play(plan: Plan, assignments: list[Assignment], venue: Venue) -> list[TableT
             tally.add(block)
             venue.progress("Playing", done := done + rounds, total)
     return tallies
+
+
+def _lot_sizes(blocks: int, venue: Venue) -> Iterator[int]:
+    while True:
+        spare = blocks // (_LEAST_TASKS * max(1, venue.cluster.threads))
+        yield (size := max(1, min(_MOST_TOGETHER, spare)))
+        blocks -= size
