@@ -22,7 +22,7 @@ class FaultGroup(Record):
     count: int
     overpaid: str
     underpaid: str
-    last_round: str = Field(description="That of the last row listed")
+    last_round: str = Field(description="That of the latest row: by time, and then as listed")
     examples: list[Example]
 
 

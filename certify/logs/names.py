@@ -8,14 +8,16 @@ from rng.jit import index, inline, kernel
 from rng.unaligned import load
 
 _LONGEST = 200
+_DIGIT_STEP = 1 << 50
 _ZERO, _POINT, _COMMA, _SPACE, _PLUS, _E = b"0., +e"
 _NONE = np.uint64(0)
 _NO_BREAK = (0xC2, 0xA0, 0xE2, 0x80, 0xAF)
 
 
-def keys_of(cells: Cells) -> tuple[Array, Array]:
+def keys_of(cells: Cells, by_width: bool = False) -> tuple[Array, Array]:
     """A key that puts T7-9 before T7-10, and a tag that tells apart ids with one key, such as 7 and
-    007. An empty id has key 0.
+    007. An empty id has key 0. With `by_width` the keys alone tell those apart: ids with fewer
+    digits come first.
 
     >>> text = np.frombuffer(b"7 007 T7", np.uint8)
     >>> keys, tags = keys_of(Cells("round", text, *np.array([[0, 2, 6], [1, 5, 8], [1, 2, 3]])))
@@ -24,7 +26,7 @@ def keys_of(cells: Cells) -> tuple[Array, Array]:
     """
     if (long := cells.stops - cells.starts > _LONGEST).any():
         raise cells.fault(int(long.argmax()), f"is over {_LONGEST} bytes. Check the column.")
-    keys, tags = _keys(cells.text, cells.starts, cells.stops)
+    keys, tags = _keys(cells.text, cells.starts, cells.stops, _DIGIT_STEP * by_width)
     if (keys < 0).any():
         complaint = "has lost digits in a spreadsheet. Export the column as text."
         raise cells.fault(int(keys.argmin()), complaint)
@@ -53,7 +55,7 @@ def _as_whole_number(text: Bytes, start: int, stop: int, digits: Bytes) -> int:
 
 
 @kernel
-def _keys(cells: Bytes, starts: Array, stops: Array) -> tuple[Array, Array]:
+def _keys(cells: Bytes, starts: Array, stops: Array, digit_step: int) -> tuple[Array, Array]:
     """A number such as 1.23457E+17 has the key -1."""
     keys, tags = np.zeros(len(starts), np.int64), np.zeros(len(starts), np.uint64)
     text, last = np.empty(_LONGEST, np.uint8), _NONE
@@ -89,5 +91,6 @@ def _keys(cells: Bytes, starts: Array, stops: Array) -> tuple[Array, Array]:
         for at in range(digits, size):
             number = 10 * number + (text[index(at)] - _ZERO)
             tag += np.uint64(number == 0)
+        number += (size - digits) * digit_step
         keys[row], tags[row] = keys[row] or prefix + number + (size > 0), tag
     return keys, tags

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from certify.logs.cells import Cells
 from certify.logs.shelf import Lot, Shelf
@@ -45,7 +46,8 @@ class Places:
                 ids.append(_texts(found["id"], found["size"]))
                 lines.append(wanted + found["ahead"])
         back = np.argsort(order)
-        return pa.concat_arrays(ids).take(back), np.concatenate(lines)[back]
+        rounds = pc.replace_substring(pa.concat_arrays(ids).take(back), '""', '"')  # as CSV escapes
+        return rounds, np.concatenate(lines)[back]
 
 
 def _texts(padded: Bytes, sizes: Array) -> Any:

@@ -67,7 +67,7 @@ class RowReader:
             name: moments.read(cells[name]) for name in ("time", "closed_at") if name in cells
         }
         if "shoe" in cells:
-            columns["shoe"] = keys_of(cells["shoe"])[0]
+            columns["shoe"] = keys_of(cells["shoe"], by_width=True)[0]
         if "status" in cells:
             columns["status"] = cells["status"].each(_status, np.uint8)
         for name in _MOST_LABELS.keys() & cells.keys():

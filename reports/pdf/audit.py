@@ -1,5 +1,6 @@
 """What the report says of an audited log."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -10,7 +11,7 @@ from reports.pdf import blocks, charts
 from reports.pdf.batch import rules_and_pays
 from reports.pdf.blocks import Block
 from reports.pdf.listing import smallest_p_values, test_table
-from reports.pdf.plot import Axis, Plot, linear
+from reports.pdf.plot import Axis, Plot, categories, linear
 from reports.results import Results
 from reports.tables import BetResult
 from reports.wording import percent, plural, printable
@@ -93,10 +94,12 @@ def _faults(audit: AuditResult) -> Iterator[Block]:
     ]
     yield blocks.table(("Kind", "Cause", "Count", "Overpaid", "Underpaid"), rows, "lwrrr")
     yield blocks.note(f"{' and '.join(audit.fault_files)} in the output folder list every one.")
+    only_file = audit.files[0].path if len(audit.files) == 1 else None
     for group in audit.faults:
         yield blocks.label(group.cause)
         yield blocks.bullets(
             f"Round {printable(each.round)}, line {each.line:,}"
+            + f" of {printable(each.file)}" * (each.file != only_file)
             + f": {each.words}." * bool(each.words)
             for each in group.examples
         )
@@ -124,9 +127,8 @@ def _by_day(windows: Sequence[Window]) -> Plot:
 
 
 def _by_class(title: str, windows: Sequence[Window]) -> Plot:
-    labels = [printable(each.name).replace("to under", "to") for each in windows]
-    ticks = list(enumerate(labels))[:: 1 + len(labels) // 6]
-    plot = _plot(Axis(title, -0.6, len(labels) - 0.4, ticks), range(len(labels)), windows)
+    labels = [re.sub(r" to under [\d,]+$", "+", printable(each.name)) for each in windows]
+    plot = _plot(categories(title, labels), range(len(labels)), windows)
     for at, each in enumerate(windows):
         ends = [at - 0.3, at + 0.3]
         plot.band(ends, [each.low] * 2, [each.high] * 2)

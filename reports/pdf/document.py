@@ -53,7 +53,7 @@ def _chapters(results: Results) -> Iterator[Block]:
     appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
     appendix += audit.appendix(results, results.audit) if results.audit else []
     if appendix:
-        yield blocks.heading("Appendix", new_page=True)
+        yield blocks.heading("Appendix")
         yield from appendix
 
 
@@ -85,7 +85,7 @@ def _clauses(results: Results) -> Iterator[Block]:
 
 
 def _methods(results: Results) -> Iterator[Block]:
-    yield blocks.heading("Methods", new_page=True)
+    yield blocks.heading("Methods")
     yield blocks.paragraph(
         "A p-value is the chance that honest data would look at least this unusual to one test. "
         f"Among {sentences.tests_run(results):,} tests, some p-values are small by luck. The "

@@ -72,12 +72,13 @@ class _Block:
         if len(at := np.flatnonzero(rows) if rows.dtype == bool else rows):
             marks = picked({n: self.rows[n] for n in ("row", "bet", "stake", "payout")} | known, at)
             marks |= picked(self.seating.deal, self.seating.hands.of_row[at])
+            marks["time"] = self._times[self.seating.rounds.of_row[at]]
             self.found.marks.append((cause, marks))
 
     def audit(self) -> Audited:
         seating, layout = self.seating, self.layout
-        for cause, rounds in rulebook.contradictions(layout, seating):
-            self.mark(cause, seating.rounds.firsts[rounds])
+        for cause, rows in rulebook.contradictions(layout, seating):
+            self.mark(cause, rows)
         barred = self._refunds()
         believed = ~(seating.void | seating.torn)[seating.rounds.of_row[seating.hands.firsts]]
         shown = seating.deal["player"][:, 0] != NO_CARD

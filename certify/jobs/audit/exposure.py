@@ -46,7 +46,8 @@ def risks(layout: Layout) -> Risks:
             by_line = [float(line.returned) - rtp[i] * float(line.staked) for line in each.lines]
             surprise[i] = np.array([*by_line, 0])[each.line_of] * (chances > 0)
             offered[i] = chances[each.line_of >= 0].sum()
-    covariance = (surprise * chances) @ surprise.T
+    # Not by BLAS, whose rounding hangs on how many threads a worker gives it.
+    covariance = np.einsum("ik,jk->ij", surprise * chances, surprise)
     if layout.referee.own_hands:
         # Seats that share a dealer depend on each other, at the worst perfectly.
         sds = np.sqrt(np.diag(covariance) / offered)

@@ -34,8 +34,9 @@ class _Group:
     count: int = 0
     over: int = 0
     under: int = 0
-    last_round: str = ""
-    examples: list[Example] = field(default_factory=list)
+    last: tuple[int, str] = (0, "")
+    """The time and the round."""
+    earliest: list[tuple[int, Example]] = field(default_factory=list)
 
 
 class Listing:
@@ -102,8 +103,8 @@ class Listing:
                 count=group.count,
                 overpaid=self._money.spell(group.over, comma=""),
                 underpaid=self._money.spell(group.under, comma=""),
-                last_round=group.last_round,
-                examples=group.examples,
+                last_round=group.last[1],
+                examples=[each for _, each in group.earliest],
             )
             for cause, group in sorted(groups.items())
         ]
@@ -128,15 +129,18 @@ class Listing:
 
     def _count(self, group: _Group, marks: Columns, columns: dict[str, Any]) -> None:
         group.count += len(marks["row"])
-        group.last_round = columns["round"][-1].as_py()
+        times, order = marks["time"].tolist(), np.argsort(marks["time"], kind="stable")
+        if times[order[-1]] >= group.last[0]:
+            group.last = times[order[-1]], columns["round"][order[-1]].as_py()
         if "due" in marks:
             gap = marks["payout"] - marks["due"]
             group.over += total(gap[gap > 0])
             group.under += total(-gap[gap < 0])
-        for at in range(min(len(marks["row"]), _EXAMPLES - len(group.examples))):
+        for at in order[:_EXAMPLES].tolist():
             where = {name: columns[name][at].as_py() for name in ("round", "bet", "file", "line")}
             words = example(self._layout, {name: column[at] for name, column in marks.items()})
-            group.examples.append(Example(**where, words=words))
+            group.earliest.append((times[at], Example(**where, words=words)))
+        group.earliest = sorted(group.earliest, key=lambda each: each[0])[:_EXAMPLES]
 
 
 def _as_text(cells: Any) -> Any:

@@ -54,7 +54,7 @@ class Meter:
                 closings[reading][at] = ledger.meter
                 for prize, kind, cents in zip(won, kinds, ledger.prizes, strict=False):
                     if kind.share and prize["payout"] != cents * self._cent:
-                        marks = prize | {"due": cents * self._cent}
+                        marks = prize | {"due": cents * self._cent, "time": rounds["time"][at]}
                         self._mark(
                             WRONG_PRIZE, {n: np.array([v]) for n, v in marks.items()}, reading
                         )
@@ -70,7 +70,8 @@ class Meter:
             adrift = known & (due != UNKNOWN) & np.where(loose, opening < due, opening != due)
             shown = {"shown": opening + added * reading, "meter": due + added * reading}
             meters = {name: each * self._cent for name, each in shown.items()}
-            self._mark(ADRIFT, picked(meters | {"row": rounds["row"]}, adrift), reading)
+            marks_of_all = meters | {name: rounds[name] for name in ("row", "time")}
+            self._mark(ADRIFT, picked(marks_of_all, adrift), reading)
             self._closing[reading] = int(closing[-1]), bool(at_least[-1])
 
     def _mark(self, cause: Cause, marks: Columns, reading: int) -> None:

@@ -84,22 +84,26 @@ def bars(layout: Layout, seating: Seating) -> Iterator[tuple[Cause, Array]]:
 
 
 def contradictions(layout: Layout, seating: Seating) -> Iterator[tuple[Cause, Array]]:
-    """The rounds that occur twice or disagree with themselves, for each reason."""
+    """The rows that show a round to occur twice or to disagree with itself, for each reason: a
+    seat's repeated bets, or else one row of the round."""
     rounds, own = seating.rounds, layout.referee.own_hands
     hint = " (if they are several players' hands, the log needs a seat column)"
     words = "The rows of one round tell different deals" + hint * (
         own and "seat" not in seating.rows
     )
-    yield Cause("duplicate-round", words), seating.torn
+    yield Cause("duplicate-round", words), rounds.firsts[seating.torn]
     partly = rounds.any(seating.status == VOID) & ~seating.void
-    yield Cause("duplicate-round", "A round is void for only some of its bets"), partly
+    yield (
+        Cause("duplicate-round", "A round is void for only some of its bets"),
+        rounds.firsts[partly],
+    )
     if own or "seat" in seating.rows:
         # A bet that was handed back may have been placed again.
         kept = (seating.status != UNCONFIRMED) & np.roll(seating.status != UNCONFIRMED, 1)
-        again = rounds.any((seating.repeats if own else seating.copies) & kept)
-        yield Cause("duplicate-round", "A seat's bet is logged twice"), again & ~seating.torn
+        again = (seating.repeats if own else seating.copies) & kept & ~seating.torn[rounds.of_row]
+        yield Cause("duplicate-round", "A seat's bet is logged twice"), again
     else:
-        yield DOUBLED, doubled(seating)
+        yield DOUBLED, rounds.firsts[doubled(seating)] + 1  # the later of the first twins
 
 
 def doubled(seating: Seating) -> Array:

@@ -123,7 +123,7 @@ class Sequence:
         )
         if overdrawn.any():
             check_shoes(hands["cards"], shoes.firsts, referee.draw.copies or 1)
-        self.listing.add(OVERDRAWN, {"row": hands["row"][overdrawn]})
+        self.listing.add(OVERDRAWN, {name: hands[name][overdrawn] for name in ("row", "time")})
         number = np.cumsum(hands["opens"])
         place = number - number[shoes.firsts][shoes.of_row]
         if referee.closes_after:
@@ -147,5 +147,6 @@ class Sequence:
             ("returned", _RETURNED_EARLY, whole & (place < last)),
         ):
             marks = {n: hands[f"{name} {n}"] for n in ("row", "bet", "stake", "payout")}
+            marks["time"] = hands["time"]
             marks |= {"due": marks["stake"]} if cause is late else {}
             self.listing.add(cause, picked(marks, when & ordered & (marks["row"] >= 0)))

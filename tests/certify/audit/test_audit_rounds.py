@@ -225,3 +225,36 @@ def test_the_jackpots_meter_and_prizes(audit):
         (None, *hand(nothing, 0, "0.60")),
     ]
     check(audit, "caribbean-stud", SEATED + ",meter", cases)
+
+
+def listed(audit):
+    return pq.read_table(audit.out / "findings.parquet").to_pylist()
+
+
+def test_a_bet_that_is_logged_twice_is_the_one_that_is_listed(audit):
+    bets = ["player,10,0,1", "tie,1,0,2", "banker,500,975,3", "banker,500,975,3"]
+    audit(text(f"{BACCARAT},seat", *(f"1,{NINE},{bet}" for bet in bets)))
+    assert [(row["bet"], row["line"], row["paid"]) for row in listed(audit)] == [("banker", 5, 975)]
+
+
+def test_the_first_and_last_faults_go_by_time_whatever_the_ids(audit):
+    ids = ["kq", "zb", "am", "rr", "ce", "pd", "hx"]
+    rows = [
+        f"{each},{NINE},banker,20,40,2024-03-0{day} 12:00:00" for day, each in enumerate(ids, 1)
+    ]
+    (group,) = audit(text(f"{BACCARAT},time", *reversed(rows))).audit.faults
+    assert ([each.round for each in group.examples], group.last_round) == (ids[:3], "hx")
+
+
+def test_shoe_ids_that_differ_by_a_leading_zero_are_two_shoes(audit):
+    names = ["S7", "S07", "7", "007"]
+    rows = logs.log("baccarat", 200)
+    shoes = sorted({row["shoe"] for row in rows})[: len(names)]
+    rows = [row | {"shoe": names[shoes.index(row["shoe"])]} for row in rows if row["shoe"] in shoes]
+    assert len(shoes) > 2
+    assert audit(rows).findings == []
+
+
+def test_an_id_with_quotation_marks_is_listed_as_it_was_meant(audit):
+    audit(text(BACCARAT, f'"a,""b""",{NINE},banker,20,40'))
+    assert listed(audit)[0]["round"] == 'a,"b"'
