@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rng import stream
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 """Raised whenever a statistical test is added, or corrected in a way that changes its p-value."""
 METHOD_CHANGES: dict[str, int] = {}
 """By test id: the method version that last changed it, if later than the first."""

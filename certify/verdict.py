@@ -31,6 +31,8 @@ class Part:
     vendors_generator: bool = False
     """Only a vendor's own output says anything about a vendor's generator."""
     kind: Literal["table", "raw", "draws", "log"] = "table"
+    not_covered: Sequence[str] = ()
+    """What this evidence leaves unchecked, as sentences that stand beside the verdict."""
 
 
 @dataclass(frozen=True)
