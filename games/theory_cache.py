@@ -3,12 +3,8 @@
 import hashlib
 import io
 import json
-import os
-import secrets
 import time
-from contextlib import suppress
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +12,7 @@ import numpy as np
 from games.game import Game
 from games.odds import StrategyChart, Theory
 from games.table import Table
-from rng.cache import folder_for
+from rng.cache import folder_for, load, store
 
 _WORTH_KEEPING = 0.1
 """Seconds."""
@@ -31,15 +27,12 @@ def cached_theory(game: Game[Any, Any], table: Table) -> Theory:
         return game.theory(table)
     key = f"{game.tables}{table.model_dump_json(exclude=_NO_BEARING)}".encode()
     path = folder / f"{hashlib.sha256(key).hexdigest()[:32]}.theory"
-    with suppress(OSError):
-        stored = path.read_bytes()
-        if stored[:32] == hashlib.sha256(key + stored[32:]).digest():
-            return _unpack(stored[32:], game)
+    if (packed := load(path, key)) is not None:
+        return _unpack(packed, game)
     started = time.perf_counter()
     theory = game.theory(table)
     if time.perf_counter() - started > _WORTH_KEEPING:
-        packed = _pack(theory, game)
-        _keep(path, hashlib.sha256(key + packed).digest() + packed)
+        store(path, key, _pack(theory, game))
     return theory
 
 
@@ -58,13 +51,3 @@ def _unpack(packed: bytes, game: Game[Any, Any]) -> Theory:
     plain["ways"] = {o: ways for o, ways in zip(game.outcomes, plain["ways"], strict=True) if ways}
     plain["charts"] = [StrategyChart(**chart) for chart in plain["charts"]]
     return Theory(**plain, strategy=arrays)
-
-
-def _keep(path: Path, data: bytes) -> None:
-    draft = path.with_suffix(f".{os.getpid()}-{secrets.token_hex(4)}")
-    with suppress(OSError):  # a full or read-only cache only costs time
-        try:
-            draft.write_bytes(data)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)

@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import secrets
 import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -32,3 +34,24 @@ def folder_for(package: str) -> Path | None:
     except OSError:
         return None
     return folder
+
+
+def load(path: Path, label: bytes) -> bytes | None:
+    """What was stored under this label, or None if the file is missing, damaged or another's."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, data = stored[:32], stored[32:]
+    return data if checksum == hashlib.sha256(label + data).digest() else None
+
+
+def store(path: Path, label: bytes, data: bytes) -> None:
+    """The file is replaced in one step, so several processes can share a cache without a lock."""
+    draft = path.with_suffix(f".{os.getpid()}-{secrets.token_hex(4)}")
+    with suppress(OSError):  # a full or read-only cache only costs time
+        try:
+            draft.write_bytes(hashlib.sha256(label + data).digest() + data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

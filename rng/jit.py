@@ -1,11 +1,14 @@
 """The one home of Numba's options."""
 
+import pickle
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import IndexDataCacheFile
 
-from rng.cache import folder_for
+from rng import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,16 +18,48 @@ index = cast(Callable[[Any], int], numba.uintp)
 
 def kernel(function: Function) -> Function:
     """Compile on first use, free of the GIL, and keep the result for later runs."""
-    folder = folder_for(function.__module__.partition(".")[0])
+    folder = cache.folder_for(function.__module__.partition(".")[0])
     theirs = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
         compiled = numba.njit(nogil=True, error_model="numpy", cache=folder is not None)(function)
     finally:
         numba.config.CACHE_DIR = theirs
+    if folder is not None and not numba.config.DISABLE_JIT:
+        # Numba has no setting for how its files are read and written.
+        compiled._cache._cache_file.__class__ = _CheckedCacheFile
     return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
     """Compile into each kernel that calls it, so that its arrays are not reference-counted."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+class _CheckedCacheFile(IndexDataCacheFile):  # type: ignore[misc]
+    """A kernel's index and machine code, with checksums. Numba would run damaged code, but it
+    compiles again whatever seems to be missing."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (key, data))
+
+    def load(self, key: Any) -> Any:
+        # Two processes that compile for different types at once can choose the same file name.
+        saved_key, data = super().load(key) or (None, None)
+        return data if saved_key == key else None
+
+    def _load_index(self) -> Any:
+        return self._load_data(self._index_name) or {}
+
+    def _save_index(self, overloads: Any) -> None:
+        self._save_data(self._index_name, overloads)
+
+    def _load_data(self, name: str) -> Any:
+        data = cache.load(Path(self._data_path(name)), self._label(name))
+        return None if data is None else pickle.loads(data)
+
+    def _save_data(self, name: str, data: Any) -> None:
+        cache.store(Path(self._data_path(name)), self._label(name), self._dump(data))
+
+    def _label(self, name: str) -> bytes:
+        return f"{name} {self._version} {self._source_stamp}".encode()
