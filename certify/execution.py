@@ -19,6 +19,7 @@ from distributed.comm.core import CommClosedError
 
 from certify import build
 from certify.errors import InputError, JobError
+from certify.interrupts import remembering_interrupts, stop_if_interrupted
 
 Tally = TypeVar("Tally")
 Scheduler: TypeAlias = str | Client
@@ -89,6 +90,7 @@ class Cluster:
         queue = iter(tasks)
         try:
             while True:
+                stop_if_interrupted()
                 room = _TASKS_PER_THREAD * max(1, self.threads) - len(waiting)
                 for arguments in islice(queue, max(0, room)):
                     with self._reachable():
@@ -245,7 +247,7 @@ def connect(workers: int | None, scheduler: Scheduler | None) -> Iterator[Cluste
         raise InputError("--workers sizes the embedded cluster, so it cannot go with --scheduler")
     if workers is not None and not 1 <= workers <= 1024:
         raise InputError(f"--workers must be from 1 to 1024, not {workers}")
-    with ExitStack() as stack:
+    with remembering_interrupts(), ExitStack() as stack:
         if scheduler is None:
             stack.enter_context(dask.config.set(_EMBEDDED))
             embedded = stack.enter_context(_embedded(workers or CPU_COUNT))

@@ -1,4 +1,4 @@
-"""The command line. Heavy imports stay inside the commands, so that --help is quick."""
+"""The command line's start and end. Exit 1 means FAIL, so nothing else may end with it."""
 
 import ctypes
 import os
@@ -6,53 +6,12 @@ import sys
 import traceback
 import warnings
 from contextlib import suppress
-from typing import Annotated
 
-import typer
-
-from certify.cli import audit, generate, replay, report, run, selftest, tables, theory, verify
-from certify.cli.common import Exit, complain
+from certify.cli.exits import Exit, complain, drop_unwritten_output, tell
 from certify.errors import InputError, JobError
+from certify.interrupts import remembering_interrupts
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
-
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-app.command()(run.run)
-app.command()(verify.verify)
-app.command()(audit.audit)
-app.command()(report.report)
-app.command()(replay.replay)
-app.command()(theory.theory)
-app.command()(tables.tables)
-app.command()(generate.generate)
-app.command()(selftest.selftest)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"certify {version('certify-gaming')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Certify casino games and random number generators.
-
-    Exit codes: 0 PASS, 1 FAIL, 2 bad input, 3 INCONCLUSIVE, 4 the job could not finish.
-    """
 
 
 def set_up_process() -> None:
@@ -71,14 +30,41 @@ def main() -> None:
     warnings.filterwarnings("ignore", module="pyhanko")  # its deprecations are not the user's
     warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
     try:
+        with remembering_interrupts():
+            code = _run_command()
+    except BaseException as error:  # a panic in a library written in Rust is not an Exception
+        code = _explain(error)
+    drop_unwritten_output()
+    sys.exit(code)
+
+
+def _run_command() -> Exit:
+    # Imported here, because Python itself exits 1 if a library is missing.
+    from certify.cli.commands import app
+
+    try:
         app(prog_name="certify")
-    except InputError as error:
+    except SystemExit as stop:
+        if isinstance(stop.code, Exit) or stop.code in (0, Exit.BAD_INPUT, Exit.INTERRUPTED):
+            return Exit(stop.code)
+        # Typer exits 1 on an EOFError or a broken pipe, and any library may call sys.exit.
+        if stop.__context__ is None:
+            raise
+        raise stop.__context__ from stop.__context__.__cause__
+    return Exit.PASS
+
+
+def _explain(error: BaseException) -> Exit:
+    if isinstance(error, KeyboardInterrupt):
+        return Exit.INTERRUPTED
+    if isinstance(error, InputError):
         complain(str(error))
-        sys.exit(Exit.BAD_INPUT)
-    except (JobError, OSError) as error:
+        return Exit.BAD_INPUT
+    if isinstance(error, JobError | OSError):
         complain(str(error))
-        sys.exit(Exit.UNFINISHED)
-    except Exception:  # exit 1 means FAIL, so a crash must never end with it
-        traceback.print_exc()
+    elif isinstance(error, MemoryError):
+        complain("there is not enough memory. Try fewer --workers.")
+    else:
+        tell("".join(traceback.format_exception(error)).rstrip())
         complain("this is a fault in certify. Please report it, with the lines above.")
-        sys.exit(Exit.UNFINISHED)
+    return Exit.UNFINISHED

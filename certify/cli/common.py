@@ -4,22 +4,15 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import IntEnum
 from typing import Annotated, Any, NoReturn
 
 import typer
 
+from certify.cli.exits import Exit as Exit
+from certify.cli.exits import complain, tell
 from certify.cli.progress import showing_progress
 from certify.errors import InputError
 from reports.wording import printable
-
-
-class Exit(IntEnum):
-    PASS = 0
-    FAIL = 1
-    BAD_INPUT = 2
-    INCONCLUSIVE = 3
-    UNFINISHED = 4
 
 
 def text_option(name: str, metavar: str, help: str) -> Any:
@@ -94,10 +87,6 @@ def parse_settings(pairs: list[str] | None, flag: str = "--set") -> dict[str, An
     return settings
 
 
-def complain(message: str) -> None:
-    print(f"certify: {printable(message)}", file=sys.stderr)
-
-
 @contextmanager
 def closed_pipe_ends_quietly() -> Iterator[None]:
     """A reader such as `head` may stop listening. That is neither an error nor a FAIL."""
@@ -129,7 +118,7 @@ def watched(job: Callable[..., Any], *first: Any, **arguments: Any) -> Any:
 def conclude(done: Any, as_json: bool, sheet: Callable[[Any, str, str | None], str]) -> NoReturn:
     if as_json:
         show(done.results.to_json(), utf8=True)
-        print(printable(f"Results are in {done.folder}"), file=sys.stderr)
+        tell(printable(f"Results are in {done.folder}"))
     else:
         show(sheet(done.results, done.folder, done.report))
     raise typer.Exit(Exit[done.results.verdict.upper()])

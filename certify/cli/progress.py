@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from certify.cli.exits import tell
 from reports.wording import compact, printable
 
 _SECONDS_BETWEEN_LINES = 10
@@ -42,10 +43,10 @@ def showing_progress() -> Iterator[Callable[[str, int, int], None]]:
             nonlocal last
             text = pace.describe(stage, done, total)
             if stage.startswith(_NOTE):
-                print(printable(stage), file=sys.stderr, flush=True)
+                tell(printable(stage))
             elif text and time.monotonic() - last > _SECONDS_BETWEEN_LINES:
                 last = time.monotonic()
-                print(printable(f"{stage}: {text}"), file=sys.stderr, flush=True)
+                tell(printable(f"{stage}: {text}"))
 
         yield line
         return

@@ -10,6 +10,7 @@ import typer
 import certify
 from certify.cli import common
 from certify.cli.common import text_option
+from certify.errors import InputError
 from reports.wording import printable
 
 _PASSPHRASE = "CERTIFY_PASSPHRASE"
@@ -37,7 +38,10 @@ def report(
     """Render a report again, bind several, amend or sign."""
     passphrase = os.environ.get(_PASSPHRASE)
     if sign and passphrase is None and sys.stdin.isatty():
-        passphrase = getpass.getpass(printable(f"Passphrase for {sign}: "))
+        try:
+            passphrase = getpass.getpass(printable(f"Passphrase for {sign}: "))
+        except EOFError:
+            raise InputError(f"no passphrase was typed. Type it, or set {_PASSPHRASE}.") from None
     path = certify.report(
         folders, out=out, details=details, amend=amend, sign=sign, passphrase=passphrase or ""
     )
