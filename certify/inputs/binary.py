@@ -1,11 +1,12 @@
 """Read bytes as machine words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from certify.inputs.assembly import assemble, data_at
+from certify.inputs.checked import CheckedFile, CheckedRows
 from certify.inputs.data import Array, Data, Hints, Origins, Reading, new_file
 from certify.inputs.faults import Fault, counted
 from certify.inputs.ranges import Scale, find_scale, is_drawn
@@ -23,25 +24,25 @@ def read_words(stream: Stream, form: str, reading: Reading) -> Data:
     reading.describe("Words", f"{bits}-bit" + f", {hints.endian}-endian" * (bits > 8))
     sign = "i" if hints.range and hints.range[0] < 0 else "u"
     dtype = np.dtype(f"{sign}{bits // 8}").newbyteorder(hints.endian)
-    words = _words(stream, dtype, reading)
     reading = replace(reading, hints=replace(hints, bits=bits))
 
     if hints.range not in (None, (0, 2**bits - 1)) or is_drawn(hints):
         spool, per_draw = Spool(reading.scratch), hints.per_draw or 1
-        for block in words:
+        for block in _words(stream, dtype, reading):
             spool.add(block)
         scale = find_scale(spool, "numbers", per_draw, reading, words=True)
         return assemble(spool, scale, per_draw, form, reading)
 
-    if stream.path is not None and (hints.endian == "little" or bits == 8):
-        path, count = stream.path, sum(map(len, words))
-    else:
-        path = new_file(reading.scratch)
-        with path.open("wb") as file:
-            size = sum(file.write(block.astype(dtype.newbyteorder("<")).data) for block in words)
-        count = size // dtype.itemsize
     scale = Scale(0, 2**bits, "declared" if hints.bits or hints.range else "implied", bits)
-    return data_at(path, count, scale, 1, form, reading, Origins())
+    if stream.path is not None and (hints.endian == "little" or bits == 8):
+        original = CheckedFile(stream.path)
+        count = sum(map(len, _words(original.record(stream), dtype, reading)))
+        data = data_at(stream.path, count, scale, 1, form, reading, Origins())
+        return replace(data, rows=CheckedRows(**vars(data.rows), file=original))
+    path, words = new_file(reading.scratch), _words(stream, dtype, reading)
+    with path.open("wb") as file:
+        size = sum(file.write(block.astype(dtype.newbyteorder("<")).data) for block in words)
+    return data_at(path, size // dtype.itemsize, scale, 1, form, reading, Origins())
 
 
 def _word_width(hints: Hints) -> int:
@@ -58,7 +59,9 @@ def _word_width(hints: Hints) -> int:
     return bits
 
 
-def _words(stream: Stream, dtype: np.dtype[np.generic], reading: Reading) -> Iterator[Array]:
+def _words(
+    stream: Iterable[bytes], dtype: np.dtype[np.generic], reading: Reading
+) -> Iterator[Array]:
     size = 0
     for chunk in stream:  # Only a stream's last chunk is short.
         size += len(chunk)

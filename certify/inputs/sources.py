@@ -1,16 +1,18 @@
 """Files as sent: local, remote or on standard input, with their checksums."""
 
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from certify.inputs.faults import Fault, plain
 from certify.inputs.limits import MAX_MEMBERS
 from certify.inputs.streams import Stream, chunks_of
+from certify.interrupts import stop_if_interrupted
 
 Progress = Callable[[int, int], None]
 
@@ -114,6 +116,7 @@ class Source:
 
     def _hashed(self) -> Iterator[bytes]:
         for chunk in self._reader:
+            stop_if_interrupted()
             self.size += len(chunk)
             for hashed in self._hashes:
                 hashed.update(chunk)
@@ -125,6 +128,8 @@ class Source:
         try:
             with self._open() as file:
                 yield from chunks_of(file)
+        except Fault:
+            raise
         except Exception as error:  # Each of fsspec's back ends has errors of its own.
             raise _unreachable(error, self._location) from None
 
@@ -134,7 +139,7 @@ class Source:
         if not _URL.match(self._location):
             path = Path(self._location)
             self._total = path.stat().st_size
-            return path.open("rb")
+            return _unchanging(path) if path.is_file() else path.open("rb")
         import fsspec
 
         system, inner = fsspec.url_to_fs(self._location)
@@ -143,6 +148,18 @@ class Source:
         file: AbstractContextManager[Any] = system.open(inner, "rb", **options)
         self._total = getattr(file, "size", None) or 0
         return file
+
+
+@contextmanager
+def _unchanging(path: Path) -> Iterator[IO[bytes]]:
+    """What is read is what is hashed in any case. But if the file is still being written, that is
+    the checksum of no file that anyone could replay."""
+    with path.open("rb") as file:
+        before = os.fstat(file.fileno())
+        yield file
+        after = os.fstat(file.fileno())
+    if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
+        raise Fault("the file changed while it was being read. Use a copy that nothing writes to.")
 
 
 def _unreachable(error: Exception, location: str) -> Fault:

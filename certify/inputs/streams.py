@@ -20,7 +20,7 @@ def chunks_of(file: Readable) -> Iterator[bytes]:
 
 
 class Stream:
-    """`path` names a local file that holds exactly these bytes, if there is one."""
+    """`path` names the local file that these bytes come from, if there is one."""
 
     closed = False
 
@@ -52,10 +52,8 @@ class Stream:
         return sum(map(len, self))
 
     def as_file(self, scratch: Path) -> Path:
-        """For formats that keep their index at the end."""
-        if self.path is not None:
-            self.drain()
-            return self.path
+        """For formats that keep their index at the end. It is always a copy, because the file at
+        `path` may no longer hold the bytes that were hashed."""
         path = new_file(scratch)
         with path.open("wb") as file:
             file.writelines(self)

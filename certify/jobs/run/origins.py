@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from certify.errors import InputError
+from certify.inputs.checked import CheckedFile
 from certify.inputs.streams import Stream as Chunks
 from certify.inputs.streams import chunks_of
 from certify.inputs.text import encoding_of
@@ -41,7 +40,7 @@ class Seeded:
 class Supplied:
     """Each block has a slice of the file to itself, so that no byte is used twice."""
 
-    path: Path
+    file: CheckedFile
     facts: FileFacts
     shares: Mapping[str, range]
     """By table."""
@@ -61,7 +60,7 @@ class Supplied:
                     "ones would give it cause to. Test the file with `certify verify`."
                 )
             at += count
-            return np.fromfile(self.path, np.uint8, count, offset=at - count)
+            return self.file.read(at - count, count)
 
         return Stream(read)
 
@@ -87,7 +86,7 @@ def share_out(
     path: Path, tables: Sequence[Table], wanted: Sequence[int | None]
 ) -> tuple[Supplied, list[int]]:
     """Tables with no count of their own each get as many rounds as the rest of the file feeds."""
-    facts = _facts(path)
+    file, facts = _first_reading(path)
 
     def need(counts: Sequence[int | None], usual: int) -> int:
         return sum(bytes_for(t, count or usual) for t, count in zip(tables, counts, strict=True))
@@ -104,10 +103,11 @@ def share_out(
     counts, shares, start = [count or rest for count in wanted], {}, 0
     for table, count in zip(tables, counts, strict=True):
         shares[table.name] = range(start, start := start + bytes_for(table, count))
-    return Supplied(path.absolute(), facts, shares, each), counts
+    return Supplied(file, facts, shares, each), counts
 
 
-def _facts(path: Path) -> FileFacts:
+def _first_reading(path: Path) -> tuple[CheckedFile, FileFacts]:
+    checked, checksum = CheckedFile(path.absolute()), hashlib.sha256()
     try:
         with path.open("rb") as file:
             if file.read(4).startswith(_PACKED):
@@ -116,7 +116,9 @@ def _facts(path: Path) -> FileFacts:
             if path.stat().st_size and encoding_of(Chunks(chunks_of(file))):
                 raise InputError(f"{path} is text. --source takes raw bytes.")
             file.seek(0)
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()
-            return FileFacts(path=str(path), size=file.tell(), checksums={"sha256": checksum})
+            for chunk in checked.record(Chunks(chunks_of(file))):
+                checksum.update(chunk)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    checksums = {"sha256": checksum.hexdigest()}
+    return checked, FileFacts(path=str(path), size=checked.size, checksums=checksums)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from certify.inputs import Rows
+from certify.inputs.checked import CheckedRows
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.run.origins import Supplied
@@ -70,7 +71,8 @@ def _vendors_bytes(source: Supplied, minimum: Minimum) -> Sample:
     words = Words(source.facts.size // 4, 32)
     enough = 32 * words.count >= minimum.raw_bits
     notes = [] if enough else ["Too few bytes to assess the generator; they can only fail it."]
-    rows, file = View(Rows(source.path, "<u4", (), words.count)), source.facts if enough else None
+    rows = View(CheckedRows(source.file.path, "<u4", (), words.count, source.file))
+    file = source.facts if enough else None
     sample = raw_sample("source bytes", rows, words, minimum, file=file, details=[], notes=notes)
     return replace(sample, shortfalls=[])
 
