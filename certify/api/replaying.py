@@ -47,11 +47,11 @@ def replay(
     except signature.KeyFileError as error:
         raise InputError(str(error)) from None
     findings, paths = Findings(), [os.fspath(path) for path in several(inputs)]
-    folder, report, stored = _open(evidence)
+    folder, report, stored, documents = _open(evidence)
     if report:
         trusted = pdfs.check_pdf(report, None, roots, findings)
     elif folder:
-        trusted = pdfs.check_folder(folder, folder.read(RESULTS), roots, findings)
+        trusted = pdfs.check_folder(folder, documents[0], roots, findings)
     else:
         trusted = False
         findings.differences.append(f"{evidence} is damaged, or is no report of certify's")
@@ -81,7 +81,7 @@ def show_round(
     evidence: Location, game: str | None, round: int | str, *, inputs: Sequence[Location] = ()
 ) -> RoundShown:
     """Deal one round of a batch again: its cards, decisions and payouts. Rounds count from 1."""
-    folder, _, stored = _open(evidence)
+    folder, _, stored, _ = _open(evidence)
     batches = [results for results in stored if results.kind == "run"]
     if len(batches) != 1:
         raise InputError(
@@ -95,7 +95,10 @@ def show_round(
     return one_round.show(plan, game, options.count(round, "--round"), folder)
 
 
-def _open(evidence: Location) -> tuple[Folder | None, pdfs.Opened | None, list[Results]]:
+def _open(
+    evidence: Location,
+) -> tuple[Folder | None, pdfs.Opened | None, list[Results], list[bytes]]:
+    """The results come with the bytes that they were read from."""
     name, folder, report = os.fspath(evidence), None, None
     if (
         Path(name).is_dir()
@@ -111,17 +114,16 @@ def _open(evidence: Location) -> tuple[Folder | None, pdfs.Opened | None, list[R
         if not (pdf := Path(name).read_bytes()).startswith(b"%PDF"):
             raise InputError(f"{name} is neither an output folder nor a PDF")
         report = pdfs.opened(Path(name).name, pdf)
-        stored = [
-            parse_results(text, f"the results in {name}")
-            for text in (report.documents if report else ())
-        ]
+        documents = report.documents if report else []
+        stored = [parse_results(text, f"the results in {name}") for text in documents]
     else:
-        stored = [stored_results(folder := Folder.at(name))[0]]
+        own, text = stored_results(folder := Folder.at(name))
+        stored, documents = [own], [text]
     if any(results.method_version > build.METHOD_VERSION for results in stored):
         raise InputError(
             f"{name} was judged by newer methods. It needs a newer version of certify."
         )
-    return folder, report, stored
+    return folder, report, stored, documents
 
 
 def _own(paths: list[str], results: Results) -> list[str]:

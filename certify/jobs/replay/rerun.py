@@ -58,6 +58,8 @@ def batch_plan(stored: Results, inputs: Sequence[str]) -> Plan:
         facts = FileFacts.model_validate(plan["source"])
         (path,) = _matched([facts.path], [facts], inputs)
         origin = share_out(Path(path), [e.table for e in entries], [e.rounds for e in entries])[0]
+        if origin.facts.checksums != facts.checksums:
+            raise ChangedInputError(f"{path} changed while it was being read")
     else:
         origin = Seeded(
             one_of(plan["generator"], stream.GENERATORS, "generator"), str(plan["seed"])
