@@ -10,6 +10,7 @@ from asn1crypto import keys, x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 from pyhanko.keys import load_certs_from_pemder_data
+from pyhanko.pdf_utils.generic import Reference
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign import fields, signers
@@ -74,6 +75,7 @@ class Signature:
     """It covers the whole file, or nothing but other signatures has been added since."""
     trusted: bool
     """It is intact, and its certificate leads to one of those given."""
+    field: Reference
 
 
 def load_trust(paths: list[Path]) -> list[x509.Certificate]:
@@ -93,8 +95,13 @@ def load_trust(paths: list[Path]) -> list[x509.Certificate]:
 def signatures(pdf: bytes, roots: list[x509.Certificate]) -> list[Signature]:
     for library in ("pyhanko", "pyhanko_certvalidator"):  # they log each untrusted signer at length
         logging.getLogger(library).setLevel(logging.CRITICAL)
-    found, every = [], PdfFileReader(io.BytesIO(pdf)).embedded_signatures
-    for embedded in every:
+    reader, found = PdfFileReader(io.BytesIO(pdf)), []
+    # A later signature may also be a timestamp, which vouches for nothing here.
+    ends_signed = any(
+        each.evaluate_signature_coverage() is SignatureCoverageLevel.ENTIRE_FILE
+        for each in reader.embedded_signatures
+    )
+    for embedded in reader.embedded_regular_signatures:
         # As of the signing, so that a report outlives its certificate.
         context = ValidationContext(
             roots, moment=embedded.self_reported_timestamp, allow_fetching=False
@@ -106,12 +113,13 @@ def signatures(pdf: bytes, roots: list[x509.Certificate]) -> list[Signature]:
             status.coverage is SignatureCoverageLevel.ENTIRE_REVISION
             and status.modification_level is not None
             and status.modification_level <= ModificationLevel.FORM_FILLING
-            and embedded is not every[-1]
+            and ends_signed
         )
         whole = countersigned or status.coverage is SignatureCoverageLevel.ENTIRE_FILE
         intact = status.intact and status.valid and whole
         name = str(status.signing_cert.subject.human_friendly)
-        found.append(Signature(name, intact, intact and status.bottom_line))
+        trusted = intact and status.bottom_line
+        found.append(Signature(name, intact, trusted, embedded.sig_field.container_ref))
     return found
 
 

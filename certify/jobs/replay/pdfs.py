@@ -12,7 +12,7 @@ from certify.errors import InputError
 from certify.evidence import Folder
 from certify.issuing import Edition, issued_in, renderer, stem
 from certify.jobs.replay import Findings
-from reports import signature
+from reports import signature, updates
 from reports.issue import Issue, IssuedFile
 from reports.pdf import ISSUE, attachment_names
 from reports.validation import VALIDATION
@@ -51,11 +51,12 @@ def check_pdf(
     name, pdf = report.name, report.pdf
     try:
         signed = signature.signatures(pdf, roots)
+        unsigned = updates.as_made(pdf) if signed else pdf
+        changes = updates.changes_seen(pdf, [each.field for each in signed if each.trusted])
     except Exception:
-        findings.differences.append(f"{name}: its signature is damaged")
+        findings.differences.append(f"{name}: its signature, or an addition to it, is damaged")
         return False
-    # A signature is appended, so the report as it was made is the file up to its first end mark.
-    unsigned = pdf[: pdf.rfind(b"%%EOF", 0, pdf.find(b"/ByteRange")) + 5] if signed else pdf
+    findings.differences += [f"{name}: what the reader sees has changed: {c}" for c in changes]
     altered = record is not None and hashlib.sha256(unsigned).hexdigest() != record.sha256
     remade = None
     if report.issue.renderer == renderer():
@@ -74,11 +75,13 @@ def check_pdf(
     )
     findings.settle([f"{name} has been changed since it was made"] * altered, f"{name} {what}")
 
+    if changes:  # a signature that is valid for the earlier pages says nothing of these
+        return False
     for each in signed:
         trust = "and trusted" if each.trusted else "but NOT trusted: anyone can sign in any name"
         fault = f"{name} has been changed since {each.signer} signed it"
         findings.settle(
-            [fault] * (not each.intact),
+            [] if each.intact else [fault],
             f"{name}: the signature of {each.signer} is intact, {trust}",
         )
     return any(each.trusted for each in signed)
@@ -98,6 +101,11 @@ def check_folder(folder: Folder, results: bytes, roots: list[Any], findings: Fin
             findings.differences.append(f"revision {after.issue.revision} replaces another report")
     findings.differences += [
         f"{name}.pdf is missing" for name in records if f"{name}.pdf" not in names
+    ]
+    findings.notes += [
+        f"{name} is no report that certify issued here, and was not checked."
+        for name in names
+        if name.lower().endswith(".pdf") and not _REPORT.fullmatch(name)
     ]
     for match in filter(None, map(_REPORT.fullmatch, names)):
         name, record = match[0], records.get(match[1])
