@@ -1,4 +1,4 @@
-"""What goes around a job: the lab's details, stored results, and earlier attempts."""
+"""What goes around a job: the lab's details, and stored results."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from certify.evidence import PLAN, RESULTS, Folder
 from certify.options import documents_as_input
 from games.documents import read_toml, validate
 from reports.details import Details
-from reports.results import Attempt, Results
+from reports.results import Results
 from reports.validation import VALIDATION
 
 _LARGEST_LOGO = 1 << 20
@@ -80,33 +80,3 @@ def stored_results(folder: Folder) -> tuple[Results, bytes]:
         raise InputError(f"{folder.url} has no {RESULTS}. {fix}")
     text = folder.read(RESULTS)
     return parse_results(text, folder.path(RESULTS)), text
-
-
-def attempts_up_to(results: Results) -> list[Attempt]:
-    own = Attempt(
-        id=results.id,
-        verdict=results.verdict,
-        finished=results.finished,
-        digest=results.digest,
-        seed=results.batch.seed if results.batch else None,
-        marks=results.marks,
-        findings=[f"{finding.part}: {finding.message}" for finding in results.findings],
-    )
-    return [*results.earlier_attempts, own]
-
-
-def check_retest(earlier: Results, plan: Mapping[str, Any]) -> None:
-    """The rule is the one that stood when the first attempt was made."""
-    attempts, refusal = attempts_up_to(earlier), f"--retest-of {earlier.id}"
-    if earlier.kind != plan["kind"]:
-        raise InputError(
-            f"{refusal}: that was a {earlier.kind} job, and this is a {plan['kind']} job"
-        )
-    if earlier.audit and earlier.audit.game != plan["table"]["game"]:
-        raise InputError(f"{refusal}: that was an audit of {earlier.audit.game}")
-    if earlier.plan["profile"] != plan["profile"]:
-        raise InputError(f"{refusal}: a retest must use the same profile, {earlier.standard.name}")
-    if sum(attempt.verdict == "fail" for attempt in attempts) > plan["profile"]["retest"]["most"]:
-        raise InputError(f"{refusal}: the profile allows no more. {earlier.standard.retest_rule}")
-    if plan.get("seed") is not None and plan["seed"] in (attempt.seed for attempt in attempts):
-        raise InputError(f"{refusal}: the same seed would deal the same rounds. Choose another.")

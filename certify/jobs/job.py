@@ -16,9 +16,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from certify import build
 from certify.errors import InputError, JobError
 from certify.evidence import PLAN, RESULTS, Folder
+from certify.interrupts import stop_if_interrupted
 from certify.issuing import Edition, first_issue
-from certify.paperwork import attempts_up_to, check_retest, stored_results
+from certify.paperwork import stored_results
 from certify.profiles import Profile
+from certify.retest import Item, as_retested, attempts_up_to, plan_retest
 from certify.verdict import Part, judge
 from reports.details import Details
 from reports.results import Attempt, Results, Standard
@@ -85,13 +87,12 @@ class Venue:
     def earlier(self) -> list[Attempt]:
         return attempts_up_to(self.retest_of) if self.retest_of else []
 
-    def begin(self, plan: Mapping[str, Any]) -> None:
-        """Claims the folder. `plan` is all that decides the result, as JSON."""
-        retest = {"retest_of": self.retest_of.id} if self.retest_of else {}
+    def begin(self, plan: Mapping[str, Any], items: Sequence[Item] = ()) -> None:
+        """Claims the folder. `plan` is all that decides the result, as JSON. In a retest, `items`
+        must hold whatever failed."""
+        retest = plan_retest(self.retest_of, plan, items) if self.retest_of else {}
         whole = {"format": 1, "method_version": build.METHOD_VERSION, **plan, **retest}
         text = json.dumps(whole, indent=1) + "\n"
-        if self.retest_of:
-            check_retest(self.retest_of, json.loads(text))
         self._lock_lost = self.held.enter_context(self.folder.locked())
         if not self.resuming:
             self.folder.check_unused()
@@ -154,7 +155,9 @@ class Venue:
         **sections: Any,
     ) -> Job:
         """Judges the parts. `sections` are fields of the results, and `extras` further files."""
+        stop_if_interrupted()
         self.refuse_reuse({digest.hex(), *marks})
+        parts = [as_retested(part, self.plan, profile, sections.get("bets", ())) for part in parts]
         results = Results(
             id=f"{self.started:%Y%m%d-%H%M%S}-{digest.hex()[:8]}",
             digest=digest.hex(),
