@@ -26,6 +26,7 @@ from certify.logs.reader import LogReader, Spelling
 from certify.logs.sorting import Sorter
 from certify.options import documents_as_input
 from certify.profiles import Profile
+from certify.retest import log_item
 from certify.verdict import Part, family_size
 from games.documents import validate
 from games.layout import Layout, lay_out
@@ -93,14 +94,16 @@ def audit_logs(request: Request, venue: Venue) -> Job:
     reader = _read(request, venue.scratch, venue.progress, rows)
     marks = [file.checksums["sha256"] for file in reader.files]
     venue.refuse_reuse(set(marks), "the log")
+    table = request.table.model_dump(mode="json", exclude_none=True)
     venue.begin(
         {
             "kind": "audit",
-            "table": request.table.model_dump(mode="json", exclude_none=True),
+            "table": table,
             **asdict(request.spelling),
             "profile": profile.model_dump(mode="json"),
             "logs": [{"name": f.path, "sha256": f.checksums["sha256"]} for f in reader.files],
-        }
+        },
+        [log_item(table, reader.places.rows, reader.columns)],
     )
     try:
         totals, sequence = both_passes(layout, reader, rows, venue)

@@ -9,6 +9,7 @@ from certify import build
 from certify.evidence import PLAN, Folder
 from certify.jobs.job import Job, Venue
 from certify.jobs.replay.compare import compare_results, tally_fault
+from certify.retest import Item
 from reports.results import Results
 from rng.battery import Tally
 
@@ -38,7 +39,8 @@ class Rehearing(Venue):
     _faults: list[str] = field(default_factory=list)
     _tallies: int = 0
 
-    def begin(self, plan: Mapping[str, Any]) -> None:
+    def begin(self, plan: Mapping[str, Any], items: Sequence[Item] = ()) -> None:
+        self.plan = self.stored.plan
         if self.evidence is None:
             return
         try:

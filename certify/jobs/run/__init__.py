@@ -15,6 +15,7 @@ from certify.jobs.run.pays import write_pays
 from certify.jobs.run.plan import Plan
 from certify.jobs.run.sizes import block_rounds, block_sizes
 from certify.jobs.run.tally import TableTally
+from certify.retest import Item, source_item, table_item
 from certify.verdict import Part, family_size
 from games.layout import lay_out
 from reports.results import Batch
@@ -31,7 +32,7 @@ def run_batch(plan: Plan, venue: Venue) -> Job:
         strategies.append(lay_out(entry.table).theory.strategy)
     marks = [plan.origin.facts.checksums["sha256"]] if isinstance(plan.origin, Supplied) else []
     venue.refuse_reuse(set(marks), "the source")
-    venue.begin(plan.document())
+    venue.begin(plan.document(), _items(plan))
     parts_folder = venue.folder if plan.store == "rounds" and venue.writes else None
     assignments = [
         Assignment(entry.table, strategy, plan.origin, parts_folder)
@@ -57,6 +58,16 @@ def run_batch(plan: Plan, venue: Venue) -> Job:
         bets=[bet for tally in tallies for bet in bet_results(tally, profile.level, family)],
         data_sets=[data_set_result(each, profile.level) for each in examined],
     )
+
+
+def _items(plan: Plan) -> list[Item]:
+    items = [
+        table_item(table, [each.bet for each in lay_out(entry.table).settlements])
+        for table, entry in zip(plan.document()["tables"], plan.tables, strict=True)
+    ]
+    if isinstance(plan.origin, Supplied):
+        items.append(source_item(plan.origin.facts.size))
+    return items
 
 
 def play_and_test(

@@ -13,6 +13,7 @@ from certify.jobs.job import Job, Venue, hash_of
 from certify.jobs.verify.intake import Intake
 from certify.jobs.verify.plan import Declaration
 from certify.profiles import Minimum, Profile
+from certify.retest import data_item
 
 
 def plan_of(
@@ -38,7 +39,7 @@ def verify_samples(
     if wanted := {mark for attempt in venue.earlier for mark in attempt.marks}:
         for sample in samples:
             venue.refuse_reuse(set(marks_found(sample, wanted)), sample.name)
-    venue.begin(plan)
+    venue.begin(plan, [data_item(sample.reading, plan) for sample in samples])
     examined = examine(samples, venue)
     venue.progress("Judging", 0, 0)
     return venue.finish(
