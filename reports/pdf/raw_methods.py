@@ -11,6 +11,15 @@ RAW_METHODS = {
     "in the next few words.",
     "word-drift": "Cuts the file into 32 parts, and checks that the share of ones is the same in "
     "all of them.",
+    "word-spread": "Repeats the tests of bytes, pairs, gaps and weights on each part of the file, "
+    "and checks that the parts vary as much as chance makes them, and no more.",
+    "word-swings": "Counts how often each bit is set, and how often it changes, in blocks of seven "
+    "lengths. Checks that the counts vary as chance makes them, and that no block stands out.",
+    "word-bit-pairs": "Checks that a bit says nothing about the other bits of its word and the "
+    "next, or about the same bit of the next 1,024 words.",
+    "word-duplicates": "Checks that equal words occur as often as chance makes them, and no more.",
+    "word-prediction": "Tries to predict the lowest and highest bits in later parts of the file, "
+    "in case the generator changes after the start.",
     "nist-frequency": "Checks that ones and zeros are equally common.",
     "nist-block-frequency": "Checks that ones and zeros are balanced within short blocks.",
     "nist-cumulative-sums": "Measures how far ones or zeros get ahead within each sequence, read "
@@ -35,6 +44,8 @@ RAW_METHODS = {
     "nist-serial": "Checks that all patterns of a given length are equally common.",
     "nist-linear-complexity": "Finds the shortest shift register that could produce each block, "
     "and compares the lengths with those of random blocks.",
+    "nist-spread": "Scores each sequence by itself in each NIST test, and checks that the scores "
+    "vary as chance makes them. This finds errors that cancel in the total.",
     "diehard-birthdays": "Sorts groups of 512 numbers, and counts the spacings that occur twice. "
     "Numbers that lie on a grid repeat too many.",
     "diehard-operm5": "Checks that five successive numbers fall in each of their 120 orders "
@@ -58,4 +69,6 @@ RAW_METHODS = {
     "random numbers.",
     "diehard-craps": "Plays craps with the numbers as dice, and checks the wins and the length "
     "of the games.",
+    "diehard-spread": "Scores each part of the sample by itself in each Diehard test, and checks "
+    "that the scores vary as chance makes them. This finds errors that cancel in the total.",
 }

@@ -9,11 +9,14 @@ from rng.raw.diehard.battery import Diehard
 from rng.raw.nist.battery import Nist
 from rng.raw.nist.parameters import STS_DEFAULTS, NistParameters
 from rng.raw.nist.summary import SummaryRow, sts_report
+from rng.raw.prediction import LaterPrediction
+from rng.raw.relations import LONGEST_LAG, Relations
 from rng.raw.whole.battery import EveryWord
 from rng.raw.whole.frequencies import ent
 from rng.raw.words import Words
 
 __all__ = [
+    "METHOD_CHANGES",
     "NistParameters",
     "SummaryRow",
     "Words",
@@ -22,8 +25,20 @@ __all__ = [
     "ent_figures",
     "nist_sequences",
     "nist_summary",
+    "not_covered",
     "sts_report",
 ]
+
+METHOD_CHANGES: dict[str, int] = {
+    "nist-spread": 2,
+    "diehard-spread": 2,
+    "word-spread": 2,
+    "word-swings": 2,
+    "word-bit-pairs": 2,
+    "word-duplicates": 2,
+    "word-prediction": 2,
+}
+"""By test id: the method version that added or last changed it, if later than the first."""
 
 
 def batteries(
@@ -32,13 +47,33 @@ def batteries(
     if name == "nist":
         return [Nist(words, nist, sampled=False)]
     if name == "standard":
-        return [EveryWord(words), Nist(words, nist, sampled=True), Diehard(words)]
+        return [
+            EveryWord(words),
+            Nist(words, nist, sampled=True),
+            Diehard(words),
+            Relations(words),
+            LaterPrediction(words),
+        ]
     raise ValueError(f"name must be 'standard' or 'nist', not {name!r}")
 
 
 def coverage(batteries: Sequence[Battery]) -> list[str]:
     """A sentence for each battery on how much of the data it reads."""
     return [each.coverage() for each in batteries if isinstance(each, EveryWord | Nist | Diehard)]
+
+
+def not_covered(batteries: Sequence[Battery]) -> list[str]:
+    """What a pass by these batteries leaves unchecked, as sentences to stand beside the verdict."""
+    sentences = []
+    for each in batteries:
+        if isinstance(each, Nist):
+            sentences += each.not_covered()
+        elif isinstance(each, LaterPrediction) and each.stretches:
+            sentences.append(
+                "Only a few stretches of the raw output were searched for a way to predict it, and "
+                f"for links between bits up to {LONGEST_LAG:,} words apart."
+            )
+    return sentences
 
 
 def nist_sequences(

@@ -6,11 +6,13 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from rng.arrays import Bytes
-from rng.jit import inline
+from rng.arrays import Bytes, Counts
+from rng.jit import inline, kernel
 from rng.unaligned import load
 
 WIDEST_FIELD = 56
+LANE_WORDS = 128
+_LOW_BITS = 0x0101010101010101
 
 
 def _instruction(emit: Any) -> Any:
@@ -32,6 +34,19 @@ def field(data: Bytes, at: int, width: int) -> int:
     """`width` bits from bit `at`, the first of them highest. Reads eight bytes."""
     word: int = swap_bytes(load(data, at >> 3, np.uint64))
     return (word >> (64 - width - (at & 7))) & ((1 << width) - 1)
+
+
+@kernel
+def count_in_lanes(words: Counts, lanes: Counts) -> None:
+    """Counts the ones at each bit of LANE_WORDS words. Byte j of `lanes[i]` counts bit 8 j + i.
+
+    One addition serves eight counts, since none can outgrow its byte.
+    """
+    for shift in range(8):
+        total = 0
+        for i in range(LANE_WORDS):
+            total += words[i] >> shift & _LOW_BITS
+        lanes[shift] = total
 
 
 def cut(stream: Bytes, first: int, count: int) -> Bytes:

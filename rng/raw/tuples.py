@@ -8,21 +8,29 @@ from rng.jit import index, kernel
 
 def count_tuples(text: Bytes, letter_of: Bytes, length: int) -> Counts:
     """How often each tuple occurs when the text is read as a circle. One axis for each place."""
+    return np.asarray(tuples_by_part(text, letter_of, length, 1)[0], np.int64)
+
+
+def tuples_by_part(text: Bytes, letter_of: Bytes, length: int, parts: int) -> Array:
+    """The same, with a first axis for the part of the text in which a tuple ends."""
     letters = int(letter_of.max()) + 1
     shift = (letters - 1).bit_length()
-    counts = _count(text, letter_of, length, shift).reshape((1 << shift,) * length)
-    return counts[(slice(letters),) * length].astype(np.int64)
+    counts = _count(text, letter_of, length, shift, parts).reshape(parts, *(1 << shift,) * length)
+    return np.ascontiguousarray(counts[(slice(None), *(slice(letters),) * length)])
 
 
 @kernel
-def _count(text: Bytes, letter_of: Bytes, length: int, shift: int) -> Array:
-    counts = np.zeros(1 << shift * length, np.uint32)
-    recent, mask = 0, len(counts) - 1
+def _count(text: Bytes, letter_of: Bytes, length: int, shift: int, parts: int) -> Array:
+    """Counts by part and tuple. A tuple's code has `shift` bits for each letter."""
+    counts = np.zeros((parts, 1 << shift * length), np.uint32)
+    recent, mask = 0, counts.shape[1] - 1
     for i in range(1 - length, 0 if len(text) else -length):
         recent = recent << shift | letter_of[text[i % len(text)]]
-    for i in range(len(text)):
-        recent = recent << shift | letter_of[text[i]]
-        counts[index(recent & mask)] += 1
+    for part in range(parts):
+        own, row = text[part * len(text) // parts : (part + 1) * len(text) // parts], counts[part]
+        for i in range(len(own)):
+            recent = recent << shift | letter_of[own[i]]
+            row[index(recent & mask)] += 1
     return counts
 
 

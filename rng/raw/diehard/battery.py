@@ -10,9 +10,11 @@ from rng.battery import Flaw, Piece, Tally
 from rng.raw.bits import cut
 from rng.raw.diehard import bitwise, order, play, spacing
 from rng.raw.diehard.trial import DiehardTest
+from rng.raw.parts import spread_flaw, telling, three_lengths
 from rng.raw.pooling import add, strongest_sign
 from rng.raw.words import Words, spread
 from rng.stats.result import Result, too_few
+from rng.stats.spread import judge_spread, tally_spread
 
 TESTS = (
     spacing.BIRTHDAYS,
@@ -30,6 +32,7 @@ TESTS = (
     play.CRAPS,
 )
 
+SPREAD = "diehard-spread"
 _MOST_INTEGERS = 1 << 23
 """The simulated constants in `spacing` are precise enough for this much, and not for far more."""
 _LONGEST_STRETCH = 1 << 20
@@ -55,8 +58,15 @@ class Diehard:
             return None
         return too_few(test.id, self.words.total_bits, 32 * test.least, "bits")
 
+    def _spread_shortfall(self) -> Result | None:
+        least = 2 * min(test.least for test in TESTS)
+        if self._available >= least:
+            return None
+        return too_few(SPREAD, self.words.total_bits, 32 * least, "bits")
+
     def planned(self) -> dict[str, str | None]:
         shortfalls = {test.id: self._shortfall(test) for test in TESTS}
+        shortfalls[SPREAD] = self._spread_shortfall()
         return {test: short.reason if short else None for test, short in shortfalls.items()}
 
     def coverage(self) -> str:
@@ -83,7 +93,14 @@ class Diehard:
 
     def tally(self, piece: Piece, rows: Array) -> Tally:
         integers = self.integers(piece, rows)
-        return {test.id: test.measure(integers) for test in TESTS if not self._shortfall(test)}
+        tally: Tally = {}
+        for test in TESTS:
+            if not self._shortfall(test):
+                counts = test.by_part(integers)
+                tally[test.id] = counts.sum(axis=0, dtype=np.int64)
+                scores = [each for parts in three_lengths(counts) for each in test.score(parts)]
+                tally[f"{test.id} spread"] = tally_spread(*scores)
+        return tally
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
         return add(total, tally)
@@ -93,10 +110,20 @@ class Diehard:
         for test in TESTS:
             short = self._shortfall(test)
             results += [short] if short else test.judge(total[test.id])
-        return results
+        if short := self._spread_shortfall():
+            return [*results, short]
+        return results + [
+            judge_spread(total[f"{test.id} spread"]).result(SPREAD, test.id)
+            for test in TESTS
+            if self._available >= 2 * test.least
+        ]
 
     def facts(self, total: Tally) -> list[Flaw]:
         return []
 
     def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
-        return [strongest_sign(rejected, {test.id: test.sign for test in TESTS}, "dependence")]
+        signs = {test.id: test.sign for test in TESTS}
+        if (first := telling(rejected, SPREAD)) and (test := first.about):
+            return [spread_flaw(judge_spread(total[f"{test} spread"]), test, signs[test])]
+        pooled = [result for result in rejected if result.id != SPREAD]
+        return [strongest_sign(pooled, signs, "dependence")]

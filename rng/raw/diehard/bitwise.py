@@ -5,17 +5,24 @@ import numpy as np
 from rng.arrays import Array, Counts
 from rng.jit import index, kernel
 from rng.raw.diehard.trial import BYTE_NAMES, DiehardTest, byte_columns, trials
+from rng.raw.parts import good_by_part, pearson_by_part, split, squared_totals
 from rng.raw.pooling import about, chi_square_result, mean_result
 from rng.raw.ranks import count_ranks, rank_chances
-from rng.raw.tuples import count_tuples, good
+from rng.raw.tuples import good, tuples_by_part
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
 _WORD_BITS, _STREAM_INTEGERS = 20, (1 << 16) + 1
 MISSING_MEAN, MISSING_DEVIATION = 141_909.33, 428.0
 _LETTER_OF = np.clip(np.bitwise_count(np.arange(256, dtype=np.uint8)), 2, 6) - 2
 _LETTER_CHANCES = np.bincount(_LETTER_OF) / 256
-_LEAST_LETTERS = 256_000
+_LEAST_LETTERS, _LEAST_LARGE_MATRICES, _LEAST_SMALL_MATRICES = 256_000, 200, 2000
+
+
+def _rank_32(integers: Array) -> Counts:
+    parts = split(trials(integers, 32), _LEAST_LARGE_MATRICES)
+    return np.stack([count_ranks(part.ravel(), 32, 4) for part in parts])
 
 
 def _judge_rank_32(counts: Counts) -> list[Result]:
@@ -27,7 +34,10 @@ def _judge_rank_32(counts: Counts) -> list[Result]:
 
 
 def _rank_6x8(integers: Array) -> Counts:
-    return np.stack([count_ranks(column, 6, 3) for column in byte_columns(integers)])
+    parts = split(trials(integers, 6), _LEAST_SMALL_MATRICES)
+    return np.array(
+        [[count_ranks(column, 6, 3) for column in byte_columns(part.ravel())] for part in parts]
+    )
 
 
 def _judge_rank_6x8(sums: Counts) -> list[Result]:
@@ -50,12 +60,12 @@ def _mark_words(integers: Array, seen: Array) -> None:
 
 
 def _bitstream(integers: Array) -> Counts:
-    sums = np.zeros(2, np.int64)
+    rows = []
     for stream in trials(integers, _STREAM_INTEGERS):
         seen = np.zeros(1 << _WORD_BITS, bool)
         _mark_words(stream, seen)
-        sums += (1, len(seen) - int(np.count_nonzero(seen)))
-    return sums
+        rows.append((1, len(seen) - int(np.count_nonzero(seen))))
+    return np.array(rows)
 
 
 def _judge_bitstream(sums: Counts) -> list[Result]:
@@ -72,8 +82,12 @@ def _letters_result(test: str, counts: Counts) -> Result:
     return chi_square_result(test, int(counts.sum()), *good(counts, _LETTER_CHANCES))
 
 
+def _words_of_letters(text: Array) -> Counts:
+    return tuples_by_part(text, _LETTER_OF, 5, max(1, len(text) // _LEAST_LETTERS))
+
+
 def _ones_in_stream(integers: Array) -> Counts:
-    return count_tuples(integers.byteswap().view(np.uint8), _LETTER_OF, 5)
+    return _words_of_letters(integers.byteswap().view(np.uint8))
 
 
 def _judge_ones_in_stream(counts: Counts) -> list[Result]:
@@ -85,7 +99,11 @@ def _judge_ones_in_stream(counts: Counts) -> list[Result]:
 
 
 def _ones_in_bytes(integers: Array) -> Counts:
-    return np.stack([count_tuples(column, _LETTER_OF, 5) for column in byte_columns(integers)])
+    return np.stack([_words_of_letters(column) for column in byte_columns(integers)], axis=1)
+
+
+def _score_ones_in_bytes(counts: Counts) -> list[Scores]:
+    return [good_by_part(column, _LETTER_CHANCES) for column in counts.swapaxes(0, 1)]
 
 
 def _judge_ones_in_bytes(sums: Counts) -> list[Result]:
@@ -99,16 +117,18 @@ def _judge_ones_in_bytes(sums: Counts) -> list[Result]:
 RANK_32X32 = DiehardTest(
     "diehard-rank-32x32",
     "Successive words are linearly dependent too often or too seldom",
-    200 * 32,
-    lambda integers: count_ranks(integers, 32, 4),
+    _LEAST_LARGE_MATRICES * 32,
+    _rank_32,
     _judge_rank_32,
+    lambda counts: [pearson_by_part(counts, rank_chances(32, 32, 4))],
 )
 RANK_6X8 = DiehardTest(
     "diehard-rank-6x8",
     "One byte of successive words is linearly dependent too often or too seldom",
-    2000 * 6,
+    _LEAST_SMALL_MATRICES * 6,
     _rank_6x8,
     _judge_rank_6x8,
+    lambda counts: [pearson_by_part(counts, rank_chances(6, 8, 3))],
 )
 BITSTREAM = DiehardTest(
     "diehard-bitstream",
@@ -116,6 +136,7 @@ BITSTREAM = DiehardTest(
     _STREAM_INTEGERS,
     _bitstream,
     _judge_bitstream,
+    lambda rows: [squared_totals(rows, MISSING_MEAN, MISSING_DEVIATION**2)],
 )
 COUNT_ONES_STREAM = DiehardTest(
     "diehard-count-ones-stream",
@@ -123,6 +144,7 @@ COUNT_ONES_STREAM = DiehardTest(
     _LEAST_LETTERS // 4,
     _ones_in_stream,
     _judge_ones_in_stream,
+    lambda counts: [good_by_part(counts, _LETTER_CHANCES)],
 )
 COUNT_ONES_BYTE = DiehardTest(
     "diehard-count-ones-byte",
@@ -130,4 +152,5 @@ COUNT_ONES_BYTE = DiehardTest(
     _LEAST_LETTERS,
     _ones_in_bytes,
     _judge_ones_in_bytes,
+    _score_ones_in_bytes,
 )

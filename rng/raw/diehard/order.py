@@ -10,10 +10,15 @@ import numpy as np
 
 from rng.arrays import Array, Counts, Floats
 from rng.raw.diehard.trial import DiehardTest
+from rng.raw.parts import split
 from rng.raw.pooling import about, chi_square_result
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
 _WINDOW, _ORDERS, _LONGEST_RUN = 5, 120, 6
+_LEAST_FOR_ORDERS, _LEAST_FOR_RUNS = 100_000, 60_000
+_LONG_RUNS = 400
+_ORDER_DEGREES = _ORDERS - _ORDERS // _WINDOW
 
 
 def _order_codes(places: list[Array]) -> Array:
@@ -29,7 +34,9 @@ def _order_codes(places: list[Array]) -> Array:
 def _operm5(integers: Array) -> Counts:
     circle = np.append(integers, integers[: _WINDOW - 1])
     codes = _order_codes([circle[i : i + len(integers)] for i in range(_WINDOW)])
-    return np.bincount(codes, minlength=_ORDERS)
+    return np.stack(
+        [np.bincount(part, minlength=_ORDERS) for part in split(codes, _LEAST_FOR_ORDERS)]
+    )
 
 
 @cache
@@ -47,29 +54,42 @@ def order_covariance() -> Floats:
     return covariance
 
 
+@cache
+def _order_weights() -> Floats:
+    return np.asarray(np.linalg.pinv(order_covariance(), 1e-9, hermitian=True), float)
+
+
+def _order_statistic(counts: Counts) -> float:
+    windows = int(counts.sum())
+    excess = counts - windows / _ORDERS
+    return max(0.0, float(excess @ _order_weights() @ excess)) / windows
+
+
+def _score_operm5(counts: Counts) -> list[Scores]:
+    statistics = np.array([_order_statistic(part) for part in counts])
+    return [Scores(statistics, _ORDER_DEGREES, counts.sum(axis=1) / _ORDERS)]
+
+
 def _judge_operm5(counts: Counts) -> list[Result]:
     """Null: independent integers. Statistic: a quadratic form in the counts of the 120 orderings.
 
     Its matrix is the weak inverse of their exact covariance, whose rank is 5! - 4! = 96, not the
     99 of Diehard's own program. Needs 100,000 integers.
     """
-    windows = int(counts.sum())
-    excess = counts - windows / _ORDERS
-    inverse = np.linalg.pinv(order_covariance(), 1e-9, hermitian=True)
-    statistic = max(0.0, float(excess @ inverse @ excess)) / windows
-    return [chi_square_result("diehard-operm5", windows, statistic, _ORDERS - _ORDERS // _WINDOW)]
+    windows, statistic = int(counts.sum()), _order_statistic(counts)
+    return [chi_square_result("diehard-operm5", windows, statistic, _ORDER_DEGREES)]
 
 
 def _runs(integers: Array) -> Counts:
-    """For each direction: the integers, and then the runs of at least 1, 2, and so on."""
+    """For each part and direction: the integers, and then the runs of at least 1, 2, and so on."""
     size, circle = len(integers), np.append(integers, integers[:_LONGEST_RUN])
-    sums = np.full((2, _LONGEST_RUN + 1), size)
-    for counts, onward in zip(
-        sums, (circle[1:] > circle[:-1], circle[1:] < circle[:-1]), strict=True
-    ):
+    sizes = [len(part) for part in split(integers, _LEAST_FOR_RUNS)]
+    sums = np.tile(np.array(sizes)[:, None, None], (2, _LONGEST_RUN + 1))
+    for direction, onward in enumerate((circle[1:] > circle[:-1], circle[1:] < circle[:-1])):
         running = ~onward[:size]
         for length in range(1, _LONGEST_RUN + 1):
-            counts[length] = np.count_nonzero(running)
+            parts = split(running, _LEAST_FOR_RUNS)
+            sums[:, direction, length] = [np.count_nonzero(part) for part in parts]
             if length < _LONGEST_RUN:
                 running &= onward[length : length + size]
     return sums
@@ -98,6 +118,24 @@ def run_moments() -> tuple[Floats, Floats]:
     return means, together + after + after.T
 
 
+def _run_statistic(counts: Counts) -> tuple[float, int]:
+    """For one direction, with its degrees of freedom."""
+    size = int(counts[0])
+    classes = max(
+        k
+        for k in range(1, _LONGEST_RUN + 1)
+        if size * (k + 1) >= _LONG_RUNS * math.factorial(k + 2)
+    )
+    means, covariance = run_moments()
+    excess = (counts[1:] - size * means)[:classes]
+    return float(excess @ np.linalg.solve(covariance[:classes, :classes], excess)) / size, classes
+
+
+def _score_runs(sums: Counts) -> list[Scores]:
+    figures = np.array([[_run_statistic(counts) for counts in part] for part in sums])
+    return [Scores(figures[..., 0], figures[..., 1], _LONG_RUNS)]
+
+
 def _judge_runs(sums: Counts) -> list[Result]:
     """Null: independent integers. Statistic: a quadratic form in the numbers of runs by length.
 
@@ -105,32 +143,25 @@ def _judge_runs(sums: Counts) -> list[Result]:
     runs that outlast the last class, so in short data there are fewer classes than six: enough to
     expect 400 such runs. Needs 60,000 integers.
     """
-    size = int(sums[0, 0])
-    classes = max(
-        k for k in range(1, _LONGEST_RUN + 1) if size * (k + 1) >= 400 * math.factorial(k + 2)
-    )
-    means, covariance = run_moments()
-    results = []
-    for direction, counts in zip(("up", "down"), sums, strict=True):
-        excess = (counts[1:] - size * means)[:classes]
-        statistic = float(excess @ np.linalg.solve(covariance[:classes, :classes], excess)) / size
-        results.append(
-            about(chi_square_result("diehard-runs", size, statistic, classes), direction)
-        )
-    return results
+    return [
+        about(chi_square_result("diehard-runs", int(counts[0]), *_run_statistic(counts)), direction)
+        for direction, counts in zip(("up", "down"), sums, strict=True)
+    ]
 
 
 OPERM5 = DiehardTest(
     "diehard-operm5",
     "Five successive words do not fall in every order equally often",
-    100_000,
+    _LEAST_FOR_ORDERS,
     _operm5,
     _judge_operm5,
+    _score_operm5,
 )
 RUNS = DiehardTest(
     "diehard-runs",
     "Rising or falling runs of words have the wrong lengths",
-    60_000,
+    _LEAST_FOR_RUNS,
     _runs,
     _judge_runs,
+    _score_runs,
 )

@@ -6,23 +6,28 @@ from scipy import special
 from rng.arrays import Array, Counts, Floats
 from rng.jit import kernel
 from rng.raw.diehard.trial import DiehardTest
+from rng.raw.parts import pearson_by_part, squared_deviates
 from rng.raw.pooling import about
 from rng.stats.frequency import chi_square, hit_count
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
 _START, _FEWEST_STEPS, _MOST_STEPS = (1 << 31) - 1, 6, 48
 _MOST_THROWS, _WIN_CHANCE = 21, 244 / 495
+_LEAST_FOR_SQUEEZE, _LEAST_FOR_CRAPS = 24_000, 10_000
 
 
 @kernel
 def _squeeze(integers: Array) -> Counts:
-    counts = np.zeros(_MOST_STEPS - _FEWEST_STEPS + 1, np.int64)
+    """The games by the part in which they end, and by their number of steps."""
+    parts = max(1, len(integers) // _LEAST_FOR_SQUEEZE)
+    counts = np.zeros((parts, _MOST_STEPS - _FEWEST_STEPS + 1), np.int64)
     left, steps = _START, 0
-    for integer in integers:
-        left = (left * integer >> 32) + 1
+    for i in range(len(integers)):
+        left = (left * integers[i] >> 32) + 1
         steps += 1
         if left == 1 or steps == _MOST_STEPS:
-            counts[max(0, steps - _FEWEST_STEPS)] += 1
+            counts[i * parts // len(integers), max(0, steps - _FEWEST_STEPS)] += 1
             left, steps = _START, 0
     return counts
 
@@ -54,8 +59,9 @@ def _judge_squeeze(counts: Counts) -> list[Result]:
 
 @kernel
 def _craps(integers: Array) -> Counts:
-    """The wins, and then the games by their number of throws."""
-    counts = np.zeros(_MOST_THROWS + 1, np.int64)
+    """By the part in which a game ends: the wins, and then the games by their number of throws."""
+    parts = max(1, len(integers) // _LEAST_FOR_CRAPS)
+    counts = np.zeros((parts, _MOST_THROWS + 1), np.int64)
     point = throws = 0
     for i in range(len(integers) // 2):
         total = 2 + (6 * integers[2 * i] >> 32) + (6 * integers[2 * i + 1] >> 32)
@@ -65,8 +71,9 @@ def _craps(integers: Array) -> Counts:
         else:
             won, lost = total == point, total == 7
         if won or lost:
-            counts[0] += won
-            counts[min(throws, _MOST_THROWS)] += 1
+            part = 2 * i * parts // len(integers)
+            counts[part, 0] += won
+            counts[part, min(throws, _MOST_THROWS)] += 1
             throws = 0
     return counts
 
@@ -76,6 +83,15 @@ def throw_chances() -> Floats:
     ends = point + 6 / 36
     later = [float(point @ ((1 - ends) ** misses * ends)) for misses in range(_MOST_THROWS - 2)]
     return np.array([1 / 3, *later, 2 / 3 - sum(later)])
+
+
+def _score_craps(counts: Counts) -> list[Scores]:
+    wins, throws = counts[:, 0], counts[:, 1:]
+    expected = throws.sum(axis=1).clip(1) * _WIN_CHANCE
+    return [
+        squared_deviates(wins, expected, expected * (1 - _WIN_CHANCE)),
+        pearson_by_part(throws, throw_chances()),
+    ]
 
 
 def _judge_craps(sums: Counts) -> list[Result]:
@@ -93,14 +109,16 @@ def _judge_craps(sums: Counts) -> list[Result]:
 SQUEEZE = DiehardTest(
     "diehard-squeeze",
     "Products of successive words shrink too fast or too slowly",
-    24_000,
+    _LEAST_FOR_SQUEEZE,
     _squeeze,
     _judge_squeeze,
+    lambda counts: [pearson_by_part(counts, squeeze_chances())],
 )
 CRAPS = DiehardTest(
     "diehard-craps",
     "Games of craps played with the words do not go as they should",
-    10_000,
+    _LEAST_FOR_CRAPS,
     _craps,
     _judge_craps,
+    _score_craps,
 )

@@ -7,11 +7,13 @@ import numpy as np
 from rng.arrays import Array, Counts, Floats
 from rng.jit import index, kernel
 from rng.raw.diehard.trial import DiehardTest, trials
+from rng.raw.parts import pearson_by_part, split, squared_totals
 from rng.raw.pooling import UNIT, about, fisher_result, mean_result
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
-_BIRTHDAYS, _DAYS = 512, 1 << 24
+_BIRTHDAYS, _DAYS, _LEAST_YEARS = 512, 1 << 24, 100
 REPEAT_CHANCES = np.array([1356090, 2726105, 2725322, 1801311, 889912, 347467, 153793]) / 1e7
 _ATTEMPTS, _LOT = 12_000, 100
 PARKED_MEAN, PARKED_DEVIATION = 3523.26, 21.82
@@ -29,8 +31,12 @@ def repeated_spacings(days: Array) -> Counts:
 
 
 def _birthdays(integers: Array) -> Counts:
-    years = trials(integers, _BIRTHDAYS)
-    return np.stack([repeated_spacings(years & _DAYS - 1), repeated_spacings(years >> 8)])
+    return np.array(
+        [
+            [repeated_spacings(years & _DAYS - 1), repeated_spacings(years >> 8)]
+            for years in split(trials(integers, _BIRTHDAYS), _LEAST_YEARS)
+        ]
+    )
 
 
 def _judge_birthdays(sums: Counts) -> list[Result]:
@@ -66,8 +72,7 @@ def park(attempts: Array) -> int:
 
 
 def _parking_lot(integers: Array) -> Counts:
-    parked = [park(attempts) for attempts in trials(integers, 2 * _ATTEMPTS)]
-    return np.array([len(parked), sum(parked)])
+    return np.array([(1, park(attempts)) for attempts in trials(integers, 2 * _ATTEMPTS)])
 
 
 def _judge_parking_lot(sums: Counts) -> list[Result]:
@@ -119,10 +124,17 @@ def closer_pairs(integers: Array, count: int, dimensions: int) -> Floats:
 
 
 def _nearest(integers: Array, count: int, dimensions: int) -> Counts:
-    """The scatters, and the sums of their negated log p-values: too far apart, and too close."""
+    """For each scatter: 1, and its negated log p-values for too far apart and for too close."""
     pairs = closer_pairs(integers, count, dimensions)
-    logs = np.array([pairs.sum(), -np.log(-np.expm1(-pairs)).sum()])
-    return np.append(len(pairs), (UNIT * logs).astype(np.int64))
+    logs = np.column_stack([pairs, -np.log(-np.expm1(-pairs))])
+    # Rounding the running sums keeps the rounding errors from adding up.
+    units = np.diff((UNIT * logs.cumsum(axis=0)).astype(np.int64), axis=0, prepend=0)
+    return np.column_stack([np.ones(len(pairs), np.int64), units])
+
+
+def _score_nearest(rows: Counts, count: int) -> list[Scores]:
+    """Twice a sum of exponentials is a chi-square, with two degrees for each."""
+    return [Scores(2 * rows[:, 1] / UNIT, (2 * rows[:, 0]).astype(float), count)]
 
 
 def _judge_nearest(test: str, sums: Counts) -> list[Result]:
@@ -141,9 +153,10 @@ def _judge_nearest(test: str, sums: Counts) -> list[Result]:
 BIRTHDAYS = DiehardTest(
     "diehard-birthdays",
     "The spacings between sorted words repeat too often or too seldom, as on a lattice",
-    100 * _BIRTHDAYS,
+    _LEAST_YEARS * _BIRTHDAYS,
     _birthdays,
     _judge_birthdays,
+    lambda counts: [pearson_by_part(counts, REPEAT_CHANCES)],
 )
 PARKING_LOT = DiehardTest(
     "diehard-parking-lot",
@@ -151,6 +164,7 @@ PARKING_LOT = DiehardTest(
     2 * _ATTEMPTS,
     _parking_lot,
     _judge_parking_lot,
+    lambda rows: [squared_totals(rows, PARKED_MEAN, PARKED_DEVIATION**2)],
 )
 MINIMUM_DISTANCE = DiehardTest(
     "diehard-minimum-distance",
@@ -158,6 +172,7 @@ MINIMUM_DISTANCE = DiehardTest(
     2 * _SQUARE_POINTS,
     lambda integers: _nearest(integers, _SQUARE_POINTS, 2),
     lambda sums: _judge_nearest("diehard-minimum-distance", sums),
+    lambda rows: _score_nearest(rows, _SQUARE_POINTS),
 )
 SPHERES = DiehardTest(
     "diehard-3d-spheres",
@@ -165,4 +180,5 @@ SPHERES = DiehardTest(
     3 * _CUBE_POINTS,
     lambda integers: _nearest(integers, _CUBE_POINTS, 3),
     lambda sums: _judge_nearest("diehard-3d-spheres", sums),
+    lambda rows: _score_nearest(rows, _CUBE_POINTS),
 )

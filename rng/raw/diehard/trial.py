@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rng.arrays import Array, Counts
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
 BYTE_NAMES = [f"bits {low}-{low + 7}" for low in range(0, 32, 8)]
 
@@ -15,10 +16,13 @@ class DiehardTest:
     sign: str
     """What a rejection says about the data."""
     least: int
-    """How many integers it needs."""
-    measure: Callable[[Array], Counts]
-    """From a stretch of integers to whole numbers, which are summed over all stretches."""
+    """How many integers it needs. Each part of a stretch holds about that many."""
+    by_part: Callable[[Array], Counts]
+    """From a stretch of integers to whole numbers for each of its parts."""
     judge: Callable[[Counts], list[Result]]
+    """From their sums over all parts of all stretches."""
+    score: Callable[[Counts], list[Scores]]
+    """Each part by itself."""
 
 
 def trials(integers: Array, size: int) -> Array:

@@ -5,20 +5,26 @@ import math
 import numpy as np
 from scipy import special
 
-from rng.arrays import Counts
+from rng.arrays import Array, Counts
 from rng.raw.nist.parameters import NistParameters
 from rng.raw.nist.sequence import BitSequence, Measured, NistTest, ones_by_block
+from rng.raw.parts import squared_deviates
 from rng.raw.pooling import UNIT, about, fisher_result
 from rng.stats import tails
 from rng.stats.frequency import hit_count
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
 _DIRECTIONS = ["forward", "reverse"]
 
 
 def _frequency(sequence: BitSequence) -> Measured:
     p = math.erfc(abs(sequence.walk.end) / math.sqrt(2 * sequence.length))
-    return [p], np.array([sequence.ones])
+    return [p], np.array([sequence.ones]), sequence.ones
+
+
+def _score_coins(heads: Array, tosses: int) -> Scores:
+    return squared_deviates(heads, tosses / 2, tosses / 4)
 
 
 def _judge_frequency(sums: Counts, sequences: int, given: NistParameters) -> list[Result]:
@@ -33,8 +39,15 @@ def _block_frequency(sequence: BitSequence) -> Measured:
     size = sequence.parameters.block_frequency_m
     blocks = sequence.length // size
     excess = 2 * ones_by_block(sequence.data, blocks, size) - size
-    squares = int(excess @ excess)
-    return [special.chdtrc(blocks, squares / size)], np.array([round(squares / size * 1024)])
+    statistic = int(excess @ excess) / size
+    return [special.chdtrc(blocks, statistic)], np.array([round(statistic * 1024)]), statistic
+
+
+def _score_block_frequency(statistics: Array, given: NistParameters) -> Scores:
+    """Scaled to the chi-square that has the exact mean and variance."""
+    size = given.block_frequency_m
+    scale = size / (size - 1)
+    return Scores(scale * statistics, scale * (given.sequence_length // size), size / 4)
 
 
 def _judge_block_frequency(sums: Counts, sequences: int, given: NistParameters) -> list[Result]:
@@ -60,7 +73,7 @@ def _runs(sequence: BitSequence) -> Measured:
     p, spread = 0.0, 2 * share * (1 - share)
     if abs(share - 0.5) <= 2 / math.sqrt(n):
         p = math.erfc(abs(changes + 1 - n * spread) / (spread * math.sqrt(2 * n)))
-    return [p], np.array([changes])
+    return [p], np.array([changes]), changes
 
 
 def _judge_runs(sums: Counts, sequences: int, given: NistParameters) -> list[Result]:
@@ -98,10 +111,20 @@ def reach_above(reach: int, n: int) -> float:
 def _cumulative_sums(sequence: BitSequence) -> Measured:
     end, highest, lowest = sequence.walk[:3]
     reaches = max(highest, -lowest), max(highest - end, end - lowest)
+    log_ps = np.array([reach_above(reach, sequence.length) for reach in reaches])
     return (
         [_sts_reach(reach, sequence.length) for reach in reaches],
-        np.array([int(-UNIT * reach_above(reach, sequence.length)) for reach in reaches]),
+        (-UNIT * log_ps).astype(np.int64),
+        log_ps,
     )
+
+
+def _score_cumulative_sums(log_ps: Array, given: NistParameters) -> Scores:
+    """Minus twice the logarithm of a uniform p-value is a chi-square with two degrees.
+
+    A reach is whole, which makes it about as coarse as a count that expects n / 50.
+    """
+    return Scores(-2 * log_ps, 2, given.sequence_length / 50)
 
 
 def _judge_cumulative_sums(sums: Counts, sequences: int, _: NistParameters) -> list[Result]:
@@ -122,6 +145,7 @@ FREQUENCY = NistTest(
     "Ones and zeros are not equally common",
     _frequency,
     _judge_frequency,
+    lambda ones, given: _score_coins(ones, given.sequence_length),
 )
 BLOCK_FREQUENCY = NistTest(
     "nist-block-frequency",
@@ -129,6 +153,7 @@ BLOCK_FREQUENCY = NistTest(
     "The share of ones varies too much from block to block",
     _block_frequency,
     _judge_block_frequency,
+    _score_block_frequency,
     shortest=lambda given: given.block_frequency_m,
 )
 CUMULATIVE_SUMS = NistTest(
@@ -137,6 +162,7 @@ CUMULATIVE_SUMS = NistTest(
     "Ones or zeros get too far ahead within a sequence",
     _cumulative_sums,
     _judge_cumulative_sums,
+    _score_cumulative_sums,
     labels=lambda _: _DIRECTIONS,
 )
 RUNS = NistTest(
@@ -145,4 +171,5 @@ RUNS = NistTest(
     "A bit repeats the one before it too often or too seldom",
     _runs,
     _judge_runs,
+    lambda changes, given: _score_coins(changes, given.sequence_length - 1),
 )

@@ -1,4 +1,4 @@
-"""The NIST tests on many sequences, each statistic pooled over them all."""
+"""The NIST tests on many sequences, each statistic pooled over them all and tested for spread."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,12 +9,14 @@ from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
 from rng.raw.bits import cut
 from rng.raw.nist import balance, excursions, linearity, patterns, spectrum, streaks, universal
-from rng.raw.nist.parameters import NistParameters
+from rng.raw.nist.parameters import STS_DEFAULTS, NistParameters
 from rng.raw.nist.sequence import BitSequence, NistTest
 from rng.raw.nist.summary import SummaryRow, bin_p_values, summary_row
+from rng.raw.parts import spread_flaw, telling
 from rng.raw.pooling import add, strongest_sign
 from rng.raw.words import Words, spread
 from rng.stats.result import Result
+from rng.stats.spread import judge_spread, tally_spread
 
 TESTS = (
     balance.FREQUENCY,
@@ -35,6 +37,7 @@ TESTS = (
 )
 """In the order of STS's report."""
 
+SPREAD = "nist-spread"
 MOST_LISTED = 50_000
 """Only so many sequences' own p-values are kept: 75 MB. The summary and verdict count them all."""
 _STRETCHES, _STRETCH_BITS = 8, 12_000_000
@@ -76,7 +79,8 @@ class Nist:
         return None
 
     def planned(self) -> dict[str, str | None]:
-        return {test.id: self._obstacle(test) for test in TESTS}
+        planned = {test.id: self._obstacle(test) for test in TESTS}
+        return planned | {SPREAD: planned[balance.FREQUENCY.id]}
 
     def coverage(self) -> str:
         if not self.sequences:
@@ -94,6 +98,30 @@ class Nist:
             sentence += f" P-values are listed for the first {MOST_LISTED:,} sequences."
         return sentence
 
+    def not_covered(self) -> list[str]:
+        sentences, read = [], self.sequences * self._length
+        left = self.words.total_bits - read
+        if not self.sampled:
+            sentences.append(
+                "Only the NIST tests were run. They pass some generators that can be predicted, "
+                "such as the Mersenne Twister, and some output that repeats."
+            )
+            if read and left > read / 100:
+                sentences.append(f"The last {left:,} bits fill no sequence, and were not tested.")
+        elif self.sequences < self._available and left > read / 100:
+            share = max(0.01, round(100 * read / self.words.total_bits, 2))
+            sentences.append(
+                f"The NIST tests read {share:.2g}% of the raw output, and the Diehard tests 32 MiB "
+                "at most. The rest had only the simpler tests over every word."
+            )
+        off = [test.id for test in TESTS if self._length < test.shortest(self.parameters)]
+        if off:
+            which = off[0] if len(off) == 1 else f"{len(off)} of the {len(TESTS)} NIST tests"
+            sentences.append(f"The chosen NIST parameters switched off {which}.")
+        elif self.parameters != STS_DEFAULTS:
+            sentences.append("NIST's default parameters were changed, which can weaken its tests.")
+        return sentences
+
     def pieces(self) -> Iterator[Piece]:
         """A piece's work is the number of its first sequence."""
         step, available = self._per_piece, self._available
@@ -110,12 +138,17 @@ class Nist:
         columns = [np.full((count, width), np.nan) for width in widths]
         running = [pair for pair in zip(TESTS, columns, strict=True) if not self._obstacle(pair[0])]
         sums: Tally = {}
+        figures: dict[str, list[Array | float]] = {test.id: [] for test, _ in running}
         for i in range(count):
             data = cut(stream, skipped + i * self._length, self._length)
             sequence = BitSequence(data, self._length, self.parameters)
             for test, p_values in running:
-                p_values[i], counts = test.measure(sequence)
+                p_values[i], counts, own = test.measure(sequence)
                 add(sums, {test.id: counts})
+                figures[test.id].append(own)
+        for test, _ in running:
+            scores = test.score(np.array(figures[test.id]), self.parameters)
+            sums[f"{test.id} spread"] = tally_spread(scores)
         return sums | {"p-values": np.hstack(columns)}
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
@@ -138,7 +171,13 @@ class Nist:
                 results.append(Result(test.id, self.words.total_bits, reason=reason))
             else:
                 results += test.judge(total[test.id], self.sequences, self.parameters)
-        return results
+        if reason := self.planned()[SPREAD]:
+            return [*results, Result(SPREAD, self.words.total_bits, reason=reason)]
+        return results + [
+            judge_spread(total[f"{test.id} spread"]).result(SPREAD, test.id)
+            for test in TESTS
+            if not self._obstacle(test)
+        ]
 
     def facts(self, total: Tally) -> list[Flaw]:
         return []
@@ -148,7 +187,13 @@ class Nist:
         # Every test here takes the bits to be fair, so a bias alone trips most of them.
         if bias := [result for result in rejected if result.id == balance.FREQUENCY.id]:
             return [strongest_sign(bias, signs, "biased-bits")]
-        return [strongest_sign(rejected, signs, "dependence")]
+        if first := telling(rejected, SPREAD):
+            test = next(test for test in TESTS if test.id == first.about)
+            found = judge_spread(total[f"{test.id} spread"])
+            subject = f"{test.id} {test.labels(self.parameters)[found.column]}".strip()
+            return [spread_flaw(found, subject, test.sign, "sequences")]
+        pooled = [result for result in rejected if result.id != SPREAD]
+        return [strongest_sign(pooled, signs, "dependence")]
 
     def _columns(self) -> list[tuple[str, str]]:
         return [(test.sts_name, label) for test in TESTS for label in test.labels(self.parameters)]

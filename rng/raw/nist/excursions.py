@@ -10,13 +10,14 @@ import math
 import numpy as np
 from scipy import special
 
-from rng.arrays import Counts, Floats
+from rng.arrays import Array, Counts, Floats
 from rng.raw.nist.parameters import NistParameters
 from rng.raw.nist.sequence import MOST_VISITS, REACH, BitSequence, Measured, NistTest, Walk
 from rng.raw.pooling import UNIT, about
 from rng.stats import tails
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result, too_few
+from rng.stats.spread import Scores
 
 _LEAST_CYCLES = 500
 _NEAR = np.array([state for state in range(-4, 5) if state])
@@ -57,8 +58,15 @@ def _excursions(sequence: BitSequence) -> Measured:
         pooled += np.rint(finished * UNIT).astype(np.int64)
         counts[np.arange(len(_NEAR)), np.minimum(so_far, MOST_VISITS)] += 1
     expected = _cycles(walk) * VISIT_CHANCES
-    p = special.chdtrc(MOST_VISITS, ((counts - expected) ** 2 / expected).sum(axis=1))
-    return p if _sts_applies(sequence) else p * np.nan, pooled
+    statistics = ((counts - expected) ** 2 / expected).sum(axis=1)
+    if not _sts_applies(sequence):
+        statistics *= np.nan
+    return special.chdtrc(MOST_VISITS, statistics), pooled, np.append(statistics, _cycles(walk))
+
+
+def _score_excursions(figures: Array, _: NistParameters) -> Scores:
+    statistics, cycles = figures[:, :-1], figures[:, -1:]
+    return Scores(statistics, MOST_VISITS, cycles * VISIT_CHANCES.min(axis=1))
 
 
 def _judge_excursions(sums: Counts, _: int, __: NistParameters) -> list[Result]:
@@ -80,7 +88,15 @@ def _variant(sequence: BitSequence) -> Measured:
     visits, cycles = walk.visits[_FAR + REACH], _cycles(walk)
     p = special.erfc(abs(visits - cycles) / np.sqrt(2 * cycles * (4 * abs(_FAR) - 2)))
     finished = visits + np.rint(_arrives(_FAR, walk.end) * 2 * abs(_FAR)).astype(np.int64)
-    return p if _sts_applies(sequence) else p * np.nan, np.append(finished, cycles)
+    figures = np.append(finished, cycles)
+    return p if _sts_applies(sequence) else p * np.nan, figures, figures
+
+
+def _score_variant(figures: Array, _: NistParameters) -> Scores:
+    """By the difference of binomials that `visits_apart` describes."""
+    visits, cycles, q = figures[:, :-1], figures[:, -1:], 1 / abs(2 * _FAR)
+    statistics = (visits - cycles) ** 2 * q / ((visits + cycles) * (1 - q))
+    return Scores(np.where(cycles >= _LEAST_CYCLES, statistics, np.nan), 1, cycles)
 
 
 def visits_apart(visits: int, cycles: int, state: int) -> float:
@@ -123,6 +139,7 @@ RANDOM_EXCURSIONS = NistTest(
     "The running sum of the bits does not wander as a random walk does",
     _excursions,
     _judge_excursions,
+    _score_excursions,
     shortest=lambda _: 100_000,
     labels=lambda _: [str(state) for state in _NEAR],
 )
@@ -132,6 +149,7 @@ RANDOM_EXCURSIONS_VARIANT = NistTest(
     "The running sum of the bits visits a value too often or too seldom",
     _variant,
     _judge_variant,
+    _score_variant,
     shortest=lambda _: 100_000,
     labels=lambda _: [str(state) for state in _FAR],
 )

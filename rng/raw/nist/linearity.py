@@ -7,6 +7,7 @@ from rng.jit import index, kernel
 from rng.raw.bits import WIDEST_FIELD, field
 from rng.raw.nist.parameters import NistParameters
 from rng.raw.nist.sequence import BitSequence, Measured, NistTest, sts_chi_square
+from rng.raw.parts import pearson_by_part
 from rng.raw.ranks import count_ranks, rank_chances
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
@@ -20,7 +21,7 @@ _LANES = 64
 def _rank(sequence: BitSequence) -> Measured:
     # The order of the bytes in a row only reorders columns, which leaves the rank alone.
     counts = count_ranks(sequence.data[: sequence.length // 32 * 4].view(np.uint32), 32, 3)
-    return [sts_chi_square(counts, _RANK_CHANCES)], counts
+    return [sts_chi_square(counts, _RANK_CHANCES)], counts, counts
 
 
 def _judge_rank(counts: Counts, _: int, __: NistParameters) -> list[Result]:
@@ -86,7 +87,7 @@ def _linear_complexity(sequence: BitSequence) -> Measured:
     size = sequence.parameters.linear_complexity_m
     excess = complexities(sequence.data, sequence.length // size, size) - (size + 1) // 2
     counts = np.bincount(np.clip(-excess if size % 2 else excess, -3, 3) + 3, minlength=7)
-    return [sts_chi_square(counts, _STS_COMPLEXITY_CHANCES)], counts
+    return [sts_chi_square(counts, _STS_COMPLEXITY_CHANCES)], counts, counts
 
 
 def _judge_linear_complexity(counts: Counts, _: int, __: NistParameters) -> list[Result]:
@@ -103,6 +104,7 @@ RANK = NistTest(
     "Groups of 32 bits are linearly dependent too often or too seldom",
     _rank,
     _judge_rank,
+    lambda counts, _: pearson_by_part(counts, _RANK_CHANCES),
     shortest=lambda _: 38 * 32 * 32,
 )
 LINEAR_COMPLEXITY = NistTest(
@@ -111,5 +113,6 @@ LINEAR_COMPLEXITY = NistTest(
     "The shift registers that produce the bits are not as long as chance would have them",
     _linear_complexity,
     _judge_linear_complexity,
+    lambda counts, _: pearson_by_part(counts, COMPLEXITY_CHANCES),
     shortest=lambda given: 200 * given.linear_complexity_m,
 )

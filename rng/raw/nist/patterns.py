@@ -13,6 +13,7 @@ from rng.raw.pooling import about, chi_square_result
 from rng.raw.tuples import good
 from rng.stats import tails
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
 _BLOCKS, _MOST_TEMPLATES = 8, 148
 
@@ -42,7 +43,24 @@ def _non_overlapping(sequence: BitSequence) -> Measured:
     )
     variance = size * chance * (1 - (2 * width - 1) * chance)
     statistics = ((hits - places * chance) ** 2).sum(axis=0) / variance
-    return special.chdtrc(_BLOCKS, statistics), hits.sum(axis=0)
+    return special.chdtrc(_BLOCKS, statistics), hits.sum(axis=0), statistics
+
+
+def _score_non_overlapping(statistics: Array, given: NistParameters) -> Scores:
+    """NIST's own statistic, which is the spread of a template's matches over eight blocks.
+
+    It is rescaled to the exact variance, from which STS's differs by the ends of a block.
+    """
+    width, size = given.non_overlapping_m, given.sequence_length // _BLOCKS
+    places, chance = size - width + 1, 0.5**width
+    variance = places * chance - _clashes(places, width) * chance**2
+    sts_variance = size * chance * (1 - (2 * width - 1) * chance)
+    return Scores(statistics * sts_variance / variance, _BLOCKS, variance)
+
+
+def _clashes(places: int, width: int) -> int:
+    """The ordered pairs of places at which two templates would share a bit."""
+    return places + 2 * sum(places - shift for shift in range(1, width))
 
 
 def _judge_non_overlapping(hits: Counts, sequences: int, given: NistParameters) -> list[Result]:
@@ -53,7 +71,7 @@ def _judge_non_overlapping(hits: Counts, sequences: int, given: NistParameters) 
     """
     width, blocks = given.non_overlapping_m, sequences * _BLOCKS
     places = given.sequence_length // _BLOCKS - width + 1
-    clashes = places + 2 * sum(places - shift for shift in range(1, width))
+    clashes = _clashes(places, width)
     mean, trials = blocks * places / 2**width, round(blocks * places**2 / clashes)
     return [
         Result(
@@ -77,7 +95,15 @@ def _entropy_shortfall(counts: Array) -> float:
 def _approximate_entropy(sequence: BitSequence) -> Measured:
     width = sequence.parameters.approximate_entropy_m
     counts = sequence.patterns(width + 1)
-    return [special.chdtrc(2**width, _entropy_shortfall(counts))], counts
+    statistic = _entropy_shortfall(counts)
+    return [special.chdtrc(2**width, statistic)], counts, statistic
+
+
+def _score_approximate_entropy(statistics: Array, given: NistParameters) -> Scores:
+    """With the bias divided out, to the second order in the counts."""
+    contexts = 2**given.approximate_entropy_m
+    each = given.sequence_length / contexts
+    return Scores(statistics / (1 + 1 / (2 * each) + 7 / (6 * each**2)), contexts, each / 2)
 
 
 def _judge_approximate_entropy(counts: Counts, _: int, given: NistParameters) -> list[Result]:
@@ -101,7 +127,12 @@ def _serial(sequence: BitSequence) -> Measured:
         sums.append(float(exact @ exact) * len(shorter) / sequence.length)
         shorter = shorter[::2] + shorter[1::2]
     statistics = np.maximum(0, [sums[0] - sums[1], math.fsum([sums[0], -2 * sums[1], sums[2]])])
-    return special.chdtrc([2 ** (width - 1), 2 ** (width - 2)], statistics), counts
+    return special.chdtrc([2 ** (width - 1), 2 ** (width - 2)], statistics), counts, statistics
+
+
+def _score_serial(statistics: Array, given: NistParameters) -> Scores:
+    patterns = 2**given.serial_m
+    return Scores(statistics, patterns / np.array([2, 4]), given.sequence_length / patterns)
 
 
 def _judge_serial(counts: Counts, _: int, given: NistParameters) -> list[Result]:
@@ -122,6 +153,7 @@ NON_OVERLAPPING_TEMPLATE = NistTest(
     "A pattern of bits is too common or too rare",
     _non_overlapping,
     _judge_non_overlapping,
+    _score_non_overlapping,
     shortest=lambda given: _BLOCKS * max(1000, 1 << given.non_overlapping_m),
     labels=_template_names,
 )
@@ -131,6 +163,7 @@ APPROXIMATE_ENTROPY = NistTest(
     "The bits before a bit help to guess it",
     _approximate_entropy,
     _judge_approximate_entropy,
+    _score_approximate_entropy,
     shortest=lambda given: 1 << given.approximate_entropy_m + 6,
 )
 SERIAL = NistTest(
@@ -139,6 +172,7 @@ SERIAL = NistTest(
     "Patterns of bits are not equally common",
     _serial,
     _judge_serial,
+    _score_serial,
     shortest=lambda given: 1 << given.serial_m + 3,
     labels=lambda _: ["p1", "p2"],
 )

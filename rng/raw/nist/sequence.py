@@ -13,6 +13,7 @@ from rng.lazy import lazy
 from rng.raw.bits import WIDEST_FIELD, field, ones_in
 from rng.raw.nist.parameters import NistParameters
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
 REACH = 9
 """The excursion tests watch states this far from zero."""
@@ -69,8 +70,9 @@ class BitSequence:
         return counts
 
 
-Measured: TypeAlias = tuple[list[float] | Floats, Array]
-"""STS's p-values for one sequence, and whole numbers to be summed over all sequences."""
+Measured: TypeAlias = tuple[list[float] | Floats, Array, Array | float]
+"""STS's p-values for one sequence, whole numbers to be summed over all sequences, and the figures
+from which the sequence is scored by itself."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,8 @@ class NistTest:
     measure: Callable[[BitSequence], Measured]
     judge: Callable[[Counts, int, NistParameters], list[Result]]
     """From the sums, and the number of sequences."""
+    score: Callable[[Array, NistParameters], Scores]
+    """From each sequence's own figures, with a column for each label."""
     shortest: Callable[[NistParameters], int] = lambda _: 100
     """The least sequence length."""
     labels: Callable[[NistParameters], list[str]] = lambda _: [""]

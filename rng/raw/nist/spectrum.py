@@ -10,6 +10,7 @@ from rng.arrays import Array, Bytes, Counts
 from rng.jit import index, kernel
 from rng.raw.nist.parameters import NistParameters
 from rng.raw.nist.sequence import BitSequence, Measured, NistTest
+from rng.raw.parts import squared_deviates
 from rng.raw.pooling import mean_result
 from rng.stats.result import Result
 
@@ -89,7 +90,7 @@ def _spectrum(sequence: BitSequence) -> Measured:
     n = sequence.length
     quiet = quiet_frequencies(sequence.data, n)
     deviation = (quiet - 0.95 * n / 2) / math.sqrt(n * 0.95 * 0.05 / 4)
-    return [math.erfc(abs(deviation) / math.sqrt(2))], np.array([quiet])
+    return [math.erfc(abs(deviation) / math.sqrt(2))], np.array([quiet]), quiet
 
 
 def quiet_moments(n: int) -> tuple[float, float]:
@@ -122,5 +123,6 @@ DFT = NistTest(
     "The bits have periodic features",
     _spectrum,
     _judge_spectrum,
+    lambda quiet, given: squared_deviates(quiet, *quiet_moments(given.sequence_length)),
     shortest=lambda _: 1000,
 )

@@ -10,6 +10,7 @@ from rng.jit import kernel
 from rng.raw.bits import WIDEST_FIELD, field, ones_in
 from rng.raw.nist.parameters import NistParameters
 from rng.raw.nist.sequence import BitSequence, Measured, NistTest, sts_chi_square
+from rng.raw.parts import pearson_by_part
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
 
@@ -29,6 +30,7 @@ def _layout(length: int) -> tuple[int, int, list[float]]:
     return 10_000, 10, [0.0882, 0.2092, 0.2483, 0.1933, 0.1208, 0.0675, 0.0727]
 
 
+@cache
 def longest_run_chances(length: int) -> Floats:
     size, first, classes = _layout(length)
     at_most = []
@@ -60,7 +62,7 @@ def _count_longest(data: Bytes, blocks: int, size: int, first: int, classes: int
 def _longest_run(sequence: BitSequence) -> Measured:
     size, first, chances = _layout(sequence.length)
     counts = _count_longest(sequence.data, sequence.length // size, size, first, len(chances))
-    return [sts_chi_square(counts, np.array(chances))], counts
+    return [sts_chi_square(counts, np.array(chances))], counts, counts
 
 
 def _judge_longest_run(counts: Counts, _: int, given: NistParameters) -> list[Result]:
@@ -111,7 +113,7 @@ def _count_matches(data: Bytes, blocks: int, width: int) -> Counts:
 def _overlapping(sequence: BitSequence) -> Measured:
     width = sequence.parameters.overlapping_m
     counts = _count_matches(sequence.data, sequence.length // _BLOCK, width)
-    return [sts_chi_square(counts, _sts_match_chances(width))], counts
+    return [sts_chi_square(counts, _sts_match_chances(width))], counts, counts
 
 
 def _judge_overlapping(counts: Counts, _: int, given: NistParameters) -> list[Result]:
@@ -129,6 +131,7 @@ LONGEST_RUN = NistTest(
     "The longest runs of ones are too long or too short",
     _longest_run,
     _judge_longest_run,
+    lambda counts, given: pearson_by_part(counts, longest_run_chances(given.sequence_length)),
     shortest=lambda _: 128,
 )
 OVERLAPPING_TEMPLATE = NistTest(
@@ -137,5 +140,6 @@ OVERLAPPING_TEMPLATE = NistTest(
     "Long runs of ones are too common or too rare",
     _overlapping,
     _judge_overlapping,
+    lambda counts, given: pearson_by_part(counts, match_chances(given.overlapping_m)),
     shortest=lambda _: _BLOCK,
 )

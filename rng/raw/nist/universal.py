@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rng.arrays import Bytes, Counts, Floats
+from rng.arrays import Array, Bytes, Counts, Floats
 from rng.jit import index, kernel
 from rng.raw.bits import field
 from rng.raw.nist.parameters import NistParameters
 from rng.raw.nist.sequence import BitSequence, Measured, NistTest
 from rng.raw.pooling import mean_result
 from rng.stats.result import Result
+from rng.stats.spread import Scores
 
 _STEPS_PER_BIT = 1024
 
@@ -71,7 +72,7 @@ def _universal(sequence: BitSequence) -> Measured:
     factor = 0.7 - 0.8 / width + (4 + 32 / width) * scored ** (-3 / width) / 15
     deviation = factor * math.sqrt(constants.sts_variance / scored)
     p = math.erfc(abs(total / scored - constants.sts_mean) / (math.sqrt(2) * deviation))
-    return [p], np.array([round(total * _STEPS_PER_BIT)])
+    return [p], np.array([round(total * _STEPS_PER_BIT)]), total / scored
 
 
 def score_moments(length: int) -> tuple[float, float]:
@@ -82,6 +83,11 @@ def score_moments(length: int) -> tuple[float, float]:
     mean = float(chances @ logarithms)
     dependence = _BY_WIDTH[width].d + _BY_WIDTH[width].e * 2**width / scored
     return mean, dependence * float(chances @ (logarithms - mean) ** 2) / scored
+
+
+def _score_universal(means: Array, given: NistParameters) -> Scores:
+    mean, variance = score_moments(given.sequence_length)
+    return Scores((means - mean) ** 2 / variance, 1, _layout(given.sequence_length)[2])
 
 
 def _judge_universal(sums: Counts, sequences: int, given: NistParameters) -> list[Result]:
@@ -100,5 +106,6 @@ UNIVERSAL = NistTest(
     "Blocks of bits come back too soon or too regularly",
     _universal,
     _judge_universal,
+    _score_universal,
     shortest=lambda _: _shortest(min(_BY_WIDTH)),
 )

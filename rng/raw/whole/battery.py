@@ -7,12 +7,17 @@ import numpy as np
 
 from rng.arrays import Array, Counts
 from rng.battery import Flaw, Piece, Tally
-from rng.raw.pooling import add
-from rng.raw.whole import frequencies, succession
-from rng.raw.whole.diagnosis import diagnose
+from rng.raw.parts import spread_flaw
+from rng.raw.pooling import add, worst
+from rng.raw.whole import frequencies, scoring, succession, swings
+from rng.raw.whole.diagnosis import SIGNS, diagnose
 from rng.raw.whole.frequencies import PARTS
 from rng.raw.words import Words
 from rng.stats.result import Result, too_few
+from rng.stats.spread import judge_spread
+
+SPREAD = "word-spread"
+_SIGNS = SIGNS | {"byte-frequency": "Some values of a byte are too common or too rare"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class EveryWord:
             "word-gaps": succession.LEAST_FOR_GAPS * unit,
             "hamming-weights": succession.LEAST_FOR_WEIGHTS * unit,
             "word-drift": frequencies.LEAST_FOR_DRIFT * bits,
+            SPREAD: 2 * frequencies.PART_FOR_PAIRS * 8,
+            swings.TEST: swings.LEAST_BLOCKS * swings.BLOCK_BYTES // self.words.size * bits,
         }
         return {
             test: too_few(test, have, need, "bits") if have < need else None
@@ -61,22 +68,38 @@ class EveryWord:
         bits = self.words.bits
         tally: Tally = {"ones": np.zeros((PARTS, bits), np.int64)}
         edges = [max(0, edge - piece.start) for edge in self._edges]
+        by_part = []
         for part in range(PARTS):
             if len(stretch := rows[edges[part] : edges[part + 1]]):
-                counts = frequencies.count_bytes(stretch)
+                by_part.append(frequencies.count_bytes(stretch))
+                counts = by_part[-1].sum(axis=0, dtype=np.int64)
                 tally["ones"][part] = frequencies.ones_by_bit(counts, bits)
                 add(tally, {"bytes": counts})
         stream = self.words.stream(rows)[: len(rows) * bits // 8]
         if len(stream):
             units = rows if bits == self._unit else stream
-            tally["pairs"] = frequencies.count_pairs(stream).reshape(256, 256)
+            pairs = frequencies.count_pairs(stream)
+            gaps = succession.count_gaps(units, self._unit)
+            weights = succession.count_weights(units, self._unit)
+            tally["pairs"] = pairs.sum(axis=0, dtype=np.uint32)
             tally["ends"] = stream[[0, -1]]
-            tally["gaps"] = succession.count_gaps(units, self._unit)
-            tally["weights"] = succession.count_weights(units, self._unit)
-        return tally
+            tally["gaps"] = gaps.sum(axis=0)
+            tally["weights"] = weights.sum(axis=0, dtype=np.int64)
+            if not self._shortfalls()[SPREAD]:
+                tally |= {
+                    "byte-frequency spread": scoring.bytes_spread(np.vstack(by_part), bits),
+                    "byte-pairs spread": scoring.pairs_spread(pairs, tally["pairs"]),
+                    "word-gaps spread": scoring.gaps_spread(gaps),
+                    "hamming-weights spread": scoring.weights_spread(weights, self._unit),
+                }
+        return tally | swings.tally_swings(self.words, piece.start, rows)
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
-        add(total, {name: counts for name, counts in tally.items() if name != "ends"})
+        add(total, {name: tally[name] for name in tally if name not in ("ends", swings.PEAKS)})
+        peaks = tally[swings.PEAKS]
+        total[swings.PEAKS] = swings.further_peaks(
+            self.words, total.get(swings.PEAKS, peaks), peaks
+        )
         if "ends" in tally:
             first, last = tally["ends"]
             if "ends" in total:
@@ -111,6 +134,10 @@ class EveryWord:
                 return succession.gaps(total["gaps"])
             case "hamming-weights":
                 return succession.hamming_weights(total["weights"], self._unit)
+            case "word-spread":
+                return [judge_spread(total[f"{each} spread"]).result(test, each) for each in _SIGNS]
+            case "word-swings":
+                return swings.swings(self.words, total)
             case _:
                 return frequencies.drift(total["ones"], np.diff(self._edges))
 
@@ -124,4 +151,11 @@ class EveryWord:
         return []
 
     def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
-        return diagnose(rejected, total["ones"], np.diff(self._edges), self._tables(total))
+        # A steady defect moves every part too, and the pooled tests describe it better.
+        if pooled := [result for result in rejected if result.id not in (SPREAD, swings.TEST)]:
+            return diagnose(pooled, total["ones"], np.diff(self._edges), self._tables(total))
+        first = worst(rejected)
+        if first.id == swings.TEST:
+            return [swings.swing_flaw(self.words, total, first)]
+        test = first.about or ""
+        return [spread_flaw(judge_spread(total[f"{test} spread"]), test, _SIGNS[test])]

@@ -8,7 +8,7 @@ from rng.raw.pooling import evidence, strongest_sign, worst
 from rng.raw.whole.frequencies import PARTS, least_steady_bit
 from rng.stats.result import Result
 
-_SIGNS = {
+SIGNS = {
     "byte-pairs": "A byte helps to guess the next",
     "word-gaps": "Words with four given bits at zero come back at the wrong intervals",
     "hamming-weights": "The numbers of ones in successive words depend on each other",
@@ -93,8 +93,8 @@ def diagnose(
         flaws.append(_uneven(worst(uneven), tables[worst(uneven).about or ""]))
     if drifting := of("word-drift"):
         flaws.append(_trend(worst(drifting), ones, sizes))
-    if not flaws and (dependent := of(*_SIGNS)):
-        flaws.append(strongest_sign(dependent, _SIGNS, "dependence"))
+    if not flaws and (dependent := of(*SIGNS)):
+        flaws.append(strongest_sign(dependent, SIGNS, "dependence"))
     if even := of("too-even"):
         message = "Values are more evenly spread than chance allows, as a counter's are"
         flaws.append(Flaw("too-even", f"{message} ({evidence(worst(even))})."))

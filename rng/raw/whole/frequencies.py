@@ -17,32 +17,52 @@ PARTS = 32
 LEAST_FOR_BITS, LEAST_FOR_DRIFT = 100, 1000 * PARTS
 LEAST_FOR_BYTES, LEAST_FOR_PAIRS = 20 * 256, 10 * 256**2
 
+_PART_FOR_BYTES, PART_FOR_PAIRS = 1 << 14, 1 << 20
+"""The words, and the bytes, in each of the parts that are scored by themselves."""
+
 _BITS_OF_BYTE = np.arange(256)[:, None] >> np.arange(8) & 1
 _EVEN = np.full(256, 1 / 256)
 
 
-def count_bytes(rows: Array) -> Counts:
-    """For each byte of a word, lowest first, how often it takes each value."""
-    by_place = _count_bytes(rows.view(np.uint8)).reshape(-1, rows.itemsize, 256)
-    return np.asarray(by_place.sum(axis=0), np.int64)
+def count_bytes(rows: Array) -> Array:
+    """For each part, and each byte of a word, lowest first: how often it takes each value."""
+    return _count_bytes(rows.view(np.uint8), rows.itemsize, max(1, len(rows) // _PART_FOR_BYTES))
 
 
 @kernel
-def _count_bytes(data: Bytes) -> Array:
-    counts = np.zeros((8, 256), np.uint32)
-    for at in range(len(data) // 8):
-        word = load(data, 8 * at, np.int64)
+def _count_bytes(whole: Bytes, size: int, parts: int) -> Array:
+    """Counts by place in eight bytes at a time, and then folds those into the places of a word."""
+    by_part, counts = np.zeros((parts, size, 256), np.uint32), np.zeros((8, 256), np.uint32)
+    words = len(whole) // size
+    for part in range(parts):
+        data = whole[part * words // parts * size : (part + 1) * words // parts * size]
+        for at in range(len(data) // 8):
+            word = load(data, 8 * at, np.int64)
+            for place in range(8):
+                counts[place, index(word >> 8 * place & 255)] += 1
+        for at in range(len(data) // 8 * 8, len(data)):
+            counts[at % 8, data[at]] += 1
         for place in range(8):
-            counts[place, index(word >> 8 * place & 255)] += 1
-    for at in range(len(data) // 8 * 8, len(data)):
-        counts[at % 8, data[at]] += 1
-    return counts
+            sums = by_part[part, place % size]
+            for value in range(256):
+                sums[value] += counts[place, value]
+                counts[place, value] = 0
+    return by_part
+
+
+def count_pairs(data: Bytes) -> Array:
+    """Of neighbouring bytes: by the part in which the first lies, the second, and the first."""
+    parts = max(1, len(data) // PART_FOR_PAIRS)
+    counts = np.zeros((parts, 1 << 16), np.uint32)
+    for part in range(parts):
+        start, stop = part * len(data) // parts, (part + 1) * len(data) // parts
+        _count_pairs(data[start : stop + 1], counts[part])
+    return counts.reshape(parts, 256, 256)
 
 
 @kernel
-def count_pairs(data: Bytes) -> Array:
-    """Of neighbouring bytes, at 256 times the second plus the first."""
-    counts = np.zeros(1 << 16, np.uint32)
+def _count_pairs(data: Bytes, counts: Array) -> None:
+    """Adds each pair of neighbouring bytes, at 256 times the second plus the first."""
     fours = max(0, len(data) - 4) // 4
     for at in range(fours):
         word = load(data, 4 * at, np.int64)
@@ -50,7 +70,6 @@ def count_pairs(data: Bytes) -> Array:
             counts[index(word >> 8 * place & 0xFFFF)] += 1
     for at in range(4 * fours, len(data) - 1):
         counts[load(data, at, np.uint16)] += 1
-    return counts
 
 
 def ones_by_bit(byte_counts: Counts, bits: int) -> Counts:

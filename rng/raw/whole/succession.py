@@ -8,23 +8,25 @@ from rng.arrays import Array, Bytes, Counts, Floats
 from rng.jit import index, kernel
 from rng.raw.bits import ones_in
 from rng.raw.pooling import about, chi_square_result
-from rng.raw.tuples import count_tuples, good
+from rng.raw.tuples import good, tuples_by_part
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
 
 LEAST_FOR_GAPS, LEAST_FOR_WEIGHTS = 16_000, 4000
 _LONGEST_GAP, _LONGEST_TUPLE, _LEAST_EXPECTED = 160, 7, 50
+_PART_FOR_GAPS, _PART_FOR_WEIGHTS = 1 << 16, 1 << 18
+"""The words in each of the parts that are scored by themselves."""
+GAP_CHANCES = -np.diff((15 / 16) ** np.arange(_LONGEST_GAP + 1), append=0)
 
 
 def count_gaps(rows: Array, bits: int) -> Counts:
-    """By length, between words whose lowest four bits are zero; then the same for the highest."""
-    counts = []
+    """Gaps between words with four bits at zero: by part, lowest or highest bits, and length."""
+    counts, parts = [], max(1, len(rows) // _PART_FOR_GAPS)
     for mask in (15, 15 << bits - 4):
         hits = np.packbits(_is_clear(rows, rows.dtype.type(mask)), bitorder="little")
-        counts.append(
-            _count_gaps(np.append(hits, np.zeros(-len(hits) % 8, np.uint8)).view(np.int64))
-        )
-    return np.stack(counts)
+        hits = np.append(hits, np.zeros(-len(hits) % 8, np.uint8))
+        counts.append(_count_gaps(hits.view(np.int64), parts))
+    return np.stack(counts, axis=1)
 
 
 @kernel
@@ -36,16 +38,19 @@ def _is_clear(rows: Array, mask: Array) -> Array:
 
 
 @kernel
-def _count_gaps(hits: Counts) -> Counts:
-    counts = np.zeros(_LONGEST_GAP + 1, np.int64)
+def _count_gaps(hits: Counts, parts: int) -> Counts:
+    """The gaps between set bits, by the part in which they end and by their length."""
+    counts = np.zeros((parts, _LONGEST_GAP + 1), np.int64)
     start = 0
-    for i in range(len(hits)):
-        word = hits[i]
-        while word:
-            at = 64 * i + ones_in(~word & word - 1)
-            counts[index(min(at - start, _LONGEST_GAP))] += 1
-            start = at + 1
-            word &= word - 1
+    for part in range(parts):
+        row = counts[part]
+        for i in range(part * len(hits) // parts, (part + 1) * len(hits) // parts):
+            word = hits[index(i)]
+            while word:
+                at = 64 * i + ones_in(~word & word - 1)
+                row[index(min(at - start, _LONGEST_GAP))] += 1
+                start = at + 1
+                word &= word - 1
     return counts
 
 
@@ -55,9 +60,8 @@ def gaps(counts: Counts) -> list[Result]:
     The lengths are geometric (Knuth, The Art of Computer Programming, 3.3.2 D). Needs 1,000 gaps
     to be expected.
     """
-    at_least = (15 / 16) ** np.arange(_LONGEST_GAP + 1)
     return [
-        about(chi_square(lengths, -np.diff(at_least, append=0), "word-gaps"), name)
+        about(chi_square(lengths, GAP_CHANCES, "word-gaps"), name)
         for name, lengths in zip(("lowest 4 bits", "highest 4 bits"), counts, strict=True)
     ]
 
@@ -72,7 +76,9 @@ def weight_classes(bits: int) -> tuple[Bytes, Floats]:
 
 
 def count_weights(rows: Array, bits: int) -> Counts:
-    return count_tuples(_weigh(rows), weight_classes(bits)[0], _LONGEST_TUPLE)
+    """By part, and by the class of each of seven words in a row."""
+    parts = max(1, len(rows) // _PART_FOR_WEIGHTS)
+    return tuples_by_part(_weigh(rows), weight_classes(bits)[0], _LONGEST_TUPLE, parts)
 
 
 @kernel

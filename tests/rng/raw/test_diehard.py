@@ -15,6 +15,10 @@ from tests.raw_data import honest_words, rejected
 BY_ID = {test.id: test for test in TESTS}
 
 
+def sums_of(test, integers):
+    return test.by_part(integers).sum(axis=0, dtype=np.int64)
+
+
 def plain_rank(rows):
     basis = []
     for row in rows:
@@ -53,7 +57,7 @@ def test_orderings_are_counted_round_the_circle():
     integers = honest_words(3000)
     windows = np.lib.stride_tricks.sliding_window_view(np.append(integers, integers[:4]), 5)
     seen = Counter(map(tuple, windows.argsort().argsort().tolist()))
-    assert order.OPERM5.measure(integers).tolist() == [
+    assert sums_of(order.OPERM5, integers).tolist() == [
         seen[each] for each in itertools.permutations(range(5))
     ]
     assert np.linalg.matrix_rank(order.order_covariance(), 1e-9) == 96
@@ -66,7 +70,7 @@ def test_missing_words_are_those_of_a_plain_search():
     integers = honest_words(2**16 + 1)
     bits = np.unpackbits(integers.astype(">u4").view(np.uint8)).astype(int)
     words = sum(bits[i : i + 2**21] << 19 - i for i in range(20))
-    assert bitwise.BITSTREAM.measure(integers).tolist() == [
+    assert sums_of(bitwise.BITSTREAM, integers).tolist() == [
         1,
         (np.bincount(words, minlength=2**20) == 0).sum(),
     ]
@@ -128,7 +132,7 @@ def test_squeeze_is_played_as_described_and_its_chances_are_marsaglias():
         if k == 1 or steps == 48:
             games.append(max(steps, 6) - 6)
             k, steps = 2**31 - 1, 0
-    assert play.SQUEEZE.measure(integers).tolist() == np.bincount(games, minlength=43).tolist()
+    assert sums_of(play.SQUEEZE, integers).tolist() == np.bincount(games, minlength=43).tolist()
     published = [21.03, 57.79, 175.54, 467.32, 1107.83, 2367.84]
     assert play.squeeze_chances()[:6] * 1e6 == pytest.approx(published, abs=0.01)
 
@@ -136,7 +140,7 @@ def test_squeeze_is_played_as_described_and_its_chances_are_marsaglias():
 def test_runs_are_counted_plainly_and_their_covariance_is_knuths():
     integers = np.append(0, honest_words(20_000)).astype(np.uint32)
     lengths = np.diff([0, *np.flatnonzero(integers[1:] < integers[:-1]) + 1, len(integers)])
-    assert order.RUNS.measure(integers)[0, 1:].tolist() == [
+    assert sums_of(order.RUNS, integers)[0, 1:].tolist() == [
         (lengths >= k).sum() for k in range(1, 7)
     ]
     means, covariance = order.run_moments()
@@ -150,18 +154,18 @@ def test_runs_are_counted_plainly_and_their_covariance_is_knuths():
 def test_craps_is_played_by_the_rules():
     throws = [(3, 4), (1, 1), (2, 2), (5, 6), (1, 3), (4, 5), (6, 1), (4, 4)]
     integers = ((np.ravel(throws) - 0.5) / 6 * 2**32).astype(np.uint32)
-    assert play.CRAPS.measure(integers)[:5].tolist() == [2, 2, 1, 1, 0]
+    assert sums_of(play.CRAPS, integers)[:5].tolist() == [2, 2, 1, 1, 0]
     assert play.throw_chances() @ np.arange(1, 22) == pytest.approx(557 / 165, abs=0.005)
 
 
 def run(test, integers):
-    return BY_ID[test].judge(BY_ID[test].measure(integers))
+    return BY_ID[test].judge(sums_of(BY_ID[test], integers))
 
 
 @pytest.mark.parametrize("test", BY_ID)
 def test_the_least_honest_data_gives_honest_p_values_alone_and_pooled(test):
     least, judge = BY_ID[test].least, BY_ID[test].judge
-    sums = [BY_ID[test].measure(honest_words(least, seed=seed)) for seed in range(128)]
+    sums = [sums_of(BY_ID[test], honest_words(least, seed=seed)) for seed in range(128)]
     for results in zip(*map(judge, sums), strict=True):
         assert_honest(results)
     assert not rejected(judge(sum(sums)), level=1e-3)

@@ -53,7 +53,7 @@ def test_pairs_are_near_scipys_test_of_independence(rows, ours):
 
 def test_gaps_are_the_distances_between_hits(rows):
     for counts, nibbles in zip(
-        succession.count_gaps(rows, 32), (rows & 15, rows >> 28), strict=True
+        succession.count_gaps(rows, 32).sum(axis=0), (rows & 15, rows >> 28), strict=True
     ):
         lengths = np.diff(np.flatnonzero(nibbles == 0), prepend=-1) - 1
         assert counts.tolist() == np.bincount(np.minimum(lengths, 160), minlength=161).tolist()
@@ -102,7 +102,9 @@ def test_honest_words_give_honest_p_values(bits, count):
     runs = [by_name(honest_words(count, bits, seed), bits) for seed in range(100)]
     for name, first in runs[0].items():
         if first.log_p is not None:
-            assert_honest([run[name] for run in runs], uniform=name[1] != "least steady bit")
+            # The worst of many looks, times their number, is only a bound on the p-value.
+            bound = name[1] == "least steady bit" or name[0] == "word-swings"
+            assert_honest([run[name] for run in runs], uniform=not bound)
 
 
 def biased(rows, bit):

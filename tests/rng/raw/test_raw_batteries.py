@@ -14,8 +14,10 @@ from rng.raw import (
     ent_figures,
     nist_sequences,
     nist_summary,
+    not_covered,
 )
 from rng.raw.nist import battery as nist_battery
+from rng.raw.prediction import LaterPrediction
 from tests.raw_data import honest_bytes, honest_words, rejected, results_of, total_of
 from tests.reference import ROOT
 
@@ -44,8 +46,8 @@ def test_whole_bytes_stream_as_the_file_does(size, endian):
 def test_nist_and_diehard_see_only_the_stream(bits):
     rows = honest_words(8 * 700_000 // bits // 8 * 8, bits)
     data = Words(len(rows), bits).stream(rows)
-    ours = batteries(Words(len(rows), bits), "standard", SHORT)[1:]
-    theirs = batteries(Words(len(data), 8, "big"), "standard", SHORT)[1:]
+    ours = batteries(Words(len(rows), bits), "standard", SHORT)[1:3]
+    theirs = batteries(Words(len(data), 8, "big"), "standard", SHORT)[1:3]
     assert len(list(ours[0].pieces())) > 1
     assert [results_of(each, rows) for each in ours] == [results_of(each, data) for each in theirs]
 
@@ -85,6 +87,9 @@ def test_gross_failures_are_rejected_and_named(make, kind):
     for battery, total in zip(suite, totals, strict=True):
         results = battery.results(total)
         assert all(np.isfinite(r.statistic) for r in results if r.log_p is not None)
+        # A stuck bit is a bias, which prediction leaves to the other tests.
+        if isinstance(battery, LaterPrediction):
+            continue
         assert rejected(results)
         flaws += battery.explain(total, rejected(results))
         for result in rejected(results):
@@ -116,7 +121,7 @@ def test_a_sample_spans_a_large_file_in_small_pieces_that_never_overlap(bits):
     for battery in batteries(words, "standard") + batteries(words, "nist"):
         pieces = list(battery.pieces())
         ends = np.array([piece.start + piece.count for piece in pieces])
-        assert pieces[0].start == 0
+        assert pieces[0].start == 0 or isinstance(battery, LaterPrediction)
         assert words.count - 10**6 < ends[-1] <= words.count
         assert max(piece.count for piece in pieces) * words.size <= 2**24 + 16
         # A word that straddles two sequences is read by both pieces.
@@ -128,6 +133,24 @@ def test_coverage_says_what_a_sample_is():
         "The NIST tests read 96 of 8,589 sequences of 1,000,000 bits, spread over the file.",
         "The Diehard tests read 8,388,608 of 268,435,456 32-bit integers, spread over the file.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("size", "name", "given", "said"),
+    [
+        (12_000_000, "standard", {}, ["a few stretches"]),
+        (2**30, "standard", {}, ["NIST tests read 1.1%", "a few stretches"]),
+        (12_000_000, "nist", {}, ["Only the NIST"]),
+        (12_000_000, "nist", {"serial_m": 2}, ["Only the NIST", "parameters were changed"]),
+        (12_000_000, "nist", {"serial_m": 18}, ["Only the NIST", "switched off nist-serial"]),
+        (12_000_000, "nist", {"sequence_length": 2**25}, ["Only", "last 28,891,136", "changed"]),
+        (12_000_000, "standard", {"sequence_length": 100}, ["0.42%", "12 of the 15", "stretches"]),
+    ],
+)
+def test_what_was_left_unchecked_is_said(size, name, given, said):
+    sentences = not_covered(batteries(Words(size // 4, 32), name, NistParameters(**given)))
+    assert len(sentences) == len(said)
+    assert all(words in sentence for words, sentence in zip(said, sentences, strict=True))
 
 
 def test_the_summary_counts_sequences_that_are_too_many_to_list(monkeypatch):

@@ -1,6 +1,6 @@
 """The self-test's cases of raw output."""
 
-from certify.jobs.selftest import tampering
+from certify.jobs.selftest import raw_tampering, tampering
 from certify.jobs.selftest.cases.case import Defect, Honest, both, pass_needs
 from certify.jobs.selftest.trials import RawFile, Tamper, Trial
 from rng.stream import GENERATORS
@@ -22,6 +22,28 @@ def defects() -> list[Defect]:
         *_generators(),
         case("one word in 50 has its lowest bit set", tampering.leaning_bit, "biased-bits"),
         case("one word in 100 comes twice", tampering.sticky, "dependence"),
+        *_hidden_in_totals(),
+    ]
+
+
+def _hidden_in_totals() -> list[Defect]:
+    """Each is tried from the size, in megabytes, at which it starts to show."""
+    cases = [
+        ("runs swing from sequence to sequence", raw_tampering.swinging_runs, "dependence", 2),
+        ("two byte values take turns", raw_tampering.swinging_byte, "dependence", 5),
+        ("pairs of words rise and fall in turn", raw_tampering.swinging_order, "dependence", 2),
+        ("a bit leans each way in turn", raw_tampering.swinging_bit, "dependence", 0.1),
+        ("the top bit is kept in balance", raw_tampering.balanced_top_bit, "too-even", 0.5),
+        ("the top bit leans for 2,000 words", raw_tampering.brief_lean, "dependence", 10),
+        ("the top bit echoes 500 words later", raw_tampering.distant_echo, "dependence", 0.1),
+        ("the top bit leans towards bit 7", raw_tampering.tied_bits, "dependence", 0.1),
+        ("no word comes twice", raw_tampering.never_twice, "dependence", 2),
+        ("AES, and then the Mersenne Twister", raw_tampering.twister_later, "predictable", 2),
+    ]
+    most = pass_needs(RawFile())
+    return [
+        Defect(name, RawFile(tamper=tamper), (kind,), round(megabytes * 10**6), most)
+        for name, tamper, kind, megabytes in cases
     ]
 
 
