@@ -6,6 +6,7 @@ from dataclasses import replace
 from certify.jobs.examine import Examined
 from certify.verdict import Part
 from reports.results import Finding
+from rng import raw
 from rng.battery import Flaw
 from rng.stats.result import Result
 
@@ -67,4 +68,5 @@ def part_of(examined: Examined) -> Part:
         sample.shortfalls,
         vendors_generator=sample.reading.file is not None,
         kind=sample.reading.kind,
+        not_covered=raw.not_covered([each for each, *_ in batteries if sample.reading.file]),
     )
