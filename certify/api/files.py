@@ -23,7 +23,7 @@ class Arguments(Common, total=False):
     format: str | None
     bits: int | None
     endian: str | None
-    range: str | tuple[int, int] | None
+    range: str | tuple[int, int] | Sequence[str | tuple[int, int]] | None
     per_draw: int | None
     no_replacement: bool
     with_replacement: bool
@@ -86,10 +86,21 @@ def _flags(arguments: dict[str, Any]) -> dict[str, Any]:
         if key in Arguments.__annotations__
     }
     for key in ("range", "positions"):
-        if isinstance(flags[key], tuple | list):
-            flags[key] = "..".join(map(str, flags[key]))
+        flags[key] = _spans(flags[key])
     flags["columns"] = several(flags["columns"] or ()) or None
     return {key: value for key, value in flags.items() if value is not None and value is not False}
+
+
+def _spans(given: Any) -> Any:
+    """
+    >>> _spans((1, 6)), _spans([(0, 63), "0..71"])
+    ('1..6', '0..63,0..71')
+    """
+    if not isinstance(given, tuple | list):
+        return given
+    if all(isinstance(each, tuple | list) or ".." in str(each) for each in given):
+        return ",".join(map(_spans, given))
+    return "..".join(map(str, given))
 
 
 def _nist(settings: Mapping[str, Any]) -> NistParameters:

@@ -19,7 +19,10 @@ def verify(
         ),
     ] = None,
     values: Annotated[
-        str | None, text_option("--range", "LO..HI", "The values that can occur, ends included.")
+        list[str] | None,
+        text_option(
+            "--range", "LO..HI", "The values that can occur, ends included. Or one for each column."
+        ),
     ] = None,
     per_draw: Annotated[int | None, text_option("--per-draw", "K", "Values in a draw.")] = None,
     no_replacement: Annotated[
@@ -77,7 +80,7 @@ def verify(
         certify.verify,
         as_json,
         files or (),
-        range=values,
+        range=",".join(values) if values else None,
         per_draw=per_draw,
         no_replacement=no_replacement,
         with_replacement=with_replacement,

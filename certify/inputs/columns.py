@@ -135,6 +135,13 @@ def choose(columns: list[Column], hints: Hints) -> Choice:
     return Choice(used, ignored, key)
 
 
+def unused(choice: Choice) -> list[Column]:
+    """The columns that were left out, though they could hold outcomes."""
+    ignored = [column for column, _ in choice.ignored]
+    reasons = _set_aside(sorted([*choice.used, *ignored], key=lambda c: c.index), choice.key)
+    return [c for c in ignored if c.index not in reasons and c.kind in VALUE_KINDS]
+
+
 def _set_aside(columns: list[Column], key: Column | None) -> dict[int, str]:
     """The columns that cannot be the outcomes, each with the reason."""
     words = {"empty": "empty", "date": "date or time", "text": "text"}

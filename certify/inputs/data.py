@@ -27,6 +27,8 @@ class Hints:
     bits: int | None = None
     endian: Endian = "little"
     range: tuple[int, int] | None = None
+    ranges: tuple[tuple[int, int], ...] = ()
+    """One for each column. `range` then spans them all, and `per_draw` is their number."""
     per_draw: int | None = None
     copies: int | None = None
     columns: tuple[str, ...] = ()
@@ -71,6 +73,9 @@ class Origins:
     keys: Rows | None = None
     row_length: int = 1
     words_per_value: int = 1
+    stride: int = 1
+    offset: int = 0
+    """For one column of several: how many there are, and which it is."""
 
     def line(self, index: int) -> int | None:
         if (runs := self.runs) is None:
@@ -87,7 +92,7 @@ class Origins:
         return written.decode(errors="replace")
 
     def _unsorted(self, index: int) -> int:
-        index //= self.words_per_value
+        index = index // self.words_per_value * self.stride + self.offset
         if self.order is None:
             return index
         row, place = divmod(index, self.row_length)
@@ -117,6 +122,12 @@ class Data:
     file_size: int
     checksums: dict[str, str]
     origins: Origins = Origins()
+    columns: tuple[str, ...] = ()
+    """The labels of those that were read, if the file is a table."""
+    unused_columns: tuple[str, ...] = ()
+    """Those that could hold outcomes too."""
+    column: str | None = None
+    """Where each column has its own range: the one that this data set holds."""
 
     def line_of(self, row: int, place: int = 0) -> int | None:
         """The line, from 1, that holds a row's value, where the file has lines."""

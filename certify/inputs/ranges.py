@@ -110,7 +110,10 @@ def _check_range(spool: Spool, low: int, high: int, hints: Hints) -> None:
         return
     at, value = outside
     least, most = spool.least, spool.most
-    if (least, most) == (low + 1, high + 1) and low == 0:
+    if hints.ranges:
+        low, high = hints.ranges[at % len(hints.ranges)]
+        fix = "correct the value, or the ranges or their order"
+    elif (least, most) == (low + 1, high + 1) and low == 0:
         fix = f"if it counts from one, pass --range {least}..{most}"
     elif (least, most) == (low - 1, high - 1) and low == 1:
         fix = f"if it counts from zero, pass --range {least}..{most}"

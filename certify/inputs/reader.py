@@ -16,6 +16,7 @@ from certify.inputs.faults import Fault, NoValues, blamed_on, listed, plain
 from certify.inputs.formats import FORMATS, is_json, refuse_foreign, text_format
 from certify.inputs.limits import MAX_DRAW, MAX_VALUE_BITS
 from certify.inputs.sources import Progress, Source, files_in, is_paper, name_of
+from certify.inputs.splitting import split
 from certify.inputs.streams import Stream
 from certify.inputs.table import read_table
 from certify.inputs.text import Text, decoded, encoding_of
@@ -31,6 +32,7 @@ def read_data(
     location: str, hints: Hints, scratch: Path, progress: Progress | None = None
 ) -> list[Data]:
     """One data set for a file, or one for each file of a folder or archive, or each sheet.
+    With a range for each column, one for each column of those.
 
     "-" is standard input. The values are kept under `scratch`, which must outlive their use.
     `progress` is told how many bytes of the current file are done, and its size or 0.
@@ -49,6 +51,11 @@ def read_data(
             passed_over += unpacker.passed_over
         if not found:
             raise Fault("there are no data files in it. Check the name, or ask for it again.")
+    if hints.ranges:
+        whole, found = found, []
+        for data in whole:
+            with blamed_on(data.name):
+                found += split(data, hints.ranges, scratch)
     if passed_over:
         names = listed(plain(name, 200) for name in passed_over)
         found[0].notes.append(f"Not read, because the names are not those of data: {names}.")

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from certify.inputs.assembly import assemble
 from certify.inputs.cells import Cut, cut_cells, totals_under
-from certify.inputs.columns import Choice, Column, choose, columns_of, folded, matches
+from certify.inputs.columns import Choice, Column, choose, columns_of, folded, matches, unused
 from certify.inputs.data import Data, Hints, Reading
 from certify.inputs.faults import Fault, NoValues, counted, listed, plain, quoted
 from certify.inputs.layout import SEPARATORS, Layout, find_layout
@@ -52,6 +52,9 @@ def read_table(text: Text, form: str | None, reading: Reading) -> Data:
     per_draw = _per_draw(lengths, choice, notation, reading)
     scale = find_scale(spool, notation.values, per_draw, reading, words=form == "dieharder")
     data = assemble(spool, scale, per_draw, form or _form(layout, notation, per_draw), reading)
+    if choice:
+        used, others = (tuple(c.label for c in each) for each in (choice.used, unused(choice)))
+        data = replace(data, columns=used, unused_columns=others)
     if keys is None:
         return data
     if not hints.positions:
@@ -142,6 +145,13 @@ def _per_draw(lengths: Lengths, choice: Choice | None, notation: Notation, readi
         first, last = hints.positions
         reading.describe("Positions", f"{first} to {last} of each row")
         length = last - first + 1
+    if hints.ranges and length != per_draw:
+        raise Fault(
+            f"--range gives {per_draw} ranges, but the rows hold {counted(length, 'value')}. Give "
+            "one range for each column, or choose the columns with --column."
+        )
+    if hints.ranges and not hints.positions:
+        lengths.require(length, ", since each column has its own range")
     if length != per_draw or (len(lengths.rows) > 1 and not hints.positions):
         grouping = f"draws of {per_draw:,}" if per_draw > 1 else "single values"
         reading.describe("Rows", f"run together, and read as {grouping}")

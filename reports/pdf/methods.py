@@ -18,6 +18,7 @@ METHODS = {
     "for ties.",
     "value-frequency": "Takes the single value whose count is least likely, by the exact binomial.",
     "low-bits": "A large range is counted in bins. This counts its lowest eight bits as well.",
+    "middle-bits": "Counts each group of eight bits between a large range's lowest and highest.",
     "float-resolution": "Counts repeated floats, which show a source with too few values.",
     "drift": "Compares the values' frequencies in up to 16 successive parts of the data.",
     "trend": "Looks for a steady rise or fall of the values from the start of the data to its end.",
@@ -25,6 +26,27 @@ METHODS = {
     "or at the same position of successive draws.",
     "serial-pairs": "Compares how often each pair of successive values came up with its chance.",
     "serial-triples": "The same, for three successive values.",
+    "serial-lags": "Takes the strongest correlation between values up to 8,192 places apart.",
+    "serial-matches": "When a value comes again, counts how often the next 64 values are the same "
+    "as last time. Any rule that ties a value to an earlier one raises that count.",
+    "serial-positions": "The same, between any position of a draw and any position of the next.",
+    "serial-waits": "Compares the waits for each value with their exact chances, however rare the "
+    "value is. It finds a prize that is evenly spaced, clustered or held back.",
+    "serial-repeats": "Takes the longest stretch that repeats an earlier one, where one value is "
+    "nearly every draw.",
+    "serial-spread": "Cuts the data into windows of many lengths, and counts those in which "
+    "values, repeats or changes stray from their mean. It finds errors that cancel over all.",
+    "serial-windows": "Takes the least likely of those windows, to find a short rigged stretch.",
+    "linear-relation": "Seeks a sum of small multiples of nearby values, each as a fraction of its "
+    "range, that is always a whole number. It is fitted on 33 rows, and judged on the later ones.",
+    "stream-pairs": "Compares each two columns, in one data set or in two, in the same row and up "
+    "to 4,096 rows apart. Their ranges may differ.",
+    "stream-matches": "Where two rows agree in some columns, counts how often they agree in "
+    "another. It finds a column that follows from several others.",
+    "stream-relation": "Seeks a whole-number relation among the values of different data sets.",
+    "stream-repeats": "Takes the longest run of values that repeats one in a data set of another "
+    "shape.",
+    "stream-coverage": "Not a test. It marks columns or data sets that were never compared.",
     "gaps": "Compares the waits between low values with their geometric distribution.",
     "poker": "Counts how many different values there are in each group of five.",
     "coupon-collector": "Counts how long it takes, time after time, until every value has come up.",
@@ -40,6 +62,8 @@ METHODS = {
     "position-trend": "Looks for values that rise or fall with their position in the draw.",
     "interplay-correlation": "Takes the strongest correlation between two positions of a draw, "
     "beyond what drawing without replacement brings.",
+    "position-pairs": "Where two draws have the same card in one position, counts how often they "
+    "agree in each other position.",
     "adjacent-cards": "Compares how often each card follows each other card.",
     "fixed-points": "Counts the cards that a shuffle leaves where they began.",
     "cycles": "Counts the cycles into which each shuffle falls, as a permutation.",

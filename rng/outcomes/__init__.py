@@ -9,7 +9,17 @@ import numpy as np
 
 from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
-from rng.outcomes import counts, patterns, positions, repeats, sequence, shuffles
+from rng.outcomes import (
+    counts,
+    lags,
+    patterns,
+    positions,
+    repeats,
+    sequence,
+    shuffles,
+    waits,
+    windows,
+)
 from rng.outcomes.block import Block, in_order
 from rng.outcomes.check import Check
 from rng.outcomes.design import Design
@@ -25,15 +35,49 @@ CHECKS = (
     *repeats.CHECKS,
     *positions.CHECKS,
     *shuffles.CHECKS,
+    *waits.CHECKS,
+    *windows.CHECKS,
+    *lags.CHECKS,
 )
+METHOD_CHANGES: dict[str, int] = {
+    "linear-relation": 2,
+    "middle-bits": 2,
+    "position-pairs": 2,
+    "serial-lags": 2,
+    "serial-matches": 2,
+    "serial-positions": 2,
+    "serial-repeats": 2,
+    "serial-spread": 2,
+    "serial-waits": 2,
+    "serial-windows": 2,
+    "stream-coverage": 2,
+    "stream-matches": 2,
+    "stream-pairs": 2,
+    "stream-relation": 2,
+    "stream-repeats": 2,
+    # These four give the p-values that they gave. They no longer wait for data on a rare prize.
+    "interplay-correlation": 2,
+    "position-trend": 2,
+    "serial-correlation": 2,
+    "trend": 2,
+}
+"""By test id: the method version that last changed it, if later than the first."""
 BLOCK_VALUES = 1 << 22
 _MOST_LISTED = 10
+_MOST_ASKED_FOR_NORMALITY = 10**6
 
 
 @lru_cache(maxsize=64)
 def _needs(design: Design) -> dict[Check, int]:
+    """A normal curve fits lopsided weights only in a huge sample. The exact tests of waits, windows
+    and streams look for the same faults, so such a test applies only if the data is there."""
     needs = {check: check.needs(design) for check in CHECKS}
-    return {check: math.ceil(least) for check, least in needs.items() if least is not None}
+    most = max(design.count, _MOST_ASKED_FOR_NORMALITY / design.shape.per_draw)
+    return {
+        check: math.ceil(least)
+        for check, least in needs.items()
+        if least is not None and not (check.normal and design.weights and least > most)
+    }
 
 
 @dataclass(frozen=True)

@@ -17,3 +17,5 @@ class Check:
     tally: Callable[[Block], Tally]
     """Tests may share one. Blocks' tallies are added, except as `merge` says."""
     judge: Callable[[Design, Tally], Result]
+    normal: bool = False
+    """Whether its null is a normal curve, which fits a rare prize only in billions of draws."""

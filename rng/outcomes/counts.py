@@ -12,7 +12,7 @@ from rng.outcomes.block import Block
 from rng.outcomes.check import Check
 from rng.outcomes.design import Design
 from rng.stats import tails
-from rng.stats.frequency import LEAST_EXPECTED, chi_square, table_chi_square, too_even
+from rng.stats.frequency import LEAST_EXPECTED, chi_square, table_chi_square, too_even, worst_of
 from rng.stats.result import Result
 
 NEVER = np.iinfo(np.int64).max
@@ -44,13 +44,27 @@ def tally_counts(block: Block) -> Tally:
 
 @kernel
 def _count(rows: Array, places: int, start: int, counts: Array, first: Array, last: Array) -> None:
-    for row in range(len(rows)):
-        for place in range(places):
-            cell = rows[index(row), index(place)]
-            if not counts[cell]:
-                first[cell] = min(first[cell], start + row)
+    """Counts the cells in the leading places, and notes each one's first and last row. Those are
+    sought from the two ends, which stops as soon as every cell that came up has been met."""
+    if places == rows.shape[1]:
+        for cell in rows.ravel():
             counts[cell] += 1
-            last[cell] = start + row
+    else:
+        for row in range(len(rows)):
+            for place in range(places):
+                counts[rows[index(row), index(place)]] += 1
+    for row, step in ((0, 1), (len(rows) - 1, -1)):
+        met, left = np.zeros(len(counts), np.bool_), 0
+        for count in counts:
+            left += count > 0
+        while left:
+            for place in range(places):
+                cell = rows[index(row), index(place)]
+                if not met[cell]:
+                    met[cell], left = True, left - 1
+                    first[cell] = min(first[cell], start + row)
+                    last[cell] = max(last[cell], start + row)
+            row += step
 
 
 def _about(design: Design) -> str | None:
@@ -119,6 +133,48 @@ def low_bits(design: Design, total: Tally) -> Result:
     return chi_square(total["low bits"], chances, "low-bits", design.inflation)
 
 
+def _middle_shifts(design: Design) -> range:
+    """Of bytes that overlap by half, from the lowest up to the bits that choose the bin."""
+    return range(4, design.shift, 4)
+
+
+def _tally_middle_bits(block: Block) -> Tally:
+    rows = block.rows[:, : block.design.counted]
+    octets = np.ascontiguousarray(rows).reshape(rows.shape[0] * rows.shape[1], -1).view(np.uint8)
+    counts = np.zeros((len(_middle_shifts(block.design)), _LOW_VALUES), np.int64)
+    _count_middle_bits(octets, counts)
+    return {"middle bits": counts}
+
+
+@kernel
+def _count_middle_bits(octets: Array, counts: Array) -> None:
+    """Counts each value's bits 4 to 11, 8 to 15 and so on, given its bytes from the lowest."""
+    for row in range(len(octets)):
+        for step in range(1, len(counts) + 1):
+            both = octets[index(row), index(step // 2)] | octets[row, index(step // 2 + 1)] << 8
+            counts[index(step - 1), index(both >> 4 * (step & 1) & 255)] += 1
+
+
+def middle_bits(design: Design, total: Tally) -> Result:
+    """Null and needs as for the chi-square. Statistic: the same, on each group of eight bits
+    between the lowest and the highest of a large range, allowing for the number of groups."""
+    size, looks = design.shape.size, []
+    for shift, counts in zip(_middle_shifts(design), total["middle bits"], strict=True):
+        cycles, rest = divmod(size, _LOW_VALUES << shift)
+        ways = [
+            (cycles << shift) + min(1 << shift, max(0, rest - (byte << shift)))
+            for byte in range(_LOW_VALUES)
+        ]
+        chances = np.array([each / size for each in ways])
+        look = chi_square(counts, chances, "middle-bits", design.inflation)
+        looks.append(replace(look, about=f"bits {shift} to {shift + 7}"))
+    return worst_of(looks)
+
+
+def _binned_needs(design: Design) -> float | None:
+    return _two_cells(design) if design.shift else None
+
+
 def _drift_needs(design: Design) -> float:
     return max(8, 4 * _two_cells(design))
 
@@ -180,7 +236,8 @@ CHECKS = (
     Check("chi-square", _two_cells, tally_counts, frequencies),
     Check("too-even", _two_cells, tally_counts, evenness),
     Check("value-frequency", lambda design: 1, tally_counts, each_value),
-    Check("low-bits", lambda d: _two_cells(d) if d.shift else None, _tally_low_bits, low_bits),
+    Check("low-bits", _binned_needs, _tally_low_bits, low_bits),
+    Check("middle-bits", _binned_needs, _tally_middle_bits, middle_bits),
     Check("drift", _drift_needs, tally_counts, drift),
-    Check("trend", _trend_needs, tally_counts, trend),
+    Check("trend", _trend_needs, tally_counts, trend, normal=True),
 )

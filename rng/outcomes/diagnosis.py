@@ -12,7 +12,7 @@ import numpy as np
 
 from rng.arrays import Array, Floats
 from rng.battery import Flaw, Tally
-from rng.outcomes import positions
+from rng.outcomes import positions, waits, windows
 from rng.outcomes.counts import NEVER
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
@@ -22,15 +22,20 @@ from rng.stats.result import Result
 _UNHEARD_OF = 12
 """So many expected hits, over the logarithm of the number of cells, make an absence no accident."""
 _FITS = math.log(1e-4)
-_FREQUENCY = ("chi-square", "value-frequency", "low-bits")
+_FREQUENCY = ("chi-square", "value-frequency", "low-bits", "middle-bits")
 _POSITION = ("card-by-position", "position-frequency", "position-cells")
-_SHUFFLE = ("adjacent-cards", "fixed-points", "cycles", "interplay-correlation")
+_SHUFFLE = ("adjacent-cards", "fixed-points", "cycles", "interplay-correlation", "position-pairs")
 _PLAIN = {
     "runs": "high and low values come in {:,.0f} runs, where about {:,.0f} are expected",
     "runs-up-down": "values turn up or down {:,.0f} times, where about {:,.0f} are expected",
     "serial-correlation": "values are correlated by {:.4f}, where {:.0f} is expected",
     "interplay-correlation": "two positions are correlated by {:.4f}, where {:.4f} is expected",
     "repeats-within-draw": "{:,.0f} draws hold a value twice, where about {:,.0f} are expected",
+    "serial-lags": "values are correlated by {:.4f}, where {:.0f} is expected",
+    "serial-matches": "a value has the same sequel as last time in {:,.0f} cases, where about "
+    "{:,.0f} are expected",
+    "serial-positions": "a value has the same sequel as last time in {:,.0f} cases, where about "
+    "{:,.0f} are expected",
 }
 
 
@@ -63,7 +68,7 @@ def diagnose(
         flaws += _positions(case, explained=bool(flaws))
     # Uneven values also repeat more often, so duplicates mean more only if far beyond that.
     flaws += _duplicates(case, ratio=3 if flaws else 1)
-    return flaws or [_dependence(case)]
+    return flaws or [_in_windows(case) or _dependence(case)]
 
 
 def _range_change(case: _Case) -> Iterator[Flaw]:
@@ -100,7 +105,8 @@ def _frequencies(case: _Case) -> Iterator[Flaw]:
     elif flaw := _modulo(case):
         yield flaw
     elif not case.any_of("chi-square", "value-frequency"):
-        yield Flaw("uneven-frequency", "The lowest eight bits of the values are uneven.")
+        bits = case.any_of("low-bits", "middle-bits")[0].about or "the lowest eight bits"
+        yield Flaw("uneven-frequency", f"{bits.capitalize()} of the values are uneven.")
     elif not any(_empty_cells(case)):
         cell = np.argmax(np.abs(counts - expected) / np.sqrt(np.where(expected, expected, np.inf)))
         yield Flaw(
@@ -257,6 +263,34 @@ def _duplicates(case: _Case, ratio: float) -> Iterator[Flaw]:
             yield Flaw("no-repeats", f"{message} A generator that shows its whole state does this.")
 
 
+def _in_windows(case: _Case) -> Flaw | None:
+    """Any dependence upsets the windows too, so they are the cause only if they show it best."""
+    design, total = case.design, case.total
+    # A bias that swings makes values alike at every lag that is shorter than the swing.
+    rivals = [test for test in case.rejected.values() if test.id != "serial-lags"]
+    strongest = min(rivals, key=lambda test: test.log_p or 0).id if rivals else None
+    if strongest not in ("serial-windows", "serial-spread"):
+        return None
+    find = windows.oddest_stretch if strongest == "serial-windows" else windows.oddest_spread
+    oddity = find(design, total)[0]
+    _, place, hits, expected = oddity.extreme
+    what = oddity.events.describe(case.labels, place[-1])
+    kind = "dependence" if oddity.events.of_pairs else "trend"
+    if strongest == "serial-windows":
+        first = int(oddity.detail) + 1
+        message = (
+            f"In draws {first:,} to {first + oddity.draws - 1:,}, {what} came up {hits:,} times, "
+            f"where about {expected:,.0f} are expected."
+        )
+        return Flaw(kind, message, first)
+    way = "swings along the file" if hits > expected else "is steadier than chance allows"
+    message = (
+        f"The count of {what} {way}: {hits:,} stretches of {oddity.draws:,} draws are more than "
+        f"{oddity.detail} standard deviations out, where about {expected:,.0f} should be."
+    )
+    return Flaw(kind if hits > expected else "too-even", message)
+
+
 def _dependence(case: _Case) -> Flaw:
     tests = sorted(case.rejected.values(), key=lambda test: test.log_p or 0)
     told = next((test for test in tests if test.id in _PLAIN), None)
@@ -264,5 +298,14 @@ def _dependence(case: _Case) -> Flaw:
     if told:
         evidence = f": {_PLAIN[told.id].format(told.statistic, told.expected)}"
         evidence += f" ({told.about})" if told.about else ""
+    elif "serial-waits" in case.rejected:
+        worst, cell, limit = waits.oddest_wait(case.design, case.total)
+        how, hits, expected = "at most", worst.hits, worst.expected
+        if expected > (count := int(case.total["waits"][worst.place[0]].sum())) / 2:
+            how, hits, expected = "more than", count - hits, count - expected
+        evidence = (
+            f": the wait for {case.name(np.array(cell))} to come again was {how} {limit:,} in "
+            f"{hits:,} cases, where about {expected:,.0f} are expected"
+        )
     failed = ", ".join(test.id for test in tests)
     return Flaw("dependence", f"Values depend on each other{evidence}. Failed on: {failed}.")

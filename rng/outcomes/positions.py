@@ -17,7 +17,7 @@ from rng.stats import tails
 from rng.stats.frequency import LEAST_EXPECTED, table_chi_square
 from rng.stats.result import Result
 
-_MOST_POSITIONS = 512
+MOST_POSITIONS = 512
 _FURTHEST_APART = 8
 
 
@@ -26,7 +26,7 @@ def table_classes(design: Design) -> Classes:
 
 
 def _positions(design: Design) -> int:
-    return min(design.shape.per_draw, _MOST_POSITIONS)
+    return min(design.shape.per_draw, MOST_POSITIONS)
 
 
 def tally_table(block: Block) -> Tally:
@@ -180,7 +180,7 @@ CHECKS = (
     Check("position-frequency", lambda d: _table_needs(d, whole=False), tally_table, by_position),
     Check("card-by-position", lambda d: _table_needs(d, whole=True), tally_table, by_position),
     Check("position-cells", lambda d: 1 if d.has_positions else None, tally_table, each_cell),
-    Check("position-trend", _trend_needs, _tally_sums, position_trend),
+    Check("position-trend", _trend_needs, _tally_sums, position_trend, normal=True),
     # It also reads the sums above, which need fewer draws and so are always there.
-    Check("interplay-correlation", _interplay_needs, _tally_interplay, interplay),
+    Check("interplay-correlation", _interplay_needs, _tally_interplay, interplay, normal=True),
 )

@@ -64,7 +64,12 @@ def _tally_overlaps(block: Block) -> Tally:
     design = block.design
     earlier, later = _compared(design)
     counts = np.zeros((2, later + 1), np.int64)
-    if design.shift:
+    if design.shape.per_draw == 1:
+        again = block.identities[1:, 0] == block.identities[:-1, 0]
+        for parity in (0, 1):
+            hits = np.count_nonzero(again[parity::2])
+            counts[parity] = len(again[parity::2]) - hits, hits
+    elif design.shift:
         _overlaps_by_search(block.identities, earlier, counts)
     else:
         _overlaps_by_mark(block.cells, earlier, design.shape.size, counts)

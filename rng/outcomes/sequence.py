@@ -174,6 +174,7 @@ CHECKS = (
         in_terms(lambda design: design.classes(SCORES, of_terms=True).least_for_products),
         _tally_products,
         serial_correlation,
+        normal=True,
     ),
     _tuple_check("serial-pairs", 2),
     _tuple_check("serial-triples", 3),

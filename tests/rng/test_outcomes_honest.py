@@ -17,6 +17,7 @@ SHAPES = {
     "pick 3": (Shape(10, 3), 10_000, {}),
     "sorted dice": (Shape(6, 3), 10_000, {"unordered": True}),
     "reels": (Shape(6, 3), 20_000, {"weights": (1, 2, 0, 30, 8, 4)}),
+    "rare prize": (Shape(2), 60_000, {"weights": (1, 999)}),
     "lotto": (Shape(49, 6, 1), 8000, {}),
     "sorted keno": (Shape(70, 20, 1), 3000, {"unordered": True}),
     "nearly all": (Shape(8, 7, 1), 5000, {}),
@@ -47,7 +48,9 @@ def p_values(name, seeds):
 @pytest.mark.parametrize("name", SHAPES)
 def test_p_values_are_honest(name):
     for test, results in p_values(name, range(200)).items():
-        assert_honest(results, uniform=test in UNIFORM and name != "short wheel")
+        assert_honest(
+            results, uniform=test in UNIFORM and name not in ("short wheel", "rare prize")
+        )
 
 
 def test_those_shapes_take_in_every_test():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from certify.jobs.selftest import tampering
 from rng.outcomes import CHECKS
 from rng.shape import Shape
 from rng.stream import open_stream
@@ -22,6 +23,10 @@ def sometimes(rows, share):
 
 def flawed(generator, shape, count=N):
     return open_stream(generator, "planted", "t", 0).draws(shape, count), shape
+
+
+def tampered(tamper, shape, count=N):
+    return tamper(honest(shape, count)), shape
 
 
 def echo(lag, share, shape=WHEEL):
@@ -77,6 +82,7 @@ DEFECTS = {
     "too-even": lambda: (np.arange(N) % 37, WHEEL),
     "value-frequency": one_pocket_favoured,
     "low-bits": lambda: (honest(Shape(2**40)) | 1, Shape(2**40)),
+    "middle-bits": lambda: tampered(tampering.leaning_middle_bit, Shape(2**32)),
     "drift": a_bad_spell,
     "trend": rising,
     "runs": lambda: echo(1, 0.04),
@@ -98,6 +104,13 @@ DEFECTS = {
     "adjacent-cards": a_pair_sticks_together,
     "fixed-points": lambda: flawed("sattolo", DECK, 100),
     "cycles": lambda: flawed("sattolo", DECK, 100),
+    "serial-waits": lambda: tampered(tampering.no_long_drought, WHEEL, 300_000),
+    "serial-spread": lambda: tampered(tampering.swinging_repeats, WHEEL),
+    "serial-windows": lambda: tampered(tampering.short_stretch, WHEEL),
+    "serial-lags": lambda: tampered(tampering.far_echo, WHEEL),
+    "serial-matches": lambda: tampered(tampering.scrambled_echo, WHEEL),
+    "position-pairs": lambda: tampered(tampering.far_cards_tied, DECK, 3000),
+    "serial-positions": lambda: tampered(tampering.card_carried_over, DECK, 3000),
 }
 
 

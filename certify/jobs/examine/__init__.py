@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from certify.jobs.examine.collisions import Collisions
+from certify.jobs.examine.dependence import Compared, compare_columns, compare_data_sets
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.examine.stretches import Search, groups_of
+from certify.jobs.examine.stretches import Group, Search, groups_of
 from certify.jobs.job import Task, Venue
 from rng.arrays import Array
 from rng.battery import Battery, Flaw, Piece, Tally
@@ -17,7 +18,7 @@ from rng.outcomes import BLOCK_VALUES
 from rng.outcomes.repeats import COLLISIONS, KEYS
 from rng.stats.result import Result
 
-_STARTS, _PARTIAL = "anchor starts", "without keys"
+_ANCHORS, _STARTS, _PARTIAL = "anchors", "anchor starts", "without keys"
 
 
 @dataclass
@@ -26,7 +27,8 @@ class Examined:
     totals: list[Tally]
     """For each of the sample's batteries."""
     hashes: list[bytes] = field(default_factory=list)
-    stretches: tuple[Result, Flaw | None] | None = None
+    stretches: list[tuple[Result, Flaw | None]] = field(default_factory=list)
+    compared: Compared = field(default_factory=Compared)
 
     @property
     def digest(self) -> bytes:
@@ -41,7 +43,7 @@ class _Scan:
 
     count: int
     step: int
-    search: Search | None
+    searches: tuple[Search, ...]
 
     def pieces(self) -> Iterator[Piece]:
         return (
@@ -50,8 +52,8 @@ class _Scan:
 
     def tally(self, piece: Piece, rows: Array) -> Tally:
         tally = {"digest": np.frombuffer(hashlib.sha256(rows.data).digest(), np.uint8)}
-        if self.search:
-            tally[KEYS], tally[_STARTS] = self.search.anchors(piece.start, rows)
+        for i, search in enumerate(self.searches):
+            tally[f"{_ANCHORS} {i}"], tally[f"{_STARTS} {i}"] = search.anchors(piece.start, rows)
         return tally
 
 
@@ -67,15 +69,20 @@ def _is_whole(kept: Tally, *arguments: Any) -> bool:
     return _PARTIAL not in kept
 
 
-def examine(samples: Sequence[Sample], venue: Venue) -> list[Examined]:
-    groups = groups_of(samples)
-    place = {each.name: (group, i) for group in groups for i, each in enumerate(group.samples)}
+def examine(samples: Sequence[Sample], venue: Venue, jointly: bool = False) -> list[Examined]:
+    """`jointly` is for samples that are claimed to be independent of each other, as a vendor's
+    are. It adds the tests between data sets of any range and shape."""
+    groups = groups_of(samples, across_shapes=jointly)
+    places: dict[str, list[tuple[Group, int]]] = {sample.name: [] for sample in samples}
+    for group in groups:
+        for member, sample in enumerate(group.samples):
+            places[sample.name].append((group, member))
     examined = {sample.name: Examined(sample, [{} for _ in sample.batteries]) for sample in samples}
     passes: list[tuple[int, int, Battery | _Scan, View]] = []
     for number, sample in enumerate(samples):
-        group, member = place.get(sample.name, (None, 0))
+        searches = tuple(group.search(member) for group, member in places[sample.name])
         step = max(1, BLOCK_VALUES // (sample.reading.per_draw or 1))
-        scan = _Scan(sample.reading.count, step, group.search(member) if group else None)
+        scan = _Scan(sample.reading.count, step, searches)
         passes.append((number, 0, scan, sample.rows))
         passes += [(number, i, *each) for i, each in enumerate(sample.batteries, 1)]
 
@@ -96,14 +103,13 @@ def examine(samples: Sequence[Sample], venue: Venue) -> list[Examined]:
         for block, piece in enumerate(battery.pieces()):
             venue.progress("Testing the data", done, total)
             tally, done = next(tallies), done + 1
-            keys, starts = tally.pop(KEYS, None), tally.pop(_STARTS, None)
-            mark = {} if keys is None else {_PARTIAL: np.array(True)}
+            keys, partial = tally.pop(KEYS, None), f"{_ANCHORS} 0" in tally
+            for i, (group, member) in enumerate(places[found.sample.name] if partial else ()):
+                group.add(member, tally.pop(f"{_ANCHORS} {i}"), tally.pop(f"{_STARTS} {i}"))
+            mark = {_PARTIAL: np.array(True)} if partial or keys is not None else {}
             venue.keep(name(number, which, block), tally | mark)
             if isinstance(battery, _Scan):
                 found.hashes.append(tally["digest"].tobytes())
-                if keys is not None and starts is not None:
-                    group, member = place[found.sample.name]
-                    group.add(member, keys, starts)
                 continue
             found.totals[which - 1] = battery.merge(found.totals[which - 1], piece, tally)
             if keys is not None:
@@ -113,5 +119,10 @@ def examine(samples: Sequence[Sample], venue: Venue) -> list[Examined]:
             found.totals[which - 1][COLLISIONS] = collisions.count()
     for group in groups:
         for sample, outcome in zip(group.samples, group.results(), strict=True):
-            examined[sample.name].stretches = outcome
+            examined[sample.name].stretches.append(outcome)
+    venue.progress("Comparing columns and data sets", 0, 0)
+    for found in examined.values():
+        compare_columns(found.sample, found.compared)
+    if jointly:
+        compare_data_sets(samples, {name: each.compared for name, each in examined.items()})
     return list(examined.values())

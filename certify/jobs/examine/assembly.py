@@ -3,7 +3,9 @@
 from dataclasses import replace
 from typing import Any, Literal
 
+from certify.jobs.examine.coverage import not_covered
 from certify.jobs.examine.sample import Sample, View
+from certify.jobs.examine.stretches import search_id
 from certify.profiles import Minimum
 from reports.data_sets import Reading
 from reports.wording import plural
@@ -12,6 +14,8 @@ from rng.battery import Battery
 from rng.outcomes import OutcomeBattery, least_draws
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
+from rng.outcomes.relations import LEAST_RANGE, Relations
+from rng.outcomes.resolution import Resolution
 from rng.predict import Predictor
 
 BatteryName = Literal["standard", "nist"]
@@ -75,15 +79,22 @@ def draws_sample(
     labels: Labels,
     minimum: Minimum,
     what: str | None = None,
+    float_grid: int | None = None,
     **reading: Any,
 ) -> Sample:
-    """`what` names values that are not plain numbers."""
+    """`what` names values that are not plain numbers. Floats take at least `float_grid` values."""
     shape, outcomes, whole = design.shape, OutcomeBattery(design, labels), replace(rows, bins=None)
     batteries: list[tuple[Battery, View]] = [(outcomes, rows)]
-    if not (design.unordered or design.weights):
-        size = shape.size * (rows.bins[0] if rows.bins else 1)
+    size = shape.size * (rows.bins[0] if rows.bins else 1)
+    if uniform := not (design.unordered or design.weights):
         predictor = Predictor(design.count, size, shape.per_draw, labels.low, not design.replaced)
         batteries.append((predictor, whole))
+    if float_grid:
+        batteries.append((Resolution(design.count, shape.per_draw, float_grid), whole))
+    if related := uniform and LEAST_RANGE <= size <= 2**64:
+        grid = float_grid or size
+        relations = Relations(design.count, shape.per_draw, size, grid, design.replaced)
+        batteries.append((relations, whole))
     shortfalls = []
     if design.count < (needed := draws_needed(design, minimum)):
         unit = "value" if shape.per_draw == 1 else "draw"
@@ -102,4 +113,8 @@ def draws_sample(
         unordered=design.unordered,
         **reading,
     )
-    return Sample(described, outcomes, whole, batteries, shortfalls)
+    limits = [*not_covered(design, rows.bins is not None, related)]
+    sample = Sample(described, outcomes, whole, batteries, shortfalls)
+    if not search_id(sample):
+        limits.append("Draws that are nearly all one value were not searched for repeats.")
+    return replace(sample, not_covered=limits)

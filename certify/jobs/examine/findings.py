@@ -21,7 +21,7 @@ def part_of(examined: Examined) -> Part:
         for (battery, _), total in zip(sample.batteries, examined.totals, strict=True)
     ]
     tests = [test for *_, results in batteries for test in results]
-    stretch, repeat = examined.stretches or (None, None)
+    compared = examined.compared
 
     def located(flaws: Iterable[Flaw]) -> list[Finding]:
         findings = []
@@ -45,9 +45,15 @@ def part_of(examined: Examined) -> Part:
         for battery, total, results in batteries:
             if own := [test for test in results if id(test) in failed]:
                 flaws += battery.explain(total, own)
+            if battery is sample.form:
+                flaws += _strongest(compared.columns, failed)
+        if sample.reading.kind == "draws":
+            flaws = _dependence_once(flaws)
+        repeats = [each for each in examined.stretches if id(each[0]) in failed]
+        stretch, repeat = min(repeats, key=lambda each: each[0].log_p or 0, default=(None, None))
         # That values depend on each other is worth saying only if nothing says how. A short repeat
         # is more often a sign of dependence than its cause.
-        found = [repeat] if repeat and stretch and id(stretch) in failed else []
+        found = [repeat] if repeat else []
         long = [*found] if stretch and (stretch.statistic or 0) >= _LONG_REPEAT else []
         if named := [flaw for flaw in flaws if flaw.kind != "dependence"] + long:
             flaws = [flaw for flaw in named if flaw not in found]
@@ -57,16 +63,30 @@ def part_of(examined: Examined) -> Part:
         if counted:
             flaws.remove(counted)
             found = [replace(found[0], message=f"{found[0].message} {counted.message}")]
-        return located([*flaws, *found])
+        return located([*flaws, *found, *_strongest(compared.others, failed)])
 
+    limits = [*raw.not_covered([battery for battery, *_ in batteries])]
+    limits += [*sample.not_covered, *compared.not_covered]
     return Part(
         sample.name,
-        [*tests, *filter(None, [stretch])],
+        [*tests, *(test for test, _ in examined.stretches), *compared.tests],
         explain,
         located(flaw for battery, total, _ in batteries for flaw in battery.facts(total)),
         _LOOKED_FOR_IN_DRAWS if sample.reading.kind == "draws" else frozenset(),
         sample.shortfalls,
         vendors_generator=sample.reading.file is not None,
         kind=sample.reading.kind,
-        not_covered=raw.not_covered([each for each, *_ in batteries if sample.reading.file]),
+        not_covered=limits if sample.reading.file else [],
     )
+
+
+def _strongest(outcomes: list[tuple[Result, Flaw]], failed: set[int]) -> list[Flaw]:
+    """The flaw behind the strongest of these tests that rejected, if any did."""
+    rejected = [each for each in outcomes if id(each[0]) in failed]
+    return [flaw for _, flaw in sorted(rejected, key=lambda each: each[0].log_p or 0)[:1]]
+
+
+def _dependence_once(flaws: list[Flaw]) -> list[Flaw]:
+    """The accounts come from the most general to the most exact, so the last one is kept."""
+    accounts = [flaw for flaw in flaws if flaw.kind == "dependence"]
+    return [*(flaw for flaw in flaws if flaw.kind != "dependence"), *accounts[-1:]]

@@ -46,6 +46,11 @@ class Sample:
     nist_only: bool = False
     line_of: Callable[[int], int | None] = lambda row: None
     key_of: Callable[[int], str | None] = lambda row: None
+    not_covered: Sequence[str] = ()
+    source: str | None = None
+    """The file, member or sheet that it was read from, which other data sets may share."""
+    from_a_shoe: bool = False
+    """Whether its values are cards, or are drawn without replacement."""
 
     @property
     def name(self) -> str:

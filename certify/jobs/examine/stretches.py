@@ -7,7 +7,7 @@ hundred symbols long to be sure of being seen. Every match is checked against th
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,7 @@ from rng.stats.result import Result
 _MOST_ANCHORS = 1 << 22
 _LONGEST_FOLLOWED = 1 << 22
 _MATCHES_FOLLOWED = 4
+_USUAL_INFORMATION, _LEAST_INFORMATION = 0.01, 2e-5
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,17 @@ class Symbols:
             return cls(kind, "value", k, -design.log_likeliest / k)
         return cls((*kind, design.shape, design.unordered), "draw", 1, -design.log_likeliest)
 
+    @classmethod
+    def values_of(cls, sample: Sample) -> "Symbols | None":
+        """Single values in the order drawn, which data sets of one range share whatever their
+        shapes. Without replacement, a draw's last values are the likeliest, so no part of a draw
+        holds less information for each value than the whole does."""
+        if isinstance(form := sample.form, Words) or form.design.unordered:
+            return None
+        design, k = form.design, form.design.shape.per_draw
+        kind = (sample.rows.read(0, 1).dtype, design.shape.size)
+        return cls(kind, "value", k, -design.log_likeliest / k)
+
     def within(self, rows: Array) -> Array:
         if self.layout:
             return rows.astype(self.layout, copy=False).view(np.uint8)
@@ -70,18 +82,21 @@ class Search:
 class Group:
     """Data sets of one alphabet, as if laid end to end."""
 
-    def __init__(self, samples: Sequence[Sample]) -> None:
-        self.samples = samples
-        self._symbols = [Symbols.of(sample) for sample in samples]
+    test = "repeated-stretches"
+
+    def __init__(self, members: Sequence[tuple[Sample, Symbols]]) -> None:
+        self.samples = samples = [sample for sample, _ in members]
+        self._symbols = [symbols for _, symbols in members]
         sizes = [
             s.reading.count * each.per_row for s, each in zip(samples, self._symbols, strict=True)
         ]
         self._starts = np.cumsum([0, *sizes])
+        self._information = min(each.information for each in self._symbols)
         self._found: list[tuple[Array, Array]] = []
 
     def search(self, member: int) -> Search:
         total, symbols = int(self._starts[-1]), self._symbols[member]
-        window = math.ceil(math.log(50 * total**2) / symbols.information)
+        window = math.ceil(math.log(50 * total**2) / self._information)
         return Search(symbols, window, 1 + total // _MOST_ANCHORS)
 
     def add(self, member: int, keys: Array, starts: Array) -> None:
@@ -97,10 +112,14 @@ class Group:
         order = np.argsort(keys[kept], kind="stable")
         keys, places = keys[kept][order], places[kept][order]
         again = keys[1:] == keys[:-1]
-        earlier, later = places[:-1][again], places[1:][again]
+        earlier, later = self._counted(places[:-1][again], places[1:][again])
         for member in range(len(self.samples)):
             own = (later >= self._starts[member]) & (later < self._starts[member + 1])
             yield self._judge(member, earlier[own], later[own])
+
+    def _counted(self, earlier: Array, later: Array) -> tuple[Array, Array]:
+        """Of the matches, those that this test is about."""
+        return earlier, later
 
     def _judge(self, member: int, earlier: Array, later: Array) -> tuple[Result, Flaw | None]:
         start, stop = self._starts[member : member + 2].tolist()
@@ -113,7 +132,7 @@ class Group:
         length, first, second = max(matches)
         symbols, pairs = self._symbols[member], (stop - start) * (start + stop) / 2
         log_p = min(0.0, math.log(pairs) - length * symbols.information) if length else 0.0
-        result = Result("repeated-stretches", stop - start, log_p, length)
+        result = Result(self.test, stop - start, log_p, length)
         if not length:
             return result, None
 
@@ -157,9 +176,53 @@ class Group:
         return symbols.within(rows)[skip : skip + count]
 
 
-def groups_of(samples: Sequence[Sample]) -> list[Group]:
-    alike: dict[tuple[object, ...], list[Sample]] = {}
+class RarePrizes(Group):
+    """Data sets in which one value is over 99% of the draws."""
+
+    test = "serial-repeats"
+
+
+class AcrossShapes(Group):
+    """Data sets of one range and several shapes, compared value by value."""
+
+    test = "stream-repeats"
+
+    def _counted(self, earlier: Array, later: Array) -> tuple[Array, Array]:
+        alphabets = [Symbols.of(sample).alphabet for sample in self.samples]
+        shapes = np.array([alphabets.index(alphabet) for alphabet in alphabets])
+        first, second = (
+            shapes[np.searchsorted(self._starts, places, side="right") - 1]
+            for places in (earlier, later)
+        )
+        return earlier[first != second], later[first != second]
+
+
+def search_id(sample: Sample) -> str | None:
+    """The test that searches this data set for repeats, if one does. Where one value is nearly
+    every draw, a stretch must be very long to mean anything, and at last longer than a block."""
+    if isinstance(form := sample.form, Words):
+        return None if sample.nist_only else Group.test
+    information = -form.design.log_likeliest / form.design.terms_per_draw
+    if information > _USUAL_INFORMATION:
+        return Group.test
+    return RarePrizes.test if information > _LEAST_INFORMATION else None
+
+
+def _by_alphabet(
+    samples: Sequence[Sample], symbols_of: Callable[[Sample], Symbols | None]
+) -> list[list[tuple[Sample, Symbols]]]:
+    alike: dict[tuple[object, ...], list[tuple[Sample, Symbols]]] = {}
     for sample in samples:
-        if not sample.nist_only and (symbols := Symbols.of(sample)).information > 0.01:
-            alike.setdefault(symbols.alphabet, []).append(sample)
-    return list(map(Group, alike.values()))
+        if symbols := symbols_of(sample):
+            alike.setdefault(symbols.alphabet, []).append((sample, symbols))
+    return list(alike.values())
+
+
+def groups_of(samples: Sequence[Sample], across_shapes: bool) -> list[Group]:
+    usual, rare = ([s for s in samples if search_id(s) == k.test] for k in (Group, RarePrizes))
+    groups = list(map(Group, _by_alphabet(usual, Symbols.of)))
+    groups += map(RarePrizes, _by_alphabet(rare, Symbols.of))
+    for members in _by_alphabet(usual, Symbols.values_of) if across_shapes else ():
+        if len({Symbols.of(sample).alphabet for sample, _ in members}) > 1:
+            groups.append(AcrossShapes(members))
+    return groups

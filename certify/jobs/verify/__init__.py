@@ -40,7 +40,7 @@ def verify_samples(
         for sample in samples:
             venue.refuse_reuse(set(marks_found(sample, wanted)), sample.name)
     venue.begin(plan, [data_item(sample.reading, plan) for sample in samples])
-    examined = examine(samples, venue)
+    examined = examine(samples, venue, jointly=True)
     venue.progress("Judging", 0, 0)
     return venue.finish(
         list(map(part_of, examined)),

@@ -21,6 +21,7 @@ from rng.outcomes.resolution import SINGLE_PRECISION
 
 _GLANCES, _VALUES_IN_A_GLANCE = 8, 1 << 15
 _LEAST_DIGITS = 5
+_MOST_RANGES_SHOWN = 20
 
 
 def glance_at(rows: View, design: Design) -> Array:
@@ -58,6 +59,25 @@ def check_bonus_balls(name: str, design: Design, glance: Array) -> None:
                 f"{name}: the first {kept} values of each draw are sorted and the rest are not, as "
                 f"with a bonus ball. Test each part by itself, starting with --positions 1..{kept}."
             )
+
+
+def check_column_ranges(data: Data, design: Design, glance: Array) -> None:
+    """For a range that was read off the data. Reels of different lengths, tested as one range,
+    would fail for the values that the shorter ones lack."""
+    lows, highs = glance.min(axis=0).tolist(), glance.max(axis=0).tolist()
+    narrowest = min(high - low + 1 for low, high in zip(lows, highs, strict=True))
+    # The chance that some column of an honest file keeps within so narrow a span, at most.
+    places = len(lows) * (design.shape.size - narrowest + 1)
+    if math.log(places) + len(glance) * math.log(narrowest / design.shape.size) > math.log(1e-6):
+        return
+    spans = [f"{low + data.low}..{high + data.low}" for low, high in zip(lows, highs, strict=True)]
+    if len(set(spans)) > 1:
+        seen = ",".join(spans) if len(spans) <= _MOST_RANGES_SHOWN else f"{spans[0]},{spans[1]},..."
+        raise InputError(
+            f"{data.name}: its columns do not hold the same range of values. Ask the vendor for "
+            f"the range of each column, and give them as in --range {seen}. If all should have "
+            "one range, give that."
+        )
 
 
 def float_grid(data: Data) -> int:

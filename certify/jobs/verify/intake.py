@@ -8,12 +8,12 @@ from typing import Any
 
 from certify import options
 from certify.errors import InputError
-from certify.inputs import Data, read_data
+from certify.inputs import Data, Hints, read_data
 from certify.inputs.sources import name_of
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.job import Progress
-from certify.jobs.verify import guesses
+from certify.jobs.verify import columns, guesses
 from certify.jobs.verify.plan import Declaration
 from certify.profiles import Minimum
 from games.cards import DECK, spell
@@ -21,7 +21,6 @@ from reports.data_sets import FileFacts
 from rng.outcomes import as_found
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
-from rng.outcomes.resolution import Resolution
 from rng.raw import NistParameters, Words
 
 
@@ -33,20 +32,33 @@ class Intake:
     scratch: Path
     progress: Progress
     names: Sequence[str] = ()
-    """For a replay: what the data sets were called, since their files may have moved."""
+    """For a replay: what the data sets were called, since their files may have moved. A job that
+    was accepted once is not asked about again."""
 
     def samples(self, sets: Sequence[Declaration]) -> list[Sample]:
         hints = [declared.hints() for declared in sets]  # all are checked before any is read
         samples: dict[str, Sample] = {}
+        by_source: dict[str, list[tuple[str, Data, Hints]]] = {}
         for declared, hint in zip(sets, hints, strict=True):
             progress = partial(self.progress, f"Reading {name_of(declared.file)}")
             progress(0, 0)
             found = read_data(declared.file, hint, self.scratch, progress)
-            for data in found:
-                stem = declared.name if declared.name and len(found) == 1 else data.name
+            alone = len(found) == max(1, len(hint.ranges))
+            for number, data in enumerate(found):
+                stem = declared.name if declared.name and alone else data.name
+                stem = f"{stem}: {data.column}" if data.column else stem
                 stem = self.names[len(samples)] if len(samples) < len(self.names) else stem
                 name = next(each for each in _numbered(stem) if each not in samples)
-                samples[name] = self._sample(name, data, declared)
+                source = f"{data.checksums['sha256']} {data.name}"
+                samples[name] = replace(self._sample(name, data, declared), source=source)
+                if not (hint.ranges and number % len(hint.ranges)):  # columns count as one reading
+                    by_source.setdefault(source, []).append((name, data, hint))
+        for readings in by_source.values():
+            if not self.names:
+                columns.refuse_overlap(readings)
+            first = samples[readings[0][0]]
+            limits = [*first.not_covered, *columns.left_out(readings)]
+            samples[first.name] = replace(first, not_covered=limits)
         return list(samples.values())
 
     def _sample(self, name: str, data: Data, declared: Declaration) -> Sample:
@@ -111,11 +123,11 @@ class Intake:
             )
         elif not design.whole_shoe:
             guesses.check_bonus_balls(data.name, design, glance)
+            if data.range_source == "inferred" and shape.per_draw > 1 and not self.names:
+                guesses.check_column_ranges(data, design, glance)
 
-        sample = draws_sample(name, rows, design, labels, self.minimum, what, **reading)
-        if bins:
-            grain = Resolution(design.count, shape.per_draw, guesses.float_grid(data))
-            sample = replace(sample, batteries=[*sample.batteries, (grain, sample.rows)])
+        grid = guesses.float_grid(data) if bins else None
+        sample = draws_sample(name, rows, design, labels, self.minimum, what, grid, **reading)
         if data.range_source == "inferred":
             sample.shortfalls.append(
                 f"{name}: the range {data.low}..{data.low + size - 1} was read off the data, so a "
@@ -123,6 +135,7 @@ class Intake:
             )
         return replace(
             sample,
+            from_a_shoe=data.values == "cards" or design.shape.copies is not None,
             line_of=lambda row: data.line_of(row * together),
             key_of=lambda row: data.key_of(row * together),
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StrictBool, StrictInt, StrictStr
+from pydantic import BeforeValidator, Field, StrictBool, StrictInt, StrictStr
 
 from certify import options
 from certify.errors import InputError
@@ -21,6 +21,13 @@ from reports.details import Details
 _CHECKSUM_DIGITS = {"sha256": 64, "sha1": 40, "md5": 32}
 
 
+def _joined(ranges: object) -> object:
+    """A submission may list a range for each column."""
+    if isinstance(ranges, list) and all(isinstance(each, str) for each in ranges):
+        return ",".join(ranges)
+    return ranges
+
+
 class Declaration(Section):
     """One data set. The keys are the flags of `certify verify`."""
 
@@ -29,7 +36,7 @@ class Declaration(Section):
     format: StrictStr | None = None
     bits: Annotated[StrictInt, Field(ge=1, le=256)] | None = None
     endian: Literal["little", "big"] = "little"
-    range: StrictStr | None = None
+    range: Annotated[StrictStr | None, BeforeValidator(_joined)] = None
     per_draw: Annotated[StrictInt, Field(ge=1, le=100_000)] | None = None
     no_replacement: StrictBool = False
     with_replacement: StrictBool = False
@@ -53,7 +60,11 @@ class Declaration(Section):
 
     def hints(self) -> Hints:
         """Raises InputError if the declaration contradicts itself."""
-        bounds = None if self.range is None else options.value_range(self.range)
+        ranges = [] if self.range is None else [*map(options.value_range, self.range.split(","))]
+        bounds = (min(ranges)[0], max(high for _, high in ranges)) if ranges else None
+        several = len(ranges) > 1
+        if several:
+            self._check_columns(ranges)
         positions = None
         if self.positions is not None:
             lone = self.positions.strip().isdecimal()
@@ -72,13 +83,29 @@ class Declaration(Section):
             bits=self.bits,
             endian=self.endian,
             range=bounds,
-            per_draw=self.per_draw,
+            ranges=tuple(ranges) if several else (),
+            per_draw=len(ranges) if several else self.per_draw,
             copies=self.copies,
             columns=self.columns,
             positions=positions,
             order_by=self.order_by,
             checksums=tuple(self.checksums),
         )
+
+    def _check_columns(self, ranges: Sequence[tuple[int, int]]) -> None:
+        given = f"--range gives {len(ranges):,} ranges, one for each column"
+        if self.copies or self.weights:
+            raise InputError(
+                f"{given}, which cannot go with --no-replacement, --decks or --weights. Write a "
+                "submission file, with a data set for each part of the row."
+            )
+        if self.per_draw not in (None, len(ranges)):
+            raise InputError(f"{given}, but --per-draw is {self.per_draw}. Leave out --per-draw.")
+        if max(high for _, high in ranges) - min(ranges)[0] >= 2**64:
+            raise InputError(
+                f"{given}, and together they span more than 2^64 values. Write a submission file, "
+                "with a data set for each column."
+            )
 
     def _check_weights(self, bounds: tuple[int, int] | None) -> None:
         if (weights := self.weights) is None:

@@ -1,10 +1,13 @@
 """What `verify --dry-run` says."""
 
 from dataclasses import replace
+from typing import Any
 
 from certify import options
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
+from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.sample import Sample, View
+from certify.jobs.examine.stretches import search_id
 from certify.jobs.verify.intake import Intake
 from certify.jobs.verify.plan import Declaration
 from reports.data_sets import Outlook, Preview
@@ -15,19 +18,20 @@ from rng.outcomes.labels import Labels
 from rng.raw import Words
 
 
-def outlook(sample: Sample) -> Outlook:
+def outlook(sample: Sample, alone: bool = True) -> Outlook:
     tests = {
         test: why for battery, _ in sample.batteries for test, why in battery.planned().items()
     }
-    if not sample.nist_only:
-        tests["repeated-stretches"] = None
+    if search := search_id(sample):
+        tests[search] = None
+    tests |= planned(sample, alone)
     facts = reading_facts(sample.reading) + [("Note", note) for note in sample.reading.notes]
     return Outlook(name=sample.name, facts=facts, tests=tests)
 
 
 def of_files(samples: list[Sample]) -> Preview:
     notes = [shortfall for sample in samples for shortfall in sample.shortfalls]
-    return Preview(items=list(map(outlook, samples)), notes=notes)
+    return Preview(items=[outlook(each, len(samples) == 1) for each in samples], notes=notes)
 
 
 class _NoFile:
@@ -38,7 +42,7 @@ class _NoFile:
 def of_request(declared: Declaration, intake: Intake) -> Preview:
     """How much to ask a vendor for."""
     name, rows, minimum = "Ask the vendor for at least", View(_NoFile()), intake.minimum
-    blank: dict[str, object] = {"file": None, "details": [], "notes": []}
+    blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
     if (bounds := declared.hints().range) is None:
         bits = min(declared.bits or 32, 64)
         words = Words(-(-minimum.raw_bits // bits), bits)
@@ -49,6 +53,14 @@ def of_request(declared: Declaration, intake: Intake) -> Preview:
             "the exact count, give their shape: --range, --per-draw, --no-replacement or --decks.",
         ]
         return Preview(items=[outlook(sample)], notes=notes)
+    if ranges := declared.hints().ranges:
+        designs = [Design(options.shape(high - low + 1, 1, None), 1) for low, high in ranges]
+        count, items = max(draws_needed(design, minimum) for design in designs), []
+        for number, (design, (low, _)) in enumerate(zip(designs, ranges, strict=True), 1):
+            own, long = f"{name}, in column {number}", replace(design, count=count)
+            sample = draws_sample(own, rows, long, Labels(low), minimum, None, **blank)
+            items.append(outlook(sample, alone=False))
+        return Preview(items=items, notes=[f"That is {count:,} rows, in the order drawn."])
     size = bounds[1] - bounds[0] + 1
     per_draw = declared.per_draw or (size * declared.copies if declared.copies else None)
     design = Design(options.shape(size, per_draw, declared.copies), 1, weights=declared.weights)

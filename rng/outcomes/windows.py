@@ -1,0 +1,333 @@
+"""Errors that cancel over the whole file, and errors that last for only a short stretch.
+
+The file is cut into windows, and again into windows 4, 16, 64... times as long. Several events are
+counted in each. Every count is binomial, so both tests are exact.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from rng.arrays import Array, Floats
+from rng.battery import Tally
+from rng.jit import index, kernel
+from rng.outcomes.block import Block
+from rng.outcomes.check import Check
+from rng.outcomes.design import Design
+from rng.outcomes.labels import Labels
+from rng.outcomes.positions import MOST_POSITIONS
+from rng.outcomes.sequence import in_terms
+from rng.outcomes.waits import watched
+from rng.stats import tails
+from rng.stats.binomials import Extreme, least_likely
+from rng.stats.result import Result
+
+_WORD, _LONG = 64, 1024
+"""The shortest windows. The events that cost more to count get the longer one."""
+_LONGEST = 1 << 22
+_LAGS = range(1, 17)
+_MOST_VALUES = 64
+_BANDS = np.array([0.5, 1.5, 2.5])
+"""In standard deviations, to each side of a window's expected count."""
+_PLACE_BITS = 40
+_PLACES = (1 << _PLACE_BITS) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """Events that are counted in the same windows."""
+
+    name: str
+    window: int
+    """The shortest, in terms or in draws."""
+    per_draw: int
+    """How many of those make a draw."""
+    trials: Array
+    """For each event, in the shortest window."""
+    chances: Floats
+    count: Callable[[Block], Array]
+    """By window and event."""
+    describe: Callable[[Labels, int], str]
+    of_pairs: bool = False
+
+    def lengths(self, design: Design) -> Array:
+        """Of each size of window, in shortest ones."""
+        longest = min(design.count, _LONGEST // design.shape.per_draw) * self.per_draw
+        return 4 ** np.arange(((longest // self.window).bit_length() + 1) // 2)
+
+    def bands(self, design: Design) -> tuple[Array, Array]:
+        """The lowest and highest count within each band, by size of window, band and event."""
+        mean = self.lengths(design)[:, None, None] * self.trials * self.chances
+        reach = _BANDS[:, None] * np.sqrt(mean * (1 - self.chances))
+        low, high = np.ceil((mean - reach).round(6)), np.floor((mean + reach).round(6))
+        return low.astype(np.int64), high.astype(np.int64)
+
+
+def _middle(design: Design) -> tuple[int, float]:
+    """The first cell of the upper half, and that half's chance."""
+    below = np.cumsum(design.term_chances)[:-1]
+    cut = int(np.abs(below - 0.5).round(12).argmin()) + 1
+    return cut, float(design.term_chances[cut:].sum())
+
+
+def _words(marked: Array) -> Array:
+    whole = len(marked) // _WORD * _WORD
+    return np.packbits(marked[:whole], bitorder="little").view(np.uint64)
+
+
+def _pair_mask(lag: int, phase: int = 0) -> int:
+    """The places in a word that start pairs so far apart, of which no two share a place."""
+    return sum(1 << i for i in range(_WORD - lag) if i // lag % 2 == phase)
+
+
+@kernel
+def _marks(words: Array, lags: Array, masks: Array) -> Array:
+    """For each long window, and each mask: the masked bits that are set or, given a
+    lag, that differ from the bit so much later."""
+    together = _LONG // _WORD
+    out = np.zeros((len(masks), len(words) // together), np.int32)
+    ones = np.empty(len(words), np.int32)
+    for event in range(len(masks)):
+        lag, mask = lags[event], masks[event]
+        other = mask if lag else np.uint64(0)
+        for i in range(len(words)):
+            bits = (words[i] & mask) ^ (words[i] >> lag & other)
+            # The usual way to count a word's ones, which the compiler makes one instruction.
+            bits -= bits >> np.uint64(1) & np.uint64(0x5555555555555555)
+            pairs = np.uint64(0x3333333333333333)
+            bits = (bits & pairs) + (bits >> np.uint64(2) & pairs)
+            bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+            ones[i] = bits * np.uint64(0x0101010101010101) >> np.uint64(56)
+        for window in range(out.shape[1]):
+            for i in range(window * together, (window + 1) * together):
+                out[event, window] += ones[index(i)]
+    return out.T.copy()
+
+
+def _count_marks(marked: Array, *events: tuple[int, int]) -> Array:
+    """Each event is a lag and a mask."""
+    lags, masks = (np.array(each, np.uint64) for each in zip(*events, strict=True))
+    return _marks(_words(marked), lags, masks)
+
+
+def _halves(design: Design) -> Events:
+    cut, high = _middle(design)
+
+    def count(block: Block) -> Array:
+        odd = block.terms.astype(np.uint8)
+        odd &= 1
+        ones = [np.bitwise_count(_words(each)) for each in (block.terms >= cut, odd.view(bool))]
+        return np.stack(ones, axis=1, dtype=np.int32)
+
+    def describe(labels: Labels, event: int) -> str:
+        if event:
+            return f"every second value, from {labels.cells(design, np.array([1]))} up"
+        return f"the values {labels.span(design.edges[cut], design.shape.size)}"
+
+    chances = np.array([high, design.term_chances[1::2].sum()])
+    per_draw = design.terms_per_draw
+    return Events("halves", _WORD, per_draw, np.full(2, _WORD), chances, count, describe)
+
+
+def _pairs(design: Design) -> Events:
+    cut, high = _middle(design)
+    repeats = [(0, _pair_mask(1, phase)) for phase in (0, 1)]
+    changes = [(1, _pair_mask(1, 1)), *((lag, _pair_mask(lag)) for lag in _LAGS)]
+
+    def count(block: Block) -> Array:
+        again = np.append(block.terms[:-1] == block.terms[1:], False)
+        return np.hstack(
+            [
+                _count_marks(again, *repeats),
+                _count_marks(block.terms >= cut, *changes),
+            ]
+        )
+
+    def describe(labels: Labels, event: int) -> str:
+        if event < len(repeats):
+            return "a value that repeats the one before"
+        return f"a change between low and high at lag {changes[event - len(repeats)][0]}"
+
+    trials = np.array([mask.bit_count() for _, mask in repeats + changes]) * (_LONG // _WORD)
+    same = float(design.term_chances @ design.term_chances)
+    chances = np.repeat([same, 2 * high * (1 - high)], [len(repeats), len(changes)])
+    return Events("pairs", _LONG, design.terms_per_draw, trials, chances, count, describe, True)
+
+
+@kernel
+def _count_values(terms: Array, places: Array, values: int) -> Array:
+    """How often each watched value comes up in each long window."""
+    out = np.zeros((len(terms) // _LONG, values + 1), np.int32)
+    for window in range(len(out)):
+        row = out[window]
+        for i in range(window * _LONG, (window + 1) * _LONG):
+            row[places[terms[index(i)]]] += 1
+    return out[:, :values].copy()
+
+
+def _values(design: Design) -> Events:
+    cells, places = watched(design, _MOST_VALUES)
+    return Events(
+        "values",
+        _LONG,
+        design.terms_per_draw,
+        np.full(len(cells), _LONG),
+        design.term_chances[cells],
+        lambda block: _count_values(block.terms, places, len(cells)),
+        lambda labels, event: f"the value {labels.cells(design, cells[event : event + 1])}",
+    )
+
+
+def _positions(design: Design) -> Events:
+    (cut, high), places = _middle(design), min(design.shape.per_draw, MOST_POSITIONS)
+
+    def count(block: Block) -> Array:
+        marked = block.cells[: len(block.cells) // _WORD * _WORD, :places] >= cut
+        by_window = marked.view(np.uint8).reshape(-1, _WORD, places)
+        return np.asarray(by_window.sum(axis=1, dtype=np.uint8), np.int32)
+
+    def describe(labels: Labels, event: int) -> str:
+        values = labels.span(design.edges[cut], design.shape.size)
+        return f"the values {values} in position {event + 1}"
+
+    trials, chances = np.full(places, _WORD), np.full(places, high)
+    return Events("positions", _WORD, 1, trials, chances, count, describe)
+
+
+@lru_cache(maxsize=64)
+def events_of(design: Design) -> list[Events]:
+    every = [_halves(design), _pairs(design), _values(design)]
+    if design.has_positions:
+        every.append(_positions(design))
+    return [events for events in every if len(events.lengths(design))]
+
+
+@kernel
+def _survey(counts: Array, low: Array, high: Array, outside: Array, ends: Array) -> None:
+    """For each size of window and each event: adds up the windows outside each band, and finds
+    the highest count, its window, the lowest count and its window. `counts` is used up."""
+    windows = len(counts)
+    for size in range(len(low)):
+        for event in range(counts.shape[1] if windows else 0):
+            top = bottom = 0
+            for band in range(low.shape[1]):
+                least, most, beyond = low[size, band, event], high[size, band, event], 0
+                for window in range(windows):
+                    beyond += (counts[window, event] < least) | (counts[window, event] > most)
+                outside[size, band, event] = beyond
+            highest = lowest = counts[0, event]
+            for window in range(windows):
+                if counts[window, event] > highest:
+                    top, highest = window, counts[window, event]
+                if counts[window, event] < lowest:
+                    bottom, lowest = window, counts[window, event]
+            ends[0, size, event], ends[1, size, event] = highest, top
+            ends[2, size, event], ends[3, size, event] = lowest, bottom
+            for window in range(windows // 4):
+                added = 0
+                for part in range(4 * window, 4 * window + 4):
+                    added += counts[index(part), event]
+                counts[window, event] = added
+        windows //= 4
+
+
+def _tally_windows(block: Block) -> Tally:
+    design, tally = block.design, {}
+    for events in events_of(design):
+        counts, lengths = events.count(block), events.lengths(design)[:, None]
+        low, high = events.bands(design)
+        outside, ends = np.zeros_like(low), np.zeros((4, len(low), low.shape[2]), np.int64)
+        _survey(counts, low, high, outside, ends)
+        windows = len(counts) // lengths
+        # With its first draw in the low bits, an extreme count keeps its place through a merge.
+        draws = block.start + ends[1::2] * lengths * events.window // events.per_draw
+        highest, lowest = ends[::2] << _PLACE_BITS | draws
+        tally[f"windows of {events.name}"] = windows
+        tally[f"outside for {events.name}"] = outside
+        tally[f"max of {events.name}"] = highest
+        tally[f"min of {events.name}"] = np.where(windows > 0, lowest, np.iinfo(np.int64).max)
+    return tally
+
+
+@dataclass(frozen=True)
+class Oddity:
+    events: Events
+    extreme: Extreme
+    """Its place ends with the event."""
+    draws: int
+    """In a window."""
+    detail: float
+    """The band of a spread, or the first draw of a stretch, from 0."""
+
+
+def _oddest(design: Design, found: list[Oddity]) -> tuple[Oddity, float]:
+    worst = min(found, key=lambda oddity: oddity.extreme.log_p)
+    return worst, tails.best_of(worst.extreme.log_p, len(found))
+
+
+def _draws_in(events: Events, size: int) -> int:
+    return -(-(events.window << 2 * size) // events.per_draw)
+
+
+def oddest_spread(design: Design, total: Tally) -> tuple[Oddity, float]:
+    """With its log p-value."""
+    found = []
+    for events in events_of(design):
+        low, high = events.bands(design)
+        trials, chance = events.lengths(design)[:, None, None] * events.trials, events.chances
+        below = special.betainc(np.maximum(trials - low + 1, 1), np.maximum(low, 1), 1 - chance)
+        above = special.betainc(high + 1, np.maximum(trials - high, 1), chance)
+        beyond = np.where(low > 0, below, 0) + np.where(high < trials, above, 0)
+        windows = total[f"windows of {events.name}"][:, None] * (low <= high)
+        worst = least_likely(total[f"outside for {events.name}"], windows, beyond)
+        size, band, _ = worst.place
+        found.append(Oddity(events, worst, _draws_in(events, size), float(_BANDS[band])))
+    return _oddest(design, found)
+
+
+def oddest_stretch(design: Design, total: Tally) -> tuple[Oddity, float]:
+    """With its log p-value."""
+    found = []
+    for events in events_of(design):
+        ends = np.stack([total[f"max of {events.name}"], total[f"min of {events.name}"]])
+        trials = events.lengths(design)[:, None] * events.trials
+        windows = total[f"windows of {events.name}"]
+        worst = least_likely(ends >> _PLACE_BITS, trials, events.chances, windows)
+        start = int(ends[worst.place]) & _PLACES
+        found.append(Oddity(events, worst, _draws_in(events, worst.place[1]), start))
+    return _oddest(design, found)
+
+
+def _result(test: str, design: Design, oddity: Oddity, log_p: float) -> Result:
+    return Result(test, design.terms, log_p, oddity.extreme.hits, expected=oddity.extreme.expected)
+
+
+def spread(design: Design, total: Tally) -> Result:
+    """Null: terms are independent, with the same chances all through.
+
+    Statistic: for each event and size of window, how many windows have a count more than 0.5, 1.5
+    or 2.5 standard deviations from its mean. Too many mean errors that cancel, and too few mean
+    results that are evened out. The least likely number is judged by the exact binomial, allowing
+    for how many there are (Feller, An Introduction to Probability Theory 1, VI.2). Needs 64 terms.
+    """
+    return _result("serial-spread", design, *oddest_spread(design, total))
+
+
+def stretch(design: Design, total: Tally) -> Result:
+    """Null, source and needs as for `spread`. Statistic: the least likely count in any one window,
+    by the exact binomial, allowing for the number of windows, sizes and events."""
+    return _result("serial-windows", design, *oddest_stretch(design, total))
+
+
+def _needs(design: Design) -> float | None:
+    block_terms = _LONGEST // design.shape.per_draw * design.terms_per_draw
+    return in_terms(lambda design: _WORD)(design) if block_terms >= _WORD else None
+
+
+CHECKS = (
+    Check("serial-spread", _needs, _tally_windows, spread),
+    Check("serial-windows", _needs, _tally_windows, stretch),
+)
