@@ -10,7 +10,7 @@ from reports.pdf.listing import findings_of, smallest_p_values, test_table
 from reports.results import Results
 from reports.wording import plural
 
-_MOST_TESTS_IN_PLACE = 32
+_MOST_TESTS_IN_PLACE = 44
 
 
 def overview(results: Results) -> Iterator[Block]:

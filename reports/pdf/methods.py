@@ -29,7 +29,8 @@ METHODS = {
     "serial-lags": "Takes the strongest correlation between values up to 8,192 places apart.",
     "serial-matches": "When a value comes again, counts how often the next 64 values are the same "
     "as last time. Any rule that ties a value to an earlier one raises that count.",
-    "serial-positions": "The same, between any position of a draw and any position of the next.",
+    "serial-positions": "Where two draws have the same card in one position, counts how often the "
+    "draws after them agree in each position.",
     "serial-waits": "Compares the waits for each value with their exact chances, however rare the "
     "value is. It finds a prize that is evenly spaced, clustered or held back.",
     "serial-repeats": "Takes the longest stretch that repeats an earlier one, where one value is "

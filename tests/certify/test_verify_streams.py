@@ -56,7 +56,7 @@ def test_reels_that_share_a_number_fail_by_name_and_replay(verify, tmp_path):
     results = verify(path := reels(tmp_path, locked=True), range=RANGES)
     assert [part.verdict for part in results.parts] == ["fail", "inconclusive", "fail"]
     assert {finding.kind for finding in results.findings} == {"dependence"}
-    assert results.findings[0].message.startswith(f"{path}: a and {path}: c depend on each other")
+    assert results.findings[0].message.startswith("a and c depend on each other")
     assert certify.replay(verify.out, inputs=[path]).differences == []
 
 

@@ -201,6 +201,12 @@ def _widths(group: Sequence[Sample]) -> list[int]:
     return [min(most, width) for width in widths]
 
 
+def _short_names(group: Sequence[Sample]) -> list[str]:
+    """Columns of one file go by their own names, as in "reel2" for "reels.csv: reel2"."""
+    stems, _, columns = zip(*(sample.name.rpartition(": ") for sample in group), strict=True)
+    return list(columns) if len(set(stems)) == 1 else [sample.name for sample in group]
+
+
 def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> None:
     apart = set()
     for (i, one), (j, two) in combinations(enumerate(group), 2):
@@ -213,16 +219,17 @@ def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> No
         return
     widths, count = _widths(group), sorted(each.reading.count for each in group)[-2]
     stretches = _stretches(count, sum(a * b for a, b in combinations(widths, 2)))
+    short = _short_names(group)
     own: list[Stream] = []
     owners: list[int] = []
     for number, (sample, width) in enumerate(zip(group, widths, strict=True)):
-        names = [f"position {place + 1} of {sample.name}" for place in range(width)]
+        names = [f"position {place + 1} of {short[number]}" for place in range(width)]
         block = _read(sample, stretches, width)
-        own += _streams(sample, block, names if _width(sample) > 1 else [sample.name])
+        own += _streams(sample, block, names if _width(sample) > 1 else [short[number]])
         # One generator's values may fill rows of different lengths.
         if _has_columns(sample) and any(_width(each) != _width(sample) for each in group):
             block = _read(sample, stretches, 1, singly=True)
-            own += _streams(sample, block, [f"{sample.name} (value by value)"])
+            own += _streams(sample, block, [f"{short[number]} (value by value)"])
         owners += [number] * (len(own) - len(owners))
         if width < _width(sample):
             compared[sample.name].leaves_out(
@@ -244,7 +251,7 @@ def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> No
             result, worst = _result(test, looks, _OTHERS)
             certain = [worst, *(look for look in looks if look.log_p < _CERTAIN)]
             tied = sorted({owners[i] for look in certain for i in look.streams})
-            flaw = _between([group[each].name for each in tied], None if tied in told else worst)
+            flaw = _between([short[each] for each in tied], None if tied in told else worst)
             told.append(tied)
             compared[group[owner].name].others.append((result, flaw))
     first = compared[group[0].name]
