@@ -7,12 +7,20 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from rng import stream
+from rng import raw, stream
 
 METHOD_VERSION = 2
 """Raised whenever a statistical test is added, or corrected in a way that changes its p-value."""
-METHOD_CHANGES: dict[str, int] = {}
-"""By test id: the method version that last changed it, if later than the first."""
+_OF_LOGS = ("account", "channel", "clock", "history", "seat", "stake", "time")
+METHOD_CHANGES: dict[str, int] = {
+    **raw.METHOD_CHANGES,
+    **{f"luck-by-{group}": 2 for group in _OF_LOGS},
+    "jackpot-hits": 2,
+}
+"""By test id: the method version that added or last changed it, if later than the first."""
+RETURNS_AS_PLAYED = 2
+"""From this method version on, a log's returns are held against the players' own play. That changed
+the RTP tests, and their figures, only in games with choices."""
 _LIBRARIES = ("cryptography", "distributed", "numba", "numpy", "pyarrow", "scipy")
 
 

@@ -81,7 +81,11 @@ class Layout:
         return np.array(self.ways / self.theory.total, float)
 
     def exact(self, settlement: Settlement) -> Figures:
-        return Figures(settlement.lines, settlement.per_line(self.ways))
+        return self._figures[settlement]
+
+    @cached_property
+    def _figures(self) -> dict[Settlement, Figures]:
+        return {each: Figures(each.lines, each.per_line(self.ways)) for each in self.settlements}
 
 
 @lru_cache(maxsize=64)

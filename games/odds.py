@@ -64,7 +64,7 @@ class Figures:
         """Money returned over all money staked."""
         return 1 - self.house_edge / self.staked
 
-    @property
+    @cached_property
     def sd(self) -> float:
         """Of one round's net win, per unit of initial stake."""
         return math.sqrt(self.mean(lambda line: (line.net + self.house_edge) ** 2))
@@ -75,7 +75,7 @@ class Figures:
         spread = self.mean(lambda line: (line.returned - self.rtp * line.staked) ** 2)
         return math.sqrt(spread / self.staked**2)
 
-    @property
+    @cached_property
     def hit_rate(self) -> Fraction:
         """How often the player comes out ahead."""
         return self.mean(lambda line: Fraction(line.net > 0))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from rng.shape import Shape
 
 UNSETTLED = -1
 """In place of the outcome of a hand that broke the rules."""
+
+Luck: TypeAlias = Callable[[Bytes, Array, Array, Floats], Mapping[str, Floats]]
+"""Takes hands' `records` in the order played, whether each opens a round, whether it opens a fresh
+shoe, and theory's chance of each outcome. Gives the figures of `games.luck`, by bet and hand."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,10 @@ class Ruling:
     """For each of `cards`, a place in the referee's `roles`."""
     blind: int = 0
     """Hands whose player saw a dealer's card that the log leaves out."""
+    unordered: int = 0
+    """Hands whose player saw one of the dealer's cards, where the log does not show which."""
+    records: Bytes | None = None
+    """By hand: what the referee's `luck` needs."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +101,8 @@ class Referee:
     """The last round of a shoe in which a bet is taken."""
     chosen: tuple[str, ...] = ()
     """Bets whose return hangs on the player's choices."""
+    luck: Luck | None = None
+    """Where there are such bets. It covers every bet but a jackpot."""
 
     @property
     def own_hands(self) -> bool:

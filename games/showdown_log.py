@@ -5,6 +5,7 @@ round's id and cards. They settle no bet. But an honest deal, completed so, has 
 of theory, whichever hands the players chose to fold.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,6 +20,10 @@ from rng.jit import inline, kernel
 ROLES = ("players' cards", "dealer's cards")
 COLUMNS = ("player", "dealer", "actions")
 PLAY, FOLD = b"PF"
+UP_CARD, FOLDED, PLAYED, AT_BEST, HIDES, SORTS = range(5, 11)
+"""A hand's record, after the player's cards: the dealer's first card as logged, whether the player
+folded, the outcome without a fold and at best play, and whether this log hides that first card or
+sorts the dealer's hand."""
 
 _CONTESTS = np.array([end for end in End if end is not End.FOLD])
 
@@ -43,9 +48,42 @@ def judge_with(size: int, best: Engine, always: Engine, shows: bool) -> Callable
         cards[~hands.closes, size:] = NO_CARD
         roles = np.tile(np.arange(2, dtype=np.uint8).repeat(size), (len(cards), 1))
         dealt, blind = best(packets).outcomes[:, 0], int((shown == 0).sum()) * shows
-        return Ruling(settled(outcomes, breaches), breaches, dealt, packets, cards, roles, blind)
+        sorts = shows and _looks_sorted(hands.dealer[hands.opens & (shown == size), :size])
+        records = np.zeros((len(packets), 16), np.uint8)
+        records[:, :size], records[:, UP_CARD] = packets[:, :size], hands.dealer[:, 0]
+        records[:, FOLDED], records[:, PLAYED] = hands.actions[:, 0] == FOLD, played[:, 0]
+        records[:, AT_BEST], records[:, SORTS] = dealt, sorts
+        records[:, HIDES] = hides_too_many(blind, len(packets))
+        return Ruling(
+            settled(outcomes, breaches),
+            breaches,
+            dealt,
+            packets,
+            cards,
+            roles,
+            blind,
+            len(packets) * sorts,
+            records,
+        )
 
     return judge
+
+
+def hides_too_many(hidden: int, hands: int) -> bool:
+    """Whether so many hands hide a card that the player saw, that the rest are no fair sample.
+    A few move a count by a small part of its SD, and must not switch any test off."""
+    return hidden > math.sqrt(hands) / 10
+
+
+def _looks_sorted(dealers: Bytes) -> bool:
+    """In the order dealt, two ranks or suits stand as often one way round as the other. Sorted by
+    any rule, they mostly stand one way. A few hands look sorted too, which is the safe side."""
+    for kinds, count in ((dealers >> 2, 13), (dealers & 3, 4)):
+        pairs = np.bincount(kinds[:, 1] * count + kinds[:, -1], minlength=count**2)
+        pairs = pairs.reshape(count, count)
+        if np.abs(pairs - pairs.T).sum() >= pairs.sum() - pairs.trace():
+            return True
+    return False
 
 
 @inline

@@ -1,5 +1,7 @@
 """The part of the results document that describes an audit. Money is exact, as decimal text."""
 
+from datetime import datetime
+
 from pydantic import Field
 
 from reports.data_sets import FileFacts
@@ -22,6 +24,10 @@ class FaultGroup(Record):
     count: int
     overpaid: str
     underpaid: str
+    harm_known: bool = Field(
+        True, description="False if the log cannot show what was due. The sums then mean nothing"
+    )
+    currency: str | None = None
     last_round: str = Field(description="That of the latest row: by time, and then as listed")
     examples: list[Example]
 
@@ -36,7 +42,7 @@ class RoundingFacts(Record):
 
 class Window(Record):
     """Some of the log's bets. Honest windows of one kind all lie between `low` and `high`, at the
-    profile's confidence, where players play their best."""
+    profile's confidence. `expected` is for the hands as they were played."""
 
     name: str
     rounds: int
@@ -46,6 +52,37 @@ class Window(Record):
     expected: float
     low: float
     high: float
+
+
+class MoneyTotal(Record):
+    """Every row of the log that is in one currency, whether or not it could be settled."""
+
+    currency: str | None
+    bets: int
+    staked: str
+    paid: str
+    settled: Window | None = Field(description="Less void, refunded, misdealt and jackpot bets")
+    outside_rtp: int = Field(description="The bets that `settled` leaves out")
+    best_play: float | None = Field(description="Their RTP at best play, where there are choices")
+    rounding: str = Field(description="What rounding gave to players")
+
+
+class GroupMoney(Record):
+    currency: str | None
+    staked: str
+    paid: str
+    luck: str = Field(description="What was paid, less what was expected")
+
+
+class LuckGroup(Record):
+    """The least likely group of bets that one test of luck found."""
+
+    test: str
+    name: str
+    rounds: int
+    first: datetime | None
+    last: datetime | None
+    money: list[GroupMoney]
 
 
 class AuditResult(TableRules):
@@ -58,7 +95,11 @@ class AuditResult(TableRules):
     faults: list[FaultGroup]
     fault_files: list[str] = Field(description="In the output folder: every row at fault")
     rounding: RoundingFacts
-    with_choices: list[str] = Field(description="Bets whose actual RTP is shown, but not judged")
+    with_choices: list[str] = Field(description="Bets whose RTP hangs on the players' choices")
+    money: list[MoneyTotal] = Field(
+        [], description="By currency. Windows, rounding and the bets' figures are of the first"
+    )
+    luck: list[LuckGroup] = []
     overall: Window | None = Field(description="Like all windows, it leaves out a jackpot")
     daily: list[Window]
     rolling: list[Window] = Field(description="The 30 days up to each day")

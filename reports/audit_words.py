@@ -1,9 +1,10 @@
 """What the terminal and the PDF both say of an audit."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 
-from reports.audit import AuditResult, RoundingFacts
-from reports.wording import percent, plural
+from reports.audit import AuditResult, FaultGroup, LuckGroup, MoneyTotal, RoundingFacts, Window
+from reports.wording import percent, plural, printable
 
 _RULES = {
     "down": "down",
@@ -14,11 +15,11 @@ _RULES = {
 }
 
 
-def amount(text: str) -> str:
-    return f"{Decimal(text):,f}"
+def amount(text: str, currency: str | None = None) -> str:
+    return f"{Decimal(text):,f} {printable(currency or '')}".rstrip()
 
 
-def rounding_in_words(rounding: RoundingFacts) -> str:
+def rounding_in_words(rounding: RoundingFacts, currency: str | None = None) -> str:
     if not rounding.payouts:
         return f"No payout was rounded to {rounding.unit}."
     if rounding.rule == "none":
@@ -28,7 +29,7 @@ def rounding_in_words(rounding: RoundingFacts) -> str:
         f"Rounded {_RULES[rounding.rule]} in units of {rounding.unit}, "
         f"{'as declared' if rounding.declared else 'as the payouts show'}. Over "
         f"{plural(rounding.payouts, 'payout')}, that moved "
-        f"{amount(rounding.to_players.lstrip('-'))} to {gainer}."
+        f"{amount(rounding.to_players.lstrip('-'), currency)} to {gainer}."
     )
 
 
@@ -37,20 +38,89 @@ def audit_facts(audit: AuditResult) -> list[tuple[str, str]]:
     facts = [("Holds", f"{plural(audit.rows, 'bet')} in {plural(audit.rounds, 'round')}{void}")]
     if audit.daily:
         facts.append(("Period", f"{audit.daily[0].name} to {audit.daily[-1].name} (UTC)"))
-    if whole := audit.overall:
-        theory = "best play gives" if audit.with_choices else "theory gives"
-        facts += [
-            ("Money", f"{amount(whole.staked)} staked, {amount(whole.paid)} paid"),
-            (
-                "RTP",
-                f"{percent(whole.rtp)}; {theory} {percent(whole.expected)}, with a tolerance of "
-                f"{percent(whole.low)} to {percent(whole.high)}",
-            ),
-        ]
-    return [*facts, ("Rounding", rounding_in_words(audit.rounding))]
+    for total in audit.money:
+        facts += _money_facts(total)
+    if not audit.money and (whole := audit.overall):  # results of method version 1
+        facts.append(("Money", f"{amount(whole.staked)} staked, {amount(whole.paid)} paid"))
+        facts.append(("RTP", _rtp_in_words(whole, "best play" if audit.with_choices else "theory")))
+    currency = audit.money[0].currency if audit.money else None
+    return [*facts, ("Rounding", rounding_in_words(audit.rounding, currency))]
+
+
+def _rtp_in_words(window: Window, source: str) -> str:
+    return (
+        f"{percent(window.rtp)}; {source} gives {percent(window.expected)}, with a tolerance of "
+        f"{percent(window.low)} to {percent(window.high)}"
+    )
+
+
+def _money_facts(total: MoneyTotal) -> Iterator[tuple[str, str]]:
+    suffix = f", {printable(total.currency)}" if total.currency else ""
+    yield f"Money{suffix}", f"{amount(total.staked)} staked, {amount(total.paid)} paid"
+    if not total.settled:
+        return
+    if total.best_play is None:
+        words = _rtp_in_words(total.settled, "theory")
+    else:
+        words = _rtp_in_words(total.settled, "the players' own play")
+        words += f". Best play gives {percent(total.best_play)}"
+    if total.outside_rtp:
+        words += (
+            f". This leaves out {plural(total.outside_rtp, 'bet')}: void, handed back, misdealt or "
+            "on a jackpot"
+        )
+    yield f"RTP{suffix}", words
+
+
+def harm_in_words(group: FaultGroup, text: str) -> str:
+    """`text` is what the group overpaid or underpaid."""
+    return amount(text, group.currency) if group.harm_known else "unknown"
+
+
+def dates_in_words(group: LuckGroup) -> str:
+    if not (group.first and group.last):
+        return ""
+    form = "%Y-%m-%d" if (group.last - group.first).days > 2 else "%Y-%m-%d %H:%M"
+    first, last = group.first.strftime(form), group.last.strftime(form)
+    return first if first == last else f"{first} to {last}"
+
+
+def luck_in_words(group: LuckGroup) -> str:
+    dates, sums = dates_in_words(group), []
+    for each in group.money:
+        way = "less" if each.luck.startswith("-") else "more"
+        sums.append(
+            f"{amount(each.paid, each.currency)} was paid on {amount(each.staked, each.currency)} "
+            f"staked, which is {amount(each.luck.lstrip('-'), each.currency)} {way} than expected"
+        )
+    return (
+        f"The return is beyond chance for {printable(group.name)}. In "
+        f"{plural(group.rounds, 'round')}{f' ({dates}, UTC)' if dates else ''}, {'; '.join(sums)}."
+    )
+
+
+def out_of_tolerance(audit: AuditResult) -> Iterator[str]:
+    """Why an RTP that is shown outside its tolerance did not fail the log."""
+    totals = [(each.currency, each.settled, each.rounding) for each in audit.money]
+    for currency, window, rounding in totals or [(None, audit.overall, audit.rounding.to_players)]:
+        if not window or window.low <= window.rtp <= window.high:
+            continue
+        if not audit.money and audit.with_choices:
+            why = "That is for best play, and the return of these bets was not tested"
+        elif window.low <= window.rtp - float(rounding) / float(window.staked) <= window.high:
+            why = f"The rounding of payouts moved it there, by {amount(rounding, currency)}"
+        else:
+            why = (
+                "The tolerance is for this one figure alone, and honest logs sometimes miss it. "
+                "The verdict allows for the number of tests, and among them this is within chance"
+            )
+        where = f" in {printable(currency)}" if currency else ""
+        yield f"The RTP{where} of {percent(window.rtp)} is outside its tolerance. {why}."
 
 
 def terminal_facts(audit: AuditResult, folder: str) -> list[tuple[str, str]]:
     facts = [*(("Log", file.path) for file in audit.files), *audit_facts(audit)]
     facts += [("Note", note) for note in audit.notes]
-    return facts + [("At fault", f"{folder}/{audit.fault_files[-1]}")] * bool(audit.faults)
+    if audit.faults:
+        facts.append(("At fault", f"{folder}/{audit.fault_files[-1]}"))
+    return facts

@@ -10,6 +10,7 @@ _MOST_SHOWN = 20
 
 class Replay(Record):
     verdicts: list[str] = Field(description="As the evidence gives them")
+    verdicts_today: list[str] = Field([], description="As the replay gives them")
     differences: list[str] = Field(description="The evidence checks out if there are none")
     checked: list[str]
     notes: list[str] = Field(description="What was not checked, and corrections of ours since")
@@ -31,10 +32,13 @@ class RoundShown(Record):
 
 def check_sheet(replay: Replay) -> str:
     count = len(replay.differences)
+    verdicts = f"Verdict: {', '.join(replay.verdicts).upper()}."
+    if replay.verdicts_today and replay.verdicts_today != replay.verdicts:
+        verdicts += f" But today's methods give {', '.join(replay.verdicts_today).upper()}."
     lines = [
         f"DIFFERS  The evidence does not check out: {plural(count, 'difference')}."
         if count
-        else f"MATCHES  The evidence checks out. Verdict: {', '.join(replay.verdicts).upper()}.",
+        else f"MATCHES  The evidence checks out. {verdicts}",
         "",
         *(f"differs  {each}" for each in replay.differences[:_MOST_SHOWN]),
         *[f"differs  and {count - _MOST_SHOWN:,} more"] * (count > _MOST_SHOWN),

@@ -106,6 +106,7 @@ class Results(Record):
     earlier_attempts: list[Attempt] = []
     marks: list[str] = Field([], description="Hashes of samples of the data, to catch its reuse")
     shortfalls: list[str] = Field(description="What a pass would still need")
+    not_covered: list[str] = Field([], description="What the verdict says nothing of")
     findings: list[Finding]
     parts: list[PartVerdict]
     clauses: list[ClauseResult]

@@ -1,5 +1,8 @@
 """What the terminal and the PDF both say of a job."""
 
+from collections.abc import Iterator
+
+from reports.audit_words import out_of_tolerance
 from reports.data_sets import Reading
 from reports.results import Results
 from reports.tables import BetResult, TableResult
@@ -40,6 +43,7 @@ def cautions(results: Results) -> list[str]:
     """What fails nothing, but should be looked into."""
     generous = {(bet.game, bet.bet): bet.rtp for bet in results.bets if bet.rtp > 1}
     return [
+        *(_outside_tolerance(results) if results.verdict != "fail" else ()),
         *_lone_failures(results),
         *(
             f"{game}: {bet} returns {percent(rtp)}, so the house loses on it. Check its pay."
@@ -51,6 +55,29 @@ def cautions(results: Results) -> list[str]:
 def main_bet(results: Results, table: TableResult) -> tuple[str, BetResult]:
     bet = results.bets_of(table.name)[0]
     return bet.bet + f", seat 1 of {table.seats}" * (table.seats > 1), bet
+
+
+def _outside_tolerance(results: Results) -> Iterator[str]:
+    """A figure that looks wrong beside a verdict of no fault needs its reason."""
+    if results.audit:
+        yield from out_of_tolerance(results.audit)
+    for table in results.tables:
+        name, bet = main_bet(results, table)
+        interval = bet.observed.rtp_interval if bet.observed else None
+        if interval and not interval[0] <= bet.rtp <= interval[1]:
+            yield (
+                f"{table.name}: the exact RTP of {name} is outside the {confidence(results)} "
+                "interval of the observed one. That interval is for this one figure alone. Among "
+                f"{plural(tests_run(results), 'test')}, it is within chance."
+            )
+    for data in results.data_sets:
+        rows = data.nist.summary if data.nist else []
+        if starred := sum(row.uniformity_flagged or row.proportion_flagged for row in rows):
+            yield (
+                f"{data.name}: NIST's own table stars {starred} of its {len(rows)} rows. It judges "
+                "each row alone and has inexact constants, so it often stars honest data. The "
+                "verdict uses corrected tests, judged together."
+            )
 
 
 def _lone_failures(results: Results) -> list[str]:

@@ -71,6 +71,11 @@ def summary(results: Results, folder: str, report: str | None) -> str:
         page.line()
     for note in notes:
         page.line(f"- {note}")
+    if results.not_covered:
+        page.line()
+        page.line(lead="Not covered by this verdict:")
+    for sentence in results.not_covered:
+        page.line(f"- {sentence}")
     if results.tables:
         _batch(page, results)
     if results.data_sets:

@@ -12,6 +12,7 @@ from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
 
 BLANK = -1
+ONE_CURRENCY = "Audit each currency by itself, or give each row a currency column."
 _UNREAD = -2
 _MOST_DIGITS = 17
 _FLOAT_DIGITS = 15
@@ -30,7 +31,8 @@ class Amounts:
     places: int
     declared: str | None = None
     marks: set[str] = field(default_factory=set)
-    currencies: set[str] = field(default_factory=set)
+    currencies: set[str] | None = field(default_factory=set)
+    """The signs met. None if a column says which currency each row is in."""
     guessed: bool = False
 
     def read(self, columns: list[Cells]) -> list[Array]:
@@ -58,9 +60,10 @@ class Amounts:
         currency = (parts[1] + parts[3]).strip() if parts else ""
         if not parts or not _CURRENCY.fullmatch(currency):
             raise ValueError("is not an amount of money. Write one such as 12.50, never below 0.")
-        self.currencies |= {currency} - {""}
-        if len(self.currencies) > 1:
-            raise ValueError("is in a second currency. Audit each currency by itself.")
+        if self.currencies is not None:
+            self.currencies |= {currency} - {""}
+            if len(self.currencies) > 1:
+                raise ValueError(f"is in a second currency. {ONE_CURRENCY}")
         return parts[2].strip()
 
     def _look(self, text: str) -> bool:
@@ -90,6 +93,10 @@ class Amounts:
         if value >= 10**_MOST_DIGITS:
             raise ValueError("is too large. Set the table's money_unit, or check the column.")
         return round(value)
+
+
+def is_currency(text: str) -> bool:
+    return bool(text and _CURRENCY.fullmatch(text))
 
 
 def _decimal_mark(digits: str) -> str:

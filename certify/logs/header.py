@@ -13,7 +13,17 @@ from certify.inputs.text import Text
 
 ALWAYS = ("round", "bet", "stake", "payout")
 OF_THE_DEAL = ("player", "dealer", "result", "actions")
-OPTIONAL = ("seat", "shoe", "time", "closed_at", "status", "meter", "channel")
+OPTIONAL = (
+    "seat",
+    "shoe",
+    "time",
+    "closed_at",
+    "status",
+    "meter",
+    "channel",
+    "account",
+    "currency",
+)
 
 _PEEK = 1 << 18
 
@@ -25,6 +35,8 @@ class Header:
     places: dict[str, int]
     """By our name for the column."""
     next_line: int
+    unit: str
+    """What follows the name of the stakes, as in "Stake (EUR)"."""
 
 
 def checked_mapping(mapping: Mapping[str, str]) -> dict[str, str]:
@@ -53,24 +65,27 @@ def find_header(text: Text, deal: Sequence[str], mapping: Mapping[str, str]) -> 
     ours |= {_simple(theirs): name for name, theirs in mapping.items() if theirs}
     needed += [name for name, theirs in mapping.items() if theirs and name not in needed]
 
-    candidates: list[tuple[Sequence[str], str, int, int]] = []
-    if text.names is not None:
-        candidates.append((text.names, "\t", text.first_line - 1, 0))
-    else:
-        offset = 0
-        for line, raw in enumerate(text.stream.peek(_PEEK).split(b"\n")[:MAX_TITLE_LINES], 1):
-            offset += len(raw) + 1
-            for separator in text.separator or ",;\t|":
-                row = raw[: 1 << 16].decode(errors="replace").replace("\0", "")
-                cells = next(csv.reader([row], delimiter=separator, skipinitialspace=True), [])
-                candidates.append((cells, separator, line, offset))
-
     def named(cells: Sequence[str]) -> list[str | None]:
         # A unit may follow a name, as in "Stake (EUR)".
         bare = (re.sub(r"^#|[(\[].*[)\]]\s*$", "", cell) for cell in cells)
         return [
             ours.get(_simple(a)) or ours.get(_simple(b)) for a, b in zip(cells, bare, strict=True)
         ]
+
+    candidates: list[tuple[Sequence[str], str, int, int]] = []
+    if text.names is not None:
+        candidates.append((text.names, "\t", text.first_line - 1, 0))
+    else:
+        offset, complete = 0, False
+        for line, raw in enumerate(text.stream.peek(_PEEK).split(b"\n")[:MAX_TITLE_LINES], 1):
+            offset += len(raw) + 1
+            for separator in text.separator or ",;\t|":
+                row = raw[: 1 << 16].decode(errors="replace").replace("\0", "")
+                cells = next(csv.reader([row], delimiter=separator, skipinitialspace=True), [])
+                candidates.append((cells, separator, line, offset))
+                complete |= {*needed} <= {*named(cells)}
+            if complete:
+                break
 
     names, separator, line, offset = max(candidates, key=lambda each: len({*named(each[0]), None}))
     found = named(names)
@@ -95,4 +110,5 @@ def find_header(text: Text, deal: Sequence[str], mapping: Mapping[str, str]) -> 
     places = {
         name: place for place, name in enumerate(found) if name and name in (*needed, *OPTIONAL)
     }
-    return Header(separator, len(names), places, line + 1)
+    unit = re.search(r"[(\[]\s*(.+?)\s*[)\]]\s*$", names[places["stake"]])
+    return Header(separator, len(names), places, line + 1, unit[1] if unit else "")

@@ -1,4 +1,4 @@
-"""Each row's round and line, kept on disk until a finding needs them."""
+"""Each row's line and one of its ids, kept on disk until a finding needs them."""
 
 from pathlib import Path
 from typing import Any
@@ -17,15 +17,17 @@ _WORD = 8
 
 
 class Places:
-    def __init__(self, scratch: Path) -> None:
-        self._shelf = Shelf(scratch / "places")
+    def __init__(self, path: Path) -> None:
+        self._shelf = Shelf(path)
         self._lots: list[Lot] = []
         self._firsts: list[int] = []
         self.rows = 0
 
     def add(self, rounds: Cells) -> None:
         sizes = (rounds.stops - rounds.starts).astype(np.int64)
-        ids = _padded(rounds.text, rounds.starts, sizes, -(-int(sizes.max()) // _WORD) * _WORD)
+        ids = _padded(
+            rounds.text, rounds.starts, sizes, -(-max(1, int(sizes.max())) // _WORD) * _WORD
+        )
         ahead = rounds.lines - np.arange(self.rows, self.rows + len(rounds))
         self._lots.append(self._shelf.put([{"id": ids, "size": sizes, "ahead": ahead}]))
         self._firsts.append(self.rows)

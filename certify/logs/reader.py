@@ -1,6 +1,6 @@
 """Reads logs in any of the containers that `verify` takes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,9 +17,10 @@ from certify.inputs.formats import is_json, refuse_foreign
 from certify.inputs.sources import Source, files_in, is_paper, name_of
 from certify.inputs.text import Text, decoded, encoding_of
 from certify.inputs.workbooks import sheets
-from certify.logs.amounts import Amounts
+from certify.logs.amounts import Amounts, is_currency
 from certify.logs.cells import stretches
 from certify.logs.header import find_header
+from certify.logs.labels import Accounts, Labels
 from certify.logs.moments import Moments
 from certify.logs.places import Places
 from certify.logs.rows import RowReader
@@ -49,16 +50,36 @@ class LogReader:
         self.files: list[FileFacts] = []
         self.columns: list[str] = []
         self.notes: list[str] = []
-        self.places = Places(scratch)
+        self.places = Places(scratch / "places")
+        self.accounts = Accounts(scratch / "accounts")
         self.parts: list[tuple[int, str]] = []
         """The first row of each file or sheet, and its name."""
-        self._rows = RowReader(layout)
+        self._rows = RowReader(layout, self.accounts)
+        self.signs: set[str] = set()
+        """Of currencies, in the amounts or the header of any log that has no currency column."""
         self._layout, self._spelling = layout, spelling
         self._decimals, self._scratch = decimals, scratch
 
     @property
-    def labels(self) -> dict[str, dict[str, int]]:
+    def labels(self) -> dict[str, Labels]:
         return self._rows.labels
+
+    @property
+    def currencies(self) -> list[str | None]:
+        """By number. A log with no such column has one, with no name."""
+        if "currency" not in self.labels:
+            return [None]
+        return [name.upper() or "(no currency)" for name in self.labels["currency"].spellings()]
+
+    def numbered(self, blocks: Iterable[Columns]) -> Iterator[Columns]:
+        """Labels were numbered as they were met. This numbers them by name, and accounts by key."""
+        numbers = {name: labels.renumbering() for name, labels in self.labels.items()}
+        for block in blocks:
+            block = block | {name: each[block[name]] for name, each in numbers.items()}
+            if "account" in block:
+                places = np.searchsorted(self.accounts.keys, block["account"])
+                block["account"] = places.astype(np.int32)
+            yield block
 
     def read(self, logs: Sequence[str], progress: Callable[[int, int], None]) -> Iterator[Columns]:
         for location in _files(logs):
@@ -116,7 +137,10 @@ class LogReader:
             )
         self.columns = sorted(header.places)
         self.parts.append((self.places.rows, name))
-        amounts = Amounts(self._decimals, DECIMAL_MARKS.get(spelling.decimal or ""))
+        signs: set[str] | None = None if "currency" in header.places else set()
+        amounts = Amounts(
+            self._decimals, DECIMAL_MARKS.get(spelling.decimal or ""), currencies=signs
+        )
         moments = Moments(DATE_ORDERS.index(spelling.dates) if spelling.dates else None)
         places = list(header.places.items())
         for cells in stretches(
@@ -127,6 +151,8 @@ class LogReader:
             if self.places.rows > _MOST_ROWS:
                 raise Fault(f"an audit takes {_MOST_ROWS:,} rows at most. Audit the log in parts.")
             yield columns | {"row": np.arange(first, self.places.rows, dtype=np.int32)}
+        if signs is not None:
+            self.signs |= signs or ({header.unit} if is_currency(header.unit) else set())
 
 
 def _files(logs: Sequence[str]) -> Iterator[str]:

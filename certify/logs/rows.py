@@ -1,8 +1,7 @@
 """From a stretch of cells to columns of whole numbers."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from certify.logs import deals
 from certify.logs.amounts import BLANK, Amounts
 from certify.logs.cells import Cells
+from certify.logs.labels import Accounts, Labels
 from certify.logs.moments import Moments
 from certify.logs.names import keys_of
 from certify.logs.shelf import Columns
@@ -23,7 +23,6 @@ _STATUSES |= dict.fromkeys(
     ("", "ok", "settled", "confirmed", "complete", "completed", "normal", "valid"), SETTLED
 )
 _STATUSES |= dict.fromkeys(("won", "win", "lost", "lose", "loss", "push", "tie"), SETTLED)
-_MOST_LABELS = {"seat": 1 << 24, "channel": 200}
 
 
 def _bet_key(name: str) -> str:
@@ -39,8 +38,9 @@ def _bet_key(name: str) -> str:
 @dataclass
 class RowReader:
     layout: Layout
-    labels: dict[str, dict[str, int]] = field(default_factory=dict)
-    """The seats and channels met, each with its number."""
+    accounts: Accounts
+    labels: dict[str, Labels] = field(default_factory=dict)
+    """By column."""
 
     def __post_init__(self) -> None:
         place = {each.bet: i for i, each in enumerate(self.layout.settlements)}
@@ -70,8 +70,11 @@ class RowReader:
             columns["shoe"] = keys_of(cells["shoe"], by_width=True)[0]
         if "status" in cells:
             columns["status"] = cells["status"].each(_status, np.uint8)
-        for name in _MOST_LABELS.keys() & cells.keys():
-            columns[name] = cells[name].each(self._label(name), np.int32)
+        for name in cells.keys() & {"seat", "channel", "currency"}:
+            labels = self.labels.setdefault(name, Labels(name))
+            columns[name] = cells[name].each(labels.number, np.int32)
+        if "account" in cells:
+            columns["account"] = self.accounts.read(cells["account"])
         return columns | self._deal(cells, columns)
 
     def _deal(self, cells: Mapping[str, Cells], columns: Columns) -> Columns:
@@ -98,18 +101,6 @@ class RowReader:
             names = [each.bet for each in self.layout.settlements]
             raise ValueError(f"is not a bet of {self.layout.table.name}. {choices(text, names)}")
         return place
-
-    def _label(self, column: str) -> Callable[[str], int]:
-        known = self.labels.setdefault(column, {})
-
-        def number(text: str) -> int:
-            text = unicodedata.normalize("NFKC", text[:60]).casefold().rstrip(".")
-            place = known.setdefault(re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", text), len(known))
-            if place >= _MOST_LABELS[column]:
-                raise ValueError(f"is one of too many. To leave them out, pass --map {column}=")
-            return place
-
-        return number
 
 
 def _status(text: str) -> int:

@@ -48,6 +48,12 @@ class Clause(Section):
     """The one kind of evidence that bears on it."""
     tests: tuple[str, ...] = ()
     """Ids, or patterns such as "nist-*"."""
+    but_not: tuple[str, ...] = ()
+    """Tests that match `tests`, but belong to another clause."""
+    needs: tuple[str, ...] = ()
+    """Ids of tests that must each have run, for it to be met."""
+    met_by: Literal["table", "raw", "draws", "log"] | None = None
+    """The kind of evidence without which it cannot be met. Other kinds can still refute it."""
     findings: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ()
     """Where one of these tests fails, a failure of `tests` says nothing of this clause."""

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from games.blackjack import play
+from games.blackjack.luck import END, FAULT, RECORD, WIDTH, luck_with
 from games.blackjack.rules import (
     BLACKJACK,
     BUST,
@@ -24,7 +25,6 @@ from rng.arrays import Array, Bytes
 from rng.jit import inline, kernel
 from rng.shape import Shape
 
-_WIDTH = 24
 _H, _S, _D, _P = b"HSDP"
 _POINTS = np.array([min(10, card // 4 + 1) for card in range(256)], np.int64)
 _FAULTS = (
@@ -92,14 +92,14 @@ def referee(table: Blackjack, strategy: Strategy) -> Referee:
 
     def judge(hands: Hands) -> Ruling:
         count = len(hands.opens)
-        cards = np.full((count, 2 * _WIDTH), NO_CARD, np.uint8)
+        cards = np.full((count, 2 * WIDTH), NO_CARD, np.uint8)
         roles, notes = np.zeros_like(cards), np.zeros((count, 8), np.int64)
         logged = hands.player, hands.dealer, hands.actions, hands.disconnected
         _follow(*logged, *rules, first, later, splits, cards, roles, notes)
         fault, strayed, dealer, drawn, end, stake, other_end, other_stake = notes.T[:, :, None]
         draws = np.where(fault == _SHORT, np.arange(3, dtype=np.uint8), cards[:, [1, 2, 0]])
         dealt, up = openings[tuple(draws.T)], _POINTS[draws[:, 2:]]
-        cards[~hands.opens, 0] = cards[~hands.closes, _WIDTH + 1 :] = NO_CARD
+        cards[~hands.opens, 0] = cards[~hands.closes, WIDTH + 1 :] = NO_CARD
 
         # A dealer's hand that stops short could still end in any of these ways.
         best = np.where((drawn == 1) & ((up == 1) | (up == 10)), BLACKJACK, BUST)
@@ -112,19 +112,24 @@ def referee(table: Blackjack, strategy: Strategy) -> Referee:
         astray = hands.disconnected & (strayed > fault * 2)[:, 0]
         cause = "A disconnected seat was not played by basic strategy"
         breaches.append(Breach("wrong-strategy", cause, astray))
-        return Ruling(settled(outcomes, breaches), breaches, dealt, draws, cards, roles)
+        records = np.zeros((count, RECORD), np.uint8)
+        records[:, :WIDTH], records[:, WIDTH:FAULT] = hands.player, hands.dealer
+        records[:, FAULT], records[:, END : END + 4] = notes[:, 0], notes[:, 4:]
+        outcomes = settled(outcomes, breaches)
+        return Ruling(outcomes, breaches, dealt, draws, cards, roles, records=records)
 
     return Referee(
         judge,
         Shape(DECK, 3, table.decks),
         ("player", "dealer", "actions"),
-        _WIDTH,
+        WIDTH,
         _ROLES,
         law,
         beside={"pairs": ("main",), "insurance": ("main",)},
         pairs=("pairs",),
         halves=("insurance",),
         chosen=("main", "insurance"),
+        luck=luck_with(table),
     )
 
 
@@ -213,8 +218,8 @@ def _follow(
         while dealer[drawn] < DECK:
             if drawn:
                 fault = fault or _OVERDREW * (not hits[hard, ace])
-                cards[row, _WIDTH + drawn] = dealer[drawn]
-                roles[row, _WIDTH + drawn] = _DEALER_DRAW + _stiffness(hard) if drawn > 1 else 3
+                cards[row, WIDTH + drawn] = dealer[drawn]
+                roles[row, WIDTH + drawn] = _DEALER_DRAW + _stiffness(hard) if drawn > 1 else 3
             hard, ace = min(31, hard + _POINTS[dealer[drawn]]), ace | (dealer[drawn] < 4)
             drawn += 1
         notes[row, 0], notes[row, 1], notes[row, 3] = fault, strayed, drawn

@@ -57,11 +57,16 @@ class Deals:
         return self.worths // _DIGITS
 
 
-def count_deals() -> Deals:
-    rank_sets = list(combinations_with_replacement(range(13), 5))
-    worths = np.array([worth(ranks, flush) for ranks in rank_sets for flush in (False, True)])
-    held = np.array([np.bincount(ranks, minlength=13) for ranks in rank_sets])
+def rank_sets() -> tuple[Array, Array]:
+    """For each set of five ranks, how many it holds of each rank. And by kind, a hand's worth."""
+    sets = list(combinations_with_replacement(range(13), 5))
+    worths = np.array([worth(ranks, flush) for ranks in sets for flush in (False, True)])
+    return np.array([np.bincount(ranks, minlength=13) for ranks in sets]), worths
 
+
+def count_deals() -> Deals:
+    held, worths = rank_sets()
+    ranks = np.array(list(combinations_with_replacement(range(13), 5)))
     suits, copies = map(np.array, zip(*_hands(), strict=True))
     names = held @ 6 ** np.arange(13)
     as_name = (np.arange(1 << 13)[:, None] >> np.arange(13) & 1) @ 6 ** np.arange(13)
@@ -71,7 +76,7 @@ def count_deals() -> Deals:
 
     ends = np.zeros((len(suits), 52, 4), np.int32)
     situations = np.zeros((len(suits), 52), np.int64)
-    _count(suits, kinds, np.array(rank_sets), held, worths, ends, situations)
+    _count(suits, kinds, ranks, held, worths, ends, situations)
     return Deals(copies, kinds, worths[kinds], ends, situations)
 
 
@@ -87,20 +92,21 @@ def _hands() -> Iterator[tuple[tuple[int, ...], int]]:
 
 
 @kernel
-def _end(player: int, dealer: int) -> int:
+def end_of(player: int, dealer: int) -> int:
+    """From two worths: 0 if the dealer does not qualify, or 1, 2, 3 for a win, tie or loss."""
     if dealer < _ACE_KING:
         return 0
     return 1 if player > dealer else 2 if player == dealer else 3
 
 
 @kernel
-def _by_ranks(kind: int, held: Array, worths: Array, out: Array) -> None:
+def by_ranks(kind: int, held: Array, worths: Array, out: Array) -> None:
     """By the rank of a given card that the dealer shows, and by end."""
     for dealer in range(len(held)):
         ways = 1
         for rank in range(13):
             ways *= _CHOOSE[4 - held[kind // 2, rank], held[dealer, rank]]
-        end = _end(worths[kind], worths[2 * dealer])
+        end = end_of(worths[kind], worths[2 * dealer])
         for rank in range(13):
             if ways and held[dealer, rank]:
                 out[rank, end] += ways * held[dealer, rank] // (4 - held[kind // 2, rank])
@@ -116,10 +122,10 @@ def _count(
     for hand in range(len(suits)):
         kind = kinds[hand]
         if not plain[kind].any():
-            _by_ranks(kind, held, worths, plain[kind])
+            by_ranks(kind, held, worths, plain[kind])
         for i, dealer in enumerate(flushes):
-            was = _end(worths[kind], worths[2 * dealer])
-            now = _end(worths[kind], worths[2 * dealer + 1])
+            was = end_of(worths[kind], worths[2 * dealer])
+            now = end_of(worths[kind], worths[2 * dealer + 1])
             for suit in range(4):
                 if was != now and not masks[i] & suits[hand, suit]:
                     for place in range(5):

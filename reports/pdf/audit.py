@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from reports import sentences
-from reports.audit import AuditResult, Window
-from reports.audit_words import amount, audit_facts
+from reports.audit import AuditResult, LuckGroup, Window
+from reports.audit_words import amount, audit_facts, dates_in_words, harm_in_words
 from reports.pdf import blocks, charts
 from reports.pdf.batch import rules_and_pays
 from reports.pdf.blocks import Block
 from reports.pdf.listing import smallest_p_values, test_table
 from reports.pdf.plot import Axis, Plot, categories, linear
-from reports.results import Results
+from reports.results import Results, TestResult
 from reports.tables import BetResult
 from reports.wording import percent, plural, printable
 
@@ -52,7 +52,7 @@ def section(results: Results, audit: AuditResult) -> Iterator[Block]:
             charts.count_deviations(audit.frequencies, audit.band, confidence),
         )
     caption = f"All of an honest log's points lie in the band at least {confidence} of the time"
-    caption += ", at best play." if audit.with_choices else "."
+    caption += ", at best play." if audit.with_choices and not audit.money else "."
     if len(audit.daily) > 1:
         yield blocks.columns(
             _by_day(audit.daily).block("RTP by day", caption),
@@ -65,6 +65,7 @@ def section(results: Results, audit: AuditResult) -> Iterator[Block]:
         yield blocks.columns(*plots)
     for title, windows in views.items():
         yield _window_table(title, windows)
+    yield from _luck_table(audit.luck, tests)
     if 0 < len(bets := _placed(results)) <= _MOST_BETS_IN_PLACE:
         yield blocks.label("Return to player, by bet")
         yield from _bet_table(bets, confidence)
@@ -89,7 +90,13 @@ def _faults(audit: AuditResult) -> Iterator[Block]:
     if not audit.faults:
         return
     rows = [
-        (each.kind, each.cause, f"{each.count:,}", amount(each.overpaid), amount(each.underpaid))
+        (
+            each.kind,
+            each.cause,
+            f"{each.count:,}",
+            harm_in_words(each, each.overpaid),
+            harm_in_words(each, each.underpaid),
+        )
         for each in audit.faults
     ]
     yield blocks.table(("Kind", "Cause", "Count", "Overpaid", "Underpaid"), rows, "lwrrr")
@@ -149,7 +156,31 @@ def _window_table(title: str, windows: Sequence[Window]) -> Block:
         for each in windows
     ]
     return blocks.table(
-        (title, "Rounds with such a bet", "Staked", "RTP", "Theory", "Tolerance"), rows, "wrrrrr"
+        (title, "Rounds with such a bet", "Staked", "RTP", "Expected", "Tolerance"), rows, "wrrrrr"
+    )
+
+
+def _luck_table(groups: Sequence[LuckGroup], tests: Sequence[TestResult]) -> Iterator[Block]:
+    if not groups:
+        return
+    judged = {test.id: test for test in tests}
+    rows = [
+        (
+            each.test.removeprefix("luck-by-").capitalize(),
+            ", ".join(filter(None, (printable(each.name), dates_in_words(each)))),
+            f"{each.rounds:,}",
+            "; ".join(amount(money.staked, money.currency) for money in each.money),
+            "; ".join(amount(money.luck, money.currency) for money in each.money),
+            judged[each.test].status,
+        )
+        for each in groups
+    ]
+    failed = [i for i, row in enumerate(rows) if row[-1] == "fail"]
+    yield blocks.label("Luck: the least likely group of each kind")
+    yield blocks.table(("By", "Group", "Rounds", "Staked", "Luck", "Test"), rows, "lwrrrl", failed)
+    yield blocks.note(
+        "Luck is what was paid, less what was expected given all that the player knew and chose. "
+        "The least likely of many groups always looks unusual, and each test allows for that."
     )
 
 
@@ -162,14 +193,13 @@ def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
     for bet in bets:
         if seen := bet.observed:
             interval = " to ".join(map(percent, seen.rtp_interval or ())) or "-"
-            least = (
-                "not judged" if seen.detectable_error is None else percent(seen.detectable_error)
-            )
+            least = "-" if seen.detectable_error is None else percent(seen.detectable_error)
             rows.append(
                 (bet.bet, f"{seen.rounds:,}", percent(bet.rtp), percent(seen.rtp), interval, least)
             )
     header = ("Bet", "Rounds", "Theory", "Observed", f"{confidence} interval", "Detectable")
     yield blocks.table(header, rows, "wrrrrr")
     yield blocks.note(
+        "Theory is for best play. The tests allow for how the hands were really played. "
         "Detectable: about the smallest error in RTP that these stakes would show 95 times in 100."
     )

@@ -79,6 +79,7 @@ def binder(all_results: Sequence[Results]) -> Iterator[Block]:
     yield blocks.table(("Part", "Profile", "Result", "Verdict"), rows, "llwl", failed)
     findings = [f"{found.part}: {found.message}" for each in all_results for found in each.findings]
     yield from _listed("Findings", findings)
+    yield from _not_covered([sentence for each in all_results for sentence in each.not_covered])
     yield blocks.paragraph(
         "Each part was judged by itself, so the chances of a false alarm add up: at most "
         f"{100 * sum(each.standard.level for each in all_results):g}% for the whole."
@@ -90,6 +91,7 @@ def summary(results: Results) -> Iterator[Block]:
     yield from _listed("Findings", [f"{each.part}: {each.message}" for each in results.findings])
     yield from _listed("What a pass would still need", sentences.still_needed(results))
     yield from _listed("To follow up", sentences.cautions(results))
+    yield from _not_covered(results.not_covered)
     if results.earlier_attempts:
         yield blocks.label(f"This is attempt {len(results.earlier_attempts) + 1}")
         yield blocks.bullets(sentences.attempts(results))
@@ -121,6 +123,12 @@ def _listed(title: str, items: Sequence[str]) -> Iterator[Block]:
         yield blocks.bullets(
             [*items[:_MOST_NOTES], *[f"And {more} more, given later."] * (more > 0)]
         )
+
+
+def _not_covered(items: Sequence[str]) -> Iterator[Block]:
+    if items:
+        yield blocks.label("Not covered by this verdict")
+        yield blocks.bullets(dict.fromkeys(items))
 
 
 def _whose(results: Results) -> str:

@@ -157,11 +157,11 @@ def test_a_later_correction_of_ours_is_no_tampering(here, monkeypatch):
     edit_results(
         here / "batch", lambda r: [t.update(p_value=0.5) for t in r["tests"] if t["id"] == "runs"]
     )
-    monkeypatch.setattr(build, "METHOD_VERSION", 2)
-    monkeypatch.setitem(build.METHOD_CHANGES, "runs", 2)
+    monkeypatch.setattr(build, "METHOD_VERSION", later := build.METHOD_VERSION + 1)
+    monkeypatch.setitem(build.METHOD_CHANGES, "runs", later)
     replay = certify.replay(here / "batch")
     assert replay.differences == []
-    assert any("corrected or added these tests: runs" in note for note in replay.notes)
+    assert any("corrected these tests: runs" in note for note in replay.notes)
     edit_results(here / "batch", lambda r: r.update(verdict="fail"))
     assert certify.replay(here / "batch").differences
 
@@ -185,8 +185,8 @@ def test_a_test_added_later_is_no_tampering(cli, monkeypatch):
     )
     monkeypatch.setattr(outcomes, "CHECKS", (*outcomes.CHECKS, evens))
     monkeypatch.setattr(outcomes, "_needs", outcomes._needs.__wrapped__)
-    monkeypatch.setattr(build, "METHOD_VERSION", 2)
-    monkeypatch.setitem(build.METHOD_CHANGES, "evens", 2)
+    monkeypatch.setattr(build, "METHOD_VERSION", later := build.METHOD_VERSION + 1)
+    monkeypatch.setitem(build.METHOD_CHANGES, "evens", later)
     for replay in (certify.replay("before", inputs="dice.txt"), certify.replay("batch")):
         assert replay.differences == []
         assert any("added these tests: evens" in note for note in replay.notes)

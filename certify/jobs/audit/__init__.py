@@ -7,36 +7,33 @@ from pathlib import Path
 from typing import Any
 
 from certify.errors import InputError
-from certify.jobs.audit import assess, coverage, figures, monitoring
-from certify.jobs.audit.battery import battery_part
-from certify.jobs.audit.block import follows_shoes
-from certify.jobs.audit.dealing import DEPTHS, card_tests
-from certify.jobs.audit.exposure import Account
+from certify.jobs.audit import coverage, figures, monitoring
+from certify.jobs.audit.dealing import card_tests as card_tests
+from certify.jobs.audit.judging import Evidence
 from certify.jobs.audit.listing import FILES
+from certify.jobs.audit.luck.groups import players_column
 from certify.jobs.audit.meter import ADRIFT, READINGS
+from certify.jobs.audit.misreading import check_currencies
 from certify.jobs.audit.money import Money
 from certify.jobs.audit.passes import Totals, both_passes, channels_of
 from certify.jobs.audit.rulebook import DOUBLED, Cause
 from certify.jobs.audit.sequence import Sequence
-from certify.jobs.audit.tolerance import rtp_test
 from certify.jobs.job import Job, Progress, Venue, band_of, hash_of
-from certify.jobs.run.assess import table_facts
 from certify.jobs.theory import rules_of
+from certify.logs.amounts import ONE_CURRENCY
 from certify.logs.reader import LogReader, Spelling
 from certify.logs.sorting import Sorter
 from certify.options import documents_as_input
 from certify.profiles import Profile
 from certify.retest import log_item
-from certify.verdict import Part, family_size
+from certify.verdict import family_size
 from games.documents import validate
-from games.layout import Layout, lay_out
+from games.layout import lay_out
 from games.loading import build_table
 from games.table import Table
 from reports.audit import AuditResult
 from reports.data_sets import Outlook, Preview
-from reports.results import Finding
 from reports.wording import plural
-from rng.stats.result import Result
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,9 @@ def audit_again(plan: Mapping[str, Any], logs: list[str], venue: Venue) -> Job:
     with documents_as_input():
         table = build_table(plan["table"], "plan.json")
         profile = validate(Profile, plan["profile"], "plan.json")
-    spelling = Spelling(plan["mapping"], plan["decimal"], plan["dates"])
+    # Version 1 read neither of these columns, so they are no part of its digest.
+    unread = {"account": "", "currency": ""} if plan["method_version"] < 2 else {}
+    spelling = Spelling(plan["mapping"] | unread, plan["decimal"], plan["dates"])
     names = tuple(log["name"] for log in plan["logs"])
     return audit_logs(Request(logs, table, spelling, profile, names), venue)
 
@@ -63,13 +62,18 @@ def _read(request: Request, scratch: Path, progress: Progress, rows: Sorter | No
     layout = lay_out(request.table)
     reader = LogReader(layout, request.spelling, Money.of(request.table).decimals, scratch)
     for columns in reader.read(request.logs, lambda *done: progress("Reading the log", *done)):
-        if layout.table.seat_count > 1 and "seat" not in columns:
+        if layout.table.seat_count > 1 and not players_column(columns):
             raise InputError(
                 f"{layout.table.name} has {layout.table.seat_count} seats, but the log has no seat "
                 "column to tell their hands apart. Name one with --map seat=NAME."
             )
         if rows:
             rows.add(columns)
+    if layout.table.min_stake is not None or layout.table.max_stake is not None:
+        check_currencies("its limits on stakes", reader.currencies)
+    if len(reader.signs) > 1 and not request.names:  # a stored audit must still replay
+        signs = " and ".join(sorted(reader.signs))
+        raise InputError(f"the logs' amounts are in {signs}. {ONE_CURRENCY}")
     if len(request.names) == len(reader.files):
         reader.call_files(request.names)
     return reader
@@ -111,17 +115,16 @@ def audit_logs(request: Request, venue: Venue) -> Job:
         if not venue.resuming:  # the answer to the question changes the plan, so free the folder
             venue.folder.withdraw()
         raise
-    notes = [*reader.notes, *coverage.gaps_in(layout, reader.columns), *coverage.limits_met(totals)]
+    notes = [*reader.notes, *coverage.notes_on(layout, reader, totals)]
     rule, rounding = figures.rounding_of(layout, totals)
     reading, waived = _doubts(totals, sequence, reader, notes)
-    groups = totals.listing.publish(venue.folder, rule, reading, waived)
-
-    facts = [figures.finding_of(group, layout.table.name) for group in groups]
-    part = _part(reader, totals, sequence, facts, profile, venue)
+    money, level = Money.of(layout.table), profile.level
+    evidence = Evidence(reader, totals, sequence, profile, venue)
+    groups = totals.listing.publish(venue.folder, rule, reading, waived, evidence.victims())
+    part = evidence.part([figures.finding_of(group, layout.table.name) for group in groups], waived)
     venue.progress("Judging", 0, 0)
-    money, shown, level = Money.of(layout.table), totals.books["shown"], profile.level
-    windows = monitoring.windows_of(shown, channels_of(reader))
-    overall = sum(shown.get("day", {}).values(), Account())
+    windows = evidence.windows[totals.currencies[0]]
+    sums = list(figures.money_totals(layout, totals, reader.currencies, rule, level))
     result = AuditResult(
         **dict(rules_of(layout)),
         files=reader.files,
@@ -134,7 +137,9 @@ def audit_logs(request: Request, venue: Venue) -> Job:
         fault_files=list(FILES),
         rounding=rounding,
         with_choices=list(layout.referee.chosen),
-        overall=monitoring.window("all bets", overall, money, level) if overall.staked else None,
+        money=sums,
+        luck=[test.worst for test in evidence.luck if test.worst],
+        overall=sums[0].settled,
         daily=monitoring.charted(windows["rtp-daily"], money, level),
         rolling=monitoring.charted(windows["rtp-rolling"], money, level),
         by_stake=monitoring.charted(windows["rtp-by-stake"], money, level),
@@ -144,6 +149,8 @@ def audit_logs(request: Request, venue: Venue) -> Job:
         notes=notes,
     )
     names = [[each.bet for each in layout.settlements], money.decimals, channels_of(reader)]
+    if {"account", "currency"} & {*reader.columns}:
+        names += [hash_of([reader.accounts.keys.tobytes()]).hex(), reader.currencies]
     return venue.finish(
         [part],
         profile,
@@ -174,56 +181,3 @@ def _doubts(
             waived.add(ADRIFT)
             notes.append("Neither times nor ids order the rounds, so the meter was not followed.")
     return reading, waived
-
-
-def _tests(layout: Layout, reader: LogReader, totals: Totals, sequence: Sequence) -> list[Result]:
-    referee, blind = layout.referee, totals.blind
-    tests = [
-        *assess.deal_tests(sequence, blind),
-        *monitoring.drift_tests(sequence.days, sequence.law),
-    ]
-    if blind:
-        tests += assess.showdown_tests(sequence, totals.sums["blind"])
-    if "cards" in totals.sums:
-        roles = referee.roles[:1] if blind else referee.roles
-        depths = DEPTHS if follows_shoes(layout, reader.columns) else ()
-        tests += card_tests(totals.sums["cards"], [*roles, *depths])
-    book = {} if blind else totals.books["tested" if referee.chosen else "shown"]
-    tests += assess.rtp_tests(layout, book)
-    if refunded := totals.books["refunded"].get("day"):
-        tests.append(rtp_test("refunded-bets", sum(refunded.values(), Account())))
-    return [*tests, *monitoring.window_tests(monitoring.windows_of(book, channels_of(reader)))]
-
-
-def _part(
-    reader: LogReader,
-    totals: Totals,
-    sequence: Sequence,
-    facts: list[Finding],
-    profile: Profile,
-    venue: Venue,
-) -> Part:
-    layout, name = sequence.layout, sequence.layout.table.name
-    tests = _tests(layout, reader, totals, sequence)
-    battery = battery_part(sequence, totals.blind, profile.minimum, venue)
-
-    def explain(rejected: list[Result]) -> list[Finding]:
-        ours = set(map(id, tests))
-        found = assess.explain(layout, [test for test in rejected if id(test) in ours])
-        named = {finding.kind for finding in found}
-        return found + [
-            f for f in (battery.explain(rejected) if battery else []) if f.kind not in named
-        ]
-
-    rounds, shortfalls = totals.count("rounds") - totals.count("void"), []
-    if (missing := profile.minimum.log_rounds - rounds) > 0:
-        shortfalls.append(
-            f"{name}: {plural(rounds, 'round')} played. A pass needs "
-            f"{profile.minimum.log_rounds:,}, which is {missing:,} more."
-        )
-    of_table, checked = table_facts(layout, profile)
-    checked |= coverage.kinds_checked(layout, reader.columns)
-    every = [*tests, *(battery.tests if battery else ())]
-    return Part(
-        name, every, explain, [*facts, *of_table], frozenset(checked), shortfalls, kind="log"
-    )

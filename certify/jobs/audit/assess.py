@@ -1,13 +1,14 @@
 """The statistical tests of a whole log, and what their failures mean."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from certify.jobs.audit.block import shares_shoes
-from certify.jobs.audit.exposure import Account
-from certify.jobs.audit.monitoring import Book
+from certify.jobs.audit.money import pay_table
+from certify.jobs.audit.monitoring import Book, overall
 from certify.jobs.audit.sequence import Sequence
 from certify.jobs.audit.tolerance import rtp_test
 from certify.jobs.explanations import of_results, worst
@@ -81,22 +82,35 @@ def showdown_tests(sequence: Sequence, hidden: Array) -> Iterator[Result]:
 
 
 def rtp_tests(layout: Layout, book: Book) -> Iterator[Result]:
-    suffix = " at best play" * bool(layout.referee.chosen and not layout.referee.law)
     bets = {
         layout.settlements[bet].bet: account
         for bet, account in sorted(book.get("bet", {}).items())
         if account.staked and not layout.jackpot_on(layout.settlements[bet])
     }
     if len(bets) > 1:
-        bets = {"all bets": sum(book["day"].values(), Account()), **bets}
+        bets = {"all bets": overall(book), **bets}
     for name, account in bets.items():
-        yield replace(rtp_test("rtp", account), about=name + suffix)
+        yield replace(rtp_test("rtp", account), about=name)
+
+
+def jackpot_tests(layout: Layout, lines: Array) -> Iterator[Result]:
+    """Null: hands that staked on the jackpot win its prizes as often as any. Statistic: the count
+    of each prize, and of none, by the exact binomial. `lines` counts every bet's lines."""
+    for settlement, start in zip(layout.settlements, pay_table(layout).starts, strict=True):
+        counts, exact = lines[start : start + len(settlement.lines)], layout.exact(settlement)
+        if layout.jackpot_on(settlement) and (bets := int(counts.sum())):
+            for line, hits, ways in zip(exact.lines, counts.tolist(), exact.counts, strict=True):
+                test = hit_count(hits, bets, ways / exact.total, "jackpot-hits")
+                yield replace(test, about=f"{settlement.bet}, {line.name}")
 
 
 def drift_began(tests: list[Result]) -> str | None:
     """The day from which the log departs most clearly from theory, among these tests."""
     dated = [test for test in tests if test.id in ("rtp-since", "outcome-drift")]
-    return (min(dated, key=lambda test: test.log_p or 0).about or "")[-10:] if dated else None
+    if not dated:
+        return None
+    day = re.search(r"\d{4}-\d\d-\d\d", min(dated, key=lambda test: test.log_p or 0).about or "")
+    return day[0] if day else None
 
 
 def explain(layout: Layout, rejected: list[Result]) -> list[Finding]:
@@ -113,6 +127,12 @@ def explain(layout: Layout, rejected: list[Result]) -> list[Finding]:
             f"expected.{others}"
         )
     messages |= of_results(rejected)
+    if found := worst(rejected, "jackpot-hits"):
+        test, others = found
+        messages["selective-rigging"] = (
+            f"Of {test.sample_size:,} hands with a jackpot bet, {test.statistic:,.0f} ended "
+            f"as '{test.about}', where about {test.expected:,.0f} are expected.{others}"
+        )
     if found := worst(rejected, "refunded-bets"):
         messages["selective-refund"] = (
             "Bets that were voided or handed back were not picked by chance. They would have "
@@ -128,10 +148,8 @@ def _drift(layout: Layout, test: Result) -> str:
             f"'{test.about}' came up {test.statistic:,.0f} times, where about "
             f"{test.expected:,.0f} is expected."
         )
-    referee, whose = layout.referee, ""
-    if referee.chosen and test.id != "rtp":
-        whose = " of the bets that involve no choice" if referee.law else " at best play"
+    source = "the players' own play" if layout.referee.chosen else "theory"
     return (
-        f"The RTP{whose} {_WINDOWS[test.id].format(test.about)} was "
-        f"{percent(test.statistic or 0)}, where theory gives {percent(test.expected or 0)}."
+        f"The RTP {_WINDOWS[test.id].format(test.about)} was "
+        f"{percent(test.statistic or 0)}, where {source} gives {percent(test.expected or 0)}."
     )

@@ -1,10 +1,21 @@
-"""What an audit could not check, given the columns that the log has."""
+"""What an audit could not check, given the columns and the bets that the log has."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from certify.jobs.audit.block import follows_shoes, shares_shoes
-from certify.jobs.audit.passes import Totals
+from certify.jobs.audit.luck.groups import players_column
+from certify.jobs.audit.meter import ADRIFT
+from certify.jobs.audit.monitoring import overall
+from certify.jobs.audit.passes import Totals, channels_of
+from certify.jobs.audit.posting import CHARTED_CHANNELS
+from certify.jobs.audit.rulebook import DOUBLED, Cause
+from certify.jobs.run.table_facts import table_caveats
+from certify.logs.reader import LogReader
 from games.layout import Layout
+from reports.wording import plural
+
+_MOST_NAMED = 4
+_LEAST_TO_SEE_ORDER = 1000
 
 
 def kinds_checked(layout: Layout, columns: list[str]) -> set[str]:
@@ -12,8 +23,8 @@ def kinds_checked(layout: Layout, columns: list[str]) -> set[str]:
     checked = {"wrong-payout", "impossible-draw", "duplicate-round"}
     for kind, could in {
         "wrong-draw": "player" in referee.columns,
-        "over-limit": table.max_stake or table.min_stake or referee.beside,
-        "late-bet": {"time", "closed_at"} <= {*columns} or "status" in columns,
+        "over-limit": table.max_stake or table.min_stake,
+        "late-bet": {"time", "closed_at"} <= {*columns},
         "wrong-strategy": referee.law and "status" in columns,
         "jackpot-mismatch": layout.progressive and "meter" in columns,
     }.items():
@@ -21,39 +32,94 @@ def kinds_checked(layout: Layout, columns: list[str]) -> set[str]:
     return checked
 
 
+def follows_contributions(layout: Layout, totals: Totals, waived: Collection[Cause]) -> bool:
+    """Whether a lost contribution could have shown, to the meter and to the reserve alike."""
+    terms, meter = layout.progressive, totals.meter
+    if not (terms and meter and meter.followed) or ADRIFT in waived:
+        return False
+    return meter.reserve_seen or not terms.to_reserve
+
+
 def gaps_in(layout: Layout, columns: list[str]) -> Iterator[str]:
-    referee = layout.referee
+    """What these columns leave unchecked."""
+    timed = {"time", "closed_at"} & {*columns}
+    lacks = [name for name in ("account", "channel") if name not in columns]
+    if lacks := lacks + ([] if timed else ["time"]):
+        names = " or ".join(filter(None, (", ".join(lacks[:-1]), lacks[-1])))
+        seats = " Seats were compared." if "account" in lacks and "seat" in columns else ""
+        yield f"Rigging by {names}: the log has no such column.{seats}"
+    if players_column(columns) and not timed:
+        yield "Rigging by a player's earlier wins and losses: that needs times."
     if layout.table.max_stake is None and layout.table.min_stake is None:
-        yield "The table sets no min_stake or max_stake, so stakes were held against no limit."
-    if not {"time", "closed_at"} <= {*columns}:
-        yield "Bets placed late cannot be seen without both a time and a closed_at column."
-    if not {"time", "closed_at"} & {*columns}:
-        yield "With no time column, RTP is not followed by day, and rounds go in the order of id."
+        yield "Limits on stakes: the table sets no min_stake or max_stake."
+    if len(timed) < 2:
+        yield "Bets placed late: that needs both a time and a closed_at column."
     if shares_shoes(layout) and not follows_shoes(layout, columns):
+        closing = " Nor were bets that close late in a shoe." if layout.referee.closes_after else ""
         yield (
-            "With no shoe column, each round is held against a full shoe, and the runs tests and "
-            "the outcome battery do not apply."
-            + " Bets that close late in a shoe were not checked."
-            * bool(referee.closes_after)
-        )
-    elif shares_shoes(layout):
-        yield "The outcome battery takes each shoe's first cards, as far as there are enough shoes."
-    if referee.chosen:
-        yield (
-            f"The return of {' and '.join(referee.chosen)} hangs on the players' choices. It is "
-            "shown beside the best-play figure, and only the deal and the settlement are judged."
+            "The order of the cards, and a card too many in a shoe: the log has no shoe column, so "
+            f"shoes were not followed.{closing}"
         )
     if layout.progressive and "meter" not in columns:
-        yield "With no meter column, only the jackpot's fixed prizes were checked."
+        yield "The jackpot's meter and its share prizes: the log has no meter column."
 
 
-def limits_met(totals: Totals) -> Iterator[str]:
-    if totals.blind:
+def not_covered(
+    layout: Layout, columns: list[str], totals: Totals, waived: Collection[Cause]
+) -> Iterator[str]:
+    yield (
+        "Rounds that the log leaves out or makes up. Rigging too slight or brief to stand out from "
+        "chance, such as against a player with under about a hundred rounds."
+    )
+    yield from gaps_in(layout, columns)
+    yield from table_caveats([layout])
+    placed = {bet for book in totals.books["settled"].values() for bet in book["bet"]}
+    if unused := [each.bet for n, each in enumerate(layout.settlements) if n not in placed]:
+        more = f" and {len(unused) - _MOST_NAMED} more" if len(unused) > _MOST_NAMED else ""
+        yield f"Bets that were never settled: {', '.join(unused[:_MOST_NAMED])}{more}."
+    judged = sum(overall(book).bets for book in totals.books["refunded"].values())
+    if unjudged := totals.count("barred") - judged:
         yield (
-            f"{totals.count('blind'):,} of the hands do not show the dealer's first card, which "
-            "the player saw. "
-            "The dealer's hands that are shown are then no fair sample, so they were tested only "
-            "against good hands, and RTP at best play was not tested."
+            f"Whether {plural(unjudged, 'void or barred bet')} would have won: the log does not "
+            "show enough to settle them."
         )
-    if (meter := totals.meter) and (unchecked := meter.shares_won - meter.shares_checked):
-        yield f"{unchecked:,} of the meter's share prizes had no meter to be held against."
+    if DOUBLED in waived:
+        yield "Rounds that are logged twice: that needs a seat column here."
+    yield from _hidden_cards(totals)
+    if (meter := totals.meter) and "meter" in columns:
+        if not meter.followed or ADRIFT in waived:
+            yield "The jackpot's contributions: the meter was not followed from round to round."
+        elif not follows_contributions(layout, totals, waived):
+            yield "The jackpot's reserve: it shows only when the top prize is won."
+        if unchecked := meter.shares_won - meter.shares_checked:
+            yield f"{unchecked:,} of the jackpot's share prizes: their rows show no meter."
+
+
+def _hidden_cards(totals: Totals) -> Iterator[str]:
+    sorts = totals.count("unordered") >= max(_LEAST_TO_SEE_ORDER, totals.count("rounds") / 2)
+    if totals.blind:
+        rest = " Nor was its luck against the players tested." if sorts else ""
+        yield (
+            f"The dealer's first card: {totals.count('blind'):,} hands do not show it, so the "
+            f"dealer's hand was compared with theory only against good hands.{rest}"
+        )
+    elif sorts:
+        yield (
+            "Rigging against poor raises alone: the dealer's cards look sorted, so luck was taken "
+            "at best play."
+        )
+
+
+def notes_on(layout: Layout, reader: LogReader, totals: Totals) -> Iterator[str]:
+    """How the log was taken, where that leaves nothing unchecked."""
+    if not {"time", "closed_at"} & {*reader.columns}:
+        yield "With no time column, rounds go in the order of their ids."
+    if follows_shoes(layout, reader.columns):
+        yield "The outcome battery takes each shoe's first cards, as far as there are enough shoes."
+    if (channels := len(channels_of(reader))) > CHARTED_CHANNELS:
+        yield f"The luck of all {channels:,} channels was tested, but they are too many to chart."
+    if len(totals.currencies) > 1:
+        yield (
+            "Each currency is tested by itself. The charts and the table of bets are of "
+            f"{reader.currencies[totals.currencies[0]]}, which has the most bets."
+        )

@@ -1,7 +1,7 @@
 """Every row at fault: kept on disk, grouped by cause, and written out as Parquet and CSV."""
 
 import pickle
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,10 +22,12 @@ from certify.logs.sorting import picked
 from games.layout import Layout
 from games.table import Rounding
 from reports.audit import Example, FaultGroup
+from rng.arrays import Array
 
 FILES = ("findings.parquet", "findings.csv")
 _EXAMPLES = 3
 _TEXTS = ("kind", "cause", "round", "bet", "file")
+_USERS_TEXT = {"round", "file", "currency", "account"}
 _AMOUNTS = {"stake": "stake", "paid": "payout", "due": "due"}
 
 
@@ -76,26 +78,54 @@ class Listing:
                 yield Cause(cause.kind, words), picked(marks, among)
 
     def publish(
-        self, folder: Folder, rule: Rounding, reading: str | None, waived: Collection[Cause]
+        self,
+        folder: Folder,
+        rule: Rounding,
+        reading: str | None,
+        waived: Collection[Cause],
+        victims: Mapping[int, str],
     ) -> list[FaultGroup]:
+        """`victims` are accounts whose luck failed, each with what the report calls it."""
         import pyarrow.csv
         import pyarrow.parquet
 
-        groups: dict[Cause, _Group] = {}
+        groups: dict[tuple[Cause, int], _Group] = {}
         amount = pa.decimal128(38, self._money.decimals)
         fields = [*((n, pa.string()) for n in _TEXTS), ("line", pa.int64())]
         schema = pa.schema([*fields, *((name, amount) for name in _AMOUNTS)])
+        currencies, named = self._reader.currencies, "account" in self._reader.columns
+        if "currency" in self._reader.columns:
+            schema = schema.append(pa.field("currency", pa.string()))
+        with_names = schema.append(pa.field("account", pa.string())) if named else schema
         with ExitStack() as stack:
             binary, text = (stack.enter_context(folder.writing(name)) for name in FILES)
             parquet = pyarrow.parquet.ParquetWriter(binary, schema, write_page_checksum=True)
             stack.enter_context(parquet)
-            csv = stack.enter_context(pyarrow.csv.CSVWriter(text, schema))
+            csv = stack.enter_context(pyarrow.csv.CSVWriter(text, with_names))
+
+            def write_csv(columns: dict[str, Any], rows: Array) -> None:
+                accounts = {"account": self._reader.accounts.of_rows(rows)} if named else {}
+                typed = {**columns, **accounts}
+                inert = {name: _as_text(typed[name]) for name in typed.keys() & _USERS_TEXT}
+                csv.write_table(pa.table(typed | inert, with_names))
+
             for cause, marks in self._marks(rule, reading, waived):
                 columns = self._columns(cause, marks, amount)
                 parquet.write_table(pa.table(columns, schema))
-                inert = {name: _as_text(columns[name]) for name in ("round", "file")}
-                csv.write_table(pa.table(columns | inert, schema))
-                self._count(groups.setdefault(cause, _Group()), marks, columns)
+                write_csv(columns, marks["row"])
+                # Money is never added across currencies. Rows with no known harm stay together.
+                currency = marks["currency"] if "due" in marks else np.full(len(marks["row"]), -1)
+                for each in np.unique(currency).tolist():
+                    own = np.flatnonzero(currency == each)
+                    cells = {name: column.take(own) for name, column in columns.items()}
+                    self._count(
+                        groups.setdefault((cause, each), _Group()), picked(marks, own), cells
+                    )
+            if victims:
+                rows = self._reader.accounts.first_rows(list(victims))
+                columns = self._columns(Cause("selective-rigging", ""), {"row": rows}, amount)
+                causes = [f"The first listed bet of {name}" for name in victims.values()]
+                write_csv(columns | {"cause": pa.array(causes)}, rows)
         return [
             FaultGroup(
                 kind=cause.kind,
@@ -103,10 +133,12 @@ class Listing:
                 count=group.count,
                 overpaid=self._money.spell(group.over, comma=""),
                 underpaid=self._money.spell(group.under, comma=""),
+                harm_known=currency >= 0,
+                currency=currencies[currency] if currency >= 0 else None,
                 last_round=group.last[1],
                 examples=[each for _, each in group.earliest],
             )
-            for cause, group in sorted(groups.items())
+            for (cause, currency), group in sorted(groups.items())
         ]
 
     def _columns(self, cause: Cause, marks: Columns, amount: Any) -> dict[str, Any]:
@@ -122,6 +154,9 @@ class Listing:
             "file": pa.array(names).take(np.searchsorted(starts, marks["row"], "right") - 1),
             "line": pa.array(lines),
         }
+        if "currency" in self._reader.columns:
+            numbers = marks.get("currency", pa.nulls(count, pa.int32()))
+            columns["currency"] = pa.array(self._reader.currencies).take(numbers)
         for name, ours in _AMOUNTS.items():
             whole = pa.array(marks[ours]) if ours in marks else pa.nulls(count, pa.int64())
             columns[name] = whole.cast(pa.decimal128(38, 0)).view(amount)

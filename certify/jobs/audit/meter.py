@@ -27,6 +27,10 @@ class Meter:
         self._stakes, self._restarted = 0, False
         self.faults = [0] * len(READINGS)
         self.shares_won = self.shares_checked = 0
+        self.followed = 0
+        """The rounds whose meter was held against that of the round before."""
+        self.reserve_seen = False
+        """Whether a meter showed what the reserve had moved to it."""
 
     def note(self, prizes: Columns) -> None:
         for values in zip(*(column.tolist() for column in prizes.values()), strict=True):
@@ -62,7 +66,9 @@ class Meter:
                 # The log does not show what the reserve held when it began.
                 at_least[at], self._restarted = not self._restarted, True
                 since[at:] -= since[at]
+                self.reserve_seen |= bool(known[at : at + 2].sum() == 2)
         self._stakes = int(since[-1])
+        self.followed += int((known[1:] & known[:-1]).sum())
         for reading, opening in enumerate(openings):
             closing = np.where(known, closings[reading], UNKNOWN)
             due = np.append(self._closing[reading][0], closing[:-1])

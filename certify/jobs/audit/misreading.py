@@ -1,8 +1,11 @@
 """Signs that a log is not the kind that an audit takes. These get a question, not an accusation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from certify.errors import InputError
+from certify.inputs.faults import listed, plain
 from games.cards import DECK, NO_CARD
 from rng.arrays import Array
 from rng.battery import Tally
@@ -34,6 +37,15 @@ def check_rounds(sums: Tally, needs_seats: bool) -> None:
             f"{torn:,} of {rounds:,} round ids have rows that tell different deals. "
             "If the log holds several tables, audit each by itself. If ids start again, split it "
             f"there.{seats * needs_seats}"
+        )
+
+
+def check_currencies(amounts: str, currencies: Sequence[str | None]) -> None:
+    """A table gives each of its `amounts` in one currency."""
+    if len(currencies) > 1:
+        raise InputError(
+            f"the table gives {amounts} in one currency, but the log has such bets in "
+            f"{listed(map(plain, map(str, currencies)))}. Audit each currency by itself."
         )
 
 

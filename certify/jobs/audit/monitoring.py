@@ -27,6 +27,11 @@ def day_name(day: int) -> str:
     return str(date(1970, 1, 1) + timedelta(day))
 
 
+def overall(book: Book) -> Account:
+    """Of all bets but those on a jackpot."""
+    return Account.total(book.get("day", {}).values())
+
+
 def windows_of(book: Book, channels: Sequence[str]) -> dict[str, Windows]:
     """By the id of their test."""
     days = sorted((day, each) for day, each in book.get("day", {}).items() if day and each.staked)
@@ -34,7 +39,7 @@ def windows_of(book: Book, channels: Sequence[str]) -> dict[str, Windows]:
 
     def rolling(at: int) -> Account:
         recent = days[max(0, at - ROLLING_DAYS) : at + 1]
-        return sum((a for day, a in recent if day > days[at][0] - ROLLING_DAYS), Account())
+        return Account.total(each for day, each in recent if day > days[at][0] - ROLLING_DAYS)
 
     def band(number: int) -> str:
         return f"{10 ** (number - 1):,} to under {10**number:,}" if number else "under 1"

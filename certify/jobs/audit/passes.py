@@ -1,50 +1,45 @@
 """The two passes over a log: by round, on the workers, and then in the order played."""
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 
 import numpy as np
 
-from certify.jobs.audit.block import VIEWS, audit_block, follows_shoes
+from certify.jobs.audit.block import Audited, audit_block, follows_shoes
 from certify.jobs.audit.exposure import post
 from certify.jobs.audit.listing import Listing
+from certify.jobs.audit.luck.groups import Groups
 from certify.jobs.audit.meter import Meter
-from certify.jobs.audit.misreading import check_rounds
-from certify.jobs.audit.money import RULES, Money
+from certify.jobs.audit.misreading import check_currencies, check_rounds
+from certify.jobs.audit.money import Money
 from certify.jobs.audit.monitoring import Book
+from certify.jobs.audit.posting import Posted, post_carried
 from certify.jobs.audit.seating import MARKS
-from certify.jobs.audit.sequence import NEAR, Sequence, by_time, law_of
+from certify.jobs.audit.sequence import NEAR, Sequence, as_played, by_time, law_of
 from certify.jobs.job import Venue
 from certify.logs.reader import LogReader
-from certify.logs.shelf import Columns
-from certify.logs.sorting import BLOCK_ROWS, Sorter
+from certify.logs.sorting import BLOCK_ROWS, Sorter, starts_of
 from games.layout import Layout
+from games.showdown_log import hides_too_many
 from rng.battery import Tally
 
-_SUMMED = (
-    "rounds",
-    "void",
-    "hands shown",
-    "torn",
-    "crowded",
-    "wins",
-    "blind",
-    "cards",
-    "fits",
-    "lines",
-)
+_SUMMED = {"rounds", "void", "hands shown", "torn", "crowded", "wins", "blind", "unordered"}
+_SUMMED |= {"barred", "jackpot bets", "cards", "fits", "lines"}
 
 
 @dataclass
 class Totals:
     listing: Listing
     meter: Meter | None
+    luck: Groups
     sums: Tally = field(default_factory=dict)
-    books: dict[str, Book] = field(
-        default_factory=lambda: {"shown": {}, "tested": {}, "refunded": {}}
+    books: dict[str, dict[int, Book]] = field(
+        default_factory=lambda: {"settled": {}, "refunded": {}}
     )
-    moved: list[int] = field(default_factory=lambda: [0] * len(RULES))
+    """Each by currency."""
+    money: dict[int, list[int]] = field(default_factory=dict)
+    moved: dict[int, list[int]] = field(default_factory=dict)
+    """These two are as in `Audited`."""
     hashes: list[bytes] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)
     keys: list[int] = field(default_factory=list)
@@ -55,9 +50,16 @@ class Totals:
 
     @property
     def blind(self) -> bool:
-        """Whether so many hands hide a card that the player saw, that the rest are no fair sample.
-        A few move a count by a small part of its SD, and must not switch any test off."""
-        return self.count("blind") > math.sqrt(self.count("rounds")) / 10
+        return hides_too_many(self.count("blind"), self.count("rounds"))
+
+    @property
+    def currencies(self) -> list[int]:
+        """The one with the most bets comes first."""
+        return sorted(self.money, key=lambda currency: (-self.money[currency][0], currency))
+
+    @property
+    def main_book(self) -> Book:
+        return self.books["settled"].get(self.currencies[0], {})
 
     @property
     def numbered(self) -> bool:
@@ -67,39 +69,52 @@ class Totals:
     def add(self, tally: Tally) -> None:
         for name in tally.keys() & _SUMMED:
             self.sums[name] = self.sums.get(name, 0) + tally[name]
-        for name, book in self.books.items():
-            for view in VIEWS:
-                prefix = f"{name} {view} "
-                if own := {
-                    k.removeprefix(prefix): v for k, v in tally.items() if k.startswith(prefix)
-                }:
-                    post(book.setdefault(view, {}), own)
+
+    def post(self, book: str, posted: Posted) -> None:
+        for (view, currency), tally in posted.accounts.items():
+            post(self.books[book].setdefault(currency, {}).setdefault(view, {}), tally)
+        if posted.luck:
+            self.luck.add(posted.luck)
+
+    def add_block(self, found: Audited) -> None:
+        self.add(found.tally)
+        self.hashes.append(found.tally["digest"].tobytes())
+        self.marks = sorted([*self.marks, *found.tally["marks"].tolist()])[:MARKS]
+        for ours, theirs in ((self.money, found.money), (self.moved, found.moved)):
+            for currency, amounts in theirs.items():
+                ours[currency] = [
+                    *map(sum, zip(amounts, ours.get(currency, repeat(0)), strict=False))
+                ]
+        for book, posted in found.books.items():
+            self.post(book, posted)
+        for cause, marks in found.marks:
+            self.listing.add(cause, marks)
+        if self.meter:
+            self.meter.note(found.prizes)
 
 
 def both_passes(
     layout: Layout, reader: LogReader, rows: Sorter, venue: Venue
 ) -> tuple[Totals, Sequence]:
     listing, terms = Listing(layout, reader, venue.scratch / "marks at fault"), layout.progressive
-    totals = Totals(listing, Meter(terms, Money.of(layout.table), listing) if terms else None)
+    money, channels = Money.of(layout.table), len(channels_of(reader))
+    luck = Groups(money, reader.columns, venue.scratch)
+    totals = Totals(listing, Meter(terms, money, listing) if terms else None, luck)
     by_shoe = follows_shoes(layout, reader.columns)
     played = Sorter(venue.scratch / "played", "shoe" if by_shoe else "moment", "shoe")
-    tasks = ((layout.table, block) for block in _blocks(reader, rows))
+    tasks = ((layout.table, block, channels) for block in reader.numbered(rows.blocks()))
     for number, found in enumerate(venue.cluster.map(audit_block, tasks)):
         venue.progress("Settling the rounds", number, -(-rows.rows // BLOCK_ROWS))
         venue.keep(f"log/rounds-{number:06}", found.tally)
-        totals.add(found.tally)
-        totals.hashes.append(found.tally["digest"].tobytes())
-        totals.marks = sorted([*totals.marks, *found.tally["marks"].tolist()])[:MARKS]
-        totals.moved = [a + b for a, b in zip(totals.moved, found.moved, strict=True)]
-        for cause, marks in found.marks:
-            listing.add(cause, marks)
-        if totals.meter:
-            totals.meter.note(found.prizes)
+        totals.add_block(found)
         if found.hands:
             totals.keys += found.hands["key"][[0, -1]].tolist()
             played.add(found.hands if by_shoe else by_time(found.hands, played.rows))
 
     check_rounds(totals.sums, layout.referee.own_hands and "seat" not in reader.columns)
+    if terms:
+        fed = [name for n, name in enumerate(reader.currencies) if totals.sums["jackpot bets"][n]]
+        check_currencies("the jackpot's stake and prizes", fed)
     law = law_of(layout, totals.blind)
     sequence = Sequence(layout, law, listing, totals.meter, venue.scratch / "draws")
     for number, hands in enumerate(played.blocks()):
@@ -107,20 +122,14 @@ def both_passes(
         writable = {
             name: np.require(each, requirements=["C", "W", "A"]) for name, each in hands.items()
         }
+        if by_shoe:
+            writable = as_played(writable)
+            shuffled = starts_of(writable["shoe"])
+            totals.post("settled", post_carried(layout, writable, shuffled, channels))
         venue.keep(f"log/deal-{number:06}", tally := sequence.add(writable))
         totals.add(tally)
     return totals, sequence
 
 
-def _blocks(reader: LogReader, rows: Sorter) -> Iterator[Columns]:
-    # Seats and channels were numbered as they were met. Now they are numbered by name.
-    numbers = {}
-    for name, labels in reader.labels.items():
-        place = {label: i for i, label in enumerate(sorted(labels, key=lambda x: (len(x), x)))}
-        numbers[name] = np.array([place[label] for label in labels], np.int32)
-    for block in rows.blocks():
-        yield block | {name: each[block[name]] for name, each in numbers.items()}
-
-
 def channels_of(reader: LogReader) -> list[str]:
-    return sorted(reader.labels.get("channel", {}), key=lambda name: (len(name), name))
+    return reader.labels["channel"].names() if "channel" in reader.labels else []

@@ -112,14 +112,20 @@ def seat(rows: Columns, referee: Referee) -> Seating:
     if opens.sum() > starts_of(rows["key"]).sum():  # such as 7 and 007
         rows = picked(rows, np.lexsort((rows["tag"], rows["key"])))
         opens = starts_of(rows["key"], rows["tag"])
-    rounds, prints = Groups.at(opens), _fingerprints(rows)
+    rounds = Groups.at(opens)
+    # An account's number hangs on which others the log holds, so it is kept out of the marks.
+    whose: list[str] = [name for name in ("currency", "account") if name in rows]
+    for name in whose:
+        rows = picked(rows, order_by(rounds.of_row, rows[name].astype(np.int64)))
+    prints = _fingerprints({name: each for name, each in rows.items() if name not in whose})
     rank = rounds.of_row << 32 | rows["bet"]
-    if "seat" in rows:
-        rank |= rows["seat"].astype(np.int64) << 8
+    place = rows.get("seat", rows.get("account") if referee.own_hands else None)
+    if place is not None:
+        rank |= place.astype(np.int64) << 8
     order = order_by(rank, prints.view(np.int64))
     rows, rank, prints = picked(rows, order), rank[order], prints[order]
 
-    seats = Groups.at(starts_of(rank >> 8)) if "seat" in rows else rounds
+    seats = Groups.at(starts_of(rank >> 8)) if place is not None else rounds
     hands = seats if referee.own_hands else rounds
     deal, torn = {}, np.zeros(len(rounds.firsts), bool)
     for name in rows.keys() & {"player", "dealer", "actions"}:
@@ -136,7 +142,7 @@ def seat(rows: Columns, referee: Referee) -> Seating:
         if rows[name].any():
             digest.update(name.encode())
             digest.update(rows[name].data)
-    repeats, copies = ~starts_of(rank), ~starts_of(rank, prints)
+    repeats, copies = ~starts_of(rank), ~starts_of(rank, prints, *(rows[name] for name in whose))
     return Seating(
         rows, rounds, seats, hands, deal, repeats, copies, torn, digest.digest(), _marks(prints)
     )

@@ -52,6 +52,15 @@ def by_time(hands: Columns, before: int) -> Columns:
     return hands | {"moment": hands["time"] // SECOND << _SERIAL_BITS | serial}
 
 
+def as_played(hands: Columns) -> Columns:
+    """Hands that are sorted by shoe, with each shoe's in order of time if they all have one."""
+    shoes = Groups.at(shuffled := starts_of(hands["shoe"]))
+    times = hands["time"] * ~shoes.any(hands["time"] == 0)[shoes.of_row]
+    if ((times[1:] < times[:-1]) & ~shuffled[1:]).any():
+        return picked(hands, np.lexsort((times, shoes.of_row)))
+    return hands
+
+
 @dataclass
 class Sequence:
     layout: Layout
@@ -114,10 +123,6 @@ class Sequence:
         so that neighbours never share a shoe."""
         referee = self.layout.referee
         shoes = Groups.at(shuffled := starts_of(hands["shoe"]))
-        timed = ~shoes.any(hands["time"] == 0)
-        times = hands["time"] * timed[shoes.of_row]
-        if ((times[1:] < times[:-1]) & ~shuffled[1:]).any():
-            hands = picked(hands, np.lexsort((times, shoes.of_row)))
         cards, overdrawn = tally_cards(
             hands["cards"], hands["roles"], shuffled, referee.draw.copies or 1, len(referee.roles)
         )
@@ -128,6 +133,7 @@ class Sequence:
         place = number - number[shoes.firsts][shoes.of_row]
         if referee.closes_after:
             span = shoes.reduce(np.maximum, hands["key"]) - shoes.reduce(np.minimum, hands["key"])
+            timed = ~shoes.any(hands["time"] == 0)
             distinct = timed & ~shoes.any(~starts_of(hands["shoe"], hands["time"]))
             whole = shoes.count(hands["opens"]) >= self.layout.table.opening_rounds
             self._closings(
@@ -146,7 +152,9 @@ class Sequence:
             ("taken", late, place >= last),
             ("returned", _RETURNED_EARLY, whole & (place < last)),
         ):
-            marks = {n: hands[f"{name} {n}"] for n in ("row", "bet", "stake", "payout")}
-            marks["time"] = hands["time"]
+            marks = {"time": hands["time"]}
+            marks |= {
+                n: hands[f"{name} {n}"] for n in ("row", "bet", "stake", "payout", "currency")
+            }
             marks |= {"due": marks["stake"]} if cause is late else {}
             self.listing.add(cause, picked(marks, when & ordered & (marks["row"] >= 0)))

@@ -7,6 +7,7 @@ import numpy as np
 from certify.jobs.audit.exposure import REACH, Account
 from rng.arrays import Floats
 from rng.stats import tails
+from rng.stats.martingale import log_growth
 from rng.stats.result import Result
 
 UP, DOWN = 0, 1
@@ -17,14 +18,12 @@ def _growth(account: Account, side: int) -> tuple[Floats, Floats]:
     """Tilts, and at each a bound on the log of the moment-generating function of the surprise."""
     used = account.spread[side, 0] > 0
     (rounds, variance), reach = account.spread[side][:, used], REACH[used]
-    each, tilts = variance / rounds, _TILTS / account.sd
-    rare = each / (each + reach**2)
-    common = -np.log1p(each / reach**2) - np.outer(tilts, each / reach)
-    return tilts, np.logaddexp(common, np.log(rare) + np.outer(tilts, reach)) @ rounds
+    tilts = _TILTS / account.sd
+    return tilts, log_growth(tilts[:, None], variance / rounds, reach) @ rounds
 
 
 def rtp_test(test: str, account: Account) -> Result:
-    """Null: rounds are independent and have the odds of theory, and stakes precede the deal.
+    """Null: each round's luck has a mean of zero, and stakes precede the deal.
 
     Statistic: the RTP, two-sided. The p-value is Chernoff's bound, with each round replaced by the
     two-point law that has its exact variance and its largest win or loss, which is the worst case

@@ -19,6 +19,7 @@ class Findings:
     differences: list[str] = field(default_factory=list)
     checked: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    verdicts_today: list[str] = field(default_factory=list)
 
     def settle(self, faults: Sequence[str], sound: str) -> None:
         self.differences += faults
@@ -54,8 +55,10 @@ class Rehearing(Venue):
         return self.evidence.read_tally(name) if skipped and self.evidence else None
 
     def keep(self, name: str, tally: Tally) -> None:
-        # A battery's tallies change with its methods. A table's are fixed by the stream.
-        revised = "." in name and self.stored.method_version < build.METHOD_VERSION
+        # The tallies of a battery or a log change with the methods. A table's are fixed by the
+        # stream. Either way, the results that follow from them are still compared.
+        of_a_table = self.stored.kind == "run" and "." not in name
+        revised = not of_a_table and self.stored.method_version < build.METHOD_VERSION
         if self.evidence is None or revised:
             return
         self._tallies += 1
@@ -64,13 +67,15 @@ class Rehearing(Venue):
 
     def publish(self, results: Results, extras: Mapping[str, bytes]) -> Job:
         if self.evidence:
-            self.findings.settle(self._faults, f"{self._tallies:,} tallies, exactly")
+            if self._tallies:
+                self.findings.settle(self._faults, f"{self._tallies:,} tallies, exactly")
             for name, content in extras.items():
                 held = self.evidence.holds(name) and self.evidence.read(name)
                 same = held and _figures(held) == _figures(content)
                 self.findings.settle([f"{name} is missing or changed"] * (not same), name)
         faults, notes = compare_results(self.stored, results)
         self.findings.notes += notes
+        self.findings.verdicts_today.append(results.verdict)
         self.findings.settle(faults, f"the digest, {len(results.tests):,} tests and the verdict")
         return Job(results, "", None)
 

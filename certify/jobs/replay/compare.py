@@ -19,6 +19,8 @@ _CIRCUMSTANCE |= {"method_version"}
 _PLACES = {"path"}
 _PROSE = {"message", "evidence", "reason", "summary", "note", "notes", "details", "shortfalls"}
 _PROSE |= {"strategy", "title", "key", "minimum_sample", "retest_rule", "generator_title"}
+_PROSE |= {"not_covered"}
+_OF_BEST_PLAY = {"expected", "low", "high", "z", "rtp_interval", "sd"}
 _JUDGED = {"verdict", "findings", "parts", "clauses", "shortfalls"}
 _OF_THE_FAMILY = {"status", "adjusted_p_value", "log10_adjusted_p", "detectable_error"}
 
@@ -40,40 +42,46 @@ def tally_fault(stored: Tally | None, fresh: Tally) -> str | None:
 
 def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[str]]:
     """Differences, and notes on what our own corrections have changed."""
-    old, new = (each.model_dump(mode="json", exclude=_CIRCUMSTANCE) for each in (stored, fresh))
+    older = stored.method_version < fresh.method_version
+    old = stored.model_dump(mode="json", exclude=_CIRCUMSTANCE, exclude_unset=older)
+    new = fresh.model_dump(mode="json", exclude=_CIRCUMSTANCE)
     ignored, notes = set(_PLACES), []
-    if stored.versions.get("certify") != fresh.versions["certify"]:
+    if older or stored.versions.get("certify") != fresh.versions["certify"]:
         ignored |= _PROSE
         notes.append(
             f"It was made by certify {stored.versions.get('certify')}, so wording is not compared."
         )
         told = {finding.message for finding in stored.findings}
-        notes += [
-            f"Found now, in other words: {f.message}"
-            for f in fresh.findings
-            if f.message not in told
-        ]
-    revised = {
-        test for test, since in build.METHOD_CHANGES.items() if since > stored.method_version
-    }
-    revised &= {test.id for test in (*stored.tests, *fresh.tests)}
+        notes += [f"Found now: {f.message}" for f in fresh.findings if f.message not in told]
+    then, now = ({test.id for test in each.tests} for each in (stored, fresh))
+    revised = {test.id for test in fresh.tests if test.method > stored.method_version}
+    revised |= {test for test in then if build.METHOD_CHANGES.get(test, 1) > stored.method_version}
+    if (
+        stored.audit
+        and stored.audit.with_choices
+        and stored.method_version < build.RETURNS_AS_PLAYED
+    ):
+        revised |= {test for test in then | now if test.startswith("rtp")}
+        ignored |= _OF_BEST_PLAY
     for document in (old, new):
-        document["tests"] = {
-            f"{test['id']} of {test['subject']}": test
-            for test in document["tests"]
-            if test["id"] not in revised
-        }
-        document["test count"] = len(document["tests"])
-    old["test count"] += len(stored.tests) - len({(t.id, t.subject) for t in stored.tests})
-    new["test count"] += len(fresh.tests) - len({(t.id, t.subject) for t in fresh.tests})
+        kept = [test for test in document["tests"] if test["id"] not in revised]
+        document["tests"] = {f"{test['id']} of {test['subject']}": test for test in kept}
+        document["test count"] = len(kept)
     faults = []
-    if revised:
+    if older:
+        new = _as_far_as(old, new) | {"tests": new["tests"]}
         ignored |= _JUDGED | _OF_THE_FAMILY
-        faults += _unsupported_verdict(stored)
+        faults += _unsupported_verdict(stored, fresh)
+        for verb, tests in (("added", revised - then), ("corrected", revised & then)):
+            notes += (
+                [f"We have since {verb} these tests: {', '.join(sorted(tests))}."] if tests else []
+            )
         notes.append(
-            f"We have since corrected or added these tests: {', '.join(sorted(revised))}. That is "
-            f"no fault of the evidence. With them, the verdict is {fresh.verdict.upper()}."
+            "That is no fault of the evidence. By today's methods, the verdict is "
+            f"{fresh.verdict.upper()}."
         )
+    if stored.plan.get("method_version") != stored.method_version:
+        faults.append("results.json: its method version is not that of its plan")
     last = stored.earlier_attempts[-1].id if stored.earlier_attempts else None
     if stored.plan.get("retest_of") != last:
         faults.append("results.json: its earlier attempts are not those in its plan")
@@ -85,10 +93,21 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
     ], notes
 
 
-def _unsupported_verdict(stored: Results) -> list[str]:
-    """Where old p-values cannot be made again, the verdict must at least follow from them."""
+def _as_far_as(old: Any, new: Any) -> Any:
+    """`new`, less the keys that were added to the format after `old` was stored."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: _as_far_as(old[key], value) for key, value in new.items() if key in old}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(_as_far_as, old, new))
+    return new
+
+
+def _unsupported_verdict(stored: Results, fresh: Results) -> list[str]:
+    """Where old p-values cannot be made again, the verdict must at least follow from them, and from
+    the broken rules that the replay finds."""
     logs = [test.log10_p * math.log(10) for test in stored.tests if test.log10_p is not None]
     failed = bool(stored.findings) or min(holm(logs), default=0) <= math.log(stored.standard.level)
+    failed |= bool(fresh.findings) and all(test.status != "fail" for test in fresh.tests)
     if failed == (stored.verdict == "fail"):
         return []
     return ["results.json: its verdict does not follow from its own p-values and findings"]

@@ -1,6 +1,7 @@
 """A certification batch: seeded rounds of each table, held against exact theory."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from certify.jobs.examine import Examined, examine
 from certify.jobs.examine.figures import data_set_result
@@ -14,6 +15,7 @@ from certify.jobs.run.own_output import own_output
 from certify.jobs.run.pays import write_pays
 from certify.jobs.run.plan import Plan
 from certify.jobs.run.sizes import block_rounds, block_sizes
+from certify.jobs.run.table_facts import table_caveats
 from certify.jobs.run.tally import TableTally
 from certify.retest import Item, source_item, table_item
 from certify.verdict import Part, family_size
@@ -79,6 +81,8 @@ def play_and_test(
     examined = examine(own_output(plan, venue.scratch), venue) if sampled else []
     venue.progress("Judging", 0, 0)
     parts = [*(assess(tally, plan.profile) for tally in tallies), *map(part_of, examined)]
+    caveats = table_caveats([tally.layout for tally in tallies])
+    parts[0] = replace(parts[0], not_covered=[*parts[0].not_covered, *caveats])
     return tallies, examined, parts
 
 

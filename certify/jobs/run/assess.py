@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
 from certify.jobs.explanations import of_results, worst
+from certify.jobs.run.table_facts import table_facts
 from certify.jobs.run.tally import TableTally, counter_for
 from certify.profiles import Profile
 from certify.verdict import Part
@@ -36,24 +36,20 @@ def assess(tally: TableTally, profile: Profile) -> Part:
             f"{name}: {plural(tally.rounds, 'round')} played. A pass needs "
             f"{profile.minimum.rounds:,}, which is {missing:,} more."
         )
-    of_table, checked = table_facts(layout, profile)
-    facts, checked = [*_impossible(tally), *of_table], checked | {"impossible-draw"}
-    if tally.ledger:
-        checked.add("jackpot-mismatch")
-        if not tally.ledger.balances:
-            message = "The jackpot's ledger does not balance."
-            facts.append(Finding(kind="jackpot-mismatch", part=name, message=message))
-    return Part(name, tests, partial(_explain, name), facts, frozenset(checked), shortfalls)
-
-
-def table_facts(layout: Layout, profile: Profile) -> tuple[list[Finding], set[str]]:
-    """What is wrong with the table itself, and the kinds of fact that were looked for."""
-    facts = [*_under_floor(layout, profile), *_misdeclared(layout)]
-    facts += _rare_top_awards(layout, profile)
-    checked = {"rare-top-award"} if profile.top_award_odds else set()
-    checked |= {"rtp-below-minimum"} if profile.rtp_floor else set()
-    checked |= {"declared-mismatch"} if layout.table.declared else set()
-    return facts, checked
+    of_table, shown = table_facts(layout, profile)
+    not_covered = ["Any vendor's game software: these rounds were dealt and paid by our own."]
+    if layout.table.has_cut_card:
+        not_covered.append("The rounds near a cut card: theory does not hold for them exactly.")
+    return Part(
+        name,
+        tests,
+        partial(_explain, name),
+        [*_impossible(tally), *of_table],
+        frozenset({"impossible-draw", *shown}),
+        shortfalls,
+        not_covered=not_covered,
+        shown=shown,
+    )
 
 
 def tests_expected(layout: Layout) -> int:
@@ -107,63 +103,6 @@ def _impossible(tally: TableTally) -> Iterator[Finding]:
             message=f"{plural(int(counts.sum()), 'round')} ended in a way that the rules do not "
             f"allow, most often: {example}.",
         )
-
-
-def _under_floor(layout: Layout, profile: Profile) -> Iterator[Finding]:
-    floor = Fraction(str(profile.rtp_floor or 0))
-    for settlement in layout.settlements:
-        if (rtp := layout.exact(settlement).rtp) < floor:
-            # Enough digits that the two figures do not print alike.
-            digits = next((n for n in (2, 4, 8) if round(rtp, n + 2) < floor), 14)
-            yield Finding(
-                kind="rtp-below-minimum",
-                part=layout.table.name,
-                bet=settlement.bet,
-                message=f"{settlement.bet} returns {percent(float(rtp), digits)}, under the "
-                f"minimum of {float(100 * floor):g}%.",
-            )
-
-
-def _rare_top_awards(layout: Layout, profile: Profile) -> Iterator[Finding]:
-    for settlement in layout.settlements:
-        exact = layout.exact(settlement)
-        possible = [(line, n) for line, n in zip(exact.lines, exact.counts, strict=True) if n]
-        ways = sum(n for line, n in possible if line.net == possible[0][0].net)
-        if profile.top_award_odds and ways * profile.top_award_odds < exact.total:
-            yield Finding(
-                kind="rare-top-award",
-                part=layout.table.name,
-                bet=settlement.bet,
-                message=f"The top award of {settlement.bet} comes once in {exact.total // ways:,} "
-                f"rounds, more rarely than once in {profile.top_award_odds:,}. Its odds must be "
-                "shown to players.",
-            )
-
-
-def _misdeclared(layout: Layout) -> Iterator[Finding]:
-    for settlement in layout.settlements:
-        if not (declared := layout.table.declared.get(settlement.bet)):
-            continue
-        exact = layout.exact(settlement)
-        for what, claim, truth in (
-            ("RTP", declared.rtp, exact.rtp),
-            ("house edge", declared.house_edge, exact.house_edge),
-        ):
-            if claim is not None and abs(Fraction(claim) - truth) > Fraction(1, 2) / 10 ** _places(
-                claim
-            ):
-                yield Finding(
-                    kind="declared-mismatch",
-                    part=layout.table.name,
-                    bet=settlement.bet,
-                    message=f"The declared {what} of {settlement.bet} is {claim.scaleb(2):f}%, but "
-                    f"the rules and pays give {percent(float(truth), max(4, _places(claim)))}.",
-                )
-
-
-def _places(claim: Decimal) -> int:
-    """A claim of 1 or 0 is read as a whole percentage, not as anything that rounds to it."""
-    return max(2, -int(claim.as_tuple().exponent))
 
 
 def _explain(table: str, rejected: list[Result]) -> list[Finding]:

@@ -9,42 +9,42 @@ import pyarrow.compute as pc
 from rng.arrays import Array
 
 
-def _with(log: Any, name: str, cells: Any) -> Any:
+def with_column(log: Any, name: str, cells: Any) -> Any:
     return log.set_column(log.column_names.index(name), name, cells)
 
 
-def _rounds(log: Any) -> Array:
+def rounds_of(log: Any) -> Array:
     rounds: Array = log["round"].to_numpy()
     return rounds
 
 
 def late_bets(log: Any) -> Any:
-    late = np.where(_rounds(log) % 500 == 0, -2, 5).astype("m8[s]")
+    late = np.where(rounds_of(log) % 500 == 0, -2, 5).astype("m8[s]")
     return log.append_column("closed_at", pa.array(log["time"].to_numpy() + late))
 
 
 def reused_ids(log: Any) -> Any:
-    return _with(log, "round", pa.array(_rounds(log) - (_rounds(log) % 500 == 0)))
+    return with_column(log, "round", pa.array(rounds_of(log) - (rounds_of(log) % 500 == 0)))
 
 
 def _won(log: Any) -> Array:
-    won: Array = log["payout"].cast(pa.float64()).to_numpy() > log["stake"].to_numpy()
-    return won
+    ahead: Array = log["payout"].cast(pa.float64()).to_numpy() > log["stake"].to_numpy()
+    return ahead
 
 
 def voided_wins(log: Any) -> Any:
     """Of every tenth round, if a bet on it won."""
-    void = np.isin(_rounds(log), _rounds(log)[_won(log)]) & (_rounds(log) % 10 == 0)
+    void = np.isin(rounds_of(log), rounds_of(log)[_won(log)]) & (rounds_of(log) % 10 == 0)
     refunds = log["stake"].cast(pa.int32()).cast(log["payout"].type)
-    paid = _with(log, "payout", pc.if_else(void, refunds, log["payout"]))
+    paid = with_column(log, "payout", pc.if_else(void, refunds, log["payout"]))
     return paid.append_column("status", pa.array(np.where(void, "void", "")))
 
 
 def lost_wins(log: Any) -> Any:
     """From the middle of February, a third of the rounds that pay a stake of 100 go missing."""
-    large = _won(log) & (log["stake"].to_numpy() == 100) & (_rounds(log) % 3 == 0)
+    large = _won(log) & (log["stake"].to_numpy() == 100) & (rounds_of(log) % 3 == 0)
     large &= log["time"].to_numpy() > np.datetime64("2024-02-15")
-    return log.filter(~np.isin(_rounds(log), _rounds(log)[large]))
+    return log.filter(~np.isin(rounds_of(log), rounds_of(log)[large]))
 
 
 def winless_day(log: Any) -> Any:

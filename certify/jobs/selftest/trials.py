@@ -22,6 +22,7 @@ from certify.jobs.run.blocks import Assignment
 from certify.jobs.run.origins import Seeded
 from certify.jobs.run.plan import Entry, Plan, Settings
 from certify.jobs.selftest.logs import write_log
+from certify.jobs.selftest.players import poor_play
 from certify.logs.reader import Spelling
 from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
 from certify.verdict import Judgement, judge
@@ -162,12 +163,14 @@ class Log:
     """What the casino deals and pays by, while the audit keeps to the shipped table."""
     generator: str = DEFAULT_GENERATOR
     tamper: Tamper = _untouched
+    plays_badly: bool = False
     job = "audit"
     unit = "round"
 
     def judged(self, seed: str, size: int, venue: Venue) -> Results:
         table, path = shipped_table(self.game), venue.scratch / "log.csv"
         casino, strategy = shipped_table(self.game, self.rigged), lay_out(table).theory.strategy
+        strategy = poor_play(strategy) if self.plays_badly else strategy
         write_log(path, casino, strategy, Seeded(self.generator, seed), size, self.tamper)
         request = Request([str(path)], table, Spelling({}, None, None), profile())
         return audit_logs(request, venue).results

@@ -4,13 +4,25 @@ from dataclasses import replace
 from functools import partial
 
 from certify.jobs.selftest import log_tampering as tampering
+from certify.jobs.selftest import victims
 from certify.jobs.selftest.cases.case import Defect, Honest, both, pass_needs
 from certify.jobs.selftest.logs import DEALS
-from certify.jobs.selftest.trials import Log, Trial
+from certify.jobs.selftest.players import staking_systems
+from certify.jobs.selftest.trials import Log, Tamper, Trial
 
 
 def honest() -> list[Honest]:
-    return [each for game in DEALS for each in both(game, Log(game), 1000)]
+    systems = partial(Log, tamper=staking_systems, plays_badly=True)
+    return [
+        *(each for game in DEALS for each in both(game, Log(game), 1000)),
+        *both("roulette, staking systems", systems("roulette"), 1000),
+        Honest("baccarat, staking systems", systems("baccarat"), 10_000, False),
+        *both("blackjack, staking systems and poor play", systems("blackjack"), 1000),
+        *(
+            Honest(f"{game}, staking systems and poor play", systems(game), 10_000, False)
+            for game in ("three-card-poker", "caribbean-stud")
+        ),
+    ]
 
 
 def wrecks() -> list[tuple[Trial, int]]:
@@ -22,6 +34,37 @@ def wrecks() -> list[tuple[Trial, int]]:
 
 
 def defects() -> list[Defect]:
+    return [*_faults(), *_victims()]
+
+
+def _victims() -> list[Defect]:
+    def case(game: str, name: str, tamper: Tamper, finding: str = "selective-rigging") -> Defect:
+        trial = Log(game, tamper=tamper, plays_badly=True)
+        return Defect(f"{game}: {name}", trial, (finding,), 5000, pass_needs(trial))
+
+    large, seat = partial(victims.restaked, 1000), partial(victims.one_of_many, "seat", 50)
+    winless = victims.winless_hours
+    account, channel = (partial(victims.one_of_many, name, 20) for name in ("account", "channel"))
+    return [
+        *(case(game, "one account seldom wins", account) for game in DEALS if game != "roulette"),
+        case("blackjack", "large stakes seldom win", large),
+        case("caribbean-stud", "large stakes seldom win", large),
+        case("baccarat", "stakes of 50 seldom win", partial(victims.restaked, 50)),
+        case("baccarat", "one seat seldom wins", seat),
+        case("baccarat", "one channel seldom wins", channel),
+        case("baccarat", "one account among newcomers never wins", victims.one_among_newcomers),
+        case("baccarat", "an insider always wins", victims.insider),
+        case("baccarat", "a regular is cheated for a while", victims.one_evening),
+        case("baccarat", "a win is taken back in the next round", victims.taken_back),
+        case("three-card-poker", "newcomers win at first", victims.hooked_newcomers),
+        case("baccarat", "no wins for 6 hours", partial(winless, 6), "rtp-drift"),
+        case("three-card-poker", "no wins for 12 hours", partial(winless, 12), "rtp-drift"),
+        case("three-card-poker", "fewer wins for an hour each night", victims.nightly, "rtp-drift"),
+        case("caribbean-stud", "no prize with a jackpot bet", victims.jackpot_denied),
+    ]
+
+
+def _faults() -> list[Defect]:
     def case(name: str, trial: Log, *findings: str) -> Defect:
         least = 10 if trial.rigged else 100
         return Defect(name, trial, findings, least, pass_needs(trial))

@@ -1,0 +1,126 @@
+"""Gathers a log's tests and facts into its part of the verdict."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from certify.jobs.audit import assess, coverage, monitoring
+from certify.jobs.audit.battery import battery_part
+from certify.jobs.audit.block import follows_shoes
+from certify.jobs.audit.dealing import DEPTHS, card_tests
+from certify.jobs.audit.luck import findings as luck
+from certify.jobs.audit.money import Money
+from certify.jobs.audit.passes import Totals, channels_of
+from certify.jobs.audit.rulebook import Cause
+from certify.jobs.audit.sequence import Sequence
+from certify.jobs.audit.tolerance import rtp_test
+from certify.jobs.job import Venue, hash_of
+from certify.jobs.run.table_facts import table_facts
+from certify.logs.reader import LogReader
+from certify.profiles import Profile
+from certify.verdict import Part, family_size
+from reports.results import Finding
+from reports.wording import plural
+from rng.stats.holm import holm
+from rng.stats.result import Result
+
+
+class Evidence:
+    """Every test of one log."""
+
+    def __init__(
+        self, reader: LogReader, totals: Totals, sequence: Sequence, profile: Profile, venue: Venue
+    ) -> None:
+        self._reader, self._totals, self._profile = reader, totals, profile
+        self._layout = layout = sequence.layout
+        self.windows = {
+            currency: monitoring.windows_of(
+                totals.books["settled"].get(currency, {}), channels_of(reader)
+            )
+            for currency in totals.currencies
+        }
+        self._own = [*self._of_the_deal(sequence), *self._of_returns()]
+        venue.progress("Testing each group's luck", 0, 0)
+        # The report does not hold the blocks' hashes, so its reader cannot try out names.
+        secret = hash_of([b"accounts", *totals.hashes])
+        self.luck = list(luck.luck_tests(totals.luck, reader, Money.of(layout.table), secret))
+        self._battery = battery_part(sequence, totals.blind, profile.minimum, venue)
+        self._tests = [*self._own, *(test.result for test in self.luck)]
+        self._tests += self._battery.tests if self._battery else ()
+        self._log_level = math.log(profile.level / max(1, family_size(self._tests)))
+
+    def _of_the_deal(self, sequence: Sequence) -> Iterator[Result]:
+        layout, totals = self._layout, self._totals
+        yield from assess.deal_tests(sequence, totals.blind)
+        yield from monitoring.drift_tests(sequence.days, sequence.law)
+        if totals.blind:
+            yield from assess.showdown_tests(sequence, totals.sums["blind"])
+        if "cards" in totals.sums:
+            roles = layout.referee.roles[:1] if totals.blind else layout.referee.roles
+            depths = DEPTHS if follows_shoes(layout, self._reader.columns) else ()
+            yield from card_tests(totals.sums["cards"], [*roles, *depths])
+        yield from assess.jackpot_tests(layout, totals.sums["lines"])
+
+    def _of_returns(self) -> Iterator[Result]:
+        totals, names = self._totals, self._reader.currencies
+        for currency in totals.currencies:
+            book, refunded = (totals.books[n].get(currency, {}) for n in ("settled", "refunded"))
+            tests = list(assess.rtp_tests(self._layout, book))
+            if "day" in refunded:
+                tests.append(rtp_test("refunded-bets", monitoring.overall(refunded)))
+            tests += monitoring.window_tests(self.windows[currency])
+            for test in tests:
+                about = f"{test.about or 'all bets'} in {names[currency]}"
+                yield replace(test, about=about) if len(names) > 1 else test
+
+    def victims(self) -> dict[int, str]:
+        """The accounts whose luck fails, by number, with what the report calls them."""
+        ran = [test for test in self._tests if test.log_p is not None]
+        adjusted = dict(zip(map(id, ran), holm([test.log_p or 0 for test in ran]), strict=True))
+        return {
+            group.account: group.name
+            for test in self.luck
+            if test.selective and adjusted[id(test.result)] <= math.log(self._profile.level)
+            for group in test.failing_alone(self._log_level)
+            if group.account is not None
+        }
+
+    def _explain(self, rejected: list[Result]) -> list[Finding]:
+        failed, name = set(map(id, rejected)), self._layout.table.name
+        lucky = [test for test in self.luck if id(test.result) in failed]
+        found = list(luck.explain(lucky, name, self._log_level))
+        own = [test for test in self._own if id(test) in failed]
+        for finding in assess.explain(self._layout, own):
+            dated = next((each for each in found if each.kind == finding.kind == "rtp-drift"), None)
+            if dated:
+                found.remove(dated)
+                joined = f"{dated.message} {finding.message}"
+                finding = finding.model_copy(update={"message": joined})
+            found.append(finding)
+        named = {finding.kind for finding in found}
+        others = self._battery.explain(rejected) if self._battery else []
+        return found + [finding for finding in others if finding.kind not in named]
+
+    def part(self, faults: list[Finding], waived: Collection[Cause]) -> Part:
+        layout, totals, minimum = self._layout, self._totals, self._profile.minimum
+        rounds, shortfalls = totals.count("rounds") - totals.count("void"), []
+        if (missing := minimum.log_rounds - rounds) > 0:
+            shortfalls.append(
+                f"{layout.table.name}: {plural(rounds, 'round')} played. A pass needs "
+                f"{minimum.log_rounds:,}, which is {missing:,} more."
+            )
+        of_table, shown = table_facts(layout, self._profile)
+        checked = coverage.kinds_checked(layout, self._reader.columns)
+        if not coverage.follows_contributions(layout, totals, waived):
+            checked.discard("jackpot-mismatch")
+        return Part(
+            layout.table.name,
+            self._tests,
+            self._explain,
+            [*faults, *of_table],
+            frozenset({*checked, *shown}),
+            shortfalls,
+            kind="log",
+            not_covered=list(coverage.not_covered(layout, self._reader.columns, totals, waived)),
+            shown=shown,
+        )

@@ -1,0 +1,67 @@
+"""Honest players who are hard on a test of luck: they follow staking systems, and play badly."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from games.blackjack.rules import DOUBLE, HIT, STAND
+from games.odds import Strategy
+from games.stud.strategy import FOLD, RAISE
+from rng.arrays import Array
+
+_AT_A_TIME = 60
+_MOST_DOUBLINGS = 12
+_LOSS_DOUBLER, _WIN_DOUBLER, _LEAVER, _UNEVEN = _SYSTEMS = range(4)
+
+
+def staking_systems(log: Any) -> Any:
+    """Gives a log accounts and channels. Sixty players take turns, and go by their main bets:
+
+    - a quarter double their stake after each loss, and leave after a win (the martingale);
+    - a quarter double it after each win;
+    - a quarter stake the same, and leave after a win;
+    - a quarter stake anything from 1 to 100,000, and stay.
+    """
+    rounds, stakes = log["round"].to_numpy(), log["stake"].to_numpy()
+    cents = np.rint(log["payout"].cast(pa.float64()).to_numpy() * 100).astype(np.int64) // stakes
+    numbers, mains, of_row = np.unique(rounds, return_index=True, return_inverse=True)
+    won, system = cents[mains] > 100, numbers % _AT_A_TIME % len(_SYSTEMS)
+    streak = _turns_since(np.where(system == _WIN_DOUBLER, ~won, won))
+    doubled = 2 ** (streak % _MOST_DOUBLINGS)
+    uneven = 10 ** (6 - np.ceil(np.log2(2 + numbers * 7919 % 63)).astype(np.int64))
+    stake = np.select([system == _LEAVER, system == _UNEVEN], [5, uneven], doubled)[of_row]
+    leaves = (system == _LOSS_DOUBLER) | (system == _LEAVER)
+    account = np.where(leaves, _AT_A_TIME + numbers - streak * _AT_A_TIME, numbers % _AT_A_TIME)
+    paid = pa.array(stake * cents).cast(pa.decimal128(20, 0)).view(log["payout"].type)
+    log = log.drop_columns(["stake", "payout"])
+    columns = {"stake": stake, "payout": paid, "account": account[of_row]}
+    for name, cells in (columns | {"channel": account[of_row] % 3}).items():
+        log = log.append_column(name, pa.array(cells))
+    return log
+
+
+def _turns_since(marked: Array) -> Array:
+    """For each round: how many turns its player has had since the last marked one."""
+    turns = np.pad(marked, (0, -len(marked) % _AT_A_TIME)).reshape(-1, _AT_A_TIME)
+    number = np.arange(len(turns))[:, None]
+    latest = np.maximum.accumulate(np.roll(turns, 1, axis=0) * number)
+    since: Array = (number - latest).ravel()[: len(marked)]
+    return since
+
+
+def poor_play(strategy: Strategy) -> Strategy:
+    """In blackjack: split all pairs, double on 8 to 13, and never risk a bust otherwise. In Three
+    Card Poker: play only from an ace up. In Stud: raise unless the dealer shows a high card."""
+    if "split" in strategy:
+        totals = np.broadcast_to(np.arange(strategy["later"].shape[-1]), strategy["later"].shape)
+        later = np.where(totals < 12, HIT, STAND).astype(strategy["later"].dtype)
+        first = np.where((totals >= 8) & (totals <= 13), DOUBLE, later).astype(later.dtype)
+        return {"first": first, "later": later, "split": np.ones_like(strategy["split"])}
+    if "lowest_play" in strategy:
+        return {"lowest_play": np.array([14, 4, 2])}
+    if "decisions" in strategy:
+        decisions = np.full_like(strategy["decisions"], RAISE)
+        decisions[:, [0, 10, 11, 12]] = FOLD
+        return {**strategy, "decisions": decisions}
+    return strategy

@@ -1,0 +1,122 @@
+"""One verdict over every test and fact in a report."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from certify.build import METHOD_CHANGES
+from certify.profiles import Profile
+from certify.verdict.clauses import among, assess_clause
+from certify.verdict.parts import Judged, Part
+from reports.results import ClauseResult, Finding, PartVerdict, TestResult, Verdict
+from rng.stats.holm import holm
+from rng.stats.result import Result
+
+__all__ = ["Judgement", "Part", "family_size", "judge"]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    tests: list[TestResult]
+    findings: list[Finding]
+    shortfalls: list[str]
+    not_covered: list[str]
+    parts: list[PartVerdict]
+    clauses: list[ClauseResult]
+
+
+def family_size(tests: Sequence[Result]) -> int:
+    return sum(test.log_p is not None for test in tests)
+
+
+def judge(parts: Sequence[Part], profile: Profile) -> Judgement:
+    limit = math.log(profile.level)
+    family = [test.log_p for part in parts for test in part.tests if test.log_p is not None]
+    adjusted = iter(holm(family))
+    judged = []
+    for part in parts:
+        tests = [
+            _record(part.name, test, None if test.log_p is None else next(adjusted), limit)
+            for test in part.tests
+        ]
+        rejected = [
+            test for test, row in zip(part.tests, tests, strict=True) if row.status == "fail"
+        ]
+        findings = [*part.facts, *(part.explain(rejected) if rejected else ())]
+        judged.append(Judged(part, tests, findings, _shortfalls(part, profile)))
+
+    shortfalls = [shortfall for each in judged for shortfall in each.shortfalls]
+    return Judgement(
+        _verdict(any(each.failed for each in judged), shortfalls),
+        [test for each in judged for test in each.tests],
+        [finding for each in judged for finding in each.findings],
+        shortfalls,
+        list(dict.fromkeys(_not_covered(parts))),
+        [_alone(each, limit) for each in judged],
+        [assess_clause(clause, judged) for clause in profile.clauses],
+    )
+
+
+def _not_covered(parts: Sequence[Part]) -> Iterator[str]:
+    vendors = {part.kind for part in parts if part.vendors_generator}
+    if "raw" not in vendors and ("draws" in vendors or any(part.kind == "log" for part in parts)):
+        yield (
+            "Whether the generator can be predicted. A weak one can hide behind its scaling, so "
+            "ask for its raw output too."
+        )
+    elif vendors == {"raw"}:
+        yield "How the vendor scales this output to a game's outcomes. Ask for those too."
+    # Our own generator's samples are not what the verdict is about.
+    for part in parts:
+        if part.vendors_generator or part.kind in ("table", "log"):
+            yield from part.not_covered
+
+
+def _verdict(failed: bool, shortfalls: list[str]) -> Verdict:
+    return "fail" if failed else "inconclusive" if shortfalls else "pass"
+
+
+def _alone(judged: Judged, limit: float) -> PartVerdict:
+    """More tests loosen each one's threshold, so clean parts can dilute a bad one."""
+    own = holm([test.log_p for test in judged.part.tests if test.log_p is not None])
+    failed = judged.failed or min(own, default=0) <= limit
+    return PartVerdict(
+        name=judged.part.name,
+        verdict=_verdict(failed, judged.shortfalls),
+        fails_only_alone=failed and not judged.failed,
+    )
+
+
+def _shortfalls(part: Part, profile: Profile) -> list[str]:
+    missing = {test.id: test.reason for test in part.tests if test.log_p is None}
+    return part.shortfalls or [
+        f"{part.name}: the profile requires the {test} test, which was not run: {reason}."
+        for test, reason in missing.items()
+        if among(test, profile.required)
+    ]
+
+
+def _record(part: str, test: Result, adjusted: float | None, limit: float) -> TestResult:
+    def plain(log: float | None) -> float | None:
+        return None if log is None else math.exp(log)
+
+    def base_ten(log: float | None) -> float | None:
+        return None if log is None else log / math.log(10)
+
+    return TestResult(
+        id=test.id,
+        method=METHOD_CHANGES.get(test.id, 1),
+        subject=f"{part}: {test.about}" if test.about else part,
+        part=part,
+        status="not-run" if adjusted is None else "fail" if adjusted <= limit else "pass",
+        p_value=plain(test.log_p),
+        adjusted_p_value=plain(adjusted),
+        log10_p=base_ten(test.log_p),
+        log10_adjusted_p=base_ten(adjusted),
+        sample_size=test.sample_size,
+        statistic=test.statistic,
+        expected=test.expected,
+        degrees_of_freedom=test.degrees,
+        reason=test.reason,
+    )

@@ -1,0 +1,108 @@
+"""Whether a clause is met: only ever by a check that the client's evidence could have failed."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from certify.profiles import Clause
+from certify.verdict.parts import Judged
+from reports.results import ClauseResult
+
+_MOST_NAMED = 10
+_EVIDENCE = {"table": "a batch", "raw": "raw output", "draws": "final outcomes", "log": "a log"}
+
+
+def among(test: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(test, pattern) for pattern in patterns)
+
+
+def _listed(names: Iterable[str]) -> str:
+    """The many tests of a standard suite go by its name."""
+    suites = {"nist": "the NIST tests", "diehard": "the Diehard tests"}
+    listed = sorted({suites.get(name.partition("-")[0], name) for name in names})
+    more = len(listed) - _MOST_NAMED
+    return ", ".join(listed[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+
+
+def _bears_on(clause: Clause, test: str) -> bool:
+    return among(test, clause.tests) and not among(test, clause.but_not)
+
+
+def _upset(clause: Clause, judged: Judged) -> bool:
+    return any(test.status == "fail" and among(test.id, clause.assumes) for test in judged.tests)
+
+
+def _against(clause: Clause, judged: list[Judged]) -> set[str]:
+    """The tests and kinds of finding that refute a clause."""
+    found = {finding.kind for each in judged for finding in each.findings} & {*clause.findings}
+    tests = (test for each in judged if not _upset(clause, each) for test in each.tests)
+    return found | {t.id for t in tests if t.status == "fail" and _bears_on(clause, t.id)}
+
+
+def assess_clause(clause: Clause, judged: list[Judged]) -> ClauseResult:
+    status, evidence = _status(clause, judged)
+    return ClauseResult(
+        id=clause.id,
+        requirement=clause.requirement,
+        basis=clause.basis,
+        status=status,
+        evidence=evidence,
+    )
+
+
+def _status(
+    clause: Clause, judged: list[Judged]
+) -> tuple[Literal["met", "not-met", "not-assessed"], str]:
+    if clause.about == "other":
+        return "not-assessed", "Outside this tool."
+    judged = [each for each in judged if clause.only in (None, each.part.kind)]
+    logs = [each for each in judged if each.part.kind == "log"]
+    if judged and clause.about == "generator":
+        judged = [each for each in judged if each.part.vendors_generator]
+        # A log's outcomes came from the vendor's generator, but the lab did not see how.
+        if not judged and not _against(clause, logs):
+            unseen = "No output of a vendor's generator was tested."
+            return "not-assessed", "A log can only refute this." if logs else unseen
+    if against := _against(clause, [*judged, *logs]):
+        return "not-met", f"Failed on: {_listed(against)}."
+    if any(_upset(clause, each) for each in judged):
+        return "not-assessed", "The frequencies are wrong, which upsets these tests too."
+    tests = [test for each in judged for test in each.tests if _bears_on(clause, test.id)]
+    ran = {test.id for test in tests if test.status == "pass"}
+    checked = sorted({kind for each in judged for kind in each.part.checked} & {*clause.findings})
+    if not (tests or checked):
+        return "not-assessed", "Nothing in this job bears on it."
+    if clause.refute_only:
+        return "not-assessed", "Nothing was found against it, but testing cannot establish it."
+    if doubt := _doubt(clause, judged, ran):
+        return "not-assessed", doubt
+    if ran:
+        return "met", f"Passed: {_listed(ran)}."
+    if not checked:
+        return "not-assessed", "None of its tests could be run."
+    shown = [each.part.shown[k] for each in judged for k in checked if k in each.part.shown]
+    unsaid = [kind for kind in checked if not any(kind in each.part.shown for each in judged)]
+    sentences = [f"The data shows no fault of these kinds: {', '.join(unsaid)}."] if unsaid else []
+    # One table's sentence may be the start of another's.
+    sentences += [a for a in dict.fromkeys(shown) if not any(b.startswith(f"{a} ") for b in shown)]
+    return "met", " ".join(sentences)
+
+
+def _doubt(clause: Clause, judged: list[Judged], ran: set[str]) -> str | None:
+    """Why finding nothing is not enough here."""
+    if clause.met_by and all(each.part.kind != clause.met_by for each in judged):
+        return f"Nothing was found against it, but only {_EVIDENCE[clause.met_by]} can meet it."
+    # A table's rules are checked exactly, however few rounds were played.
+    sampled = [
+        each
+        for each in judged
+        if any(_bears_on(clause, test.id) for test in each.tests)
+        or (each.part.kind != "table" and each.part.checked & {*clause.findings})
+    ]
+    if any(each.shortfalls for each in sampled):
+        return "Too little data to pass."
+    if not ran and any(each.failed for each in sampled):
+        return "The data failed in other ways, which could hide this."
+    if missing := [test for test in clause.needs if test not in ran]:
+        return f"It also needs {_listed(missing)}, which this evidence does not allow."
+    return None
