@@ -7,12 +7,13 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from rng import raw, stream
+from rng import outcomes, raw, stream
 
 METHOD_VERSION = 2
 """Raised whenever a statistical test is added, or corrected in a way that changes its p-value."""
 _OF_LOGS = ("account", "channel", "clock", "history", "seat", "stake", "time")
 METHOD_CHANGES: dict[str, int] = {
+    **outcomes.METHOD_CHANGES,
     **raw.METHOD_CHANGES,
     **{f"luck-by-{group}": 2 for group in _OF_LOGS},
     "jackpot-hits": 2,

@@ -9,6 +9,7 @@ from certify.verdict.parts import Judged
 from reports.results import ClauseResult
 
 _MOST_NAMED = 10
+_NEVER_COMPARED = "stream-coverage"
 _EVIDENCE = {"table": "a batch", "raw": "raw output", "draws": "final outcomes", "log": "a log"}
 
 
@@ -77,7 +78,9 @@ def _status(
     if doubt := _doubt(clause, judged, ran):
         return "not-assessed", doubt
     if ran:
-        return "met", f"Passed: {_listed(ran)}."
+        apart = dict.fromkeys(f" {test.reason}" for test in tests if test.id == _NEVER_COMPARED)
+        gaps = f" It does not cover these streams.{''.join(apart)}" if apart else ""
+        return "met", f"Passed: {_listed(ran)}.{gaps}"
     if not checked:
         return "not-assessed", "None of its tests could be run."
     shown = [each.part.shown[k] for each in judged for k in checked if k in each.part.shown]

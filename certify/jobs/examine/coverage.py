@@ -17,7 +17,10 @@ def not_covered(design: Design, floats: bool, related: bool) -> Iterator[str]:
             "value, and they were not searched for a predictable generator."
         )
     elif design.weights:
-        yield "Weighted draws were not searched for a predictable generator."
+        yield (
+            "Weighted draws were not searched for a predictable generator. Prizes dealt from a "
+            "large fixed pool could also go unseen."
+        )
     if design.has_positions and design.shape.per_draw > MOST_POSITIONS:
         yield f"Only the first {MOST_POSITIONS} positions of a draw were tested one by one."
     matched = design.has_positions and not design.replaced

@@ -210,7 +210,12 @@ def _short_names(group: Sequence[Sample]) -> list[str]:
 def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> None:
     apart = set()
     for (i, one), (j, two) in combinations(enumerate(group), 2):
-        if _share_a_shoe(one, two):
+        if one.reading.kind != two.reading.kind:
+            apart |= {(i, j), (j, i)}
+            compared[one.name].not_covered.append(
+                "Raw output was not compared with outcomes, which may honestly be scaled from it."
+            )
+        elif _share_a_shoe(one, two):
             apart |= {(i, j), (j, i)}
             sentence = f"{one.name} and {two.name} may share a shoe, so they were not compared."
             for sample in (one, two):
