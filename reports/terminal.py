@@ -75,7 +75,7 @@ def summary(results: Results, folder: str, report: str | None) -> str:
         page.line()
         page.line(lead="Not covered by this verdict:")
     for sentence in results.not_covered:
-        page.line(f"- {sentence}")
+        page.line(f"  {sentence}")
     if results.tables:
         _batch(page, results)
     if results.data_sets:

@@ -15,6 +15,7 @@ from pypdf import PdfReader, PdfWriter
 
 import certify
 from certify import build
+from reports.replay import check_sheet
 from rng import outcomes
 from rng.outcomes.check import Check
 from rng.stats.frequency import hit_count
@@ -164,6 +165,22 @@ def test_a_later_correction_of_ours_is_no_tampering(here, monkeypatch):
     assert any("corrected these tests: runs" in note for note in replay.notes)
     edit_results(here / "batch", lambda r: r.update(verdict="fail"))
     assert certify.replay(here / "batch").differences
+
+
+def test_an_earlier_method_version_hides_no_broken_rule_and_no_new_verdict(cli):
+    rows = [f"{n},2,red,5,0" for n in range(60)]
+    Path("log.csv").write_text("\n".join(["round,result,bet,stake,payout", *rows, "60,1,red,5,0"]))
+    certify.audit("log.csv", game="roulette", out="out", report=False)
+
+    def backdate(results):
+        results.update(method_version=1, verdict="inconclusive", findings=[])
+        results["plan"].update(method_version=1)
+        Path("out/plan.json").write_text(json.dumps(results["plan"]))
+
+    edit_results(Path("out"), backdate)
+    assert cli("replay", "out", "--input", "log.csv").returncode == 1
+    replay = certify.replay("out", inputs="log.csv").model_copy(update={"differences": []})
+    assert "INCONCLUSIVE. But today's methods give FAIL." in check_sheet(replay)
 
 
 @pytest.mark.parametrize("folder", sorted(DATA.glob("stored/*/")), ids=lambda path: path.name)

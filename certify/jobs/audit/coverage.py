@@ -71,6 +71,8 @@ def not_covered(
         "Rounds that the log leaves out or makes up. Rigging too slight or brief to stand out from "
         "chance, such as against a player with under about a hundred rounds."
     )
+    if layout.referee.chosen:
+        yield "Whether the logged choices were really the players' own."
     yield from gaps_in(layout, columns)
     yield from table_caveats([layout])
     placed = {bet for book in totals.books["settled"].values() for bet in book["bet"]}

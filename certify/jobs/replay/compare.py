@@ -107,6 +107,7 @@ def _unsupported_verdict(stored: Results, fresh: Results) -> list[str]:
     the broken rules that the replay finds."""
     logs = [test.log10_p * math.log(10) for test in stored.tests if test.log10_p is not None]
     failed = bool(stored.findings) or min(holm(logs), default=0) <= math.log(stored.standard.level)
+    failed |= bool(stored.audit and stored.audit.faults)
     failed |= bool(fresh.findings) and all(test.status != "fail" for test in fresh.tests)
     if failed == (stored.verdict == "fail"):
         return []

@@ -42,7 +42,10 @@ def test_the_shelf_leaves_out_shared_bytes_and_notices_a_short_file(tmp_path):
 
 
 def test_rounds_and_lines_are_found_again_in_any_order(tmp_path):
-    places, ids = Places(tmp_path), ["7", "tisch-ü-0001", "x" * 200, "12345678", "9", "10"]
+    places, ids = (
+        Places(tmp_path / "places"),
+        ["7", "tisch-ü-0001", "x" * 200, "12345678", "9", "10"],
+    )
     lines = np.array([2, 3, 7, 8, 2, 3])
     for part in (slice(0, 3), slice(3, 4), slice(4, 6)):
         spelt = [each.encode() for each in ids[part]]

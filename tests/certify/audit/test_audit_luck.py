@@ -1,0 +1,235 @@
+"""Rigging that picks its victims, and honest players who only look like victims."""
+
+import csv
+import random
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import certify
+from certify.jobs.audit.exposure import risks
+from certify.jobs.audit.luck import sums
+from games.layout import lay_out
+from games.loading import shipped_table
+from reports.terminal import summary
+from tests import dealers, logs
+from tests.reference import DATA
+
+RED = [pocket for pocket in range(37) if logs.ROULETTE[pocket]["red"][1]]
+
+
+def spins(rounds, rigged=lambda row, rng: False, minutes=5, **columns):
+    """Bets on red. Where `rigged` holds, a win becomes a loss."""
+    rng, rows = random.Random(1), []
+    for number in range(rounds):
+        row = {"round": number, "time": logs.START + timedelta(minutes=minutes * number)}
+        row |= {"bet": "red", "stake": 10} | {k: make(number, rng) for k, make in columns.items()}
+        pocket = rng.randrange(37)
+        pocket = 2 if pocket in RED and rigged(row, rng) else pocket
+        rows.append(row | {"result": pocket, "payout": 2 * row["stake"] * (pocket in RED)})
+    return rows
+
+
+def only(results, kind):
+    (found,) = (each.message for each in results.findings if each.kind == kind)
+    return found
+
+
+@pytest.mark.parametrize("column", ["seat", "channel"])
+def test_a_victim_is_named_with_the_dates_and_the_money(audit, column):
+    labels = {column: lambda number, rng: f"P{number % 300}"}
+    rows = spins(18_000, lambda row, rng: row[column] == "P7", **labels)
+    # Sixty stakes of 10 on red are expected to return 600 * 36 / 37.
+    assert only(audit(rows, "roulette"), "selective-rigging") == (
+        f"The return is beyond chance for {column} P7. In 60 rounds (2024-01-01 to 2024-03-02, "
+        "UTC), 0.00 was paid on 600.00 staked, which is 583.78 less than expected."
+    )
+    assert audit(spins(18_000, **labels), "roulette").findings == []
+
+
+def test_accounts_are_named_only_in_the_csv(audit):
+    victims = {"=ann@example.com", "bob"}
+    names = [*sorted(victims), *(f"user{n}" for n in range(48))]
+    rows = spins(
+        5000, lambda row, rng: row["account"] in victims, account=lambda n, _: names[n % 50]
+    )
+    results = audit(rows, "roulette", report=True)
+    message = only(results, "selective-rigging")
+    assert "1 other account" in message
+    with (audit.out / "findings.csv").open(encoding="utf-8") as file:
+        listed = {row["account"]: row["cause"][-10:] for row in csv.DictReader(file)}
+    assert listed.keys() == {"'=ann@example.com", "bob"}
+    assert re.search(r"account (\w{10})", message)[1] in listed.values()
+    files = filter(Path.is_file, audit.out.rglob("*"))
+    holders = [path.name for path in files if b"example.com" in path.read_bytes()]
+    assert holders == ["findings.csv"]
+    random.Random(1).shuffle(rows)
+    again = audit(rows, "roulette")
+    assert (again.digest, again.findings) == (results.digest, results.findings)
+
+
+def test_an_account_is_followed_across_blocks(audit, monkeypatch):
+    rows = spins(4000, lambda row, rng: row["account"] == 3, account=lambda n, _: n % 40)
+    monkeypatch.setattr("certify.logs.sorting.BLOCK_ROWS", 130)
+    assert "In 100 rounds" in only(audit(rows, "roulette"), "selective-rigging")
+
+
+@pytest.mark.parametrize(
+    ("victims", "name"),
+    [((200, 900), "stakes of 200 or more"), ((50,), "stakes of 50 to under 100")],
+)
+def test_rigged_stakes_are_named(audit, victims, name):
+    def stake(number, rng):
+        return {0: 50, 1: 50, 2: 200, 3: 900}.get(number % 200, rng.choice((10, 100)))
+
+    rows = spins(8000, lambda row, rng: row["stake"] in victims, stake=stake)
+    assert f"for {name}. In 80 rounds" in only(audit(rows, "roulette"), "selective-rigging")
+
+
+def test_one_rigged_hour_is_dated(audit):
+    start = logs.START + timedelta(days=3, hours=23, minutes=30)
+    rows = spins(12_000, lambda row, _: start <= row["time"] < start + timedelta(hours=1), 0.5)
+    assert "(2024-01-04 23:30 to 2024-01-05 00:29, UTC)" in only(
+        audit(rows, "roulette"), "rtp-drift"
+    )
+
+
+def test_a_rigged_hour_of_every_night_is_named(audit):
+    rows = spins(20_000, lambda row, rng: row["time"].hour == 3 and rng.random() < 0.4)
+    assert "03:00 to 04:00 UTC, every day" in only(audit(rows, "roulette"), "rtp-drift")
+
+
+def test_newcomers_who_lose_are_found_though_no_account_stands_out(audit):
+    rows = spins(
+        8000,
+        lambda row, rng: row["round"] % 8 == 0 and rng.random() < 0.4,
+        account=lambda n, _: n // 8,
+    )
+    assert "players' first round." in only(audit(rows, "roulette"), "selective-rigging")
+
+
+def test_a_wheel_that_cheats_everyone_is_not_called_selective(audit):
+    rows = spins(8000, lambda row, rng: rng.random() < 0.2, account=lambda n, _: n % 3)
+    kinds = {each.kind for each in audit(rows, "roulette").findings}
+    assert ("rtp-drift" in kinds, "selective-rigging" in kinds) == (True, False)
+
+
+@pytest.mark.parametrize("timed", ["%Y-%m-%d %H:%M:%S", "%Y-%m-%d"])
+def test_a_crowd_that_doubles_up_and_leaves_after_a_win_is_honest(audit, timed):
+    rng, rows, tries, session = random.Random(2), [], 0, 0
+    for number in range(4000):
+        pocket, time = rng.randrange(37), logs.START + timedelta(minutes=7 * number)
+        row = {"round": rng.randbytes(8).hex(), "time": time.strftime(timed), "result": pocket}
+        for copier in range(5):
+            account = f"{session}-{copier}"
+            rows.append(logs.bet("red", 2**tries, logs.ROULETTE[pocket], account=account, **row))
+        tries, session = (0, session + 1) if pocket in RED else (tries + 1, session)
+    results = audit(rows, "roulette")
+    assert {"luck-by-account", "luck-by-history"} <= {test.id for test in results.tests}
+    assert results.findings == []
+
+
+def test_a_ladders_step_is_the_sum_of_its_bets_as_one_risk():
+    layout = lay_out(shipped_table("roulette"))
+    place = {each.bet: i for i, each in enumerate(layout.settlements)}
+    stake = np.array([3000, 1000])
+    bets = {"round": np.zeros(2, np.int64), "time": np.zeros(2, np.int64), "surprise": np.zeros(2)}
+    bets |= {"bet": np.array([place["red"], place["black"]], np.uint8)}
+    bets |= {"stake": stake, "staked": stake, "paid": stake}
+    large, both = sums.accumulated(sums.by_group(risks(layout), bets, np.arange(2), True)[1])
+    assert large[sums.VARIANCE] == pytest.approx(np.var([6000] * 18 + [0] * 19))
+    assert both[sums.VARIANCE] == pytest.approx(np.var([6000] * 18 + [2000] * 18 + [0]))
+    assert (large[sums.ROUNDS], both[sums.ROUNDS]) == (1, 1)
+
+
+def against_large_stakes(rigged, rounds=9000):
+    """A player who never risks a bust. If rigged, the dealer busts less against 500."""
+    rng, rows = random.Random(3), []
+    for number in range(rounds):
+        stake = 500 if number % 8 == 0 else 10
+        for _ in range(4 if rigged and stake == 500 else 1):
+            shoe = iter(rng.sample(logs.DECK * 8, 30))
+            ((first, hands, actions),), dealer = dealers.blackjack_hands(shoe, 1, logs.TIMID)
+            if dealers.blackjack_total(dealer)[0] <= 21:
+                break
+        row = {"round": number, "player": " | ".join(" ".join(hand) for hand, _ in hands)}
+        row |= {"dealer": " ".join(dealer), "actions": "".join(actions)}
+        rows.append(
+            logs.bet("main", stake, dealers.blackjack_bets(first, hands, dealer, "all"), **row)
+        )
+    return rows
+
+
+def test_blackjacks_main_bet_is_judged_however_badly_it_is_played(audit):
+    honest = audit(against_large_stakes(False), "blackjack")
+    (money,) = honest.audit.money
+    assert honest.findings == []
+    assert money.settled.expected < money.best_play - 0.03
+    assert honest.bets[0].observed.detectable_error
+    rigged = audit(against_large_stakes(True), "blackjack")
+    assert "stakes of 500" in only(rigged, "selective-rigging")
+
+
+@pytest.mark.parametrize(
+    ("game", "how"),
+    [
+        ("blackjack", {}),
+        ("three-card-poker", {}),
+        ("caribbean-stud", {}),
+        ("caribbean-stud", {"up_card": False}),
+    ],
+)
+def test_what_is_expected_of_poor_play_does_not_hang_on_the_cards(audit, game, how):
+    """Luck takes up nearly all of the chance, so what is left is the cost of the mistakes."""
+    (money,) = audit(logs.log(game, 5000, **how), game).audit.money
+    assert money.best_play - 0.12 < money.settled.expected < money.best_play
+    assert money.settled.low < money.settled.rtp < money.settled.high
+
+
+def test_a_dealer_who_beats_only_bad_raises_is_found(audit):
+    rng, rows = random.Random(4), []
+    for number in range(3000):
+        hand, *others = (cards := rng.sample(logs.DECK, 12))[:3], cards[3:6], cards[6:9], cards[9:]
+        bad = dealers.three_card_value(hand) < (0, [12])
+        dealer = max(others, key=dealers.three_card_value) if bad else others[0]
+        row = {"round": number, "player": " ".join(hand), "dealer": " ".join(dealer)}
+        settled = dealers.three_card_bets(hand, dealer, True)
+        rows.append(logs.bet("ante", 10, settled, actions="play", **row))
+    results = audit(rows, "three-card-poker")
+    assert [test.status for test in results.tests if test.id == "rtp"] == ["fail"]
+
+
+def test_a_sorted_dealers_hand_accuses_nobody(audit):
+    rows = logs.log("caribbean-stud", 6000)
+    for row in rows:
+        row["dealer"] = " ".join(sorted(row["dealer"].split(), key=logs.DECK.index, reverse=True))
+    results = audit(rows, "caribbean-stud")
+    assert results.findings == []
+    assert any("look sorted" in sentence for sentence in results.not_covered)
+
+
+def test_a_jackpot_that_is_never_won_by_those_who_stake_on_it_is_found(audit):
+    rng, rows = random.Random(5), []
+    while len(rows) < 12_000:
+        hand = rng.sample(logs.DECK, 6)
+        row = {"round": len(rows), "player": " ".join(hand[:5]), "dealer": hand[5]}
+        rows.append(row := row | {"actions": "fold", "bet": "ante", "stake": 5, "payout": 0})
+        if dealers.stud_value(hand[:5])[0] < 5:
+            rows.append(row | {"bet": "jackpot", "stake": 1})
+    assert "with a jackpot bet" in only(audit(rows, "caribbean-stud"), "selective-rigging")
+
+
+def test_the_terminal_says_what_was_not_covered(audit):
+    text = summary(audit(spins(100), "roulette"), "out", None)
+    assert "Rigging by account or channel: the log has no such column." in text
+    assert "Whether the generator can be predicted" in text
+
+
+def test_a_release_audit_is_replayed_without_the_columns_that_it_did_not_read():
+    folder = DATA / "stored/audit-1-blackjack"
+    replay = certify.replay(folder, inputs=[folder.with_suffix(".csv")])
+    assert replay.differences == []
+    assert any("added these tests" in note and "luck-by-stake" in note for note in replay.notes)
