@@ -15,9 +15,9 @@ def honest() -> list[Honest]:
     systems = partial(Log, tamper=staking_systems, plays_badly=True)
     return [
         *(each for game in DEALS for each in both(game, Log(game), 1000)),
-        *both("roulette, staking systems", systems("roulette"), 1000),
+        *both("roulette, staking systems", systems("roulette"), 10_000),
         Honest("baccarat, staking systems", systems("baccarat"), 10_000, False),
-        *both("blackjack, staking systems and poor play", systems("blackjack"), 1000),
+        *both("blackjack, staking systems and poor play", systems("blackjack"), 10_000),
         *(
             Honest(f"{game}, staking systems and poor play", systems(game), 10_000, False)
             for game in ("three-card-poker", "caribbean-stud")
