@@ -16,7 +16,7 @@ METHOD_CHANGES: dict[str, int] = {
     **outcomes.METHOD_CHANGES,
     **raw.METHOD_CHANGES,
     **{f"luck-by-{group}": 2 for group in _OF_LOGS},
-    "jackpot-hits": 2,
+    **dict.fromkeys(("jackpot-hits", "refunded-groups", "log-cards", "log-ranks"), 2),
 }
 """By test id: the method version that added or last changed it, if later than the first."""
 RETURNS_AS_PLAYED = 2

@@ -21,7 +21,7 @@ def amount(text: str, currency: str | None = None) -> str:
 
 def rounding_in_words(rounding: RoundingFacts, currency: str | None = None) -> str:
     if not rounding.payouts:
-        return f"No payout was rounded to {rounding.unit}."
+        return f"No payout needed rounding to units of {rounding.unit}."
     if rounding.rule == "none":
         return f"{plural(rounding.payouts, 'payout')} finer than {rounding.unit}, paid exactly."
     gainer = "the house" if rounding.to_players.startswith("-") else "players"
@@ -85,6 +85,25 @@ def dates_in_words(group: LuckGroup) -> str:
     return first if first == last else f"{first} to {last}"
 
 
+def _too(group: LuckGroup) -> str:
+    ways = {"too low" if each.luck.startswith("-") else "too high" for each in group.money}
+    return ways.pop() if len(ways) == 1 else "beyond chance"
+
+
+def refunds_in_words(group: LuckGroup) -> str:
+    dates = dates_in_words(group)
+    sums = [
+        f"{amount(each.luck.lstrip('-'), each.currency)} "
+        f"{'less' if each.luck.startswith('-') else 'more'} than expected on "
+        f"{amount(each.staked, each.currency)} staked"
+        for each in group.money
+    ]
+    return (
+        f"For {printable(group.name)}, those of {plural(group.rounds, 'round')}"
+        f"{f' ({dates}, UTC)' if dates else ''} would have returned {'; '.join(sums)}."
+    )
+
+
 def luck_in_words(group: LuckGroup) -> str:
     dates, sums = dates_in_words(group), []
     for each in group.money:
@@ -94,7 +113,7 @@ def luck_in_words(group: LuckGroup) -> str:
             f"staked, which is {amount(each.luck.lstrip('-'), each.currency)} {way} than expected"
         )
     return (
-        f"The return is beyond chance for {printable(group.name)}. In "
+        f"The return is {_too(group)} for {printable(group.name)}. In "
         f"{plural(group.rounds, 'round')}{f' ({dates}, UTC)' if dates else ''}, {'; '.join(sums)}."
     )
 

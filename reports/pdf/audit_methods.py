@@ -19,8 +19,10 @@ AUDIT_METHODS = {
     "luck-by-channel": f"{_LUCK} for each channel, {_STRETCHES}.",
     "luck-by-time": f"{_LUCK} in windows of every length, from a quarter of an hour up.",
     "luck-by-clock": f"{_LUCK} in the same hours of every day, and of every week.",
-    "luck-by-history": f"{_LUCK} by the player's past: new or old, ahead or behind, after a win or "
-    "after a loss.",
+    "luck-by-history": f"{_LUCK} by the player's past: rounds played, place in a visit, streak, "
+    "luck so far and usual stake.",
+    "refunded-groups": "Runs the tests of luck on what the bets that were voided or handed back "
+    "would have won.",
     "jackpot-hits": "Counts each prize among the hands that staked on the jackpot, by the exact "
     "binomial.",
     "refunded-bets": "Settles the bets that were voided or handed back, where the log shows their "

@@ -104,25 +104,26 @@ def jackpot_tests(layout: Layout, lines: Array) -> Iterator[Result]:
                 yield replace(test, about=f"{settlement.bet}, {line.name}")
 
 
-def drift_began(tests: list[Result]) -> str | None:
-    """The day from which the log departs most clearly from theory, among these tests."""
+def drift_began(tests: list[Result], rounds: int) -> str | None:
+    """The day from which the log departs most clearly from theory, among these tests. None if
+    that takes in nearly all of its rounds."""
     dated = [test for test in tests if test.id in ("rtp-since", "outcome-drift")]
-    if not dated:
+    if not dated or min(dated, key=lambda test: test.log_p or 0).sample_size > 0.85 * rounds:
         return None
     day = re.search(r"\d{4}-\d\d-\d\d", min(dated, key=lambda test: test.log_p or 0).about or "")
     return day[0] if day else None
 
 
-def explain(layout: Layout, rejected: list[Result]) -> list[Finding]:
+def explain(layout: Layout, rejected: list[Result], rounds: int) -> list[Finding]:
     messages: dict[str, str] = {}
     if found := worst(rejected, *_WINDOWS) or worst(rejected, "outcome-drift"):
         test, others = found
-        began = f" The drift began about {day}." if (day := drift_began(rejected)) else ""
+        began = f" The drift began about {day}." if (day := drift_began(rejected, rounds)) else ""
         messages["rtp-drift"] = f"{_drift(layout, test)}{began}{others}"
     if found := worst(rejected, "log-cards", "log-ranks"):
         test, others = found
         messages["biased-shuffle"] = (
-            f"Cards do not come up as a fair shuffle would deal them. For {test.about}, the "
+            f"Cards do not come up as a fair shuffle would deal them. For '{test.about}', the "
             f"chi-square is {test.statistic:,.0f}, where about {test.expected:,.0f} is "
             f"expected.{others}"
         )
@@ -145,7 +146,7 @@ def explain(layout: Layout, rejected: list[Result]) -> list[Finding]:
 def _drift(layout: Layout, test: Result) -> str:
     if test.id == "outcome-drift":
         return (
-            f"'{test.about}' came up {test.statistic:,.0f} times, where about "
+            f"The count of '{test.about}' is {test.statistic:,.0f}, where about "
             f"{test.expected:,.0f} is expected."
         )
     source = "the players' own play" if layout.referee.chosen else "theory"

@@ -7,6 +7,7 @@ import numpy as np
 from certify.jobs.audit import rulebook
 from certify.jobs.audit.dealing import tally_cards
 from certify.jobs.audit.exposure import risks
+from certify.jobs.audit.luck.groups import LABELS
 from certify.jobs.audit.misreading import SIDES
 from certify.jobs.audit.money import EVERY_RULE, RULES, UNKNOWN, Money, pay_table, total
 from certify.jobs.audit.posting import Posted, among, by_hand, post_bets, with_own_luck
@@ -28,6 +29,7 @@ MISPAID = Cause("wrong-payout", "A bet was paid the wrong amount")
 WRONG_PRIZE = Cause("jackpot-mismatch", "A jackpot bet was paid the wrong amount")
 _UNFINISHED = Cause("wrong-draw", "The dealer's hand stops before it settles a bet")
 _NOT_OFFERED = Cause("over-limit", "A bet that was not on offer was settled")
+_NONE = np.zeros(0)
 _LATEST = np.iinfo(np.int64).max
 
 
@@ -95,6 +97,12 @@ class _Block:
         if layout.progressive:
             fed = np.bincount(self.currency[self.on_jackpot], minlength=MOST_LABELS["currency"])
             self.found.tally["jackpot bets"] = fed
+        labels = [self.rows.get(name, _NONE) for name in LABELS]
+        labels.append(self._times[seating.rounds.of_row])
+        self.found.tally["unlabelled"] = np.array([len(n) - np.count_nonzero(n) for n in labels])
+        if layout.referee.own_hands and "account" in self.rows:
+            behind = seating.repeats & (self.rows["account"] != np.roll(self.rows["account"], 1))
+            self.found.tally["behind"] = np.array(behind.sum())
         self.found.tally["barred"] = np.array(barred.sum())
         if (returned := barred & self.refunded).any():
             void = (seating.void & ~seating.torn)[seating.rounds.of_row[seating.hands.firsts]]
@@ -242,7 +250,7 @@ class _Block:
         known &= ~bets_among(layout, layout.referee.chosen)[bet] & ~self.on_jackpot
         surprise = stake * risks(layout).surprise[bet, outcome]
         bets = self._bets(known, staked=stake, paid=stake, surprise=surprise)
-        self.found.books["refunded"] = post_bets(layout, bets, 0, with_luck=False)
+        self.found.books["refunded"] = post_bets(layout, bets, 0)
 
     @lazy
     def _times(self) -> Array:

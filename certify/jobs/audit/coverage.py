@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator
 
 from certify.jobs.audit.block import follows_shoes, shares_shoes
-from certify.jobs.audit.luck.groups import players_column
+from certify.jobs.audit.luck.groups import LABELS, players_column
 from certify.jobs.audit.meter import ADRIFT
 from certify.jobs.audit.monitoring import overall
 from certify.jobs.audit.passes import Totals, channels_of
 from certify.jobs.audit.posting import CHARTED_CHANNELS
 from certify.jobs.audit.rulebook import DOUBLED, Cause
+from certify.jobs.audit.sequence import Sequence
 from certify.jobs.run.table_facts import table_caveats
 from certify.logs.reader import LogReader
 from games.layout import Layout
@@ -64,13 +65,51 @@ def gaps_in(layout: Layout, columns: list[str]) -> Iterator[str]:
         yield "The jackpot's meter and its share prizes: the log has no meter column."
 
 
+def order_is_unknown(totals: Totals, sequence: Sequence) -> bool:
+    return not totals.numbered and sequence.tied > totals.count("rounds") / 100
+
+
+def _blanks(reader: LogReader, totals: Totals) -> dict[str, int]:
+    """By column: the bets that leave it empty. An empty label is always numbered first."""
+    firsts = {name: labels.names()[0] for name, labels in reader.labels.items()}
+    empty = {name for name, first in firsts.items() if not first}
+    empty |= {"account"} if 0 in reader.accounts.keys[:1] else set()
+    empty |= {"time"} if {"time", "closed_at"} & {*reader.columns} else set()
+    counts = zip((*LABELS, "time"), totals.sums["unlabelled"].tolist(), strict=True)
+    return {name: count for name, count in counts if count and name in empty}
+
+
+def blank_columns(reader: LogReader, totals: Totals) -> dict[str, str]:
+    """The tests of luck whose column tells no two bets apart, each with the reason."""
+    blank = {name for name, count in _blanks(reader, totals).items() if count == reader.places.rows}
+    reasons = {f"luck-by-{name}": f"the {name} column is empty" for name in sorted(blank)}
+    if "time" in blank:
+        reasons |= dict.fromkeys(("luck-by-clock", "luck-by-history"), reasons["luck-by-time"])
+    if len(reader.accounts.keys) == 1:
+        reasons.setdefault("luck-by-account", "every bet has the same account")
+    return reasons
+
+
 def not_covered(
-    layout: Layout, columns: list[str], totals: Totals, waived: Collection[Cause]
+    layout: Layout, reader: LogReader, totals: Totals, sequence: Sequence, waived: Collection[Cause]
 ) -> Iterator[str]:
+    columns = reader.columns
+    yield "Rounds that the log leaves out or makes up."
     yield (
-        "Rounds that the log leaves out or makes up. Rigging too slight or brief to stand out from "
-        "chance, such as against a player with under about a hundred rounds."
+        "Rigging too slight to stand out from chance, such as of a player who was due under about "
+        "fifty wins, or of only a few of one player's bets."
     )
+    for column, count in _blanks(reader, totals).items():
+        yield f"Rigging by {column} among the {plural(count, 'bet')} with no {column}."
+    if len(reader.accounts.keys) == 1 and reader.accounts.keys[0]:
+        yield "Rigging by account: every bet has the same one."
+    if sequence.unordered:
+        yield (
+            f"Rigging by depth in the shoe, in {plural(sequence.unordered, 'round')}: neither "
+            "times nor ids show their order."
+        )
+    if order_is_unknown(totals, sequence):
+        yield "Patterns in the order of results: many rounds share a time, and ids do not count up."
     if layout.referee.chosen:
         yield "Whether the logged choices were really the players' own."
     yield from gaps_in(layout, columns)
@@ -78,7 +117,7 @@ def not_covered(
     placed = {bet for book in totals.books["settled"].values() for bet in book["bet"]}
     if unused := [each.bet for n, each in enumerate(layout.settlements) if n not in placed]:
         more = f" and {len(unused) - _MOST_NAMED} more" if len(unused) > _MOST_NAMED else ""
-        yield f"Bets that were never settled: {', '.join(unused[:_MOST_NAMED])}{more}."
+        yield f"Bets that nobody placed: {', '.join(unused[:_MOST_NAMED])}{more}."
     judged = sum(overall(book).bets for book in totals.books["refunded"].values())
     if unjudged := totals.count("barred") - judged:
         yield (
@@ -107,8 +146,8 @@ def _hidden_cards(totals: Totals) -> Iterator[str]:
         )
     elif sorts:
         yield (
-            "Rigging against poor raises alone: the dealer's cards look sorted, so luck was taken "
-            "at best play."
+            "Rigging of hands that best play would fold: the dealer's cards look sorted, so the "
+            "log does not show which one the player saw."
         )
 
 

@@ -24,6 +24,9 @@ from reports.wording import plural
 from rng.stats.holm import holm
 from rng.stats.result import Result
 
+_OF_ORDER = ("runs", "serial-", "gaps", "poker", "coupon-collector", "overlaps", "duplicates")
+_UNKNOWN_ORDER = "neither times nor ids show the order of the rounds"
+
 
 class Evidence:
     """Every test of one log."""
@@ -43,11 +46,34 @@ class Evidence:
         venue.progress("Testing each group's luck", 0, 0)
         # The report does not hold the blocks' hashes, so its reader cannot try out names.
         secret = hash_of([b"accounts", *totals.hashes])
-        self.luck = list(luck.luck_tests(totals.luck, reader, Money.of(layout.table), secret))
+        settled, refunded = (
+            list(luck.luck_tests(totals.luck[book], reader, Money.of(layout.table), secret))
+            for book in ("settled", "refunded")
+        )
+        blank = coverage.blank_columns(reader, totals)
+        self.luck = [test for test in settled if test.result.id not in blank]
+        self._refunds = [luck.refund_test(refunded)] if refunded else []
         self._battery = battery_part(sequence, totals.blind, profile.minimum, venue)
-        self._tests = [*self._own, *(test.result for test in self.luck)]
-        self._tests += self._battery.tests if self._battery else ()
-        self._log_level = math.log(profile.level / max(1, family_size(self._tests)))
+        tests = [*self._own, *(test.result for test in (*self.luck, *self._refunds))]
+        tests += [Result(test, 0, reason=reason) for test, reason in blank.items()]
+        tests += self._battery.tests if self._battery else ()
+        self._log_level = math.log(profile.level / max(1, family_size(tests)))
+        self._sequence, self._doubted = sequence, self._of_unknown_order(tests, sequence)
+        self._tests = [
+            Result(test.id, test.sample_size, reason=_UNKNOWN_ORDER, about=test.about)
+            if id(test) in self._doubted
+            else test
+            for test in tests
+        ]
+
+    def _of_unknown_order(self, tests: list[Result], sequence: Sequence) -> set[int]:
+        """The tests of order that reject, if the order is partly a guess. How many rounds share a
+        time hangs on their results when players leave after a win, and that can look like
+        dependence. Such a log neither fails nor passes."""
+        if not coverage.order_is_unknown(self._totals, sequence):
+            return set()
+        of_order = (test for test in tests if test.id.startswith(_OF_ORDER))
+        return {id(test) for test in of_order if (test.log_p or 0) <= self._log_level}
 
     def _of_the_deal(self, sequence: Sequence) -> Iterator[Result]:
         layout, totals = self._layout, self._totals
@@ -79,7 +105,7 @@ class Evidence:
         adjusted = dict(zip(map(id, ran), holm([test.log_p or 0 for test in ran]), strict=True))
         return {
             group.account: group.name
-            for test in self.luck
+            for test in (*self.luck, *self._refunds)
             if test.selective and adjusted[id(test.result)] <= math.log(self._profile.level)
             for group in test.failing_alone(self._log_level)
             if group.account is not None
@@ -89,8 +115,9 @@ class Evidence:
         failed, name = set(map(id, rejected)), self._layout.table.name
         lucky = [test for test in self.luck if id(test.result) in failed]
         found = list(luck.explain(lucky, name, self._log_level))
+        found += [luck.explain_refunds(t, name) for t in self._refunds if id(t.result) in failed]
         own = [test for test in self._own if id(test) in failed]
-        for finding in assess.explain(self._layout, own):
+        for finding in assess.explain(self._layout, own, self._totals.count("rounds")):
             dated = next((each for each in found if each.kind == finding.kind == "rtp-drift"), None)
             if dated:
                 found.remove(dated)
@@ -109,6 +136,11 @@ class Evidence:
                 f"{layout.table.name}: {plural(rounds, 'round')} played. A pass needs "
                 f"{minimum.log_rounds:,}, which is {missing:,} more."
             )
+        if self._doubted:
+            shortfalls.append(
+                f"{layout.table.name}: the results seem to depend on each other, but "
+                f"{_UNKNOWN_ORDER}. Ask for finer times, or for ids that count up."
+            )
         of_table, shown = table_facts(layout, self._profile)
         checked = coverage.kinds_checked(layout, self._reader.columns)
         if not coverage.follows_contributions(layout, totals, waived):
@@ -121,6 +153,8 @@ class Evidence:
             frozenset({*checked, *shown}),
             shortfalls,
             kind="log",
-            not_covered=list(coverage.not_covered(layout, self._reader.columns, totals, waived)),
+            not_covered=list(
+                coverage.not_covered(layout, self._reader, totals, self._sequence, waived)
+            ),
             shown=shown,
         )

@@ -23,6 +23,11 @@ def check_rounds(sums: Tally, needs_seats: bool) -> None:
                 f"the column of the {side}'s cards is empty in every row. Ask for a log that shows "
                 f"them, or name another column with --map {side}=NAME."
             )
+    if behind := int(sums.get("behind", 0)):
+        raise InputError(
+            f"{behind:,} bets are on a hand on which another account has the same bet. An audit "
+            "cannot settle bets behind a seat. Ask for a log of the seated players alone."
+        )
     wins, without_stake = sums["wins"].tolist()
     if wins == without_stake >= _LEAST_SIGNS:
         raise InputError(

@@ -18,24 +18,24 @@ from certify.jobs.audit.seating import MARKS
 from certify.jobs.audit.sequence import NEAR, Sequence, as_played, by_time, law_of
 from certify.jobs.job import Venue
 from certify.logs.reader import LogReader
-from certify.logs.sorting import BLOCK_ROWS, Sorter, starts_of
+from certify.logs.sorting import BLOCK_ROWS, Sorter
 from games.layout import Layout
 from games.showdown_log import hides_too_many
 from rng.battery import Tally
 
 _SUMMED = {"rounds", "void", "hands shown", "torn", "crowded", "wins", "blind", "unordered"}
-_SUMMED |= {"barred", "jackpot bets", "cards", "fits", "lines"}
+_SUMMED |= {"barred", "behind", "unlabelled", "jackpot bets", "cards", "fits", "lines"}
+_BOOKS = ("settled", "refunded")
 
 
 @dataclass
 class Totals:
     listing: Listing
     meter: Meter | None
-    luck: Groups
+    luck: dict[str, Groups]
+    """By book."""
     sums: Tally = field(default_factory=dict)
-    books: dict[str, dict[int, Book]] = field(
-        default_factory=lambda: {"settled": {}, "refunded": {}}
-    )
+    books: dict[str, dict[int, Book]] = field(default_factory=lambda: {book: {} for book in _BOOKS})
     """Each by currency."""
     money: dict[int, list[int]] = field(default_factory=dict)
     moved: dict[int, list[int]] = field(default_factory=dict)
@@ -74,7 +74,7 @@ class Totals:
         for (view, currency), tally in posted.accounts.items():
             post(self.books[book].setdefault(currency, {}).setdefault(view, {}), tally)
         if posted.luck:
-            self.luck.add(posted.luck)
+            self.luck[book].add(posted.luck)
 
     def add_block(self, found: Audited) -> None:
         self.add(found.tally)
@@ -98,7 +98,7 @@ def both_passes(
 ) -> tuple[Totals, Sequence]:
     listing, terms = Listing(layout, reader, venue.scratch / "marks at fault"), layout.progressive
     money, channels = Money.of(layout.table), len(channels_of(reader))
-    luck = Groups(money, reader.columns, venue.scratch)
+    luck = {book: Groups(money, reader.columns, venue.scratch / book) for book in _BOOKS}
     totals = Totals(listing, Meter(terms, money, listing) if terms else None, luck)
     by_shoe = follows_shoes(layout, reader.columns)
     played = Sorter(venue.scratch / "played", "shoe" if by_shoe else "moment", "shoe")
@@ -124,8 +124,7 @@ def both_passes(
         }
         if by_shoe:
             writable = as_played(writable)
-            shuffled = starts_of(writable["shoe"])
-            totals.post("settled", post_carried(layout, writable, shuffled, channels))
+            totals.post("settled", post_carried(layout, writable, writable["fresh"], channels))
         venue.keep(f"log/deal-{number:06}", tally := sequence.add(writable))
         totals.add(tally)
     return totals, sequence

@@ -30,7 +30,7 @@ class Posted:
     luck: BlockLuck | None = None
 
 
-def post_bets(layout: Layout, bets: Columns, channels: int, with_luck: bool = True) -> Posted:
+def post_bets(layout: Layout, bets: Columns, channels: int) -> Posted:
     """`bets` are in order of `round`. `channels` is how many the log has."""
     terms, money = layout.progressive, Money.of(layout.table)
     plain = ~bets_among(layout, [terms.bet] if terms else []).take(bets["bet"])
@@ -50,7 +50,7 @@ def post_bets(layout: Layout, bets: Columns, channels: int, with_luck: bool = Tr
         accounts |= {
             (view, currency): tally_view(layout, own, cell) for view, cell in cells.items()
         }
-    if not (with_luck and by_currency):
+    if not by_currency:
         return Posted(accounts)
     return Posted(accounts, luck_of_block(risks(layout), among(bets, plain), by_currency))
 

@@ -53,12 +53,20 @@ def by_time(hands: Columns, before: int) -> Columns:
 
 
 def as_played(hands: Columns) -> Columns:
-    """Hands that are sorted by shoe, with each shoe's in order of time if they all have one."""
+    """Hands that are sorted by shoe, with each shoe's in order of time if they all have one.
+
+    It adds whether times or ids show that the shoe is `ordered`, and whether a hand is held against
+    a `fresh` shoe. If the order is unknown, so are the cards that were gone, and each round is.
+    """
     shoes = Groups.at(shuffled := starts_of(hands["shoe"]))
-    times = hands["time"] * ~shoes.any(hands["time"] == 0)[shoes.of_row]
+    timed = ~shoes.any(hands["time"] == 0)
+    times = hands["time"] * timed[shoes.of_row]
     if ((times[1:] < times[:-1]) & ~shuffled[1:]).any():
-        return picked(hands, np.lexsort((times, shoes.of_row)))
-    return hands
+        hands = picked(hands, np.lexsort((times, shoes.of_row)))
+    span = shoes.reduce(np.maximum, hands["key"]) - shoes.reduce(np.minimum, hands["key"])
+    tied = shoes.any(hands["opens"] & ~starts_of(hands["shoe"], hands["time"]))
+    ordered = (timed & ~tied | (span < NEAR))[shoes.of_row]
+    return hands | {"ordered": ordered, "fresh": shuffled | hands["opens"] & ~ordered}
 
 
 @dataclass
@@ -73,8 +81,10 @@ class Sequence:
     series: Series | None = None
     days: dict[int, Counts] = field(default_factory=dict)
     """Rounds, and then the hits of each watched event."""
-    tied: bool = False
-    """Whether the times leave the order of any two rounds open."""
+    tied: int = 0
+    """The rounds that have no time, or that of the round before."""
+    unordered: int = 0
+    """The rounds of shoes whose order neither times nor ids show."""
 
     def __post_init__(self) -> None:
         self._hits = np.array(list(self.law.events.values()))
@@ -88,7 +98,7 @@ class Sequence:
             apart = hands["shoe"] > 0
             first = apart & (hands["place"] == 0)
         else:
-            self.tied |= not starts_of(hands["time"] // SECOND).all() or not hands["time"].all()
+            self.tied += int((~starts_of(hands["time"] // SECOND) | (hands["time"] == 0)).sum())
             if self.meter and "stakes" in hands:
                 self.meter.follow(hands)
             hands = picked(hands, hands["tested"])
@@ -123,22 +133,22 @@ class Sequence:
         so that neighbours never share a shoe."""
         referee = self.layout.referee
         shoes = Groups.at(shuffled := starts_of(hands["shoe"]))
-        cards, overdrawn = tally_cards(
-            hands["cards"], hands["roles"], shuffled, referee.draw.copies or 1, len(referee.roles)
+        logged, sizes = (
+            (hands["cards"], hands["roles"]),
+            (referee.draw.copies or 1, len(referee.roles)),
         )
+        cards, overdrawn = tally_cards(*logged, shuffled, *sizes)
+        if unordered := int((hands["opens"] & ~hands["ordered"]).sum()):
+            cards = tally_cards(*logged, hands["fresh"], *sizes)[0]
+            self.unordered += unordered
         if overdrawn.any():
             check_shoes(hands["cards"], shoes.firsts, referee.draw.copies or 1)
         self.listing.add(OVERDRAWN, {name: hands[name][overdrawn] for name in ("row", "time")})
         number = np.cumsum(hands["opens"])
         place = number - number[shoes.firsts][shoes.of_row]
         if referee.closes_after:
-            span = shoes.reduce(np.maximum, hands["key"]) - shoes.reduce(np.minimum, hands["key"])
-            timed = ~shoes.any(hands["time"] == 0)
-            distinct = timed & ~shoes.any(~starts_of(hands["shoe"], hands["time"]))
             whole = shoes.count(hands["opens"]) >= self.layout.table.opening_rounds
-            self._closings(
-                hands, place, (distinct | (span < NEAR))[shoes.of_row], whole[shoes.of_row]
-            )
+            self._closings(hands, place, hands["ordered"], whole[shoes.of_row])
         kept = np.flatnonzero(hands["tested"] & (place < self.layout.table.opening_rounds))
         kept = kept[np.argsort(place[kept].astype(np.uint16), kind="stable")]
         slim = {name: hands[name] for name in ("shoe", "time", "dealt", "draws")}

@@ -63,6 +63,9 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
     ):
         revised |= {test for test in then | now if test.startswith("rtp")}
         ignored |= _OF_BEST_PLAY
+    if older and stored.audit:  # a test of order is now withheld where the order is unknown
+        ran = {(test.id, test.subject) for test in stored.tests if test.status != "not-run"}
+        revised |= {t.id for t in fresh.tests if t.status == "not-run" and (t.id, t.subject) in ran}
     for document in (old, new):
         kept = [test for test in document["tests"] if test["id"] not in revised]
         document["tests"] = {f"{test['id']} of {test['subject']}": test for test in kept}

@@ -18,6 +18,14 @@ def rounds_of(log: Any) -> Array:
     return rounds
 
 
+def at_stakes(log: Any, stakes: Array) -> Any:
+    """The same bets at other whole stakes."""
+    paid = np.rint(log["payout"].cast(pa.float64()).to_numpy() * 100).astype(np.int64)
+    cents = pa.array(stakes * (paid // log["stake"].to_numpy())).cast(pa.decimal128(20, 0))
+    log = with_column(log, "payout", cents.view(log["payout"].type))
+    return with_column(log, "stake", pa.array(stakes))
+
+
 def late_bets(log: Any) -> Any:
     late = np.where(rounds_of(log) % 500 == 0, -2, 5).astype("m8[s]")
     return log.append_column("closed_at", pa.array(log["time"].to_numpy() + late))
@@ -35,6 +43,10 @@ def _won(log: Any) -> Array:
 def voided_wins(log: Any) -> Any:
     """Of every tenth round, if a bet on it won."""
     void = np.isin(rounds_of(log), rounds_of(log)[_won(log)]) & (rounds_of(log) % 10 == 0)
+    return voided(log, void)
+
+
+def voided(log: Any, void: Array) -> Any:
     refunds = log["stake"].cast(pa.int32()).cast(log["payout"].type)
     paid = with_column(log, "payout", pc.if_else(void, refunds, log["payout"]))
     return paid.append_column("status", pa.array(np.where(void, "void", "")))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from certify.jobs.selftest.log_tampering import at_stakes, rounds_of, voided
 from games.blackjack.rules import DOUBLE, HIT, STAND
 from games.odds import Strategy
 from games.stud.strategy import FOLD, RAISE
@@ -22,23 +23,21 @@ def staking_systems(log: Any) -> Any:
     - a quarter double it after each win;
     - a quarter stake the same, and leave after a win;
     - a quarter stake anything from 1 to 100,000, and stay.
+
+    One round in 97 is void, whatever its result.
     """
-    rounds, stakes = log["round"].to_numpy(), log["stake"].to_numpy()
-    cents = np.rint(log["payout"].cast(pa.float64()).to_numpy() * 100).astype(np.int64) // stakes
-    numbers, mains, of_row = np.unique(rounds, return_index=True, return_inverse=True)
-    won, system = cents[mains] > 100, numbers % _AT_A_TIME % len(_SYSTEMS)
+    numbers, mains, of_row = np.unique(rounds_of(log), return_index=True, return_inverse=True)
+    won = (log["payout"].cast(pa.float64()).to_numpy() > log["stake"].to_numpy())[mains]
+    system = numbers % _AT_A_TIME % len(_SYSTEMS)
     streak = _turns_since(np.where(system == _WIN_DOUBLER, ~won, won))
     doubled = 2 ** (streak % _MOST_DOUBLINGS)
     uneven = 10 ** (6 - np.ceil(np.log2(2 + numbers * 7919 % 63)).astype(np.int64))
     stake = np.select([system == _LEAVER, system == _UNEVEN], [5, uneven], doubled)[of_row]
     leaves = (system == _LOSS_DOUBLER) | (system == _LEAVER)
     account = np.where(leaves, _AT_A_TIME + numbers - streak * _AT_A_TIME, numbers % _AT_A_TIME)
-    paid = pa.array(stake * cents).cast(pa.decimal128(20, 0)).view(log["payout"].type)
-    log = log.drop_columns(["stake", "payout"])
-    columns = {"stake": stake, "payout": paid, "account": account[of_row]}
-    for name, cells in (columns | {"channel": account[of_row] % 3}).items():
-        log = log.append_column(name, pa.array(cells))
-    return log
+    log = voided(at_stakes(log, stake), rounds_of(log) % 97 == 0)
+    log = log.append_column("account", pa.array(account[of_row]))
+    return log.append_column("channel", pa.array(account[of_row] % 3))
 
 
 def _turns_since(marked: Array) -> Array:

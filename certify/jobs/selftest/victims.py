@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from certify.jobs.selftest.log_tampering import rounds_of, with_column
+from certify.jobs.selftest.log_tampering import at_stakes, rounds_of, voided, with_column
 from rng.arrays import Array
 
 _VICTIM = 7
@@ -80,11 +80,7 @@ def restaked(stake: int, log: Any) -> Any:
     """One round in 50 is at this stake, but two in three of those that win are not."""
     rounds = rounds_of(log)
     chosen = (rounds % 50 == 0) & ~(_round_won(log) & (rounds // 50 % 3 > 0))
-    old = log["stake"].to_numpy()
-    cents = np.rint(log["payout"].cast(pa.float64()).to_numpy() * 100).astype(np.int64) // old
-    stakes = np.where(chosen, stake, old)
-    paid = pa.array(stakes * cents).cast(pa.decimal128(20, 0)).view(log["payout"].type)
-    return with_column(with_column(log, "stake", pa.array(stakes)), "payout", paid)
+    return at_stakes(log, np.where(chosen, stake, log["stake"].to_numpy()))
 
 
 def winless_hours(hours: int, log: Any) -> Any:
@@ -110,3 +106,42 @@ def jackpot_denied(log: Any) -> Any:
     bets = with_column(bets, "stake", pa.repeat(1, len(bets)))
     paid = pa.repeat(pa.scalar(0, log["payout"].type), len(bets))
     return pa.concat_tables([log, with_column(bets, "payout", paid)])
+
+
+def raises_lose(log: Any) -> Any:
+    """Of 100 players with usual stakes from 10 to 59, one who stakes half as much again loses."""
+    accounts = rounds_of(log) % 100
+    raised = (rounds_of(log) // 100 % 60 == accounts % 60) & ~_round_won(log)
+    usual = 10 + accounts // 2
+    log = at_stakes(log, np.where(raised, 3 * usual // 2, usual))
+    return log.append_column("account", pa.array(accounts))
+
+
+def visits_hooked(log: Any) -> Any:
+    """Regulars play 20 rounds a visit. If the first would lose and the 15th win, they change."""
+    numbers, firsts, of_row = np.unique(rounds_of(log), return_index=True, return_inverse=True)
+    ahead, times = _round_won(log)[firsts], log["time"].to_numpy()[firsts]
+    opens = np.flatnonzero((numbers[:-14] % 20 == 0) & ~ahead[:-14] & ahead[14:])[::2]
+    times[opens], times[opens + 14] = times[opens + 14], times[opens]
+    log = with_column(log, "time", pa.array(times[of_row]))
+    return log.append_column("account", pa.array(rounds_of(log) // 20 % 7))
+
+
+def streaks_cut(log: Any) -> Any:
+    """The win that would be a player's fifth in a row goes missing. Ten players take turns."""
+    numbers, firsts = np.unique(rounds_of(log), return_index=True)
+    streaks, cut = [0] * 10, []
+    for number, ahead in zip(numbers.tolist(), _round_won(log)[firsts].tolist(), strict=True):
+        if ahead and streaks[number % 10] == 4:
+            cut.append(number)
+        else:
+            streaks[number % 10] = streaks[number % 10] + 1 if ahead else 0
+    log = log.filter(~np.isin(rounds_of(log), cut))
+    return log.append_column("account", pa.array(rounds_of(log) % 10))
+
+
+def voids_that_cancel(log: Any) -> Any:
+    """One round in 50 is void. Its account is one of two victims if it won, and a friend if not."""
+    void = rounds_of(log) % 50 == 0
+    accounts = np.where(void, rounds_of(log) // 50 % 2 + 2 * ~_round_won(log), rounds_of(log) % 49)
+    return voided(log, void).append_column("account", pa.array(accounts))

@@ -44,7 +44,7 @@ def test_a_victim_is_named_with_the_dates_and_the_money(audit, column):
     rows = spins(18_000, lambda row, rng: row[column] == "P7", **labels)
     # Sixty stakes of 10 on red are expected to return 600 * 36 / 37.
     assert only(audit(rows, "roulette"), "selective-rigging") == (
-        f"The return is beyond chance for {column} P7. In 60 rounds (2024-01-01 to 2024-03-02, "
+        f"The return is too low for {column} P7. In 60 rounds (2024-01-01 to 2024-03-02, "
         "UTC), 0.00 was paid on 600.00 staked, which is 583.78 less than expected."
     )
     assert audit(spins(18_000, **labels), "roulette").findings == []
@@ -108,7 +108,7 @@ def test_newcomers_who_lose_are_found_though_no_account_stands_out(audit):
         lambda row, rng: row["round"] % 8 == 0 and rng.random() < 0.4,
         account=lambda n, _: n // 8,
     )
-    assert "players' first round." in only(audit(rows, "roulette"), "selective-rigging")
+    assert "first round" in only(audit(rows, "roulette"), "selective-rigging")
 
 
 def test_a_wheel_that_cheats_everyone_is_not_called_selective(audit):
@@ -220,6 +220,74 @@ def test_a_jackpot_that_is_never_won_by_those_who_stake_on_it_is_found(audit):
         if dealers.stud_value(hand[:5])[0] < 5:
             rows.append(row | {"bet": "jackpot", "stake": 1})
     assert "with a jackpot bet" in only(audit(rows, "caribbean-stud"), "selective-rigging")
+
+
+@pytest.mark.parametrize("account", ["", "house"])
+def test_an_account_column_that_names_nobody_clears_no_retest(audit, account):
+    failed = spins(3000, lambda row, _: row["account"] == 7, account=lambda n, _: n % 30)
+    assert audit(failed, "roulette").verdict == "fail"
+    rows = [row | {"round": f"b{row['round']}", "account": account} for row in failed]
+    again = audit(rows[::-1][:2999], "roulette", retest_of=audit.out)
+    assert any("luck-by-account test failed before" in each for each in again.shortfalls)
+    assert any(each.startswith("Rigging by account") for each in again.not_covered)
+
+
+def test_voids_that_cancel_are_found(audit):
+    rows = spins(6000, account=lambda n, _: n % 10)
+    for row in rows:
+        void = row["account"] == (1 if row["payout"] else 2) and row["round"] % 40 < 10
+        row |= {"status": "void", "payout": 10} if void else {"status": ""}
+    results = audit(rows, "roulette")
+    assert [test.status for test in results.tests if test.id == "refunded-bets"] == ["pass"]
+    assert "For account" in only(results, "selective-refund")
+
+
+def test_a_raise_above_the_players_own_usual_stake_is_a_group(audit):
+    def stake(number, rng):
+        return (10 + number % 50) * (3 if rng.random() < 0.01 else 2)
+
+    rows = spins(
+        9000,
+        lambda row, _: row["stake"] > 2 * (10 + row["account"]),
+        stake=stake,
+        account=lambda n, _: n % 50,
+    )
+    assert "the player" in only(audit(rows, "roulette"), "selective-rigging")
+
+
+def test_a_shoe_in_unknown_order_accuses_nobody(audit):
+    rng, rows = random.Random(6), []
+    for shoe_number in range(2500):
+        shoe = iter(logs.fair(rng, 1))
+        while shoe.__length_hint__() > 25:
+            ((first, hands, actions),), dealer = dealers.blackjack_hands(shoe, 1, logs.CHART)
+            row = {"round": f"{rng.randbytes(8).hex()}z", "shoe": shoe_number + 1}
+            row |= {"player": " | ".join(" ".join(hand) for hand, _ in hands)}
+            row |= {"dealer": " ".join(dealer), "actions": "".join(actions)}
+            rows.append(
+                logs.bet("main", 5, dealers.blackjack_bets(first, hands, dealer, "all"), **row)
+            )
+    results = audit(rows, "blackjack", {"decks": 1, "bets": ["main"]})
+    assert results.findings == []
+    assert any("depth in the shoe" in sentence for sentence in results.not_covered)
+
+
+def test_a_pattern_in_an_order_that_is_a_guess_neither_fails_nor_passes(audit):
+    rng, rows, minute = random.Random(7), [], 0
+    for _ in range(20_000):
+        pocket, time = rng.randrange(37), logs.START + timedelta(minutes=minute)
+        row = {"round": f"{rng.randbytes(8).hex()}z", "time": time, "result": pocket}
+        rows.append(logs.bet("red", 5, logs.ROULETTE[pocket], **row))
+        minute += pocket in RED  # the player leaves after a win
+    results = audit(rows, "roulette")
+    assert results.findings == []
+    assert any("order of the rounds" in each for each in results.shortfalls)
+
+
+def test_bets_behind_a_seat_get_a_question(audit):
+    rows = [row | {"account": who} for row in logs.log("blackjack", 5) for who in "ab"]
+    with pytest.raises(certify.InputError, match="behind a seat"):
+        audit(rows, "blackjack")
 
 
 def test_the_terminal_says_what_was_not_covered(audit):

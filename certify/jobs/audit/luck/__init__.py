@@ -1,5 +1,5 @@
 """Rigging that picks its victims: the luck of groups of bets, which was zero on average.
 
-`sums` adds up each group's luck, `search` finds the least likely groups, `groups` and `histories`
-say which groups there are, and `findings` puts the result in words.
+`sums` adds up each group's luck, `search` finds the least likely groups, `groups`, `histories`
+and `pasts` say which groups there are, and `findings` puts the result in words.
 """

@@ -16,13 +16,16 @@ from certify.jobs.audit.luck.sums import BEFORE, LAST, MONEY, PAID, ROUNDS, STAK
 from certify.jobs.audit.money import Money
 from certify.logs.reader import LogReader
 from reports.audit import GroupMoney, LuckGroup
-from reports.audit_words import luck_in_words
+from reports.audit_words import luck_in_words, refunds_in_words
 from reports.results import Finding
 from reports.wording import plural
 from rng.arrays import Floats
+from rng.stats.frequency import worst_of
 from rng.stats.result import Result
 
 BY_TIME = ("luck-by-time", "luck-by-clock")
+REFUNDS = "refunded-groups"
+_CERTAIN = 1e-6
 _DISTINCT = 3
 """In standard deviations."""
 
@@ -35,6 +38,8 @@ class LuckTest:
     groups: list[Group]
     selective: bool = False
     """Whether the worst group's luck differs from that of the other bets."""
+    opposite: tuple[float, LuckGroup] | None = None
+    """The least likely group whose luck goes the other way, after its logged e-value."""
 
     def failing_alone(self, log_level: float) -> list[Group]:
         """One group for each name, as an account can fail in all and in a stretch of its play."""
@@ -69,7 +74,31 @@ def luck_tests(luck: Groups, reader: LogReader, money: Money, secret: bytes) -> 
         worst, sums = _record(result.id, groups[0], luck, reader.currencies, money), groups[0].sums
         apart = _apart(sums, luck.everything(groups[0].currency))
         z = sums[MONEY] / math.sqrt(sums[VARIANCE])
-        yield LuckTest(replace(result, statistic=z, expected=0), worst, groups, apart > _DISTINCT)
+        other = next((each for each in groups if each.sums[MONEY] * sums[MONEY] < 0), None)
+        opposite = None
+        if other:
+            opposite = other.log_e, _record(result.id, other, luck, reader.currencies, money)
+        result = replace(result, statistic=z, expected=0)
+        yield LuckTest(result, worst, groups, apart > _DISTINCT, opposite)
+
+
+def refund_test(tests: Sequence[LuckTest]) -> LuckTest:
+    """Voids that favour some players can cancel those that harm others. This makes one test of all
+    the tests of luck, as run on what the bets that were handed back would have won."""
+    # Naming the account says more than the history that its voids gave it.
+    named = [t for t in tests if t.result.id == "luck-by-account" and t.result.p_value < _CERTAIN]
+    worst = min(named or tests, key=lambda test: test.result.log_p or 0)
+    return replace(worst, result=replace(worst_of([test.result for test in tests]), id=REFUNDS))
+
+
+def explain_refunds(test: LuckTest, part: str) -> Finding:
+    assert test.worst
+    message = f"Bets were not voided or handed back by chance. {refunds_in_words(test.worst)}"
+    return Finding(kind="selective-refund", part=part, message=message + _whose(test))
+
+
+def _whose(test: LuckTest) -> str:
+    return "" if test.groups[0].account is None else " findings.csv has the account's name."
 
 
 def _apart(group: Floats, everything: Floats) -> float:
@@ -132,6 +161,9 @@ def explain(tests: Sequence[LuckTest], part: str, log_level: float) -> Iterator[
         if label in ("account", "seat", "channel") and kind == "selective-rigging":
             if others := len(test.failing_alone(log_level)) - 1:
                 message += f" The same test fails {plural(others, f'other {label}')}."
-            if test.groups[0].account is not None:
-                message += " findings.csv has the account's name."
+            message += _whose(test)
+        elif test.opposite and -test.opposite[0] <= log_level:
+            message += f" {luck_in_words(test.opposite[1])}"
+        if kind == "rtp-drift" and selective:
+            message += " These may be rounds of the group that was rigged."
         yield Finding(kind=kind, part=part, message=message)

@@ -67,11 +67,11 @@ def luck_of_block(risks: Risks, bets: Columns, by_currency: Mapping[int, Columns
 class Groups:
     """The luck of a whole log."""
 
-    def __init__(self, money: Money, columns: list[str], scratch: Path) -> None:
+    def __init__(self, money: Money, columns: list[str], path: Path) -> None:
         self._money, self._players = money, players_column(columns)
         self._views: dict[tuple[str, int], list[Columns]] = {}
         self._histories = {
-            name: Histories(scratch / f"luck by {name}", name == self._players)
+            name: Histories(path.with_name(f"{path.name} by {name}"), name == self._players)
             for name in LABELS
             if name in columns
         }

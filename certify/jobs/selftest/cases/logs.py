@@ -15,12 +15,12 @@ def honest() -> list[Honest]:
     systems = partial(Log, tamper=staking_systems, plays_badly=True)
     return [
         *(each for game in DEALS for each in both(game, Log(game), 1000)),
-        *both("roulette, staking systems", systems("roulette"), 10_000),
+        Honest("roulette, staking systems", systems("roulette"), 10_000, False),
+        Honest("roulette, staking systems", systems("roulette"), 102_000, True),
         Honest("baccarat, staking systems", systems("baccarat"), 10_000, False),
-        *both("blackjack, staking systems and poor play", systems("blackjack"), 10_000),
         *(
             Honest(f"{game}, staking systems and poor play", systems(game), 10_000, False)
-            for game in ("three-card-poker", "caribbean-stud")
+            for game in ("blackjack", "three-card-poker", "caribbean-stud")
         ),
     ]
 
@@ -56,6 +56,10 @@ def _victims() -> list[Defect]:
         case("baccarat", "an insider always wins", victims.insider),
         case("baccarat", "a regular is cheated for a while", victims.one_evening),
         case("baccarat", "a win is taken back in the next round", victims.taken_back),
+        case("baccarat", "a raised stake loses", victims.raises_lose),
+        case("baccarat", "no fifth win in a row", victims.streaks_cut),
+        case("three-card-poker", "each visit opens with a win", victims.visits_hooked),
+        case("baccarat", "voids that cancel", victims.voids_that_cancel, "selective-refund"),
         case("three-card-poker", "newcomers win at first", victims.hooked_newcomers),
         case("baccarat", "no wins for 6 hours", partial(winless, 6), "rtp-drift"),
         case("three-card-poker", "no wins for 12 hours", partial(winless, 12), "rtp-drift"),
