@@ -10,7 +10,7 @@ from certify.jobs.audit.exposure import risks
 from certify.jobs.audit.luck.groups import LABELS
 from certify.jobs.audit.misreading import SIDES
 from certify.jobs.audit.money import EVERY_RULE, RULES, UNKNOWN, Money, pay_table, total
-from certify.jobs.audit.posting import Posted, among, by_hand, post_bets, with_own_luck
+from certify.jobs.audit.posting import Posted, among, by_currency, by_hand, post_bets, with_own_luck
 from certify.jobs.audit.rulebook import Cause, bets_among
 from certify.jobs.audit.seating import Seating, seat
 from certify.logs.labels import MOST_LABELS
@@ -80,7 +80,7 @@ class _Block:
         if len(at := np.flatnonzero(rows) if rows.dtype == bool else rows):
             marks = picked({n: self.rows[n] for n in ("row", "bet", "stake", "payout")} | known, at)
             marks |= picked(self.seating.deal, self.seating.hands.of_row[at])
-            marks["time"] = self._times[self.seating.rounds.of_row[at]]
+            marks["time"] = self._row_times[at]
             marks["currency"] = self.currency[at]
             self.found.marks.append((cause, marks))
 
@@ -98,7 +98,7 @@ class _Block:
             fed = np.bincount(self.currency[self.on_jackpot], minlength=MOST_LABELS["currency"])
             self.found.tally["jackpot bets"] = fed
         labels = [self.rows.get(name, _NONE) for name in LABELS]
-        labels.append(self._times[seating.rounds.of_row])
+        labels.append(self._row_times)
         self.found.tally["unlabelled"] = np.array([len(n) - np.count_nonzero(n) for n in labels])
         if layout.referee.own_hands and "account" in self.rows:
             behind = seating.repeats & (self.rows["account"] != np.roll(self.rows["account"], 1))
@@ -209,9 +209,13 @@ class _Block:
             # A bet that was handed back took no raise, unless that came back too.
             taken = np.where(self.refunded & barred, stake, self._staked_by_actions)
             staked = np.where(live, staked, taken)
-        for currency in np.flatnonzero(np.bincount(self.currency)).tolist():
-            own = among({"staked": staked, "paid": paid}, self.currency == currency)
-            self.found.money[currency] = [len(own["paid"]), *map(total, own.values())]
+        amounts = {"staked": staked, "paid": paid, "currency": self.currency}
+        for currency, own in by_currency(amounts).items():
+            self.found.money[currency] = [
+                len(own["paid"]),
+                total(own["staked"]),
+                total(own["paid"]),
+            ]
             rounded = odd[self.currency[odd] == currency]
             gap, rules = paid[rounded] - exact[rounded], fits[rounded]
             self.found.moved[currency] = [total(gap[rules >> n & 1 > 0]) for n in range(len(RULES))]
@@ -220,7 +224,7 @@ class _Block:
     def _bets(self, chosen: Array, **columns: Array) -> Columns:
         rows, of_round = self.rows, self.seating.rounds.of_row
         columns |= {n: rows[n] for n in ("bet", "stake", "account", "seat", "channel") if n in rows}
-        columns |= {"round": of_round, "time": self._times[of_round], "currency": self.currency}
+        columns |= {"round": of_round, "time": self._row_times, "currency": self.currency}
         return among(columns, chosen)
 
     def _post(self, bets: Columns, sound: tuple[Array, Hands, Ruling] | None) -> Columns:
@@ -262,6 +266,10 @@ class _Block:
                 first = rounds.reduce(np.minimum, np.where(column > 0, column, _LATEST))
                 times = np.where(first < _LATEST, first, times)
         return times
+
+    @lazy
+    def _row_times(self) -> Array:
+        return self._times.take(self.seating.rounds.of_row)
 
     def _pass_on(
         self, judged: Array, hands: Hands, ruling: Ruling, barred: Array, carried: Columns

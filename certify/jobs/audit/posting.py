@@ -33,15 +33,14 @@ class Posted:
 def post_bets(layout: Layout, bets: Columns, channels: int) -> Posted:
     """`bets` are in order of `round`. `channels` is how many the log has."""
     terms, money = layout.progressive, Money.of(layout.table)
-    plain = ~bets_among(layout, [terms.bet] if terms else []).take(bets["bet"])
-    edges, accounts, by_currency = money.one * 10 ** np.arange(18 - money.decimals), {}, {}
-    for currency in np.flatnonzero(np.bincount(bets["currency"])).tolist():
-        mine = bets["currency"] == currency
-        own = among(bets, mine)
-        accounts["bet", currency] = tally_view(layout, own, own["bet"].astype(np.int64))
-        if not len((own := among(bets, mine & plain))["bet"]):
-            continue
-        by_currency[currency] = own
+    edges = money.one * 10 ** np.arange(18 - money.decimals)
+    accounts = {
+        ("bet", currency): tally_view(layout, own, own["bet"].astype(np.int64))
+        for currency, own in by_currency(bets).items()
+    }
+    if terms:
+        bets = among(bets, ~bets_among(layout, [terms.bet]).take(bets["bet"]))
+    for currency, own in (parts := by_currency(bets)).items():
         cells = {"day": own["time"] // DAY, "band": np.zeros(len(own["bet"]), np.int64)}
         for edge in edges[edges <= own["stake"].max()]:
             cells["band"] += own["stake"] >= edge
@@ -50,9 +49,14 @@ def post_bets(layout: Layout, bets: Columns, channels: int) -> Posted:
         accounts |= {
             (view, currency): tally_view(layout, own, cell) for view, cell in cells.items()
         }
-    if not by_currency:
-        return Posted(accounts)
-    return Posted(accounts, luck_of_block(risks(layout), among(bets, plain), by_currency))
+    return Posted(accounts, luck_of_block(risks(layout), bets, parts) if parts else None)
+
+
+def by_currency(bets: Columns) -> dict[int, Columns]:
+    currency = bets["currency"]
+    if len(currency) and not currency.any():
+        return {0: bets}
+    return {each: among(bets, currency == each) for each in np.unique(currency).tolist()}
 
 
 def among(bets: Columns, chosen: Array) -> Columns:
