@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import IndexDataCacheFile
+from numba.core.caching import IndexDataCacheFile, _cache_log
 
 from rng import cache
 
@@ -42,11 +42,15 @@ class _CheckedCacheFile(IndexDataCacheFile):  # type: ignore[misc]
 
     def save(self, key: Any, data: Any) -> None:
         super().save(key, (key, data))
+        _cache_log("[cache] data saved to %r", self._index_path)
 
     def load(self, key: Any) -> Any:
         # Two processes that compile for different types at once can choose the same file name.
         saved_key, data = super().load(key) or (None, None)
-        return data if saved_key == key else None
+        if saved_key != key:
+            return None
+        _cache_log("[cache] data loaded from %r", self._index_path)
+        return data
 
     def _load_index(self) -> Any:
         return self._load_data(self._index_name) or {}

@@ -24,8 +24,8 @@ def note(text: str) -> Block:
     return {"kind": "note", "text": text}
 
 
-def bullets(items: Iterable[str]) -> Block:
-    return {"kind": "bullets", "items": list(items)}
+def bullets(items: Iterable[str], small: bool = False) -> Block:
+    return {"kind": "bullets", "items": list(items), "small": small}
 
 
 def facts(pairs: Iterable[tuple[str, str]], code: Sequence[str] = ()) -> Block:

@@ -128,7 +128,7 @@ def _listed(title: str, items: Sequence[str]) -> Iterator[Block]:
 def _not_covered(items: Sequence[str]) -> Iterator[Block]:
     if items:
         yield blocks.label("Not covered by this verdict")
-        yield blocks.bullets(dict.fromkeys(items))
+        yield blocks.bullets(dict.fromkeys(items), small=True)
 
 
 def _whose(results: Results) -> str:

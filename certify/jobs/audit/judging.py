@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from certify.jobs.audit import assess, coverage, monitoring
 from certify.jobs.audit.battery import battery_part
-from certify.jobs.audit.block import follows_shoes
+from certify.jobs.audit.block import follows_shoes, shares_shoes
 from certify.jobs.audit.dealing import DEPTHS, card_tests
 from certify.jobs.audit.luck import findings as luck
 from certify.jobs.audit.money import Money
@@ -25,7 +25,10 @@ from rng.stats.holm import holm
 from rng.stats.result import Result
 
 _OF_ORDER = ("runs", "serial-", "gaps", "poker", "coupon-collector", "overlaps", "duplicates")
-_UNKNOWN_ORDER = "neither times nor ids show the order of the rounds"
+_OF_FREQUENCY = ("log-cards", "log-ranks", "chi-square", "hit-count", "outcome-drift")
+_CUT_CARD_SHIFT = 5e-4
+"""With one deck, a cut card lowers the log of a p-value by under a third of this for each round."""
+_UNKNOWN_ORDER = "the log does not show the order of the rounds"
 
 
 class Evidence:
@@ -67,13 +70,25 @@ class Evidence:
         ]
 
     def _of_unknown_order(self, tests: list[Result], sequence: Sequence) -> set[int]:
-        """The tests of order that reject, if the order is partly a guess. How many rounds share a
-        time hangs on their results when players leave after a win, and that can look like
-        dependence. Such a log neither fails nor passes."""
-        if not coverage.order_is_unknown(self._totals, sequence):
+        """The tests whose rejection may come only from not knowing the order of the rounds. Such a
+        log neither fails nor passes.
+
+        How many rounds share a time hangs on their results when players leave after a win, and
+        that can look like dependence. And a cut card lets more rounds be dealt from some shoes than
+        from others, which shifts the cards' frequencies slightly.
+        """
+        rejected = [test for test in tests if (test.log_p or 0) <= self._log_level]
+        if coverage.order_is_unknown(self._totals, sequence):
+            return {id(test) for test in rejected if test.id.startswith(_OF_ORDER)}
+        followed = follows_shoes(self._layout, self._reader.columns) and not sequence.unordered
+        if followed or not shares_shoes(self._layout):
             return set()
-        of_order = (test for test in tests if test.id.startswith(_OF_ORDER))
-        return {id(test) for test in of_order if (test.log_p or 0) <= self._log_level}
+        slight = _CUT_CARD_SHIFT / (self._layout.referee.draw.copies or 1) ** 2
+        return {
+            id(test)
+            for test in rejected
+            if test.id in _OF_FREQUENCY and -(test.log_p or 0) < slight * test.sample_size
+        }
 
     def _of_the_deal(self, sequence: Sequence) -> Iterator[Result]:
         layout, totals = self._layout, self._totals
@@ -118,10 +133,10 @@ class Evidence:
         found += [luck.explain_refunds(t, name) for t in self._refunds if id(t.result) in failed]
         own = [test for test in self._own if id(test) in failed]
         for finding in assess.explain(self._layout, own, self._totals.count("rounds")):
-            dated = next((each for each in found if each.kind == finding.kind == "rtp-drift"), None)
-            if dated:
-                found.remove(dated)
-                joined = f"{dated.message} {finding.message}"
+            same = next((each for each in found if each.kind == finding.kind), None)
+            if same and same.kind != "selective-rigging":
+                found.remove(same)
+                joined = f"{same.message} {finding.message}"
                 finding = finding.model_copy(update={"message": joined})
             found.append(finding)
         named = {finding.kind for finding in found}
@@ -138,8 +153,8 @@ class Evidence:
             )
         if self._doubted:
             shortfalls.append(
-                f"{layout.table.name}: the results seem to depend on each other, but "
-                f"{_UNKNOWN_ORDER}. Ask for finer times, or for ids that count up."
+                f"{layout.table.name}: a test rejects, but an honest game could cause that where "
+                f"{_UNKNOWN_ORDER}. Ask for exact times or ids that count up, and for shoes' ids."
             )
         of_table, shown = table_facts(layout, self._profile)
         checked = coverage.kinds_checked(layout, self._reader.columns)

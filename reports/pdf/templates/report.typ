@@ -75,7 +75,8 @@
 } else if data.kind == "note" {
   block(above: 0.6em, text(size: 8pt, fill: muted, data.text))
 } else if data.kind == "bullets" {
-  list(spacing: 0.75em, ..data.items.map(wrapping))
+  set text(size: 8.5pt) if data.small
+  list(spacing: if data.small { 0.6em } else { 0.75em }, ..data.items.map(wrapping))
 } else if data.kind == "columns" {
   block(above: 1.3em, grid(columns: (1fr, 1fr), gutter: 14pt, ..data.blocks.map(draw)))
 } else if data.kind == "stack" {

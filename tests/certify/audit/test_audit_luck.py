@@ -15,6 +15,7 @@ from certify.jobs.audit.luck import sums
 from games.layout import lay_out
 from games.loading import shipped_table
 from reports.terminal import summary
+from rng.stats.result import Result
 from tests import dealers, logs
 from tests.reference import DATA
 
@@ -257,7 +258,7 @@ def test_a_raise_above_the_players_own_usual_stake_is_a_group(audit):
 
 def test_a_shoe_in_unknown_order_accuses_nobody(audit):
     rng, rows = random.Random(6), []
-    for shoe_number in range(2500):
+    for shoe_number in range(5000):
         shoe = iter(logs.fair(rng, 1))
         while shoe.__length_hint__() > 25:
             ((first, hands, actions),), dealer = dealers.blackjack_hands(shoe, 1, logs.CHART)
@@ -301,3 +302,12 @@ def test_a_release_audit_is_replayed_without_the_columns_that_it_did_not_read():
     replay = certify.replay(folder, inputs=[folder.with_suffix(".csv")])
     assert replay.differences == []
     assert any("added these tests" in note and "luck-by-stake" in note for note in replay.notes)
+
+
+@pytest.mark.parametrize(("log_p", "verdict"), [(-30, "inconclusive"), (-300, "fail")])
+def test_without_shoes_a_slight_shift_may_be_a_cut_cards(audit, monkeypatch, log_p, verdict):
+    shifted = Result("log-ranks", 500_000, log_p, 80, expected=12, about="all cards")
+    monkeypatch.setattr("certify.jobs.audit.judging.card_tests", lambda *_: [shifted])
+    log = "round,player,dealer,actions,bet,stake,payout\n1,Kc 9d,Ks 7h,S,main,10,20\n"
+    results = audit(log, "blackjack", {"decks": 2, "bets": ["main"]})
+    assert results.verdict == verdict
