@@ -30,6 +30,8 @@ def wrecks() -> list[tuple[Trial, int]]:
         (Log("roulette", generator="short-period"), 10**5),
         (Log("sic-bo", generator="off-by-one"), 10**5),
         (Log("roulette", tamper=tampering.winless_day), 10**5),
+        (Log("roulette", tamper=tampering.voided_wins), 10**5),
+        (Log("baccarat", tamper=partial(victims.one_of_many, "channel", 8)), 10**5),
     ]
 
 
