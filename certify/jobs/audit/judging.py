@@ -78,10 +78,10 @@ class Evidence:
         from others, which shifts the cards' frequencies slightly.
         """
         rejected = [test for test in tests if (test.log_p or 0) <= self._log_level]
-        if coverage.order_is_unknown(self._totals, sequence):
-            return {id(test) for test in rejected if test.id.startswith(_OF_ORDER)}
-        followed = follows_shoes(self._layout, self._reader.columns) and not sequence.unordered
-        if followed or not shares_shoes(self._layout):
+        if not shares_shoes(self._layout):
+            unknown = coverage.order_is_unknown(self._totals, sequence)
+            return {id(test) for test in rejected if unknown and test.id.startswith(_OF_ORDER)}
+        if follows_shoes(self._layout, self._reader.columns) and not sequence.unordered:
             return set()
         slight = _CUT_CARD_SHIFT / (self._layout.referee.draw.copies or 1) ** 2
         return {
@@ -120,8 +120,8 @@ class Evidence:
         adjusted = dict(zip(map(id, ran), holm([test.log_p or 0 for test in ran]), strict=True))
         return {
             group.account: group.name
-            for test in (*self.luck, *self._refunds)
-            if test.selective and adjusted[id(test.result)] <= math.log(self._profile.level)
+            for test in (*(each for each in self.luck if each.selective), *self._refunds)
+            if adjusted[id(test.result)] <= math.log(self._profile.level)
             for group in test.failing_alone(self._log_level)
             if group.account is not None
         }

@@ -44,9 +44,7 @@ class LuckTest:
     def failing_alone(self, log_level: float) -> list[Group]:
         """One group for each name, as an account can fail in all and in a stretch of its play."""
         failing = [each for each in self.groups[1:] if -each.log_e <= log_level]
-        return list({each.name: each for each in reversed([*self.groups[:1], *failing])}.values())[
-            ::-1
-        ]
+        return list({each.name: each for each in [*self.groups[:1], *failing]}.values())
 
 
 def luck_tests(luck: Groups, reader: LogReader, money: Money, secret: bytes) -> Iterator[LuckTest]:
