@@ -5,26 +5,29 @@ import time
 from dataclasses import dataclass
 
 from benchmarks.measure import Bench, Speed
-from certify.evidence import Folder
-from certify.execution import Cluster, connect
-from certify.jobs.job import Venue
+from certify.execution import Executor, connect
+from certify.folder import Folder
 from certify.jobs.run import play
 from certify.jobs.run.blocks import Assignment
 from certify.jobs.run.origins import Seeded
-from certify.jobs.run.plan import Entry, Plan
-from certify.profiles import load_profile
-from games.layout import lay_out
+from certify.pipeline.context import JobContext
+from certify.pipeline.plans import PlannedTable
+from certify.pipeline.stores import FolderStore
 from games.loading import shipped_table
+from games.registry import compile_table
 
 
-def _seconds_to_play(rounds: int, cluster: Cluster, bench: Bench) -> float:
+def _seconds_to_play(rounds: int, executor: Executor, bench: Bench) -> float:
     """Of baccarat as `certify run` plays it: through Dask, with every tally stored and merged."""
     table, origin = shipped_table("baccarat"), Seeded("aes-256-ctr", "benchmark")
-    plan = Plan([Entry(table, rounds)], origin, "summary", load_profile("gli-19"))
-    assignment = Assignment(table, lay_out(table).theory.strategy, origin, None)
-    venue = Venue(Folder.at(out := bench.scratch / "scaling"), cluster, bench.scratch)
+    assignment = Assignment(table, compile_table(table).theory.strategy, origin, None)
+    store = FolderStore(Folder.at(out := bench.scratch / "scaling"), bench.scratch)
     started = time.perf_counter()
-    play(plan, [assignment], venue)
+    play(
+        [PlannedTable(table=table, rounds=rounds)],
+        [assignment],
+        JobContext(executor, store, bench.scratch),
+    )
     seconds = time.perf_counter() - started
     shutil.rmtree(out)
     return seconds
@@ -46,9 +49,9 @@ class TwoWorkers:
         seconds = {1: 0.0, 2: 0.0}
         turns = (1, 2, 2, 1) * 2 * bench.repeats
         for workers in turns:
-            with connect(workers, None) as cluster:
-                _seconds_to_play(1000, cluster, bench)
-                seconds[workers] += _seconds_to_play(workers * self.small, cluster, bench)
+            with connect(workers, None) as executor:
+                _seconds_to_play(1000, executor, bench)
+                seconds[workers] += _seconds_to_play(workers * self.small, executor, bench)
         one, two = (n * self.small * turns.count(n) / seconds[n] for n in seconds)
         return Speed(two, two / one, None, None)
 
@@ -65,14 +68,14 @@ class Overhead:
     large: int = small
 
     def measure(self, bench: Bench) -> Speed:
-        with connect(1, None) as cluster:
+        with connect(1, None) as executor:
 
             def worker_clock() -> float:
-                return next(cluster.map(time.thread_time, [()]))
+                return next(executor.map(time.thread_time, [()]))
 
-            _seconds_to_play(1000, cluster, bench)
+            _seconds_to_play(1000, executor, bench)
             useful, whole = worker_clock(), time.process_time()
-            _seconds_to_play(self.large, cluster, bench)
+            _seconds_to_play(self.large, executor, bench)
             whole, useful = time.process_time() - whole, worker_clock() - useful
         print(f"({1e3 * (whole - useful) / (self.large / 1e7):.1f} ms of overhead a block)")
         return Speed(self.large / whole, useful / whole, None, None)

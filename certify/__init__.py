@@ -1,6 +1,7 @@
 """Statistical certification of casino games and random number generators.
 
-The names in `__all__` are the public API. Everything else, in all four packages, may change.
+The names in `__all__` are the public API, and so are those of `certify.plugins`. Everything else,
+in all four packages, may change.
 """
 
 from importlib import import_module
@@ -9,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 from certify.errors import InputError, JobError
 
 if TYPE_CHECKING:
-    from certify.api.batches import run
-    from certify.api.files import verify
-    from certify.api.issuing import report
-    from certify.api.logs import audit
-    from certify.api.odds import theory
-    from certify.api.replaying import replay, show_round
-    from certify.api.validating import selftest
+    from certify.api.audit import audit
+    from certify.api.replay import replay, show_round
+    from certify.api.report import report
+    from certify.api.run import run
+    from certify.api.selftest import selftest
+    from certify.api.theory import theory
+    from certify.api.verify import verify
     from certify.jobs.job import Job
 
 __all__ = [
@@ -32,21 +33,12 @@ __all__ = [
     "verify",
 ]
 
-_HOMES = {
-    "Job": "jobs.job",
-    "audit": "api.logs",
-    "replay": "api.replaying",
-    "report": "api.issuing",
-    "run": "api.batches",
-    "selftest": "api.validating",
-    "show_round": "api.replaying",
-    "theory": "api.odds",
-    "verify": "api.files",
-}
+_HOMES = {"Job": "jobs.job", "show_round": "api.replay"}
+"""Every other function has a module of its own name under `api`."""
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `certify --help` imports no numerical library.
-    if name in _HOMES:
-        return getattr(import_module(f"certify.{_HOMES[name]}"), name)
+    if name in __all__:
+        return getattr(import_module(f"certify.{_HOMES.get(name, f'api.{name}')}"), name)
     raise AttributeError(f"module 'certify' has no attribute {name!r}")

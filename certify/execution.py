@@ -19,9 +19,11 @@ from distributed.comm.core import CommClosedError
 
 from certify import build
 from certify.errors import InputError, JobError
+from certify.installed import worker_fault
 from certify.interrupts import remembering_interrupts, stop_if_interrupted
+from rng.plugins import Plugin
 
-Tally = TypeVar("Tally")
+Returned = TypeVar("Returned")
 Scheduler: TypeAlias = str | Client
 Need: TypeAlias = Callable[[], str | None]
 """Runs on a worker, and says what is wrong with it, if anything."""
@@ -47,13 +49,14 @@ _EMBEDDED = {
 }
 
 
-class Cluster:
+class Executor:
     embedded = False
     """Whether workers are sure to see this machine's files."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._needs: list[Need] = []
+        self._plugins: tuple[Plugin, ...] = ()
         self._vetted: set[str] = set()
         self._threads, self._counted, self._last_seen = 0, -1.0, time.monotonic()
 
@@ -78,13 +81,17 @@ class Cluster:
         self._needs.append(need)
         self._recount()
 
+    def require_plugins(self, plugins: tuple[Plugin, ...]) -> None:
+        self._plugins = plugins
+        self.require(partial(worker_fault, plugins))
+
     def share(self, value: Any) -> Any:
         """A stand-in that sends `value` to each worker once, rather than with every task."""
         return self._client.submit(_unbox, _Box(value), key=f"share-{uuid.uuid4().hex}")
 
     def map(
-        self, function: Callable[..., Tally], tasks: Iterable[tuple[Any, ...]]
-    ) -> Iterator[Tally]:
+        self, function: Callable[..., Returned], tasks: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Returned]:
         """Results in the order of `tasks`, of which only a few per thread exist at any time."""
         waiting: deque[Future[Any]] = deque()
         queue = iter(tasks)
@@ -104,7 +111,8 @@ class Cluster:
                 self._drop(future)
 
     def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> "Future[Any]":
-        return self._client.submit(_as, build.identity(), function, *arguments, pure=False)
+        code = _Code(build.identity(), self._plugins)
+        return self._client.submit(_if_same_code, code, function, *arguments, pure=False)
 
     def _drop(self, future: "Future[Any]") -> None:
         future.release()
@@ -158,7 +166,7 @@ class Cluster:
             raise JobError(f"the cluster was lost: {error or 'the scheduler is silent'}") from error
 
 
-class _Embedded(Cluster):
+class _Embedded(Executor):
     """Its worker is threads of this process, so Dask is given only each task's name. Arguments and
     results stay where they are, and a task must not change its arguments."""
 
@@ -213,8 +221,8 @@ class InProcess(_Embedded):
         """There is no other worker."""
 
     def map(
-        self, function: Callable[..., Tally], tasks: Iterable[tuple[Any, ...]]
-    ) -> Iterator[Tally]:
+        self, function: Callable[..., Returned], tasks: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Returned]:
         return starmap(function, tasks)
 
 
@@ -222,10 +230,20 @@ def _mismatch(worker: str, theirs: str, ours: str) -> str:
     return f"worker {worker} has {theirs}, but this job needs {ours}. Install the same on all."
 
 
-def _as(expected: str, function: Callable[..., Tally], *arguments: Any) -> Tally:
+@dataclass(frozen=True)
+class _Code:
+    """What the client runs."""
+
+    identity: str
+    plugins: tuple[Plugin, ...]
+
+
+def _if_same_code(expected: _Code, function: Callable[..., Returned], *arguments: Any) -> Returned:
     """A worker can join and take a task between two counts, so each task checks it too."""
-    if build.identity() != expected:
-        raise JobError(_mismatch(get_worker().address, build.identity(), expected))
+    if build.identity() != expected.identity:
+        raise JobError(_mismatch(get_worker().address, build.identity(), expected.identity))
+    if fault := worker_fault(expected.plugins):
+        raise JobError(f"worker {get_worker().address} {fault}")
     return function(*arguments)
 
 
@@ -241,7 +259,7 @@ def _unbox(box: _Box) -> Any:
 
 
 @contextmanager
-def connect(workers: int | None, scheduler: Scheduler | None) -> Iterator[Cluster]:
+def connect(workers: int | None, scheduler: Scheduler | None) -> Iterator[Executor]:
     """The cluster at `scheduler`, or else one inside this process, on loopback only."""
     if workers is not None and scheduler is not None:
         raise InputError("--workers sizes the embedded cluster, so it cannot go with --scheduler")
@@ -260,9 +278,11 @@ def connect(workers: int | None, scheduler: Scheduler | None) -> Iterator[Cluste
             client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise JobError("the scheduler has no workers. Start one with `dask worker`.") from None
-        cluster = _Embedded(client, workers or CPU_COUNT) if scheduler is None else Cluster(client)
-        cluster.require(lambda: None)
-        yield cluster
+        executor = (
+            _Embedded(client, workers or CPU_COUNT) if scheduler is None else Executor(client)
+        )
+        executor.require(lambda: None)
+        yield executor
 
 
 def _embedded(workers: int) -> LocalCluster:

@@ -11,9 +11,10 @@ from pydantic import ValidationError
 
 from certify import build
 from certify.errors import InputError
-from certify.evidence import Folder
+from certify.folder import RESULTS, Folder
 from reports.details import Details
 from reports.issue import Amendment, Issue, IssuedFile
+from reports.results import Results
 
 _RECORD = re.compile(r"report(?:-r([1-9]\d{0,5}))?\.json")
 
@@ -80,6 +81,13 @@ class Edition:
         ):
             keep_once(folder, path, content)
         return folder.path(f"{name}.pdf")
+
+
+def issue_first_report(folder: Folder, results: Results) -> str:
+    """The report of the results that a job has just stored. Returns the PDF's path."""
+    documents = [folder.read(RESULTS)]
+    issue = first_issue(documents, results.details, results.finished)
+    return Edition.of(documents, issue).store(folder)
 
 
 def keep_once(folder: Folder, name: str, content: bytes) -> None:

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from certify.errors import InputError
 from games.documents import DocumentError, choices
+from rng.plugins import PluginError
 from rng.shape import Shape
 
 _COUNT = re.compile(r"([+-]?\d+(?:_\d+)*(?:\.\d+)?(?:e\+?\d{1,2})?) ?(|[kmgbt]|[kmgt]i)", re.I)
@@ -70,6 +71,16 @@ def one_of(value: str, known: Collection[str], what: str) -> str:
     return value
 
 
+def generator(name: str) -> str:
+    """The name of a generator that can be used."""
+    from rng.stream import GENERATORS
+
+    GENERATORS.warn_if_ignored(one_of(name, GENERATORS, "generator"))
+    with documents_as_input():
+        GENERATORS.plugin(name)
+    return name
+
+
 def seed_or_new(seed: str | None) -> str:
     if seed is None:
         return secrets.token_hex(32)
@@ -86,5 +97,5 @@ def seed_or_new(seed: str | None) -> str:
 def documents_as_input() -> Iterator[None]:
     try:
         yield
-    except DocumentError as error:
+    except (DocumentError, PluginError) as error:
         raise InputError(str(error)) from None

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
+from typing_extensions import TypeVar
 
 from rng.arrays import Array
 
-Outcome = TypeVar("Outcome")
+Outcome = TypeVar("Outcome", default=Any)
 
 
 class Line(NamedTuple):
@@ -63,6 +64,11 @@ class Settlement:
         place = {line.name: i for i, line in enumerate(lines)}
         line_of = np.array([place[end.name] if end else -1 for end in ends])
         return cls(bet.name, tuple(lines), line_of, bet.note)
+
+    @property
+    def family(self) -> str:
+        """Bets that name a number, such as straight:17, make one family."""
+        return self.bet.partition(":")[0]
 
     def per_line(self, per_outcome: Array) -> list[int]:
         """Add up counts, or ways, by the line that they end on."""

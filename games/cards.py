@@ -5,6 +5,7 @@ from collections.abc import Iterable
 RANKS = "A23456789TJQK"
 SUITS = "cdhs"
 DECK = len(RANKS) * len(SUITS)
+CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 
 NO_CARD = 255
 """Fills a place in a stored deal that no card took."""
@@ -23,4 +24,4 @@ def spell(hand: Iterable[int]) -> str:
     >>> spell([0, 5, 51])
     'Ac 2d Ks'
     """
-    return " ".join(RANKS[card // 4] + SUITS[card % 4] for card in hand if card != NO_CARD)
+    return " ".join(CARD_NAMES[card] for card in hand if card != NO_CARD)

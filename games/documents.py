@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-Model = TypeVar("Model", bound=BaseModel)
+Document = TypeVar("Document", bound=BaseModel)
 
 _LARGEST = 1 << 20
 
@@ -64,7 +64,7 @@ def choices(word: str, known: Iterable[str]) -> str:
     return f"Choose from {', '.join(names[:24])}{', ...' if len(names) > 24 else '.'}"
 
 
-def validate(model: type[Model], document: Mapping[str, Any], origin: str) -> Model:
+def validate(model: type[Document], document: Mapping[str, Any], origin: str) -> Document:
     try:
         return model.model_validate(document)
     except ValidationError as errors:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from games.documents import DocumentError, choices, flatten, parse_toml, read_toml, validate
-from games.registry import GAMES
+from games.registry import GAMES, compile_table
 from games.table import Table
 
 _ONE_OF = {"cut_card": "rounds_per_shoe", "rounds_per_shoe": "cut_card"}
@@ -16,14 +16,18 @@ _ONE_OF = {"cut_card": "rounds_per_shoe", "rounds_per_shoe": "cut_card"}
 def shipped_text(name: str) -> str:
     if name not in GAMES:
         raise DocumentError(f"unknown game {name!r}. {choices(name, GAMES)}")
-    return GAMES[name].table_text(name)
+    GAMES.warn_if_ignored(name)
+    return GAMES[name].file_text(name)
 
 
 def shipped_table(
     name: str, settings: Mapping[str, Any] | None = None, origin: str | None = None
 ) -> Table:
-    document = {"name": name, **parse_toml(shipped_text(name), name)}
-    return build_table(document, origin or name, settings)
+    shipped = flatten(parse_toml(shipped_text(name), name))
+    if shipped.get("game") != name:
+        raise DocumentError(f'{name}.toml, the table that ships with it, must say game = "{name}"')
+    usual = GAMES[name].rules.usual_keys(shipped, flatten(settings or {}))
+    return build_table({"name": name, **usual}, origin or name, settings)
 
 
 def read_table(path: Path, settings: Mapping[str, Any] | None = None) -> Table:
@@ -47,7 +51,12 @@ def build_table(
     if isinstance(given.get("format"), int) and given["format"] > 1:
         raise DocumentError(f"{origin}: format {given['format']} needs a newer version of certify")
 
-    shipped = flatten(parse_toml(shipped_text(game), game))
+    rules = GAMES[game].rules
+    usual = rules.usual_keys(flatten(parse_toml(shipped_text(game), game)), given | changes)
+    shipped, given, changes = (
+        {key: value for key, value in each.items() if usual.get(key, key) is not None}
+        for each in (usual, given, changes)
+    )
     for key in changes.keys() & _ONE_OF.keys():
         given.pop(_ONE_OF[key], None)
     keys = shipped | given | changes
@@ -56,7 +65,7 @@ def build_table(
     if isinstance(marked, list | tuple):
         left_out = [key for key in shipped if key not in {*given, "format", "title", "assumed"}]
         keys["assumed"] = _assumed([*map(str, marked), *left_out], keys, changes, origin)
-    return _with_known_bets(validate(GAMES[game].rules, _nest(keys), origin), origin)
+    return _with_known_bets(validate(rules, _nest(keys), origin), origin)
 
 
 def _check_keys(keys: Mapping[str, Any], shipped: Mapping[str, Any], origin: str) -> None:
@@ -104,7 +113,7 @@ def _nest(keys: Mapping[str, Any]) -> dict[str, Any]:
 
 def _with_known_bets(table: Table, origin: str) -> Table:
     """Check the bets that the table names, and call each by its first name."""
-    bets = GAMES[table.game].bets(table)
+    bets = compile_table(table).bets
     names = {alias: bet.name for bet in bets for alias in (bet.name, *bet.aliases)}
     patterns = tuple(names.get(pattern, pattern) for pattern in table.bets)
     offered = []

@@ -15,7 +15,7 @@ Strategy = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
-class StrategyChart:
+class Chart:
     title: str
     columns: list[str]
     rows: dict[str, list[str]]
@@ -32,7 +32,7 @@ class Theory:
     """False where `ways` are weights, exact to double precision, rather than numbers of deals."""
     strategy: Strategy = field(default_factory=dict)
     strategy_text: str | None = None
-    charts: Sequence[StrategyChart] = ()
+    charts: Sequence[Chart] = ()
 
 
 @dataclass(frozen=True)

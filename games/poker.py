@@ -84,6 +84,11 @@ _SUIT_BITS = np.array([1 << card % 4 for card in range(DECK)], np.uint8)
 
 @kernel
 def _kinds(cards: Bytes, steps: Array, places: tuple[int, ...]) -> Array:
+    """Each hand's kind, which is its ranks in any order and whether it is a flush.
+
+    `steps` is an automaton: each rank leads from one set of ranks to the next, so nothing is
+    sorted. Only the length of `places` is used, which tells the compiler the size of a hand.
+    """
     out = np.empty(len(cards) // len(places), np.uint16)
     for hand in range(len(out)):
         state, suits = 0, 15

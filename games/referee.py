@@ -1,14 +1,13 @@
-"""What a game needs in order to judge rounds that somebody else dealt."""
+"""A referee judges rounds that somebody else dealt. This is what it takes and gives."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from games.cards import NO_CARD
 from rng.arrays import Array, Bytes, Floats
-from rng.shape import Shape
 
 UNSETTLED = -1
 """In place of the outcome of a hand that broke the rules."""
@@ -23,6 +22,7 @@ class Hands:
     """A row for each seat of each round, or for each round where all seats share one result.
 
     Cards, dice and letters stand in the order logged, and NO_CARD fills the rest of a row.
+    A field that the log has no column for repeats `player`.
     """
 
     opens: Array
@@ -59,54 +59,16 @@ class Ruling:
     cards: Bytes | None = None
     """By hand, in an order in which whether a card shows hangs only on those before it."""
     roles: Bytes | None = None
-    """For each of `cards`, a place in the referee's `roles`."""
+    """For each of `cards`, a place in the log spec's `roles`."""
     blind: int = 0
     """Hands whose player saw a dealer's card that the log leaves out."""
     unordered: int = 0
     """Hands whose player saw one of the dealer's cards, where the log does not show which."""
     records: Bytes | None = None
-    """By hand: what the referee's `luck` needs."""
+    """By hand: what the log spec's `luck` needs."""
 
 
-@dataclass(frozen=True)
-class DealLaw:
-    """The chances of a ruling's `dealt` codes."""
-
-    chances: Floats
-    scores: Array
-    score_name: str
-    score_label: Callable[[int], str]
-    events: Mapping[str, Array]
-    """By name: whether each code counts as a hit."""
-
-
-@dataclass(frozen=True)
-class Referee:
-    judge: Callable[[Hands], Ruling]
-    draw: Shape
-    columns: tuple[str, ...]
-    """Those of a log that tell the deal."""
-    width: int = 8
-    """The longest hand that a log can hold. A multiple of 8."""
-    roles: tuple[str, ...] = ()
-    law: DealLaw | None = None
-    """None where `dealt` is an outcome code under the table's own strategy."""
-    beside: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Side bets, each with the main bets of which it needs one."""
-    pairs: tuple[str, ...] = ()
-    """Together these may reach a tenth of the table's maximum."""
-    halves: tuple[str, ...] = ()
-    """Bets of half the main stake."""
-    closes_after: Mapping[str, int] = field(default_factory=dict)
-    """The last round of a shoe in which a bet is taken."""
-    chosen: tuple[str, ...] = ()
-    """Bets whose return hangs on the player's choices."""
-    luck: Luck | None = None
-    """Where there are such bets. It covers every bet but a jackpot."""
-
-    @property
-    def own_hands(self) -> bool:
-        return "actions" in self.columns
+Referee: TypeAlias = Callable[[Hands], Ruling]
 
 
 def lengths(rows: Bytes) -> Array:

@@ -1,11 +1,16 @@
-"""Every game, by the names of its shipped tables."""
+"""Every game, by the names of its tables."""
 
+from functools import lru_cache
 from typing import Any
 
 from games import baccarat, blackjack, roulette, sicbo, stud, threecard
 from games.game import Game
+from games.guarded import guarded_model
+from games.model import Model
+from games.table import Table
+from rng.plugins import Registry, expect
 
-_GAMES: tuple[Game[Any, Any], ...] = (
+_SHIPPED: tuple[Game[Any], ...] = (
     baccarat.GAME,
     blackjack.GAME,
     roulette.GAME,
@@ -14,4 +19,19 @@ _GAMES: tuple[Game[Any, Any], ...] = (
     stud.GAME,
 )
 
-GAMES = {name: game for game in _GAMES for name in game.tables}
+
+def _checked(name: str, thing: object) -> Game[Any]:
+    game = expect(thing, Game)
+    if name not in game.tables:
+        raise ValueError(f"its entry point must be named after one of its tables, {game.tables}")
+    game.file_text(name)
+    return game
+
+
+GAMES = Registry("game", {name: game for game in _SHIPPED for name in game.tables}, _checked)
+
+
+@lru_cache(maxsize=64)
+def compile_table(table: Table) -> Model:
+    game, plugin = GAMES[table.game], GAMES.plugin(table.game)
+    return guarded_model(game, table, plugin) if plugin else game.compile(table)

@@ -1,12 +1,16 @@
-"""What an engine hands back."""
+"""What an engine takes, and what it hands back."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from rng.arrays import Array, Bytes
+from rng.shape import Shape
+
+_VALUES_AT_ONCE = 1 << 19
+"""Few enough to stay in the processor's cache. It changes no result."""
 
 
 class ShoeRanOutError(RuntimeError):
@@ -18,10 +22,11 @@ class Rounds:
     """Rounds in the order played, with a row for each seat of each."""
 
     outcomes: Array
-    """Outcome codes, as uint16, by round and seat."""
+    """Outcome codes, by round and seat."""
     deals: Bytes
-    """By row and place; or, where there are `lengths`, the rows laid end to end."""
+    """The cards, dice or pocket of each row, as bytes. With `lengths`, rows lie end to end."""
     lengths: Bytes | None = None
+    """How many bytes each row has, where that varies."""
     places: Bytes | None = None
     """With a cut card: how many rounds of its shoe came before each round."""
 
@@ -41,5 +46,26 @@ class Rounds:
         )
 
 
-Engine: TypeAlias = Callable[[Array], Rounds]
+class Draws(Protocol):
+    """Scaled values from a block's stream. An engine never sees the generator behind them."""
+
+    def draws(self, shape: Shape, count: int) -> Array:
+        """The next `count` draws of this shape, one a row."""
+
+
+Engine: TypeAlias = Callable[[Draws, int], Rounds]
+"""Takes the draws, and how many rounds the block still needs. It pulls as many draws as it likes,
+and plays at least one round. It is called again until there are enough, and any more are dropped.
+"""
+Dealer: TypeAlias = Callable[[Array], Rounds]
 """Plays every round that an array of spins, throws or shuffled shoes yields."""
+
+
+def fixed_draws(shape: Shape, rounds_per_draw: int, dealer: Dealer) -> Engine:
+    """The engine of a game whose draws all have one shape. Each yields at least so many rounds."""
+
+    def play(draws: Draws, rounds: int) -> Rounds:
+        count = min(_VALUES_AT_ONCE // shape.per_draw, -(-rounds // rounds_per_draw))
+        return dealer(draws.draws(shape, count))
+
+    return play

@@ -6,20 +6,35 @@ of theory, whichever hands the players chose to fold.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from games.cards import DECK, NO_CARD
-from games.referee import Breach, Hands, Ruling, lengths, settled
-from games.rounds import Engine
-from games.showdown import End
+from games.cards import CARD_NAMES, DECK, NO_CARD, spell
+from games.log_columns import DEALER, PLAYER, spell_hands
+from games.log_spec import (
+    BetLimits,
+    Column,
+    Contest,
+    HiddenCard,
+    LogSpec,
+    Side,
+    outcome_law,
+    wins_of_bets,
+)
+from games.model import Model
+from games.odds import Strategy
+from games.referee import Breach, Hands, Luck, Referee, Ruling, lengths, settled
+from games.rounds import Dealer, Rounds
+from games.showdown import End, Showdown
 from rng.arrays import Array, Bytes
 from rng.jit import inline, kernel
+from rng.shape import Shape
 
-ROLES = ("players' cards", "dealer's cards")
-COLUMNS = ("player", "dealer", "actions")
 PLAY, FOLD = b"PF"
+_WORDS = {PLAY: "play", FOLD: "fold"}
+_CHOICES = dict.fromkeys(("play", "raise", "call", "p", "r"), PLAY) | {"fold": FOLD, "f": FOLD}
 UP_CARD, FOLDED, PLAYED, AT_BEST, HIDES, SORTS = range(5, 11)
 """A hand's record, after the player's cards: the dealer's first card as logged, whether the player
 folded, the outcome without a fold and at best play, and whether this log hides that first card or
@@ -28,11 +43,75 @@ sorts the dealer's hand."""
 _CONTESTS = np.array([end for end in End if end is not End.FOLD])
 
 
-def judge_with(size: int, best: Engine, always: Engine, shows: bool) -> Callable[[Hands], Ruling]:
+def poker_log(
+    model: Model[Showdown],
+    size: int,
+    referee: Referee,
+    *,
+    chosen: tuple[str, ...],
+    luck: Luck,
+    poor_play: Strategy,
+    beside: Mapping[str, tuple[str, ...]],
+) -> LogSpec:
+    """For hands of `size` cards. The other arguments are fields of the log spec or its limits."""
+    scores, ends = model.scores, np.array([outcome.end for outcome in model.outcomes])
+    names = {each.hand: model.describe(each).partition(",")[0] for each in model.outcomes}
+    hands = {f"{name} dealt": scores == hand for hand, name in names.items()}
+    own = {"a pair or better": scores > 0}
+    contests = [
+        Contest(f"{name}, {end.words}", scores >= least, (scores >= least) & (ends == end))
+        for least, name in ((1, "a pair or better"), (2, "over a pair"))
+        for end in (End.UNQUALIFIED, End.WIN, End.LOSE)
+    ]
+    law, law_if_hidden = (
+        replace(outcome_law(model, events), rare_events=hands)
+        for events in (wins_of_bets(model, " at best play") | own, own)
+    )
+
+    def write(rounds: Rounds, strategy: Strategy) -> dict[str, Bytes]:
+        actions = np.where(ends[rounds.outcomes] == End.FOLD, FOLD, PLAY).astype(np.uint8)
+        player, dealer = np.split(rounds.deals, 2, axis=1)
+        return {"player": player, "dealer": dealer, "actions": actions}
+
+    most_staked = max(line.staked for bet in model.settlements for line in bet.lines)
+    words = [_WORDS.get(code) for code in range(PLAY + 1)]
+    actions = Column("actions", "actions", _choice, words, if_blank="Write play or fold.")
+    return LogSpec(
+        columns=(PLAYER, DEALER, actions),
+        referee=referee,
+        breaches=("wrong-draw",),
+        limits=BetLimits(beside=beside),
+        spell=_spell,
+        law=law,
+        hidden_card=HiddenCard(hides_too_many, law_if_hidden, contests, values=size, roles=1),
+        draw=Shape(DECK, 2 * size, 1),
+        draw_name="cards",
+        value_names=CARD_NAMES,
+        roles=("players' cards", "dealer's cards"),
+        chosen=chosen,
+        added_stakes={PLAY: int(most_staked) - 1},
+        luck=luck,
+        write=write,
+        poor_play=poor_play,
+    )
+
+
+def _choice(text: str) -> list[int]:
+    if text and text.lower() not in _CHOICES:
+        raise ValueError("is neither play nor fold.")
+    return [_CHOICES[text.lower()]] if text else []
+
+
+def _spell(logged: Mapping[Side, bytes]) -> str:
+    actions = "".join(_WORDS[code] for code in logged["actions"])
+    return spell_hands(spell(logged["player"]), logged["dealer"], "dealer", actions)
+
+
+def poker_referee(size: int, best: Dealer, always: Dealer, shows: bool) -> Referee:
     """`best` plays by the table's strategy, and `always` never folds. With `shows`, players see
     the dealer's first card before they choose."""
 
-    def judge(hands: Hands) -> Ruling:
+    def referee(hands: Hands) -> Ruling:
         held, shown = lengths(hands.player), lengths(hands.dealer)
         packets = np.hstack([hands.player[:, :size], hands.dealer[:, :size]])
         _complete(packets, np.append(np.flatnonzero(hands.opens), len(packets)), hands.salt)
@@ -47,7 +126,7 @@ def judge_with(size: int, best: Engine, always: Engine, shows: bool) -> Callable
         cards = packets.copy()
         cards[~hands.closes, size:] = NO_CARD
         roles = np.tile(np.arange(2, dtype=np.uint8).repeat(size), (len(cards), 1))
-        dealt, blind = best(packets).outcomes[:, 0], int((shown == 0).sum()) * shows
+        dealt, blind = best(packets).outcomes[:, 0], int((shown == 0).sum()) if shows else 0
         sorts = shows and _looks_sorted(hands.dealer[hands.opens & (shown == size), :size])
         records = np.zeros((len(packets), 16), np.uint8)
         records[:, :size], records[:, UP_CARD] = packets[:, :size], hands.dealer[:, 0]
@@ -62,11 +141,11 @@ def judge_with(size: int, best: Engine, always: Engine, shows: bool) -> Callable
             cards,
             roles,
             blind,
-            len(packets) * sorts,
+            len(packets) if sorts else 0,
             records,
         )
 
-    return judge
+    return referee
 
 
 def hides_too_many(hidden: int, hands: int) -> bool:
@@ -97,7 +176,9 @@ def _below(state: Array, bound: int) -> int:
 
 @kernel
 def _complete(packets: Bytes, starts: Array, salt: Array) -> None:
-    """Also shuffles each hand, since a log may have sorted it."""
+    """Fills each empty place of a round's `packets` with a card that the round has not used. Each
+    row is a player's hand and then the dealer's, and `starts` gives each round's first row. It also
+    shuffles each hand, since a log may have sorted it."""
     size, state = packets.shape[1] // 2, np.zeros(1, np.uint64)
     for number in range(len(starts) - 1):
         first, stop = starts[number], starts[number + 1]

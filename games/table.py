@@ -1,9 +1,10 @@
 """What every table holds. Each game adds its own rules."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from fractions import Fraction
 from itertools import count
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, model_validator
 
@@ -29,6 +30,18 @@ class Declared(Section):
 
 
 class Table(Section):
+    """The keys that any table file may hold."""
+
+    NOT_IN_THEORY: ClassVar[frozenset[str]] = frozenset(
+        {"game", "name", "title", "assumed", "declared", "bets", "min_stake", "max_stake"}
+        | {"money_unit", "rounding", "seats", "rounds_per_shoe", "cut_card"}
+    )
+    """Tables that differ only in these keys share one cached theory."""
+    PAY_KEYS: ClassVar[frozenset[str]] = frozenset({"pays"})
+    """The keys that say what bets pay. A retest may change them, but no other rule."""
+    EQUIPMENT_KEYS: ClassVar[frozenset[str]] = frozenset({"decks"})
+    """The keys that a retest must keep, even where only a wrong figure failed."""
+
     format: Literal[1] = 1
     game: StrictStr
     name: Annotated[StrictStr, Field(pattern=r"^\w[\w-]*$", max_length=60)]
@@ -57,10 +70,11 @@ class Table(Section):
             raise ValueError("money_unit must be from 0.00000001 to 1000000, such as 0.01")
         return self
 
-    @property
-    @abstractmethod
-    def shape(self) -> Shape:
-        """What one spin, throw or shuffle takes from the generator."""
+    @classmethod
+    def usual_keys(cls, shipped: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        """The values that a table with the `given` keys takes for those that it leaves out. Keys
+        are dotted, as in "pays.tie". A value of None marks a key that such a table ignores."""
+        return dict(shipped)
 
     @property
     def seat_count(self) -> int:
@@ -75,6 +89,11 @@ class Table(Section):
     @property
     def has_cut_card(self) -> bool:
         return False
+
+    @property
+    def shares_shoes(self) -> bool:
+        """Whether one shuffle serves several rounds."""
+        return self.opening_rounds > 1 or self.has_cut_card
 
     def derived(self) -> dict[str, int]:
         """Values that follow from the rules, and that a reader needs to redo the deal."""
@@ -140,6 +159,7 @@ class ShoeTable(Table):
 
     @property
     def shape(self) -> Shape:
+        """As much of a shuffled shoe as its rounds can take."""
         depth = self.cards_for(self.opening_rounds)
         if self.cut_card:
             depth = max(depth, self.cut_card - 1 + self.cards_for(1))

@@ -26,6 +26,8 @@ class Reading(Record):
     per_draw: int | None = None
     decks: int | None = Field(None, description="Without replacement: copies of each value")
     unordered: bool = False
+    weights: list[float] | None = Field(None, description="Of each value, where they differ")
+    range_inferred: bool = Field(False, description="Whether the range was read off the data")
     file: FileFacts | None = Field(description="None for the output of a batch's own generator")
     details: list[tuple[str, str]]
     notes: list[str]

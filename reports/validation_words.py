@@ -8,7 +8,7 @@ from reports.wording import percent, plural
 _ENOUGH_SEEDS = 1000
 
 
-class Rows(NamedTuple):
+class TableRows(NamedTuple):
     header: tuple[str, ...]
     rows: list[tuple[str, ...]]
     align: str
@@ -86,7 +86,7 @@ def cautions(results: Validation) -> list[str]:
     return notes
 
 
-def alarm_rows(results: Validation) -> Rows:
+def alarm_rows(results: Validation) -> TableRows:
     rows: list[tuple[str, ...]] = [
         (
             each.job,
@@ -102,10 +102,10 @@ def alarm_rows(results: Validation) -> Rows:
     header = ("Job", "Honest source", "Sample", "Failed", "Rate")
     header_end = (f"{results.confidence:.0%} interval", "Promised")
     marked = [at for at, each in enumerate(results.false_alarms) if not each.ok]
-    return Rows((*header, *header_end), rows, "lwrrrrr", marked)
+    return TableRows((*header, *header_end), rows, "lwrrrrr", marked)
 
 
-def power_rows(results: Validation) -> Rows:
+def power_rows(results: Validation) -> TableRows:
     rows: list[tuple[str, ...]] = [
         (
             each.job,
@@ -116,4 +116,4 @@ def power_rows(results: Validation) -> Rows:
         for each in results.power
     ]
     marked = [at for at, each in enumerate(results.power) if not each.ok]
-    return Rows(("Job", "Defect", "Caught in", "Finding"), rows, "lwrl", marked)
+    return TableRows(("Job", "Defect", "Caught in", "Finding"), rows, "lwrl", marked)

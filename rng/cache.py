@@ -8,8 +8,22 @@ import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 
 from platformdirs import user_cache_path
+
+
+def source_files(package: ModuleType) -> list[Path]:
+    """A package's code and data, or a lone module's file. The order is the same on any system."""
+    if not hasattr(package, "__path__"):
+        return [Path(file)] if (file := getattr(package, "__file__", None)) else []
+    return [
+        path
+        for root in map(Path, package.__path__)
+        for path in sorted(root.rglob("*"), key=lambda path: path.parts)
+        if path.is_file()
+        and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(root).parts)
+    ]
 
 
 @cache
@@ -21,9 +35,8 @@ def folder_for(package: str) -> Path | None:
     """
     digest = hashlib.sha256()
     for name in sorted({"rng", package}):
-        for root in getattr(sys.modules[name], "__path__", ()):
-            for source in sorted(Path(root).rglob("*.py")):
-                digest.update(source.read_bytes())
+        for source in source_files(sys.modules[name]):
+            digest.update(source.read_bytes())
     # Numba leaves this setting out of its own key.
     digest.update(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
     home = Path(os.environ.get("CERTIFY_CACHE") or user_cache_path("certify"))

@@ -5,11 +5,14 @@ docs/stream.md defines it. Any change to what it yields needs a new VERSION, wit
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from rng import flawed, flawed_sampling, generators
-from rng.arrays import Array
+from rng.arrays import Array, Bytes
 from rng.generators import Source
+from rng.plugins import Registry, blamed_on_plugin, expect
 from rng.sampling import Sampler, sample
 from rng.shape import Shape
 
@@ -22,20 +25,24 @@ class Stream:
     sampler: Sampler = sample
 
     def draws(self, shape: Shape, count: int) -> Array:
+        """The next `count` draws, one a row."""
         return self.sampler(self.read, shape, count)
 
 
 @dataclass(frozen=True)
 class Generator:
+    """A source of random bytes, by which a batch can be played."""
+
     title: str
     source: Callable[[bytes], Source]
+    """Takes a key of 32 bytes. It returns a function that gives the next so many bytes."""
     sampler: Sampler = sample
     bits: int = 32
     """How many bits of each word of its output are its own."""
 
 
 DEFAULT_GENERATOR = "aes-256-ctr"
-GENERATORS = {
+SOUND = {
     "aes-256-ctr": Generator("AES-256 in counter mode", generators.aes_256_ctr),
     "chacha20": Generator("ChaCha20", generators.chacha20),
     "pcg64dxsm": Generator("PCG64DXSM", generators.pcg64dxsm),
@@ -77,7 +84,31 @@ FLAWED = {
     "sattolo": _misused("with Sattolo's shuffle", flawed_sampling.sattolo),
     "poker-1999": _misused("seeding the 1999 online poker shuffle", flawed_sampling.poker_1999),
 }
-GENERATORS |= FLAWED
+
+
+def _checked(name: str, thing: object) -> Generator:
+    """A plug-in's generator, with each of its reads checked: kernels trust an array's length."""
+    theirs = expect(thing, Generator)
+    if not (isinstance(theirs.bits, int) and 1 <= theirs.bits <= 64):
+        raise ValueError("its bits must be from 1 to 64")
+
+    def source(key: bytes) -> Source:
+        with blamed_on_plugin(f"the generator {name}"):
+            read = theirs.source(key)
+
+        def checked_read(count: int) -> Bytes:
+            with blamed_on_plugin(f"the generator {name}"):
+                data = np.frombuffer(read(count), np.uint8).copy()
+                if len(data) != count:
+                    raise ValueError(f"it gave {len(data):,} bytes, where {count:,} were asked for")
+            return data
+
+        return checked_read
+
+    return replace(theirs, source=source)
+
+
+GENERATORS = Registry("generator", SOUND | FLAWED, _checked)
 
 
 def derive_key(seed: str, name: str, block: int) -> bytes:

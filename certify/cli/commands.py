@@ -4,7 +4,18 @@ from typing import Annotated
 
 import typer
 
-from certify.cli import audit, generate, replay, report, run, selftest, tables, theory, verify
+from certify.cli import (
+    audit,
+    generate,
+    plugins,
+    replay,
+    report,
+    run,
+    selftest,
+    tables,
+    theory,
+    verify,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -20,6 +31,7 @@ app.command()(report.report)
 app.command()(replay.replay)
 app.command()(theory.theory)
 app.command()(tables.tables)
+app.command()(plugins.plugins)
 app.command()(generate.generate)
 app.command()(selftest.selftest)
 

@@ -24,7 +24,7 @@ Settings = Annotated[
     text_option(
         "--set",
         "KEY=VALUE",
-        "Change a key of the table: decks=6, pays.tie=9; with several tables, baccarat.decks=6.",
+        "Change a key of the table: decks=6, pays.tie=9; with several tables, NAME.decks=6.",
     ),
 ]
 Seed = Annotated[
@@ -36,7 +36,7 @@ Generator = Annotated[
         "--generator",
         "NAME",
         "aes-256-ctr (the default), chacha20, pcg64dxsm, philox, mt19937; or a flawed one, such "
-        "as randu, modulo or naive-shuffle.",
+        "as randu, modulo or naive-shuffle; or a plug-in.",
     ),
 ]
 Out = Annotated[

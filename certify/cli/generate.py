@@ -28,9 +28,9 @@ def generate(
     """Write raw bytes or draws, for other tools to test."""
     from certify import options
     from certify.jobs.generate import draw_lines, raw_bytes
-    from rng.stream import DEFAULT_GENERATOR, GENERATORS
+    from rng.stream import DEFAULT_GENERATOR
 
-    name = options.one_of(generator or DEFAULT_GENERATOR, GENERATORS, "generator")
+    name = options.generator(generator or DEFAULT_GENERATOR)
     chosen = options.seed_or_new(seed)
     if size is not None and (values, draws, per_draw, no_replacement) == (None, None, None, False):
         chunks = raw_bytes(name, chosen, options.count(size, "--bytes"))
@@ -44,6 +44,6 @@ def generate(
         raise InputError("give either --bytes N, or --range LO..HI with --draws N")
     if seed is None:
         print(f"seed: {chosen}", file=sys.stderr)
-    with common.closed_pipe_ends_quietly():
+    with common.closed_pipe_ends_quietly(), options.documents_as_input():
         for chunk in chunks:
             sys.stdout.buffer.write(chunk)

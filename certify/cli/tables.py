@@ -10,7 +10,7 @@ from certify.cli.common import show
 def tables(
     game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="A shipped table.")] = None,
 ) -> None:
-    """List the shipped tables, or print one to copy and change."""
+    """List the shipped tables and those of plug-ins, or print one to copy and change."""
     from certify.options import documents_as_input
     from games.loading import shipped_text
     from games.registry import GAMES

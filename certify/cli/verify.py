@@ -74,7 +74,7 @@ def verify(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Test a vendor's RNG output files, and name any flaw."""
-    from certify.jobs.verify.plan import parse_weights
+    from certify.jobs.verify.request import parse_weights
 
     common.carry_out(
         certify.verify,

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certify.inputs.data import Reading
+from certify.inputs.data import ReadingState
 from certify.inputs.faults import Fault, counted, quoted
 from certify.inputs.limits import MAX_TITLE_LINES
-from certify.inputs.streams import Stream
+from certify.inputs.streams import ByteStream
 
 _SPACE = b" \t\n\f"
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
@@ -57,7 +57,7 @@ def title_lines(head: bytes, form: str) -> list[bytes]:
     return []
 
 
-def skip_titles(stream: Stream, form: str, reading: Reading) -> int:
+def skip_titles(stream: ByteStream, form: str, reading: ReadingState) -> int:
     """Returns the line on which the digits start."""
     lines = title_lines(stream.peek(1 << 16), form)
     stream.read(sum(len(line) + 1 for line in lines))
@@ -68,7 +68,7 @@ def skip_titles(stream: Stream, form: str, reading: Reading) -> int:
     return len(lines) + 1
 
 
-def decode(stream: Stream, form: str, reading: Reading) -> Iterator[bytes]:
+def decode(stream: ByteStream, form: str, reading: ReadingState) -> Iterator[bytes]:
     alphabet = ALPHABETS[form]
     line = last_line = skip_titles(stream, form, reading)
     held = b""
@@ -106,7 +106,7 @@ def decode(stream: Stream, form: str, reading: Reading) -> Iterator[bytes]:
         )
 
 
-def _without_footer(stream: Stream) -> Iterator[bytes]:
+def _without_footer(stream: ByteStream) -> Iterator[bytes]:
     for chunk in stream:
         if not stream.peek(100)[99:]:
             chunk = re.sub(rb"\n-----END [ -~]{0,80}\s*\Z", b"", chunk + stream.read(100))
@@ -124,7 +124,7 @@ def _bytes(digits: bytes, form: str) -> bytes:
     return b"".join([binascii.a2b_base64(part, strict_mode=True) for part in parts])
 
 
-def spaced_digits(stream: Stream) -> Iterator[bytes]:
+def spaced_digits(stream: ByteStream) -> Iterator[bytes]:
     """A string of single digits, with a space after each."""
     for chunk in stream:
         text = np.frombuffer(chunk, np.uint8)

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from certify.inputs.data import Data, Origins, Reading, Rows
+from certify.inputs.data import Data, Origins, ReadingState, Rows
 from certify.inputs.faults import Fault, counted
 from certify.inputs.ranges import Scale
 from certify.inputs.spool import Spool
 
 
-def assemble(spool: Spool, scale: Scale, per_draw: int, form: str, reading: Reading) -> Data:
+def assemble(spool: Spool, scale: Scale, per_draw: int, form: str, reading: ReadingState) -> Data:
     pieces = scale.bits // scale.word_bits if scale.bits and scale.word_bits else 1
     origins = Origins(spool.runs, words_per_value=pieces)
     if scale.bits is None and (spare := spool.count % per_draw):
@@ -27,7 +27,7 @@ def data_at(
     scale: Scale,
     per_draw: int,
     form: str,
-    reading: Reading,
+    reading: ReadingState,
     origins: Origins,
 ) -> Data:
     """The file's size and checksums are left for whoever reads it to its end."""
@@ -57,7 +57,7 @@ def data_at(
     )
 
 
-def _in_words(scale: Scale, reading: Reading) -> str:
+def _in_words(scale: Scale, reading: ReadingState) -> str:
     if scale.values == "cards":
         return "named cards"
     if scale.coarse:

@@ -7,14 +7,14 @@ import numpy as np
 
 from certify.inputs.assembly import assemble, data_at
 from certify.inputs.checked import CheckedFile, CheckedRows
-from certify.inputs.data import Array, Data, Hints, Origins, Reading, new_file
+from certify.inputs.data import Array, Data, Hints, Origins, ReadingState, new_file
 from certify.inputs.faults import Fault, counted
 from certify.inputs.ranges import Scale, find_scale, is_drawn
 from certify.inputs.spool import Spool
-from certify.inputs.streams import Stream
+from certify.inputs.streams import ByteStream
 
 
-def read_words(stream: Stream, form: str, reading: Reading) -> Data:
+def read_words(stream: ByteStream, form: str, reading: ReadingState) -> Data:
     hints = reading.hints
     if hints.columns or hints.positions or hints.order_by is not None:
         raise Fault(
@@ -60,7 +60,7 @@ def _word_width(hints: Hints) -> int:
 
 
 def _words(
-    stream: Iterable[bytes], dtype: np.dtype[np.generic], reading: Reading
+    stream: Iterable[bytes], dtype: np.dtype[np.generic], reading: ReadingState
 ) -> Iterator[Array]:
     size = 0
     for chunk in stream:  # Only a stream's last chunk is short.

@@ -21,8 +21,8 @@ from certify.inputs.limits import (
     MAX_EXPANSION,
     MAX_MEMBERS,
 )
-from certify.inputs.sources import Source, is_litter, is_paper
-from certify.inputs.streams import Stream, chunks_of
+from certify.inputs.sources import Source, is_covering_document, is_system_file
+from certify.inputs.streams import ByteStream, chunks_of
 
 _INDEX_BYTES_PER_MEMBER = 1000
 _SIGNATURES = {
@@ -54,7 +54,7 @@ class Member:
     """A file with its wrappers off. It must be read before the next is asked for."""
 
     name: str
-    stream: Stream
+    stream: ByteStream
     containers: tuple[str, ...] = ()
     workbook: Path | None = None
 
@@ -168,13 +168,13 @@ class Unpacker:
                     yield from self._walk(Member(name, stream, inside))
 
     def _is_data(self, entry: str, name: str) -> bool:
-        if is_litter(entry):
+        if is_system_file(entry):
             return False
-        if is_paper(entry):
+        if is_covering_document(entry):
             self.passed_over.append(name)
-        return not is_paper(entry)
+        return not is_covering_document(entry)
 
-    def _unpack(self, opener: Callable[[], Any], form: str) -> Stream:
+    def _unpack(self, opener: Callable[[], Any], form: str) -> ByteStream:
         def chunks() -> Iterator[bytes]:
             with damage_in(form), opener() as file:
                 for chunk in chunks_of(file):
@@ -182,7 +182,7 @@ class Unpacker:
                     self._allow(self._unpacked)
                     yield chunk
 
-        return Stream(chunks())
+        return ByteStream(chunks())
 
     def _allow(self, size: int) -> None:
         if size > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self._source.size):

@@ -139,7 +139,7 @@ class Data:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingState:
     """One data set on its way in, with the account that each layer adds to."""
 
     name: str

@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-from certify.inputs.data import Data, Reading
+from certify.inputs.data import Data, ReadingState
 from certify.inputs.faults import Fault, quoted
 from certify.inputs.limits import MAX_TITLE_LINES
-from certify.inputs.streams import Stream
+from certify.inputs.streams import ByteStream
 from certify.inputs.table import read_table
 from certify.inputs.text import Text
 
 
-def read_dieharder(stream: Stream, reading: Reading) -> Data:
+def read_dieharder(stream: ByteStream, reading: ReadingState) -> Data:
     fields: dict[str, tuple[str, int]] = {}
     size = lines = 0
     for text in stream.peek(1 << 16).split(b"\n")[:MAX_TITLE_LINES]:

@@ -9,11 +9,11 @@ from itertools import chain, islice
 from typing import Any
 
 from certify.inputs.columns import matches
-from certify.inputs.data import Reading
+from certify.inputs.data import ReadingState
 from certify.inputs.faults import Fault, NoValues, listed, plain, quoted
 from certify.inputs.kinds import VALUE_KINDS, kind_of
 from certify.inputs.limits import MAX_COLUMNS, MAX_JSON_DEPTH, MAX_LINE_BYTES
-from certify.inputs.streams import CHUNK, Stream
+from certify.inputs.streams import CHUNK, ByteStream
 from certify.inputs.text import ROW_END, Text, as_cell
 
 # Numbers stay as written, so that none passes through a float.
@@ -34,7 +34,7 @@ Item = tuple[int, Any]
 
 
 class _Cursor:
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: ByteStream) -> None:
         self.line = 1
         self._chunks = codecs.iterdecode(iter(stream), "utf-8", "replace")
         self._text, self._at, self._ended = "", 0, False
@@ -107,7 +107,7 @@ class _Cursor:
             self._text, self._at, self._ended = self._text[self._at :] + more, 0, not more
 
 
-def json_text(stream: Stream, reading: Reading) -> tuple[Text, str]:
+def json_text(stream: ByteStream, reading: ReadingState) -> tuple[Text, str]:
     """The rows, and whether the format is "json" or "jsonl"."""
     lines = _is_json_lines(stream) or reading.hints.format == "jsonl"
     cursor, paths = _Cursor(stream), list[str]()
@@ -130,10 +130,10 @@ def json_text(stream: Stream, reading: Reading) -> tuple[Text, str]:
     elif paths or not isinstance(first[0][1], list):
         names = (paths[0] if paths else "",)
     rows = _rows(chain(first, items), names, reading)
-    return Text(Stream(rows), "\t", names), "jsonl" if lines else "json"
+    return Text(ByteStream(rows), "\t", names), "jsonl" if lines else "json"
 
 
-def _is_json_lines(stream: Stream) -> bool:
+def _is_json_lines(stream: ByteStream) -> bool:
     head = stream.peek(1 << 20).decode(errors="replace").lstrip()
     try:
         value, end = _DECODER.raw_decode(head)
@@ -147,7 +147,7 @@ def _sequence(cursor: _Cursor) -> Iterator[Item]:
         yield cursor.line, cursor.value()
 
 
-def _document(cursor: _Cursor, paths: list[str], reading: Reading) -> Iterator[Item]:
+def _document(cursor: _Cursor, paths: list[str], reading: ReadingState) -> Iterator[Item]:
     ignored: list[str] = []
     if cursor.next() == "[":
         yield from _elements(cursor)
@@ -223,7 +223,7 @@ def _holds_data(cursor: _Cursor, keys: tuple[str, ...], patterns: tuple[str, ...
 
 
 def _rows(
-    items: Iterator[Item], names: tuple[str, ...] | None, reading: Reading
+    items: Iterator[Item], names: tuple[str, ...] | None, reading: ReadingState
 ) -> Iterator[bytes]:
     end, line, size = ROW_END.decode(), 1, 0
     parts: list[str] = []

@@ -23,7 +23,7 @@ _FAILED_VALUE = re.compile(r"[-+]?[\d.]+[^\s\d]?\d*|nan|-?inf\w*|n/a|null|#[a-z/
 
 
 @dataclass(frozen=True)
-class Record:
+class TextRecord:
     line: int
     offset: int
     text: str
@@ -36,8 +36,8 @@ class Layout:
     names: tuple[str, ...]
     """Empty if there is no header."""
     header_line: int | None
-    titles: list[Record]
-    sample: list[Record]
+    titles: list[TextRecord]
+    sample: list[TextRecord]
     """The first rows of data."""
 
     @property
@@ -67,9 +67,9 @@ def find_layout(text: Text, decimal_commas: bool = True) -> Layout:
     return Layout(separator, names, header.line if header else None, titles, sample)
 
 
-def _first_lines(text: Text) -> list[Record]:
+def _first_lines(text: Text) -> list[TextRecord]:
     head = text.stream.peek(_PEEK)
-    lines: list[Record] = []
+    lines: list[TextRecord] = []
     line, end, kept = text.first_line, 0, 0
     for match in re.finditer(rb"[^\n\x1e]+", head):
         line, end = line + head.count(b"\n", end, match.start()), match.end()
@@ -80,7 +80,7 @@ def _first_lines(text: Text) -> list[Record]:
         if len(match[0]) > _LINE_SHOWN:
             shown = shown[:-100] + re.sub(r"[ ,;\t|][^ ,;\t|]*$", "", shown[-100:])
         if shown.strip():
-            lines.append(Record(line, match.start(), shown, []))
+            lines.append(TextRecord(line, match.start(), shown, []))
             kept += len(shown)
         if len(lines) >= _SAMPLE_ROWS or (kept > _SAMPLE_CHARACTERS and len(lines) >= 30):
             break
@@ -89,7 +89,7 @@ def _first_lines(text: Text) -> list[Record]:
     return lines
 
 
-def _separator(lines: list[Record], decimal_commas: bool) -> str:
+def _separator(lines: list[TextRecord], decimal_commas: bool) -> str:
     if declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', lines[0].text):
         return declared[1]
     # Titles are at the top, so the lower half speaks for the data.
@@ -119,7 +119,7 @@ def has_decimal_commas(texts: list[str]) -> bool:
     return len(numbers) == commas >= 20  # A few of 0,1 and 1,0 may be pairs of coins.
 
 
-def _records(lines: list[Record], separator: str) -> list[Record]:
+def _records(lines: list[TextRecord], separator: str) -> list[TextRecord]:
     texts = [line.text for line in lines]
     if separator == " ":
         texts = [text.replace("\t", " ").strip() for text in texts]
@@ -130,13 +130,13 @@ def _records(lines: list[Record], separator: str) -> list[Record]:
             first, taken = lines[taken], reader.line_num
             cells = [cell.strip() for cell in row]
             if any(cells):
-                records.append(Record(first.line, first.offset, first.text, cells))
+                records.append(TextRecord(first.line, first.offset, first.text, cells))
     except csv.Error:
         raise Fault("a quotation mark is never closed. Remove it.", lines[taken].line) from None
     return records
 
 
-def _first_data_row(records: list[Record], separator: str) -> int:
+def _first_data_row(records: list[TextRecord], separator: str) -> int:
     holding = [r for r in records if any(kind_of(cell) in VALUE_KINDS for cell in r.cells)]
     lower = holding[len(holding) // 2 :][:50]
     if not lower:
@@ -165,7 +165,7 @@ def _first_data_row(records: list[Record], separator: str) -> int:
     return start
 
 
-def _is_data(record: Record, usual: list[Kind]) -> bool:
+def _is_data(record: TextRecord, usual: list[Kind]) -> bool:
     kinds = [kind_of(cell) for cell in record.cells]
     if not set(kinds) & set(VALUE_KINDS) or _is_numbered_header(record, usual):
         return False
@@ -177,7 +177,7 @@ def _is_data(record: Record, usual: list[Kind]) -> bool:
     ) and (usual[0] not in VALUE_KINDS or kinds[0] != "date")
 
 
-def _is_numbered_header(record: Record, usual: list[Kind]) -> bool:
+def _is_numbered_header(record: TextRecord, usual: list[Kind]) -> bool:
     """As in `draw,1,2,3`, or pandas's `,0,1,2`."""
     corner, *names = record.cells
     if set(usual) == {"cards"} and corner in ("0", "1"):
@@ -192,7 +192,7 @@ def _counts_up(cells: list[str]) -> bool:
     return bool(cells) and cells in counts
 
 
-def _is_spoilt_data(record: Record, usual: list[Kind], separator: str) -> bool:
+def _is_spoilt_data(record: TextRecord, usual: list[Kind], separator: str) -> bool:
     cells = record.cells
     if _is_numbered_header(record, usual) or re.match(r"\s*(# |//)", record.text):
         return False
@@ -210,8 +210,8 @@ def _is_spoilt_data(record: Record, usual: list[Kind], separator: str) -> bool:
 
 
 def _header(
-    above: list[Record], sample: list[Record], separator: str
-) -> tuple[Record | None, tuple[str, ...]]:
+    above: list[TextRecord], sample: list[TextRecord], separator: str
+) -> tuple[TextRecord | None, tuple[str, ...]]:
     width = Counter(len(record.cells) for record in sample).most_common(1)[0][0]
     filled = Counter(_filled(record.cells) for record in sample).most_common(1)[0][0]
     candidates = []

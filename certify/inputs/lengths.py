@@ -7,7 +7,7 @@ import numpy as np
 from certify.inputs.data import Array, Hints
 from certify.inputs.faults import Fault, counted
 from certify.inputs.limits import MAX_DRAW
-from certify.inputs.tokens import Batch
+from certify.inputs.tokens import TokenBatch
 
 _LONG_ROW = 100
 
@@ -20,7 +20,7 @@ class Lengths:
         self._first_line: dict[int, int] = {}
         self._open_line = self._open_length = 0
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: TokenBatch) -> None:
         lines, steps, lengths, rows = batch.runs.T.copy()
         if len(lines) and (batch.unfinished or (self._open_length and lines[0] == self._open_line)):
             self._open_line = int(lines[0])
@@ -84,7 +84,7 @@ def values_per_draw(lengths: Lengths, hints: Hints, known_draws: bool) -> int:
     return usual
 
 
-def picked(batch: Batch, positions: tuple[int, int]) -> tuple[Array, Array]:
+def picked(batch: TokenBatch, positions: tuple[int, int]) -> tuple[Array, Array]:
     """The values and runs that are left of a batch of whole rows."""
     first, last = positions
     lines, _, lengths, rows = batch.runs.T

@@ -12,7 +12,7 @@ from certify.inputs.limits import (
     MAX_EXPANSION,
     MAX_PARQUET_GROUP_BYTES,
 )
-from certify.inputs.streams import CHUNK, Stream
+from certify.inputs.streams import CHUNK, ByteStream
 from certify.inputs.text import Text
 
 SIGNATURE = b"PAR1"
@@ -38,7 +38,7 @@ def parquet_text(path: Path) -> Text:
             f"the file holds over {MAX_EXPANSION} values for each of its bytes, which random "
             "data never does. If it is genuine, save it as CSV."
         )
-    return Text(Stream(_rows(file, groups)), "\t", names)
+    return Text(ByteStream(_rows(file, groups)), "\t", names)
 
 
 def _rows(file: Any, groups: list[Any]) -> Iterator[bytes]:

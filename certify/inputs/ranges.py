@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certify.inputs.data import Array, Hints, Origins, RangeSource, Reading, Values
+from certify.inputs.data import Array, Hints, Origins, RangeSource, ReadingState, Values
 from certify.inputs.faults import Fault, counted
 from certify.inputs.spool import MOST_PLACES, Spool, above, narrowest
 from games.cards import DECK
@@ -62,7 +62,9 @@ def is_drawn(hints: Hints) -> bool:
     return (hints.per_draw or 1) > 1 or hints.copies is not None
 
 
-def find_scale(spool: Spool, values: Values, per_draw: int, reading: Reading, words: bool) -> Scale:
+def find_scale(
+    spool: Spool, values: Values, per_draw: int, reading: ReadingState, words: bool
+) -> Scale:
     """`words` is for formats that hold machine words, where a range of 0..2**w-1 means w bits."""
     hints = reading.hints
     if values == "cards":
@@ -94,7 +96,7 @@ def find_scale(spool: Spool, values: Values, per_draw: int, reading: Reading, wo
     return Scale(0, 2**bits, "declared" if hints.bits and not words else "implied", bits)
 
 
-def _float_scale(spool: Spool, reading: Reading) -> Scale:
+def _float_scale(spool: Spool, reading: ReadingState) -> Scale:
     if reading.hints.bits or reading.hints.range not in (None, (0, 1)):
         raise Fault("the file holds floats in [0, 1). Leave out --range and --bits.")
     if spool.ones:

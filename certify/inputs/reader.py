@@ -9,15 +9,15 @@ from certify.inputs import parquet
 from certify.inputs.alphabets import ALPHABETS, decode, skip_titles, spaced_digits
 from certify.inputs.binary import read_words
 from certify.inputs.containers import Member, Unpacker
-from certify.inputs.data import Data, Hints, Reading
+from certify.inputs.data import Data, Hints, ReadingState
 from certify.inputs.dieharder import read_dieharder
 from certify.inputs.documents import json_text
 from certify.inputs.faults import Fault, NoValues, blamed_on, listed, plain
 from certify.inputs.formats import FORMATS, is_json, refuse_foreign, text_format
 from certify.inputs.limits import MAX_DRAW, MAX_VALUE_BITS
-from certify.inputs.sources import Progress, Source, files_in, is_paper, name_of
+from certify.inputs.sources import Progress, Source, files_in, is_covering_document, name_of
 from certify.inputs.splitting import split
-from certify.inputs.streams import Stream
+from certify.inputs.streams import ByteStream
 from certify.inputs.table import read_table
 from certify.inputs.text import Text, decoded, encoding_of
 from certify.inputs.workbooks import sheets
@@ -40,9 +40,11 @@ def read_data(
     _check(hints)
     with blamed_on(name_of(location)):
         files = files_in(location)
-        passed_over = [name_of(file) for file in files or () if is_paper(file)]
+        passed_over = [name_of(file) for file in files or () if is_covering_document(file)]
         found: list[Data] = []
-        for file in [location] if files is None else [f for f in files if not is_paper(f)]:
+        for file in (
+            [location] if files is None else [f for f in files if not is_covering_document(f)]
+        ):
             with closing(Source(file, progress, hints.checksums)) as source:
                 unpacker = Unpacker(source, scratch)
                 sets = [data for member in unpacker for data in _read(member, hints, scratch)]
@@ -79,7 +81,7 @@ def _check(hints: Hints) -> None:
 
 
 def _read(member: Member, hints: Hints, scratch: Path) -> list[Data]:
-    reading = Reading(member.name, hints, scratch)
+    reading = ReadingState(member.name, hints, scratch)
     if member.containers:
         reading.describe("Container", " in ".join(reversed(member.containers)))
     with blamed_on(member.name):
@@ -104,7 +106,7 @@ def _expect(form: str, hints: Hints) -> None:
         raise Fault(f"the format is {form}, not {hints.format}. Leave out --format.")
 
 
-def _read_workbook(path: Path, reading: Reading) -> list[Data]:
+def _read_workbook(path: Path, reading: ReadingState) -> list[Data]:
     _expect("xlsx", reading.hints)
     found, without_values = {}, []
     for name, text in sheets(path):
@@ -127,7 +129,7 @@ def _read_workbook(path: Path, reading: Reading) -> list[Data]:
     return sets
 
 
-def _read_stream(stream: Stream, reading: Reading) -> Data:
+def _read_stream(stream: ByteStream, reading: ReadingState) -> Data:
     hints, head = reading.hints, stream.peek(_HEAD)
     if hints.format == "binary":
         # Bytes of a narrow range can look like text, but not like lines of digits.
@@ -147,10 +149,10 @@ def _read_stream(stream: Stream, reading: Reading) -> Data:
     if form == "digits" or (form == "bits" and hints.range == (0, 1)):
         line = skip_titles(text, "hex", reading)
         reading.describe("Digits", "each is one value")
-        digits = Text(Stream(spaced_digits(text)), " ", (), line)
+        digits = Text(ByteStream(spaced_digits(text)), " ", (), line)
         return read_table(digits, form, replace(reading, hints=replace(hints, format="integers")))
     if form in ALPHABETS and not (form == "hex" and hints.columns):
-        return read_words(Stream(decode(text, form, reading)), form, reading)
+        return read_words(ByteStream(decode(text, form, reading)), form, reading)
     if form == "dieharder":
         return read_dieharder(text, reading)
     if form in ("json", "jsonl"):

@@ -11,14 +11,14 @@ from typing import IO, Any
 
 from certify.inputs.faults import Fault, plain
 from certify.inputs.limits import MAX_MEMBERS
-from certify.inputs.streams import Stream, chunks_of
+from certify.inputs.streams import ByteStream, chunks_of
 from certify.interrupts import stop_if_interrupted
 
 Progress = Callable[[int, int], None]
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+(://|::)", re.I)
-_LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
-_PAPERS = re.compile(
+_SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
+_COVERING_DOCUMENTS = re.compile(
     r"(readme|licen[cs]e|(md5|sha\d+)sums?|checksums?)(\.\w+)?|.*\.(md|pdf|docx?|md5|sha\d+|toml)",
     re.I,
 )
@@ -37,17 +37,17 @@ def name_of(location: str) -> str:
     return re.split(r"[?#]", re.sub(r"(?<=://)[^/]*@", "", location))[0]
 
 
-def is_litter(member: str) -> bool:
+def is_system_file(member: str) -> bool:
     """Whether an operating system left this in a folder or archive for its own use."""
     return any(
-        part.lower() in _LITTER or (part.startswith((".", "~$")) and part != "..")
+        part.lower() in _SYSTEM_FILES or (part.startswith((".", "~$")) and part != "..")
         for part in PurePosixPath(member).parts
     )
 
 
-def is_paper(member: str) -> bool:
+def is_covering_document(member: str) -> bool:
     """Whether this file's name says that it goes with the data, and is not data."""
-    return bool(_PAPERS.fullmatch(PurePosixPath(member).name))
+    return bool(_COVERING_DOCUMENTS.fullmatch(PurePosixPath(member).name))
 
 
 def files_in(location: str) -> list[str] | None:
@@ -60,7 +60,7 @@ def files_in(location: str) -> list[str] | None:
             return None
         files = []
         for path in folder.rglob("*"):
-            if not path.is_dir() and not is_litter(path.relative_to(folder).as_posix()):
+            if not path.is_dir() and not is_system_file(path.relative_to(folder).as_posix()):
                 files.append(str(path))
             if len(files) > MAX_MEMBERS:
                 raise Fault(f"the folder holds over {MAX_MEMBERS:,} files. Name the ones to read.")
@@ -80,7 +80,7 @@ def _remote_files(location: str) -> list[str] | None:
         members = [path[len(root) :].lstrip("/") for path in system.find(root)]
     except Exception as error:
         raise _unreachable(error, location) from None
-    return sorted(location + member for member in members if not is_litter(member))
+    return sorted(location + member for member in members if not is_system_file(member))
 
 
 class Source:
@@ -98,7 +98,7 @@ class Source:
             hashlib.new(n, usedforsecurity=False) for n in dict.fromkeys(["sha256", *checksums])
         ]
         self._reader = self._chunks()
-        self.stream = Stream(self._hashed(), self._plain_file())
+        self.stream = ByteStream(self._hashed(), self._plain_file())
 
     def checksums(self) -> dict[str, str]:
         self.stream.drain()

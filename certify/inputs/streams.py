@@ -19,7 +19,7 @@ def chunks_of(file: Readable) -> Iterator[bytes]:
         yield chunk
 
 
-class Stream:
+class ByteStream:
     """`path` names the local file that these bytes come from, if there is one."""
 
     closed = False

@@ -8,7 +8,7 @@ from itertools import pairwise
 from certify.inputs.assembly import assemble
 from certify.inputs.cells import Cut, cut_cells, totals_under
 from certify.inputs.columns import Choice, Column, choose, columns_of, folded, matches, unused
-from certify.inputs.data import Data, Hints, Reading
+from certify.inputs.data import Data, Hints, ReadingState
 from certify.inputs.faults import Fault, NoValues, counted, listed, plain, quoted
 from certify.inputs.layout import SEPARATORS, Layout, find_layout
 from certify.inputs.lengths import Lengths, picked, values_per_draw
@@ -21,7 +21,7 @@ from certify.inputs.text import Text
 from certify.inputs.tokens import batches
 
 
-def read_table(text: Text, form: str | None, reading: Reading) -> Data:
+def read_table(text: Text, form: str | None, reading: ReadingState) -> Data:
     """`form` is the name of the format, unless that depends on what the text turns out to hold."""
     hints = reading.hints
     layout = find_layout(text, decimal_commas=hints.range is None)
@@ -131,7 +131,9 @@ def _notation(layout: Layout, choice: Choice | None, hints: Hints) -> Notation:
     return replace(notation, decimal_comma=False) if bare_commas else notation
 
 
-def _per_draw(lengths: Lengths, choice: Choice | None, notation: Notation, reading: Reading) -> int:
+def _per_draw(
+    lengths: Lengths, choice: Choice | None, notation: Notation, reading: ReadingState
+) -> int:
     hints = reading.hints
     if hints.bits and not (hints.range or hints.per_draw or hints.copies or hints.positions):
         if lengths.usual == 1 and lengths.mostly_equal and hints.format != "integers":
@@ -175,7 +177,7 @@ def _form(layout: Layout, notation: Notation, per_draw: int) -> str:
 
 
 def _describe(
-    text: Text, layout: Layout, choice: Choice | None, notation: Notation, reading: Reading
+    text: Text, layout: Layout, choice: Choice | None, notation: Notation, reading: ReadingState
 ) -> None:
     if text.separator is None or text.separator == ",":
         several = layout.cell_counts[1] > 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from certify.inputs.faults import Fault
-from certify.inputs.streams import Stream
+from certify.inputs.streams import ByteStream
 
 ROW_END = b"\x1e"
 """Ends a row without starting a line, so that a JSON file's rows keep their own line numbers."""
@@ -32,13 +32,13 @@ _ASCII = re.compile(r"[\t\n\r -~]")
 class Text:
     """UTF-8 text. Formats that have cells of their own come as tab-separated rows."""
 
-    stream: Stream
+    stream: ByteStream
     separator: str | None = None
     names: tuple[str, ...] | None = None
     first_line: int = 1
 
 
-def encoding_of(stream: Stream) -> str | None:
+def encoding_of(stream: ByteStream) -> str | None:
     """The codec that reads this stream, or None if it is not text."""
     head = stream.peek(_SAMPLE)
     for mark, codec in _MARKS.items():
@@ -80,15 +80,15 @@ def _code_page(head: bytes) -> str:
     return best.encoding if best else "cp1252"
 
 
-def decoded(stream: Stream, encoding: str) -> Stream:
+def decoded(stream: ByteStream, encoding: str) -> ByteStream:
     chunks: Iterable[bytes] = stream if encoding == "utf-8" else _recoded(stream, encoding)
-    text = Stream(_plain_line_ends(chunks))
+    text = ByteStream(_plain_line_ends(chunks))
     while text.peek(3) == codecs.BOM_UTF8:
         text.read(3)
     return text
 
 
-def _recoded(stream: Stream, encoding: str) -> Iterator[bytes]:
+def _recoded(stream: ByteStream, encoding: str) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     for chunk in stream:
         yield decoder.decode(chunk).encode()

@@ -38,7 +38,7 @@ _RANKS, _SUITS, _TEN = _by_last_byte(RANK_OF), _by_last_byte(SUIT_OF), RANK_OF["
 
 
 @dataclass(frozen=True)
-class Batch:
+class TokenBatch:
     values: Array
     runs: Array
     """Stretches of like rows: first line, lines per row, values per row, rows."""
@@ -60,7 +60,7 @@ def byte_classes(separator: str, notation: Notation) -> Array:
 
 def batches(
     chunks: Iterable[bytes], line: int, separator: str, notation: Notation, whole_rows: bool
-) -> Iterator[Batch]:
+) -> Iterator[TokenBatch]:
     classes = byte_classes(separator, notation)
     held, continued = b"", False
     for chunk in chunks:
@@ -72,12 +72,12 @@ def batches(
         if cut:
             piece = held[:cut] + ROW_END * unfinished
             values, runs, line = _read(piece, line, continued, classes, notation)
-            yield Batch(values, runs, unfinished)
+            yield TokenBatch(values, runs, unfinished)
             held, continued = held[cut:], unfinished
         elif len(held) > MAX_LINE_BYTES:
             raise too_long(line)
     values, runs, _ = _read(held + b"\n", line, continued, classes, notation)
-    yield Batch(values, runs)
+    yield TokenBatch(values, runs)
 
 
 def too_long(line: int) -> Fault:
@@ -161,6 +161,7 @@ def _floats(piece: bytes, line: int, odd: Array) -> Array:
 
 @kernel
 def _pack(text: Array, spans: Array, packed: Array, offsets: Array) -> None:
+    """Lays the tokens' text end to end, as an Arrow array holds it."""
     offsets[0] = to = 0
     for token in range(len(spans)):
         start, length = spans[token, 1], spans[token, 2] - spans[token, 1]
@@ -172,6 +173,7 @@ def _pack(text: Array, spans: Array, packed: Array, offsets: Array) -> None:
 
 @inline
 def _card_at(text: Array, start: int, end: int) -> int:
+    """The number of the card that a token names, rank first. _NONE for any other token."""
     rank, suit, after = _RANKS[text[index(start)]], _SUITS[text[index(end - 1)]], start + 1
     if text[index(start)] == 49 and text[index(after)] == 48:
         rank, after = _TEN, after + 1

@@ -9,7 +9,7 @@ from typing import Any
 from certify.inputs.containers import damage_in
 from certify.inputs.faults import Fault
 from certify.inputs.limits import MAX_SHARED_TEXT_BYTES, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
-from certify.inputs.streams import Stream, chunks_of
+from certify.inputs.streams import ByteStream, chunks_of
 from certify.inputs.text import Text, as_cell
 
 _CELL = re.compile(rb"<(?:\w+:)?c[\s>]")
@@ -29,7 +29,7 @@ def sheets(path: Path) -> Iterator[tuple[str, Text]]:
             book = CalamineWorkbook.from_filelike(file)
         for sheet in book.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet:
-                yield sheet.name, Text(Stream(_rows(book, sheet.name)), "\t")
+                yield sheet.name, Text(ByteStream(_rows(book, sheet.name)), "\t")
 
 
 def _check_size(path: Path) -> None:

@@ -9,7 +9,7 @@ def worst(rejected: list[Result], *ids: str) -> tuple[Result, str] | None:
     if not (tests := [test for test in rejected if test.id in ids]):
         return None
     others = f" {plural(len(tests) - 1, 'other test')} of this kind failed too."
-    return min(tests, key=lambda test: test.log_p or 0), others * (len(tests) > 1)
+    return min(tests, key=lambda test: test.log_p or 0), others if len(tests) > 1 else ""
 
 
 def of_results(rejected: list[Result]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from games.bets import Settlement
 from games.documents import flatten
-from games.layout import Layout
+from games.model import Model
 from games.progressive import Progressive
 from reports.tables import (
     BetResult,
@@ -22,13 +22,13 @@ _NOT_RULES = {"format", "game", "name", "title", "assumed", "declared"}
 _LARGEST_TRUE_DENOMINATOR = 10**12
 
 
-def theory_of(layout: Layout) -> TheoryDocument:
-    bets = [exact_figures(layout, settlement) for settlement in layout.settlements]
-    return TheoryDocument(table=rules_of(layout), bets=bets)
+def theory_of(model: Model) -> TheoryDocument:
+    bets = [exact_figures(model, settlement) for settlement in model.settlements]
+    return TheoryDocument(table=rules_of(model), bets=bets)
 
 
-def rules_of(layout: Layout) -> TableRules:
-    table = layout.table
+def rules_of(model: Model) -> TableRules:
+    table = model.table
     rules = flatten(table.model_dump(mode="json", exclude=_NOT_RULES, exclude_defaults=True))
     settings = [
         Setting(key=key, value=_spell(value), assumed=key in table.assumed)
@@ -44,8 +44,8 @@ def rules_of(layout: Layout) -> TableRules:
         game=table.game,
         title=table.title,
         settings=derived + settings,
-        strategy=layout.theory.strategy_text,
-        charts=[StrategyChart.model_validate(vars(chart)) for chart in layout.theory.charts],
+        strategy=model.theory.strategy_text,
+        charts=[StrategyChart.model_validate(vars(chart)) for chart in model.theory.charts],
     )
 
 
@@ -55,14 +55,14 @@ def _spell(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def exact_figures(layout: Layout, settlement: Settlement) -> BetResult:
-    exact, counted = layout.exact(settlement), layout.theory.counted
+def exact_figures(model: Model, settlement: Settlement) -> BetResult:
+    exact, counted = model.exact(settlement), model.theory.counted
     rational = counted or exact.house_edge.denominator < _LARGEST_TRUE_DENOMINATOR
-    declared = layout.table.declared.get(settlement.bet)
-    terms = layout.jackpot_on(settlement)
+    declared = model.table.declared.get(settlement.bet)
+    terms = model.jackpot_on(settlement)
     jackpot = _jackpot(terms) if terms else None
     return BetResult(
-        game=layout.table.name,
+        game=model.table.name,
         bet=settlement.bet,
         house_edge=float(exact.house_edge),
         rtp=float(exact.rtp),

@@ -8,7 +8,7 @@ import numpy as np
 
 from certify.inputs.faults import Fault, quoted
 from certify.inputs.limits import MAX_LINE_BYTES
-from certify.inputs.streams import Stream
+from certify.inputs.streams import ByteStream
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
 from rng.unaligned import load
@@ -57,7 +57,7 @@ class Cells:
 
 
 def stretches(
-    stream: Stream, separator: str, line: int, width: int, places: Sequence[tuple[str, int]]
+    stream: ByteStream, separator: str, line: int, width: int, places: Sequence[tuple[str, int]]
 ) -> Iterator[dict[str, Cells]]:
     """The named columns of rows that have `width` cells. Only empty rows are passed over. A stretch
     lasts until the next is asked for."""

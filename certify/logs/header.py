@@ -10,9 +10,10 @@ from certify.errors import InputError
 from certify.inputs.faults import Fault, NoValues, listed, plain
 from certify.inputs.limits import MAX_TITLE_LINES
 from certify.inputs.text import Text
+from games.log_columns import DEALER, USUAL_NAMES
+from games.log_spec import Column
 
 ALWAYS = ("round", "bet", "stake", "payout")
-OF_THE_DEAL = ("player", "dealer", "result", "actions")
 OPTIONAL = (
     "seat",
     "shoe",
@@ -39,11 +40,17 @@ class Header:
     """What follows the name of the stakes, as in "Stake (EUR)"."""
 
 
-def checked_mapping(mapping: Mapping[str, str]) -> dict[str, str]:
+def checked_mapping(mapping: Mapping[str, str], deal: Sequence[Column]) -> dict[str, str]:
+    """`deal` holds the game's own columns. One mapping may serve several games, so the usual
+    columns of the others are known too."""
+    known = dict.fromkeys([*ALWAYS, *(column.name for column in deal), *USUAL_NAMES, *OPTIONAL])
+    if taken := [column.name for column in deal if column.name in (*ALWAYS, *OPTIONAL)]:
+        raise InputError(f"the game has a column named {taken[0]}, which an audit needs for itself")
+    aliases = {alias: column.name for column in (DEALER, *deal) for alias in column.aliases}
     checked = {}
     for ours, theirs in mapping.items():
-        name = {"banker": "dealer"}.get(_simple(ours), _simple(ours))
-        if name not in (known := (*ALWAYS, *OF_THE_DEAL, *OPTIONAL)):
+        name = aliases.get(_simple(ours), _simple(ours))
+        if name not in known:
             raise InputError(
                 f"--map {plain(ours)}: write OURS=THEIRS, where OURS is one of {', '.join(known)}."
             )
@@ -55,13 +62,14 @@ def _simple(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
-def find_header(text: Text, deal: Sequence[str], mapping: Mapping[str, str]) -> Header:
+def find_header(text: Text, deal: Sequence[Column], mapping: Mapping[str, str]) -> Header:
     """Takes the header, and all above it, from the stream."""
-    needed = [*ALWAYS, *deal]
+    needed = [*ALWAYS, *(column.name for column in deal)]
     taken = {_simple(theirs) for theirs in mapping.values()}
     ours = {name: name for name in (*needed, *OPTIONAL) if name not in {*mapping, *taken}}
-    if "dealer" in ours and "banker" not in taken:
-        ours["banker"] = "dealer"
+    for column in deal:
+        if column.name in ours:
+            ours |= {alias: column.name for alias in column.aliases if alias not in taken}
     ours |= {_simple(theirs): name for name, theirs in mapping.items() if theirs}
     needed += [name for name, theirs in mapping.items() if theirs and name not in needed]
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from certify.errors import InputError
 from certify.logs.cells import Cells
 from certify.logs.names import keys_of
-from certify.logs.places import Places
+from certify.logs.row_index import RowIndex
 from rng.arrays import Array
 
 MOST_LABELS = {"seat": 1 << 24, "channel": 1 << 24, "currency": 1 << 8, "account": 1 << 24}
@@ -25,7 +25,7 @@ def _too_many(column: str) -> str:
 
 
 @dataclass
-class Labels:
+class LabelNumbers:
     """One column's labels. Letter case and leading zeros do not tell two apart."""
 
     column: str
@@ -63,7 +63,7 @@ class Accounts:
     """There can be millions, so memory holds only a key for each. The names stay on disk."""
 
     def __init__(self, path: Path) -> None:
-        self._names = Places(path)
+        self._names = RowIndex(path)
         self._found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
         """Keys, each with a row that holds it."""
 

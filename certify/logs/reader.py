@@ -10,22 +10,22 @@ import numpy as np
 from certify.errors import InputError
 from certify.inputs import parquet
 from certify.inputs.containers import Member, Unpacker
-from certify.inputs.data import Hints, Reading
+from certify.inputs.data import Hints, ReadingState
 from certify.inputs.documents import json_text
 from certify.inputs.faults import Fault, NoValues, blamed_on, plain
 from certify.inputs.formats import is_json, refuse_foreign
-from certify.inputs.sources import Source, files_in, is_paper, name_of
+from certify.inputs.sources import Source, files_in, is_covering_document, name_of
 from certify.inputs.text import Text, decoded, encoding_of
 from certify.inputs.workbooks import sheets
 from certify.logs.amounts import Amounts, is_currency
 from certify.logs.cells import stretches
 from certify.logs.header import find_header
-from certify.logs.labels import Accounts, Labels
-from certify.logs.moments import Moments
-from certify.logs.places import Places
+from certify.logs.labels import Accounts, LabelNumbers
+from certify.logs.row_index import RowIndex
 from certify.logs.rows import RowReader
-from certify.logs.shelf import Columns
-from games.layout import Layout
+from certify.logs.spill import Columns
+from certify.logs.timestamps import TimestampParser
+from games.model import Model
 from reports.data_sets import FileFacts
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -46,23 +46,27 @@ class Spelling:
 class LogReader:
     """Its attributes are complete once `read` has been run to its end."""
 
-    def __init__(self, layout: Layout, spelling: Spelling, decimals: int, scratch: Path) -> None:
+    def __init__(self, model: Model, spelling: Spelling, decimals: int, scratch: Path) -> None:
         self.files: list[FileFacts] = []
         self.columns: list[str] = []
         self.notes: list[str] = []
-        self.places = Places(scratch / "places")
+        self.row_index = RowIndex(scratch / "row index")
         self.accounts = Accounts(scratch / "accounts")
         self.parts: list[tuple[int, str]] = []
         """The first row of each file or sheet, and its name."""
-        self._rows = RowReader(layout, self.accounts)
+        self._rows = RowReader(model, self.accounts)
         self.signs: set[str] = set()
         """Of currencies, in the amounts or the header of any log that has no currency column."""
-        self._layout, self._spelling = layout, spelling
+        self.model, self._spelling = model, spelling
         self._decimals, self._scratch = decimals, scratch
 
     @property
-    def labels(self) -> dict[str, Labels]:
+    def labels(self) -> dict[str, LabelNumbers]:
         return self._rows.labels
+
+    @property
+    def channels(self) -> list[str]:
+        return self.labels["channel"].names() if "channel" in self.labels else []
 
     @property
     def currencies(self) -> list[str | None]:
@@ -90,7 +94,7 @@ class LogReader:
             if any(file.checksums == sums for file in self.files):
                 raise InputError(f"{plain(source.name, 500)} is given twice. Name each log once.")
             self.files.append(FileFacts(path=source.name, size=source.size, checksums=sums))
-        if not self.places.rows:
+        if not self.row_index.rows:
             raise InputError(f"{plain(name_of(logs[0]), 500)}: the log holds no bets.")
 
     def _member(self, member: Member) -> Iterator[Columns]:
@@ -116,7 +120,7 @@ class LogReader:
             raise Fault("this is not text. Save the log as CSV, xlsx, JSON or Parquet.")
         stream = decoded(member.stream, encoding)
         if is_json(stream.peek(_HEAD)):
-            return json_text(stream, Reading(member.name, Hints(), self._scratch))[0]
+            return json_text(stream, ReadingState(member.name, Hints(), self._scratch))[0]
         return Text(stream)
 
     def call_files(self, names: Sequence[str]) -> None:
@@ -129,28 +133,28 @@ class LogReader:
 
     def _table(self, name: str, text: Text) -> Iterator[Columns]:
         spelling = self._spelling
-        header = find_header(text, self._layout.referee.columns, spelling.mapping)
+        header = find_header(text, self.model.log.columns, spelling.mapping)
         if self.columns and (odd := set(self.columns) ^ header.places.keys()):
             raise Fault(
                 f"only some of the logs have the column {min(odd)}. Audit them apart, or leave it "
                 f"out with --map {min(odd)}="
             )
         self.columns = sorted(header.places)
-        self.parts.append((self.places.rows, name))
+        self.parts.append((self.row_index.rows, name))
         signs: set[str] | None = None if "currency" in header.places else set()
         amounts = Amounts(
             self._decimals, DECIMAL_MARKS.get(spelling.decimal or ""), currencies=signs
         )
-        moments = Moments(DATE_ORDERS.index(spelling.dates) if spelling.dates else None)
+        timestamps = TimestampParser(DATE_ORDERS.index(spelling.dates) if spelling.dates else None)
         places = list(header.places.items())
         for cells in stretches(
             text.stream, header.separator, header.next_line, header.width, places
         ):
-            columns, first = self._rows.read(cells, amounts, moments), self.places.rows
-            self.places.add(cells["round"])
-            if self.places.rows > _MOST_ROWS:
+            columns, first = self._rows.read(cells, amounts, timestamps), self.row_index.rows
+            self.row_index.add(cells["round"])
+            if self.row_index.rows > _MOST_ROWS:
                 raise Fault(f"an audit takes {_MOST_ROWS:,} rows at most. Audit the log in parts.")
-            yield columns | {"row": np.arange(first, self.places.rows, dtype=np.int32)}
+            yield columns | {"row": np.arange(first, self.row_index.rows, dtype=np.int32)}
         if signs is not None:
             self.signs |= signs or ({header.unit} if is_currency(header.unit) else set())
 
@@ -159,4 +163,6 @@ def _files(logs: Sequence[str]) -> Iterator[str]:
     for location in logs:
         with blamed_on(name_of(location)):
             inside = files_in(location)
-        yield from [location] if inside is None else (f for f in inside if not is_paper(f))
+        yield from (
+            [location] if inside is None else (f for f in inside if not is_covering_document(f))
+        )

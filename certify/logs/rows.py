@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from certify.errors import InputError
 from certify.logs import deals
 from certify.logs.amounts import BLANK, Amounts
 from certify.logs.cells import Cells
-from certify.logs.labels import Accounts, Labels
-from certify.logs.moments import Moments
+from certify.logs.labels import Accounts, LabelNumbers
 from certify.logs.names import keys_of
-from certify.logs.shelf import Columns
+from certify.logs.spill import Columns
+from certify.logs.timestamps import TimestampParser
 from games.cards import NO_CARD
 from games.documents import choices
-from games.layout import Layout
+from games.model import Model
 
 SETTLED, VOID, UNCONFIRMED, DISCONNECTED = range(4)
 _STATUSES = {"void": VOID, "voided": VOID, "unconfirmed": UNCONFIRMED, "disconnected": DISCONNECTED}
@@ -25,33 +26,45 @@ _STATUSES |= dict.fromkeys(
 _STATUSES |= dict.fromkeys(("won", "win", "lost", "lose", "loss", "push", "tie"), SETTLED)
 
 
-def _bet_key(name: str) -> str:
-    """Spellings of one bet have one key.
+_MOST_BETS = 256
 
-    >>> _bet_key("Split 20/17") == _bet_key("split:17-20")
-    True
+
+def _bet_key(name: str, padded: bool = False) -> str:
+    """Spellings of one bet have one key. 00 differs from 0, unless numbers are taken as `padded`.
+
+    >>> _bet_key("Split 20/07") == _bet_key("split:7-20"), _bet_key("a:00") == _bet_key("a:0")
+    (True, False)
     """
-    words = re.findall(r"[^\W\d_]+", name.lower())
-    return " ".join(["".join(words), *map(str, sorted(map(int, re.findall(r"\d{1,9}", name))))])
+    words, numbers = re.findall(r"[^\W\d_]+", name.lower()), re.findall(r"\d{1,9}", name)
+    numbers = [each if each == "00" and not padded else str(int(each)) for each in numbers]
+    return " ".join(["".join(words), *sorted(numbers)])
 
 
 @dataclass
 class RowReader:
-    layout: Layout
+    model: Model
     accounts: Accounts
-    labels: dict[str, Labels] = field(default_factory=dict)
+    labels: dict[str, LabelNumbers] = field(default_factory=dict)
     """By column."""
 
     def __post_init__(self) -> None:
-        place = {each.bet: i for i, each in enumerate(self.layout.settlements)}
+        place = {each.bet: i for i, each in enumerate(self.model.settlements)}
+        if len(place) > _MOST_BETS:
+            raise InputError(
+                f"{self.model.table.name} has {len(place):,} bets, and an audit takes {_MOST_BETS} "
+                "at most. List those of the log in the table's `bets`."
+            )
+        self._double_zero = any("00" in _bet_key(bet.name).split() for bet in self.model.bets)
         self._bets = {
             _bet_key(name): place[bet.name]
-            for bet in self.layout.game.bets(self.layout.table)
+            for bet in self.model.bets
             for name in (bet.name, *bet.aliases)
             if bet.name in place
         }
 
-    def read(self, cells: Mapping[str, Cells], amounts: Amounts, moments: Moments) -> Columns:
+    def read(
+        self, cells: Mapping[str, Cells], amounts: Amounts, timestamps: TimestampParser
+    ) -> Columns:
         columns: Columns = {}
         columns["key"], columns["tag"] = keys_of(cells["round"])
         if not columns["key"].all():
@@ -64,42 +77,37 @@ class RowReader:
             if (blank := columns[name] == BLANK).any():
                 raise cells[name].fault(int(blank.argmax()), "is empty. Write 0 for nothing.")
         columns |= {
-            name: moments.read(cells[name]) for name in ("time", "closed_at") if name in cells
+            name: timestamps.read(cells[name]) for name in ("time", "closed_at") if name in cells
         }
         if "shoe" in cells:
             columns["shoe"] = keys_of(cells["shoe"], by_width=True)[0]
         if "status" in cells:
             columns["status"] = cells["status"].each(_status, np.uint8)
         for name in cells.keys() & {"seat", "channel", "currency"}:
-            labels = self.labels.setdefault(name, Labels(name))
+            labels = self.labels.setdefault(name, LabelNumbers(name))
             columns[name] = cells[name].each(labels.number, np.int32)
         if "account" in cells:
             columns["account"] = self.accounts.read(cells["account"])
         return columns | self._deal(cells, columns)
 
     def _deal(self, cells: Mapping[str, Cells], columns: Columns) -> Columns:
-        referee = self.layout.referee
-        if "result" in referee.columns:
-            return {"player": deals.results(cells["result"], referee.width, referee.draw.per_draw)}
-        # Only blackjack has a law of its own, and only there is a hand played in several moves.
-        moves = referee.law is not None
-        deal = {
-            "player": deals.hands(cells["player"], referee.width, moves),
-            "dealer": deals.hands(cells["dealer"], referee.width, False),
-        }
-        if referee.own_hands:
-            deal["actions"] = deals.actions(cells["actions"], referee.width, moves)
-            main = [each.bet == referee.chosen[0] for each in self.layout.settlements]
-            mute = np.array(main)[columns["bet"]] & (deal["actions"][:, 0] == NO_CARD)
-            mute &= columns.get("status", SETTLED) == SETTLED
-            if not moves and (mute := mute & (columns["stake"] != columns["payout"])).any():
-                raise cells["actions"].fault(int(mute.argmax()), "is empty. Write play or fold.")
+        log = self.model.log
+        deal: Columns = {}
+        for column in log.columns:
+            deal[column.side] = deals.read_column(cells[column.name], column, log.width)
+            if column.if_blank:
+                main = np.array([each.bet == log.chosen[0] for each in self.model.settlements])
+                blank = main[columns["bet"]] & (deal[column.side][:, 0] == NO_CARD)
+                blank &= columns.get("status", SETTLED) == SETTLED
+                if (blank := blank & (columns["stake"] != columns["payout"])).any():
+                    complaint = f"is empty. {column.if_blank}"
+                    raise cells[column.name].fault(int(blank.argmax()), complaint)
         return deal
 
     def _bet(self, text: str) -> int:
-        if (place := self._bets.get(_bet_key(text))) is None:
-            names = [each.bet for each in self.layout.settlements]
-            raise ValueError(f"is not a bet of {self.layout.table.name}. {choices(text, names)}")
+        if (place := self._bets.get(_bet_key(text, padded=not self._double_zero))) is None:
+            names = [each.bet for each in self.model.settlements]
+            raise ValueError(f"is not a bet of {self.model.table.name}. {choices(text, names)}")
         return place
 
 

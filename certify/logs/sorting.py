@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from certify.errors import InputError
-from certify.logs.shelf import Columns, Lot, Shelf
+from certify.logs.spill import Columns, Segment, SpillFile
 from rng.arrays import Array
 from rng.jit import index, kernel
 
@@ -29,6 +29,11 @@ def joined(parts: Sequence[Columns]) -> Columns:
     if len(parts) == 1:
         return parts[0]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def writable(columns: Columns) -> Columns:
+    """Arrays from another machine may be read-only, and a kernel would compile again for those."""
+    return {name: np.require(each, requirements=["C", "W", "A"]) for name, each in columns.items()}
 
 
 def in_order(columns: Columns, keys: Array) -> Columns:
@@ -75,9 +80,9 @@ class Sorter:
     """Rows go to disk in sorted runs. Every 512th key stays in memory, to find them again."""
 
     def __init__(self, path: Path, key: str, what: str) -> None:
-        self._shelf, self._key, self._what = Shelf(path), key, what
+        self._spill_file, self._key, self._what = SpillFile(path), key, what
         self._waiting: list[Columns] = []
-        self._runs: list[tuple[Lot, int, Array]] = []
+        self._runs: list[tuple[Segment, int, Array]] = []
         self.rows = 0
 
     def add(self, columns: Columns) -> None:
@@ -87,13 +92,19 @@ class Sorter:
             if sum(len(each[self._key]) for each in self._waiting) >= _RUN_ROWS:
                 self._spill()
 
+    @property
+    def most_blocks(self) -> int:
+        return -(-self.rows // BLOCK_ROWS)
+
     def _spill(self) -> None:
         run, self._waiting = self._waiting, []
         keys = np.concatenate([part[self._key] for part in run])
         if (keys[1:] < keys[:-1]).any():
             run = [in_order(joined(run), keys)]
             keys = run[0][self._key]
-        self._runs.append((self._shelf.put(run), len(keys), np.append(keys[::_FENCE], keys[-1])))
+        self._runs.append(
+            (self._spill_file.put(run), len(keys), np.append(keys[::_FENCE], keys[-1]))
+        )
 
     def blocks(self) -> Iterator[Columns]:
         """BLOCK_ROWS each, and as many more as share the last one's key."""
@@ -129,10 +140,10 @@ class Sorter:
                 yield from pieces
             else:
                 yield in_order(part := joined(pieces), part[self._key])
-        self._shelf.clear()
+        self._spill_file.clear()
 
-    def _between(self, lot: Lot, count: int, fence: Array, low: int, high: int) -> Columns:
+    def _between(self, segment: Segment, count: int, fence: Array, low: int, high: int) -> Columns:
         before, after = np.searchsorted(fence, [low, high]).tolist()
         start, stop = max(0, before - 1) * _FENCE, min(count, after * _FENCE)
-        columns = self._shelf.get(lot, start, stop)
+        columns = self._spill_file.get(segment, start, stop)
         return picked(columns, slice(*np.searchsorted(columns[self._key], [low, high])))

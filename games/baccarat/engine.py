@@ -4,35 +4,16 @@ from itertools import product
 
 import numpy as np
 
-from games.baccarat.rules import Baccarat, Coup
+from games.baccarat.rules import Baccarat, finish
 from games.cards import DECK
 from games.odds import Strategy
-from games.rounds import Engine, Rounds
+from games.rounds import Dealer, Engine, Rounds, fixed_draws
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
 from rng.unaligned import load, store
 
 _PLAYER_DRAWS, _BANKER_DRAWS = 2, 1
 _ABREAST = 8
-
-
-def banker_draws(table: Baccarat, total: int, player_third: int | None) -> bool:
-    """Whether Banker takes a third card, when neither side has a natural."""
-    if player_third is None:
-        return total <= 5
-    return player_third in table.banker_draws[str(total)]
-
-
-def finish(table: Baccarat, player: int, banker: int, fifth: int, sixth: int) -> Coup:
-    """Play on from two-card totals, given the points of the shoe's next two cards."""
-    natural = player >= 8 or banker >= 8
-    player_drew = not natural and player <= 5
-    banker_drew = not natural and banker_draws(table, banker, fifth if player_drew else None)
-    if player_drew:
-        player = (player + fifth) % 10
-    if banker_drew:
-        banker = (banker + (sixth if player_drew else fifth)) % 10
-    return Coup(player, banker, player_drew, banker_drew, False, False, -1)
 
 
 def _endings(table: Baccarat) -> Array:
@@ -62,6 +43,10 @@ def _parts() -> Array:
 
 
 def engine(table: Baccarat, strategy: Strategy) -> Engine:
+    return fixed_draws(table.shape, table.opening_rounds, dealer_for(table, strategy))
+
+
+def dealer_for(table: Baccarat, strategy: Strategy) -> Dealer:
     endings, parts = _endings(table), _parts()
     opening, cut = table.opening_rounds, table.cut_card or 0
     longest = max(opening, -(-cut // 4))
@@ -94,7 +79,12 @@ def _play(
     deals: Bytes,
     played: Array,
 ) -> None:
-    """Where a round starts hangs on the round before, so several shoes are played abreast."""
+    """Plays each shoe by `rules.finish`, for `opening` rounds and on up to the `cut` card. It fills
+    `out` and `deals` by shoe and round, and counts each shoe's rounds in `played`.
+
+    A round is two look-ups: in `_parts` for its cards, and in `_endings` for how it ends. Where a
+    round starts hangs on the round before, so several shoes are played abreast.
+    """
     depth, longest = shoes.shape[1], out.shape[1]
     cards, codes, rows = shoes.ravel(), out.ravel(), deals.ravel()
     dealt = np.empty(_ABREAST, np.int64)

@@ -2,11 +2,16 @@
 
 import numpy as np
 
-from games.baccarat.engine import engine
-from games.baccarat.rules import OUTCOMES, Baccarat
-from games.cards import DECK, NO_CARD
+from games.baccarat.engine import dealer_for
+from games.baccarat.rules import OUTCOMES, Baccarat, Coup
+from games.cards import CARD_NAMES, DECK, NO_CARD, spell
+from games.log_columns import DEALER, PLAYER, pair_limit, spell_hands
+from games.log_spec import BetLimits, LogSpec, outcome_law, wins_of_bets
+from games.model import Model
 from games.odds import Strategy
-from games.referee import Breach, Hands, Referee, Ruling, lengths, settled
+from games.referee import Breach, Hands, Ruling, lengths, settled
+from games.rounds import Rounds
+from rng.arrays import Bytes
 from rng.shape import Shape
 
 _ROLES = tuple(
@@ -15,12 +20,12 @@ _ROLES = tuple(
 _PAIRS = ("player-pair", "banker-pair")
 
 
-def referee(table: Baccarat, strategy: Strategy) -> Referee:
-    play = engine(table.model_copy(update={"rounds_per_shoe": 1, "cut_card": None}), strategy)
+def log_spec(table: Baccarat, model: Model[Coup]) -> LogSpec:
+    play = dealer_for(table.model_copy(update={"rounds_per_shoe": 1, "cut_card": None}), {})
     player_due = np.array([2 + coup.player_drew for coup in OUTCOMES])
     banker_due = np.array([2 + coup.banker_drew for coup in OUTCOMES])
 
-    def judge(hands: Hands) -> Ruling:
+    def referee(hands: Hands) -> Ruling:
         player, banker = lengths(hands.player), lengths(hands.dealer)
         cards = np.empty((len(player), 6), np.uint8)
         cards[:, 0::2], cards[:, 1::2] = hands.player[:, :3], hands.dealer[:, :3]
@@ -43,13 +48,28 @@ def referee(table: Baccarat, strategy: Strategy) -> Referee:
         outcomes = settled(codes[:, None], breaches)
         return Ruling(outcomes, breaches, codes, shoes[:, :4], cards, roles)
 
+    def write(rounds: Rounds, strategy: Strategy) -> dict[str, Bytes]:
+        drew, deal = player_due[rounds.outcomes[:, 0]] == 3, rounds.deals.T
+        return {
+            "player": np.column_stack([deal[0], deal[2], np.where(drew, deal[4], NO_CARD)]),
+            "dealer": np.column_stack([deal[1], deal[3], np.where(drew, deal[5], deal[4])]),
+        }
+
     last = table.big_small_close_after
-    return Referee(
-        judge,
-        Shape(DECK, 4, table.decks),
-        ("player", "dealer"),
+    return LogSpec(
+        columns=(PLAYER, DEALER),
+        referee=referee,
+        breaches=("wrong-draw",),
+        limits=BetLimits(
+            beside=dict.fromkeys(_PAIRS, ("player", "banker", "tie")),
+            shared=pair_limit(*_PAIRS),
+            closes_after={"big": last, "small": last} if last else {},
+        ),
+        spell=lambda logged: spell_hands(spell(logged["player"]), logged["dealer"], "banker"),
+        law=outcome_law(model, wins_of_bets(model)),
+        draw=Shape(DECK, 4, table.decks),
+        draw_name="cards",
+        value_names=CARD_NAMES,
         roles=_ROLES,
-        beside=dict.fromkeys(_PAIRS, ("player", "banker", "tie")),
-        pairs=_PAIRS,
-        closes_after={"big": last, "small": last} if last else {},
+        write=write,
     )

@@ -1,4 +1,4 @@
-"""Baccarat's table, its outcomes, and what each bet pays on them."""
+"""Baccarat's table, its drawing rules, its outcomes, and what each bet pays on them."""
 
 from itertools import product
 from typing import Annotated, NamedTuple
@@ -12,6 +12,9 @@ from games.table import Positive, ShoeTable
 
 
 class Baccarat(ShoeTable):
+    NOT_IN_THEORY = ShoeTable.NOT_IN_THEORY | {"big_small_close_after"}
+    PAY_KEYS = ShoeTable.PAY_KEYS | {"dragon_tiger_tie_loses"}
+
     dragon_tiger_tie_loses: Amount
     big_small_close_after: Positive | None = None
     banker_draws: dict[str, tuple[Annotated[StrictInt, Field(ge=0, le=9)], ...]]
@@ -62,13 +65,34 @@ OUTCOMES = tuple(
 )
 
 
+def banker_draws(table: Baccarat, total: int, player_third: int | None) -> bool:
+    """Whether Banker takes a third card, when neither side has a natural."""
+    if player_third is None:
+        return total <= 5
+    return player_third in table.banker_draws[str(total)]
+
+
+def finish(table: Baccarat, player: int, banker: int, fifth: int, sixth: int) -> Coup:
+    """Play on from two-card totals, given the points of the shoe's next two cards."""
+    natural = player >= 8 or banker >= 8
+    player_drew = not natural and player <= 5
+    banker_drew = not natural and banker_draws(table, banker, fifth if player_drew else None)
+    if player_drew:
+        player = (player + fifth) % 10
+    if banker_drew:
+        banker = (banker + (sixth if player_drew else fifth)) % 10
+    return Coup(player, banker, player_drew, banker_drew, False, False, -1)
+
+
 def spell(deal: bytes) -> str:
     return f"cards {cards.spell(deal)}"
 
 
 def describe(coup: Coup) -> str:
     def side(name: str, total: int, drew: bool, pair: bool) -> str:
-        return f"{name} {total} on {'three' if drew else 'two'} cards{' with a pair' * pair}"
+        return (
+            f"{name} {total} on {'three' if drew else 'two'} cards{' with a pair' if pair else ''}"
+        )
 
     player = side("Player", coup.player, coup.player_drew, coup.player_pair)
     banker = side("Banker", coup.banker, coup.banker_drew, coup.banker_pair)

@@ -24,7 +24,7 @@ from games.blackjack.rules import (
 )
 from games.cards import DECK
 from games.odds import Strategy
-from games.rounds import Engine, Rounds, ShoeRanOutError
+from games.rounds import Dealer, Engine, Rounds, ShoeRanOutError, fixed_draws
 from rng.arrays import Array, Bytes
 from rng.jit import index, inline, kernel
 from rng.unaligned import load, store
@@ -39,6 +39,9 @@ _ACES = np.array([_ACE * (card < 4) for card in range(DECK)], np.uint8)
 _PER_STAKES = len(DEALER_ENDS) * 2 * len(PAIRS)
 _LONGEST_ROW = 96
 _LONGEST_ROUND = 8 * _LONGEST_ROW
+_FIRST_DRAWS, _SECOND_DRAWS, _STOP, _FIRST_END, _SECOND_END = range(5)
+"""The slots of a seat's `spans`: where in the shoe each hand's draws start, where the last hand's
+stop, and each hand's place in the table of stakes. A seat that did not split has no second end."""
 
 
 class _Tables(NamedTuple):
@@ -110,6 +113,10 @@ def _tables(table: Blackjack, strategy: Strategy) -> _Tables:
 
 
 def engine(table: Blackjack, strategy: Strategy) -> Engine:
+    return fixed_draws(table.shape, table.opening_rounds, dealer_for(table, strategy))
+
+
+def dealer_for(table: Blackjack, strategy: Strategy) -> Dealer:
     tables, seats = _tables(table, strategy), table.seats
     opening, cut = table.opening_rounds, table.cut_card or 0
     longest = max(opening, cut // (2 * seats + 2) + 1)
@@ -144,6 +151,7 @@ def engine(table: Blackjack, strategy: Strategy) -> Engine:
 
 @inline
 def _add(state: int, card: int) -> int:
+    """A hand's state after one more card."""
     return int(state + _POINTS[index(card)] | _ACES[index(card)])
 
 
@@ -182,10 +190,15 @@ def _deal(
     deals: Bytes,
     lengths: Bytes,
 ) -> tuple[int, int]:
+    """Plays `shoes` shoes of `depth` cards each, for `opening` rounds and on up to the `cut` card.
+
+    Each seat plays by the strategy, then the dealer draws, and then each seat is settled. It fills
+    the last four arrays, which are the fields of `Rounds`. It returns how many rounds and bytes of
+    deals there are, or -1 rounds if a shoe ran out.
+    """
     steps, starts, split, dealer_ends, stakes, codes, pairs = tables
     seats = len(each_seat)
-    # For each seat: where each hand's draws start, where the last one's stop, and how each ended.
-    marks = np.empty((seats, 5), np.int64)
+    spans = np.empty((seats, _SECOND_END + 1), np.int64)
     rounds = size = 0
     for shoe in range(shoes):
         at, place = shoe * depth, 0
@@ -196,17 +209,17 @@ def _deal(
             for seat in range(seats):
                 one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
                 splits = one >> 2 == two >> 2 and split[up, _POINTS[one]] != 0
-                marks[index(seat), 4] = 0
+                spans[index(seat), _SECOND_END] = 0
                 for hand in range(1 + splits):
-                    marks[index(seat), index(hand)] = at
+                    spans[index(seat), index(_FIRST_DRAWS + hand)] = at
                     state = _add(_add(0, one), cards[index(at)] if splits else two)
                     at += splits
                     begun = starts[index(0 if splits and one < 4 else up), index(state)]
                     state, at = _draw(steps, begun, cards, at, 3)
-                    marks[index(seat), index(3 + hand)] = (
+                    spans[index(seat), index(_FIRST_END + hand)] = (
                         _DOUBLING * _STATES * (splits + hand) + state
                     )
-                marks[index(seat), 2] = at
+                spans[index(seat), _STOP] = at
 
             drawn, begun = at, (_DEALER_SHOWS * _STATES + _add(0, shown)) * _STRIDE
             state, at = _draw(steps, begun, cards, at, 4)
@@ -216,14 +229,14 @@ def _deal(
 
             for seat in range(seats):
                 one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
-                money, row = stakes[index(marks[index(seat), 3]), dealer], size
-                draws, stop = marks[index(seat), 0], marks[index(seat), 2]
+                money, row = stakes[index(spans[index(seat), _FIRST_END]), dealer], size
+                draws, stop = spans[index(seat), _FIRST_DRAWS], spans[index(seat), _STOP]
                 deals[index(size)] = one
                 size += 1
-                if marks[index(seat), 4]:
-                    money += stakes[marks[seat, 4], dealer]
-                    size = _append(cards, draws, marks[seat, 1], deals, size)
-                    deals[size], draws = NEXT_HAND, marks[seat, 1]
+                if spans[index(seat), _SECOND_END]:
+                    money += stakes[spans[seat, _SECOND_END], dealer]
+                    size = _append(cards, draws, spans[seat, _SECOND_DRAWS], deals, size)
+                    deals[size], draws = NEXT_HAND, spans[seat, _SECOND_DRAWS]
                     size += 1
                 deals[index(size)] = two
                 size = _append(cards, draws, stop, deals, size + 1)

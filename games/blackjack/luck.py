@@ -150,6 +150,7 @@ def _step(worths: Floats, left: Array, drawn: int, figures: Floats) -> None:
 
 @inline
 def _take(card: int, cards: Array, ranks: Array) -> None:
+    """Takes a card out of the counts of unseen cards and ranks, unless none is left."""
     if cards[card]:
         cards[card] -= 1
         ranks[card >> 2] -= 1
@@ -157,6 +158,7 @@ def _take(card: int, cards: Array, ranks: Array) -> None:
 
 @inline
 def _points(card: int) -> int:
+    """An ace counts 1, and a face card 10."""
     return min(10, (card >> 2) + 1)
 
 

@@ -66,4 +66,4 @@ def decisions(strategy: Strategy, deal: bytes, outcome: Hand) -> str:
         final = best_total(sum(hand), 1 in hand)
         draws = ["double"] if doubled else ["hit"] * (len(hand) - 2)
         told.append(", ".join([*draws, f"{'bust' if final > 21 else 'stand'} on {final}"]))
-    return "split; " * (len(hands) > 1) + "; ".join(told)
+    return "; ".join(["split", *told] if len(hands) > 1 else told)

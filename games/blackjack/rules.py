@@ -74,7 +74,8 @@ def describe(hand: Hand) -> str:
     fates = ("paid as blackjack", "won", "returned", "lost")
     stakes = ", ".join(f"{n} {fate}" for n, fate in zip(hand.stakes, fates, strict=True) if n)
     dealer = {BUST: "busts", BLACKJACK: "has blackjack"}.get(hand.dealer, f"has {hand.dealer}")
-    return f"stakes: {stakes}; dealer {dealer}{' from an ace' * hand.ace_shown}; {PAIRS[hand.pair]}"
+    ace = " from an ace" if hand.ace_shown else ""
+    return f"stakes: {stakes}; dealer {dealer}{ace}; {PAIRS[hand.pair]}"
 
 
 def spell(deal: bytes) -> str:

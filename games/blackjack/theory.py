@@ -19,7 +19,7 @@ from games.blackjack.rules import (
     Hand,
     Stakes,
 )
-from games.odds import StrategyChart, Theory
+from games.odds import Chart, Theory
 
 _PRECISION = 1 << 60
 _PLACES = 32 ** np.arange(10)
@@ -128,7 +128,7 @@ def _weights(
     return weights
 
 
-def _charts(plays: dict[int, Plays]) -> list[StrategyChart]:
+def _charts(plays: dict[int, Plays]) -> list[Chart]:
     def letter(shown: int, soft: int, total: int) -> str:
         hits = plays[shown].later[soft, total] == HIT
         return ("dD" if plays[shown].first[soft, total] == DOUBLE else "SH")[int(hits)]
@@ -143,6 +143,6 @@ def _charts(plays: dict[int, Plays]) -> list[StrategyChart]:
     }
     columns = [names[shown] for shown in _SHOWN]
     return [
-        StrategyChart(title, columns, rows, f"Columns are the dealer's card. {_KEY}")
+        Chart(title, columns, rows, f"Columns are the dealer's card. {_KEY}")
         for title, rows in (("Hard", totals(0, 4)), ("Soft", totals(1, 12)), ("Pair", pairs))
     ]

@@ -1,18 +1,27 @@
-"""Roulette. A stored deal is one byte: the pocket."""
+"""Roulette. A stored deal is one byte: the pocket, with 37 for 00."""
+
+from functools import partial
 
 from games.game import Game
+from games.model import Model
 from games.roulette import engine, logged, rules, theory
 
-GAME = Game(
-    tables=("roulette",),
-    rules=rules.Roulette,
-    outcomes=rules.OUTCOMES,
-    bets=rules.bets,
-    theory=theory.theory,
-    engine=engine.engine,
-    referee=logged.referee,
-    spell=lambda deal: f"pocket {deal[0]}",
-    describe=rules.describe,
-    score=lambda pocket: pocket,
-    score_name="pocket",
-)
+
+def _compile(table: rules.Roulette) -> Model[int]:
+    return Model(
+        table=table,
+        outcomes=table.pockets,
+        bets=rules.bets(table),
+        make_theory=partial(theory.theory, table),
+        make_engine=partial(engine.engine, table),
+        draws=(table.shape,),
+        make_log=partial(logged.log_spec, table),
+        spell=lambda deal: f"pocket {rules.POCKET_NAMES[deal[0]]}",
+        describe=rules.describe,
+        score=lambda pocket: pocket,
+        score_name="pocket",
+        score_label=rules.POCKET_NAMES.__getitem__,
+    )
+
+
+GAME = Game(("roulette",), rules.Roulette, _compile)

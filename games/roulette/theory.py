@@ -5,4 +5,4 @@ from games.roulette.rules import Roulette
 
 
 def theory(table: Roulette) -> Theory:
-    return Theory(dict.fromkeys(range(37), 1), 37)
+    return Theory(dict.fromkeys(table.pockets, 1), 36 + table.zeros)

@@ -1,18 +1,26 @@
 """Sic Bo. A stored deal is three bytes: the faces, 1 to 6, in the order thrown."""
 
+from functools import partial
+
 from games.game import Game
+from games.model import Model
 from games.sicbo import engine, logged, rules, theory
 
-GAME = Game(
-    tables=("sic-bo",),
-    rules=rules.SicBo,
-    outcomes=rules.OUTCOMES,
-    bets=rules.bets,
-    theory=theory.theory,
-    engine=engine.engine,
-    referee=logged.referee,
-    spell=lambda deal: f"dice {rules.describe(tuple(deal))}",
-    describe=rules.describe,
-    score=sum,
-    score_name="total of the dice",
-)
+
+def _compile(table: rules.SicBo) -> Model[rules.Dice]:
+    return Model(
+        table=table,
+        outcomes=rules.OUTCOMES,
+        bets=rules.bets(table),
+        make_theory=partial(theory.theory, table),
+        make_engine=partial(engine.engine, table),
+        draws=(table.shape,),
+        make_log=partial(logged.log_spec, table),
+        spell=lambda deal: f"dice {rules.describe(tuple(deal))}",
+        describe=rules.describe,
+        score=sum,
+        score_name="total of the dice",
+    )
+
+
+GAME = Game(("sic-bo",), rules.SicBo, _compile)

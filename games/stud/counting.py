@@ -116,6 +116,12 @@ def by_ranks(kind: int, held: Array, worths: Array, out: Array) -> None:
 def _count(
     suits: Array, kinds: Array, ranks: Array, held: Array, worths: Array, ends: Array, keys: Array
 ) -> None:
+    """For each player's hand and each card that the dealer may show: how many of the dealer's
+    hands end in each way, into `ends`, and the key of that situation, into `keys`.
+
+    Dealers' hands are first counted by their ranks alone, once for each kind of player's hand. The
+    few flushes that the player's cards leave possible are then moved to their true end.
+    """
     flushes = [dealer for dealer in range(len(held)) if held[dealer].max() == 1]
     masks = [np.sum(1 << ranks[dealer]) for dealer in flushes]
     plain = np.zeros((len(worths), 13, 4), np.int64)

@@ -5,7 +5,7 @@ import numpy as np
 
 from games import poker
 from games.odds import Strategy
-from games.rounds import Engine, Rounds
+from games.rounds import Dealer, Engine, Rounds, fixed_draws
 from games.showdown import End
 from games.stud.rules import HANDS, Stud
 from games.stud.strategy import BY_SUITS, situation
@@ -31,6 +31,10 @@ def value(hand: poker.Heights, flush: bool) -> tuple[int, poker.Heights]:
 
 
 def engine(table: Stud, strategy: Strategy) -> Engine:
+    return fixed_draws(table.shape, table.opening_rounds, dealer_for(table, strategy))
+
+
+def dealer_for(table: Stud, strategy: Strategy) -> Dealer:
     ranking = poker.Ranking.of(5, value)
     hands = np.array([hand for hand, _ in ranking.values], np.uint8)
     qualifies_from = ranking.at_least((0, (poker.ACE, poker.KING)))
@@ -57,6 +61,8 @@ def _settle(
     decisions: Array,
     raises: Array,
 ) -> Array:
+    """Each seat's outcome code: it folds or raises by the strategy, and then the stronger hand wins
+    if the dealer qualifies. Suits are looked at only where the decision depends on them."""
     seats = kinds.shape[1] - 1
     out = np.empty((len(kinds), seats), np.uint16)
     suits = np.empty(4, np.int64)

@@ -65,6 +65,7 @@ class Jackpot(Section):
 
 class Stud(PokerTable):
     HAND = 5
+    PAY_KEYS = PokerTable.PAY_KEYS | {"jackpot"}
 
     strategy: Literal["optimal", "AKJ83"]
     jackpot: Jackpot

@@ -4,7 +4,7 @@ import numpy as np
 
 from games import poker
 from games.odds import Strategy
-from games.rounds import Engine, Rounds
+from games.rounds import Dealer, Engine, Rounds, fixed_draws
 from games.showdown import End
 from games.threecard.rules import HANDS, ThreeCardPoker
 from rng.arrays import Array
@@ -22,6 +22,10 @@ def value(hand: poker.Heights, flush: bool) -> tuple[int, poker.Heights]:
 
 
 def engine(table: ThreeCardPoker, strategy: Strategy) -> Engine:
+    return fixed_draws(table.shape, table.opening_rounds, dealer_for(table, strategy))
+
+
+def dealer_for(table: ThreeCardPoker, strategy: Strategy) -> Dealer:
     ranking = poker.Ranking.of(3, value)
     hands = np.array([hand for hand, _ in ranking.values], np.uint16)
     plays_from = ranking.at_least((0, tuple(strategy["lowest_play"])))
@@ -38,6 +42,11 @@ def engine(table: ThreeCardPoker, strategy: Strategy) -> Engine:
 
 @kernel
 def _settle(kinds: Array, strength: Array, hands: Array, plays: int, qualifies: int) -> Array:
+    """Each seat's outcome code. A row of `kinds` is the seats' hands and then the dealer's.
+
+    A hand weaker than `plays` folds. Otherwise the dealer needs the strength `qualifies`, and then
+    the stronger hand wins. Sums take the place of branches, which would often be mispredicted.
+    """
     seats = kinds.shape[1] - 1
     out = np.empty((len(kinds), seats), np.uint16)
     for row in range(len(kinds)):

@@ -2,20 +2,24 @@
 
 import numpy as np
 
-from games.cards import DECK
-from games.odds import Strategy
-from games.referee import Referee
-from games.showdown_log import COLUMNS, ROLES, judge_with
-from games.threecard.engine import engine
+from games.log_spec import LogSpec
+from games.model import Model
+from games.showdown import Showdown
+from games.showdown_log import poker_log, poker_referee
+from games.threecard.engine import dealer_for
 from games.threecard.luck import luck_with
 from games.threecard.rules import ThreeCardPoker
-from rng.shape import Shape
 
 
-def referee(table: ThreeCardPoker, strategy: Strategy) -> Referee:
-    always = engine(table, {"lowest_play": np.zeros(1, int)})
-    judge = judge_with(table.HAND, engine(table, strategy), always, shows=False)
-    shape = Shape(DECK, 2 * table.HAND, 1)
-    # A fold forfeits Pair Plus, so that too hangs on the player.
-    chosen = ("ante", "pair-plus")
-    return Referee(judge, shape, COLUMNS, roles=ROLES, chosen=chosen, luck=luck_with(table))
+def log_spec(table: ThreeCardPoker, model: Model[Showdown]) -> LogSpec:
+    best = dealer_for(table, model.theory.strategy)
+    always = dealer_for(table, {"lowest_play": np.zeros(1, int)})
+    return poker_log(
+        model,
+        table.HAND,
+        poker_referee(table.HAND, best, always, shows=False),
+        chosen=("ante", "pair-plus"),  # a fold forfeits Pair Plus, so that too hangs on the player
+        luck=luck_with(table),
+        poor_play={"lowest_play": np.array([14, 4, 2])},  # only from an ace up
+        beside={},
+    )

@@ -173,7 +173,9 @@ def as_found(design: Design, sample: Array) -> Design:
             rising[length] += rising[length - 1] * chance
     chance, found = float(rising[-1]), max(int(way.sum()) for way in in_order(sample))
     mostly = found >= len(sample) * (1 + chance) / 2
-    if mostly and tails.binomial_above(found, len(sample), min(chance, 1 - 1e-9)) < math.log(0.02):
+    if mostly and tails.binomial_log_at_least(found, len(sample), min(chance, 1 - 1e-9)) < math.log(
+        0.02
+    ):
         return replace(design, unordered=True)
     return design
 

@@ -99,11 +99,11 @@ def furthest(test: str, counts: Array, trials: int, chances: Array) -> tuple[Res
     ends = np.flatnonzero(np.diff(chances[order]))
     suspects = order[np.unique(np.r_[0, ends, ends + 1, len(order) - 1])].tolist()
     log_p, cell = min(
-        (tails.binomial_apart(int(counts[i]), trials, chances[i]), i) for i in suspects
+        (tails.binomial_log_two_sided(int(counts[i]), trials, chances[i]), i) for i in suspects
     )
     mean = float(trials * chances[cell])
     return Result(
-        test, trials, tails.best_of(log_p, len(live)), int(counts[cell]), None, mean
+        test, trials, tails.bonferroni(log_p, len(live)), int(counts[cell]), None, mean
     ), cell
 
 
@@ -229,7 +229,9 @@ def trend(design: Design, total: Tally) -> Result:
     starts, (sums, variances) = segment_starts(design), _segment_sums(design, total)
     middles = (starts[:-1] + starts[1:] - design.count) / 2
     z = float(sums @ middles) / math.sqrt(variances @ middles**2)
-    return Result("trend", design.values, tails.normal_apart(z, 0, 1, step=0), z, expected=0)
+    return Result(
+        "trend", design.values, tails.normal_log_two_sided(z, 0, 1, step=0), z, expected=0
+    )
 
 
 CHECKS = (

@@ -69,8 +69,8 @@ def long_lags(design: Design, total: Tally) -> Result:
     factor = 1.0 if design.unordered else 1 + (design.shape.per_draw - 1) * design.correlation**2
     scale = pairs * classes.moment(2)
     r = (products - classes.mean * sums + pairs * classes.mean**2) / scale
-    log_p = tails.normal_apart(r, 0, factor / pairs, step=1 / scale)
-    log_p = tails.best_of(log_p, len(_searched(design)))
+    log_p = tails.normal_log_two_sided(r, 0, factor / pairs, step=1 / scale)
+    log_p = tails.bonferroni(log_p, len(_searched(design)))
     return Result("serial-lags", pairs, log_p, r, expected=0, about=f"lag {lag}")
 
 
@@ -124,7 +124,7 @@ def sequels(design: Design, total: Tally) -> Result:
     trials, terms, squares = total["sequel trials"].tolist()
     lag, chance = int(total["sequels"].argmax()), squares / terms**2
     hits = int(total["sequels"][lag])
-    log_p = tails.best_of(tails.binomial_above(hits, trials, chance), _FOLLOWED)
+    log_p = tails.bonferroni(tails.binomial_log_at_least(hits, trials, chance), _FOLLOWED)
     about = f"lag {lag + 1}"
     return Result("serial-matches", trials, log_p, hits, expected=trials * chance, about=about)
 
@@ -194,13 +194,13 @@ def position_matches(test: str, within: bool, design: Design, total: Tally) -> R
     places, chance = min(design.shape.per_draw, MOST_POSITIONS), _match_chance(design, within)
     rows = total[f"position matches {within:d}"].tolist()
     log_p, apart, (first, second, hits, trials) = min(
-        (tails.binomial_above(row[2], row[3], chance), apart, row)
+        (tails.binomial_log_at_least(row[2], row[3], chance), apart, row)
         for apart, row in zip(_draws_apart(design, within), rows, strict=True)
     )
     about = f"positions {first + 1} and {second + 1}"
     if apart:
         about += f", at lag {apart} in draws"
-    log_p = tails.best_of(log_p, len(rows) * places**2)
+    log_p = tails.bonferroni(log_p, len(rows) * places**2)
     return Result(test, trials, log_p, hits, expected=trials * chance, about=about)
 
 

@@ -133,11 +133,13 @@ def interplay(design: Design, total: Tally) -> Result:
     rs = (total["interplay"] - classes.mean * sums + n * classes.mean**2) / (n * classes.moment(2))
     worst = int(np.abs(rs - design.correlation).argmax())
     step = 1 / (n * classes.moment(2))
-    log_p = tails.normal_apart(rs[worst], design.correlation, _product_variance(design) / n, step)
+    log_p = tails.normal_log_two_sided(
+        rs[worst], design.correlation, _product_variance(design) / n, step
+    )
     return Result(
         "interplay-correlation",
         n,
-        tails.best_of(log_p, len(pairs)),
+        tails.bonferroni(log_p, len(pairs)),
         float(rs[worst]),
         expected=design.correlation,
         about=f"positions {pairs[worst, 0] + 1} and {pairs[worst, 1] + 1}",
@@ -153,7 +155,7 @@ def position_trend(design: Design, total: Tally) -> Result:
     spread = design.count * float(places @ places) * (1 - design.correlation)
     sd = math.sqrt(spread * design.classes(SCORES).moment(2))
     z = float(total["position sums"] @ places) / sd
-    log_p = tails.normal_apart(z, 0, 1, step=1 / sd)
+    log_p = tails.normal_log_two_sided(z, 0, 1, step=1 / sd)
     return Result("position-trend", design.values, log_p, z, expected=0)
 
 

@@ -94,7 +94,7 @@ def find(points: Array, grid: int, sliding: bool = False) -> Relation | None:
     hits = near(sums if whole else sums - constant)
     # The band is two slacks wide. The rest allows for the grid, and for values not replaced.
     later, chance = hits[_FITTED:], 4 * slack / 2**64
-    log_p = tails.binomial_above(int(later.sum()), len(later), chance)
+    log_p = tails.binomial_log_at_least(int(later.sum()), len(later), chance)
     return Relation(tuple(coefficients.tolist()), whole, int(hits.sum()), len(hits), log_p)
 
 
@@ -170,7 +170,7 @@ class Relations:
             f"Values depend on each other: {relation.in_words(unit)}, where "
             f"{relation.letters(names)}, each as a fraction of its range."
         )
-        log_p = tails.best_of(relation.log_p, len(searches))
+        log_p = tails.bonferroni(relation.log_p, len(searches))
         return {
             TEST: np.array([relation.hits, relation.rows, log_p]),
             "says": np.frombuffer(message.encode(), np.uint8),

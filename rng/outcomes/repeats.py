@@ -179,18 +179,18 @@ def duplicates(design: Design, total: Tally) -> Result:
     q = math.exp(np.logaddexp(group * design.log_likeliest, _FINGERPRINT_CLASH))
     mean, about = n * (n - 1) / 2 * q, f"runs of {group} draws" if group > 1 else None
     if not design.equally_likely:
-        log_p = tails.poisson_above(repeats, mean)
+        log_p = tails.poisson_log_at_least(repeats, mean)
     elif mean <= 100:
         mean *= 1 - (n - 2) * q / 3 + (n - 2) * (n - 3) * q * q / 12
-        sides = tails.poisson_above(repeats, mean), tails.poisson_below(repeats, mean)
+        sides = tails.poisson_log_at_least(repeats, mean), tails.poisson_log_at_most(repeats, mean)
         log_p = tails.two_sided(min(sides))
     else:
         repeats, variance = pairs, mean * (1 - q)
         third = variance * (1 - 2 * q + 2 * (n - 2) * q)
         if pairs > mean:
-            log_p = tails.two_sided(tails.skewed_above(pairs - 0.5, mean, variance, third))
+            log_p = tails.two_sided(tails.skewed_log_sf(pairs - 0.5, mean, variance, third))
         else:
-            log_p = tails.two_sided(tails.skewed_below(pairs + 0.5, mean, variance, third))
+            log_p = tails.two_sided(tails.skewed_log_cdf(pairs + 0.5, mean, variance, third))
     return Result("duplicates", n, log_p, repeats, expected=mean, about=about)
 
 

@@ -45,7 +45,7 @@ class Resolution:
     def results(self, total: Tally) -> list[Result]:
         values = self._rows * self.per_row
         repeats, most = values - int(total["distinct"]), values * (values - 1) / self.grid
-        log_p = tails.poisson_above(repeats, most)
+        log_p = tails.poisson_log_at_least(repeats, most)
         return [Result("float-resolution", values, log_p, repeats, expected=most / 2)]
 
     def facts(self, total: Tally) -> list[Flaw]:

@@ -113,7 +113,9 @@ def serial_correlation(design: Design, total: Tally) -> Result:
             r = (products - classes.mean * sums + pairs * classes.mean**2) / (
                 pairs * classes.moment(2)
             )
-            log_p = tails.normal_apart(r, 0, factor / pairs, step=1 / (pairs * classes.moment(2)))
+            log_p = tails.normal_log_two_sided(
+                r, 0, factor / pairs, step=1 / (pairs * classes.moment(2))
+            )
             about = f"lag {lag}"
             looks.append(Result("serial-correlation", pairs, log_p, r, expected=0, about=about))
     return worst_of(looks)

@@ -146,7 +146,7 @@ def pairs(streams: Sequence[Stream], comparable: Comparable) -> Iterator[Look]:
         logs = [(log_p, n) for n, table in enumerate(tables) for log_p in _judged(*table)]
         log_p, worst = min(logs)
         a, b, lag = tables[worst]
-        rows, near = min(len(one), len(two)), tails.best_of(log_p, len(logs))
+        rows, near = min(len(one), len(two)), tails.bonferroni(log_p, len(logs))
         yield Look(near, (i, j), rows, _together(one, a, two, b, lag))
         far, lag = _strongest_offset(one, two)
         yield Look(far, (i, j), rows, _together(one, one.views[0], two, two.views[0], lag))
@@ -170,7 +170,7 @@ def _strongest_offset(one: Stream, two: Stream) -> tuple[float, int]:
     sums = np.abs(np.fft.irfft(first.conj() * second)[lags]).round(3)
     worst, span = int(sums.argmax()), len(two.views[0].chances) - 1
     exponent = 2 * sums[worst] ** 2 / (squares * span**2) if squares * span else 0.0
-    return tails.best_of(-float(exponent), 2 * len(lags)), int(lags[worst])
+    return tails.bonferroni(-float(exponent), 2 * len(lags)), int(lags[worst])
 
 
 def _judged(a: Codes, b: Codes, lag: int) -> Iterator[float]:
@@ -222,7 +222,7 @@ def matches(streams: Sequence[Stream], comparable: Comparable) -> Iterator[Look]
             # A stream that adds nothing to a smaller set's dependence is not accused with it.
             if any(smaller < {*key, i} for smaller in explained):
                 hits = 0
-            if (log_p := tails.binomial_above(hits, trials, chance)) < _BEYOND_DOUBT:
+            if (log_p := tails.binomial_log_at_least(hits, trials, chance)) < _BEYOND_DOUBT:
                 explained.append({*key, i})
             yield Look(log_p, (*key, i), min(rows, len(stream)), evidence)
 

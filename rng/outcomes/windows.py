@@ -265,7 +265,7 @@ class Oddity:
 
 def _oddest(design: Design, found: list[Oddity]) -> tuple[Oddity, float]:
     worst = min(found, key=lambda oddity: oddity.extreme.log_p)
-    return worst, tails.best_of(worst.extreme.log_p, len(found))
+    return worst, tails.bonferroni(worst.extreme.log_p, len(found))
 
 
 def _draws_in(events: Events, size: int) -> int:

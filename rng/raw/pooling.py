@@ -28,7 +28,7 @@ def about(result: Result, subject: str) -> Result:
 
 
 def chi_square_result(test: str, size: int, statistic: float, degrees: int) -> Result:
-    log_p = tails.chi_square_above(statistic, degrees)
+    log_p = tails.chi_square_log_sf(statistic, degrees)
     return Result(test, size, log_p, statistic, degrees, degrees)
 
 
@@ -45,7 +45,7 @@ def mean_result(
     `doubt` bounds the error in `mean`. Pooling magnifies that error, so it is forgiven in full.
     """
     excess = max(0.0, abs(total - trials * mean) - trials * doubt)
-    log_p = tails.two_sided(tails.normal_above(excess / math.sqrt(trials * variance)))
+    log_p = tails.two_sided(tails.normal_log_sf(excess / math.sqrt(trials * variance)))
     return Result(test, trials, log_p, total / trials, expected=mean)
 
 

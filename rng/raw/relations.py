@@ -135,7 +135,7 @@ class Relations:
         """
         row, bit, pairs = self._least_likely(differences)
         count = int(differences[row, bit])
-        log_p = tails.best_of(tails.binomial_apart(count, pairs, 0.5), differences.size)
+        log_p = tails.bonferroni(tails.binomial_log_two_sided(count, pairs, 0.5), differences.size)
         return Result(BIT_PAIRS, pairs, log_p, count, expected=pairs / 2)
 
     def _judge_duplicates(self, sums: Counts) -> list[Result]:
@@ -149,7 +149,7 @@ class Relations:
         results = []
         for name, (equal, pairs) in zip(names, sums.tolist(), strict=True):
             mean = pairs / 2**self._value_bits
-            tail = tails.poisson_above if equal > mean else tails.poisson_below
+            tail = tails.poisson_log_at_least if equal > mean else tails.poisson_log_at_most
             log_p = tails.two_sided(tail(equal, mean))
             size = math.prod(self._stretches)
             results.append(Result(DUPLICATES, size, log_p, equal, expected=mean, about=name))

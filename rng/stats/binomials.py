@@ -34,9 +34,9 @@ def least_likely(hits: Array, trials: Array, chances: Array, tries: Array | int 
     deviance = special.rel_entr(seen, n * chance) + special.rel_entr(n - seen, n * (1 - chance))
     suspects = np.argsort(np.log(repeats) - deviance, kind="stable")[:_WORKED_OUT].tolist()
     log_p, worst = min(
-        (tails.binomial_apart(int(seen[i]), int(n[i]), chance[i]) + math.log(repeats[i]), i)
+        (tails.binomial_log_two_sided(int(seen[i]), int(n[i]), chance[i]) + math.log(repeats[i]), i)
         for i in suspects
     )
     place = tuple(np.argwhere(live)[worst].tolist())
     expected = float(n[worst] * chance[worst])
-    return Extreme(tails.best_of(log_p, len(seen)), place, int(seen[worst]), expected)
+    return Extreme(tails.bonferroni(log_p, len(seen)), place, int(seen[worst]), expected)

@@ -60,11 +60,11 @@ def chi_square(
         return _thin(test, total)
     statistic = inflation * _pearson(seen, shares) * total / effective
     if cells == 2 and inflation == 1:
-        log_p = tails.binomial_apart(int(seen[0]), total, shares[0])
+        log_p = tails.binomial_log_two_sided(int(seen[0]), total, shares[0])
     elif effective * shares.min() >= _AMPLE:
-        log_p = tails.chi_square_above(statistic, cells - 1)
+        log_p = tails.chi_square_log_sf(statistic, cells - 1)
     else:
-        log_p = tails.skewed_above(statistic, cells - 1, *pearson_cumulants(shares, effective))
+        log_p = tails.skewed_log_sf(statistic, cells - 1, *pearson_cumulants(shares, effective))
     return Result(test, total, log_p, statistic, cells - 1, cells - 1)
 
 
@@ -73,7 +73,7 @@ def table_chi_square(
 ) -> Result:
     """For a statistic with a chi-square limit, given the extra skew that thin cells bring."""
     third = 8 * degrees + 6 * (degrees + 10) / least_expected
-    log_p = tails.skewed_above(statistic, degrees, 2 * degrees, third)
+    log_p = tails.skewed_log_sf(statistic, degrees, 2 * degrees, third)
     return Result(test, sample, log_p, statistic, degrees, degrees)
 
 
@@ -83,7 +83,7 @@ def worst_of(results: Sequence[Result]) -> Result:
     if not ran:
         return results[0]
     log_p, worst = min(ran)
-    return replace(results[worst], log_p=tails.best_of(log_p, len(ran)))
+    return replace(results[worst], log_p=tails.bonferroni(log_p, len(ran)))
 
 
 def pearson_cumulants(shares: Floats, total: float) -> tuple[float, float]:
@@ -113,7 +113,7 @@ def too_even(counts: Array, chances: Floats, inflation: float = 1.0) -> Result:
     statistic = inflation * _pearson(seen, shares)
     half_step = inflation * min(cells, 16) * float(np.mean(1 / shares)) / (4 * total)
     reach = (math.sqrt(statistic) + math.sqrt(half_step)) ** 2
-    log_p = tails.gamma_below((cells - 1) / 2, reach / 2)
+    log_p = tails.gamma_log_cdf((cells - 1) / 2, reach / 2)
     return Result("too-even", total, log_p, statistic, cells - 1, cells - 1)
 
 
@@ -121,7 +121,7 @@ def hit_count(hits: int, trials: int, chance: float, test: str = "hit-count") ->
     """Null: each trial hits with this chance. The exact binomial, so any sample will do."""
     if not trials:
         return Result(test, 0, reason="no trials")
-    log_p = tails.binomial_apart(hits, trials, chance)
+    log_p = tails.binomial_log_two_sided(hits, trials, chance)
     return Result(test, trials, log_p, hits, expected=trials * chance)
 
 

@@ -29,7 +29,7 @@ def wald_wolfowitz(wins: int, others: int, runs: int) -> Result:
     sd = math.sqrt(variance)
     if sd > _NORMAL_FROM_SD or abs(runs - mean) > _MOST_TERMS:
         # Where one kind is rare, nearly every count of runs is odd: it moves in twos.
-        log_p = tails.normal_apart(runs, mean, variance, step=2)
+        log_p = tails.normal_log_two_sided(runs, mean, variance, step=2)
     else:
         reach = 12 * sd + 60
         low = max(1, int(min(runs, mean) - reach) // 2)
@@ -76,5 +76,5 @@ def up_and_down(turns: int, length: int, chances: Floats, lanes: int = 1) -> Res
         + 2 * (triples - 2 * lanes) * (next_but_one - turn**2)
     )
     mean = triples * turn
-    log_p = tails.normal_apart(turns, mean, variance)
+    log_p = tails.normal_log_two_sided(turns, mean, variance)
     return Result("runs-up-down", length, log_p, turns, expected=mean)

@@ -35,7 +35,7 @@ class SeriesCounter:
         patterns, kinds = np.unique(wins, axis=1, return_inverse=True)
         self._patterns = patterns.astype(np.int64)
         self._kinds = kinds.ravel().astype(np.uint16)
-        self._scores = scores.astype(np.int16)
+        self._scores = np.unique(scores, return_inverse=True)[1].astype(np.int16)  # as ranks
 
     def count(self, codes: Array) -> Series:
         codes = np.ascontiguousarray(codes)

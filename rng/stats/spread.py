@@ -111,7 +111,7 @@ def judge_spread(tally: Counts) -> Spread:
     outliers = _too_many(tally[:, _OUTLIERS], parts, _OUTLYING)
     intervals = tally[:, _INTERVALS].reshape(-1, _TENTHS, _TENTHS)
     bunched = _bunched(intervals, parts)
-    log_p = tails.best_of(min(far, near, outliers, bunched)[0], 4 * int(np.count_nonzero(parts)))
+    log_p = tails.bonferroni(min(far, near, outliers, bunched)[0], 4 * int(np.count_nonzero(parts)))
 
     fault: Literal["too much", "too little", "bunched"]
     plainest = min(far, near, outliers)
@@ -133,7 +133,7 @@ def judge_spread(tally: Counts) -> Spread:
 def _fisher(sums: Counts, parts: Counts) -> tuple[float, int]:
     """The least log p-value, and its column."""
     return min(
-        (tails.gamma_above(count, total / _UNIT), column)
+        (tails.gamma_log_sf(count, total / _UNIT), column)
         for column, (total, count) in enumerate(zip(sums.tolist(), parts.tolist(), strict=True))
         if count
     )
@@ -143,8 +143,10 @@ def _too_many(counts: Array, parts: Counts, chances: Floats) -> tuple[float, int
     """The same for counts by column and chance, allowing for the number of chances."""
     p = special.bdtrc(counts - 1, parts[:, None], chances)
     column, look = divmod(int(p.argmin()), len(chances))
-    log_p = tails.binomial_above(int(counts[column, look]), int(parts[column]), chances[look])
-    return tails.best_of(log_p, len(chances)), column
+    log_p = tails.binomial_log_at_least(
+        int(counts[column, look]), int(parts[column]), chances[look]
+    )
+    return tails.bonferroni(log_p, len(chances)), column
 
 
 def _bunched(intervals: Counts, parts: Counts) -> tuple[float, int]:

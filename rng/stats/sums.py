@@ -52,7 +52,7 @@ def sum_above(law: dict[int, Fraction], terms: int, total: int) -> float:
     """The log chance that so many terms, each a whole number from zero up, reach `total`."""
     top = max(law)
     if len(law) == 2:
-        return tails.binomial_above(-(-total // top), terms, float(law[top]))
+        return tails.binomial_log_at_least(-(-total // top), terms, float(law[top]))
     if total == terms * top:
         return terms * math.log(law[top])
     mean = sum(value * chance for value, chance in law.items())
@@ -80,10 +80,10 @@ def sum_above(law: dict[int, Fraction], terms: int, total: int) -> float:
         return chernoff
     signed_root = math.sqrt(-2 * chernoff)
     if signed_root < 0.01:
-        return tails.normal_above(signed_root)
+        return tails.normal_log_sf(signed_root)
     score = 2 * math.sinh(tilt / 2) * math.sqrt(variance)
     return min(
-        chernoff, tails.normal_above(signed_root + math.log(score / signed_root) / signed_root)
+        chernoff, tails.normal_log_sf(signed_root + math.log(score / signed_root) / signed_root)
     )
 
 

@@ -11,28 +11,28 @@ def two_sided(log_tail: float) -> float:
     return min(0.0, math.log(2) + log_tail)
 
 
-def best_of(log_p: float, tries: float) -> float:
+def bonferroni(log_p: float, tries: float) -> float:
     """Bonferroni's bound for the smallest of so many p-values, dependent or not."""
     return min(0.0, log_p + math.log(tries))
 
 
-def normal_above(z: float) -> float:
+def normal_log_sf(z: float) -> float:
     return float(special.log_ndtr(-z))
 
 
-def normal_apart(count: float, mean: float, variance: float, step: float = 1) -> float:
+def normal_log_two_sided(count: float, mean: float, variance: float, step: float = 1) -> float:
     """Two-sided, for a count that moves in `step`s."""
-    return two_sided(normal_above((abs(count - mean) - step / 2) / math.sqrt(variance)))
+    return two_sided(normal_log_sf((abs(count - mean) - step / 2) / math.sqrt(variance)))
 
 
-def gamma_above(shape: float, x: float) -> float:
+def gamma_log_sf(shape: float, x: float) -> float:
     p = special.gammaincc(shape, max(x, 0))
     if p > _UNDERFLOW:
         return math.log(p)
     return _log_gamma_kernel(shape, x) - math.log(x - shape + 1)
 
 
-def gamma_below(shape: float, x: float) -> float:
+def gamma_log_cdf(shape: float, x: float) -> float:
     p = special.gammainc(shape, x)
     if p > _UNDERFLOW:
         return math.log(p)
@@ -43,37 +43,37 @@ def _log_gamma_kernel(shape: float, x: float) -> float:
     return shape * math.log(x) - x - math.lgamma(shape)
 
 
-def chi_square_above(statistic: float, degrees: float) -> float:
-    return gamma_above(degrees / 2, statistic / 2)
+def chi_square_log_sf(statistic: float, degrees: float) -> float:
+    return gamma_log_sf(degrees / 2, statistic / 2)
 
 
-def skewed_above(x: float, mean: float, variance: float, third: float) -> float:
+def skewed_log_sf(x: float, mean: float, variance: float, third: float) -> float:
     """By the gamma curve that has these first three cumulants."""
     scale = third / (2 * variance)
     shape = variance / scale**2
-    return gamma_above(shape, shape + (x - mean) / scale)
+    return gamma_log_sf(shape, shape + (x - mean) / scale)
 
 
-def skewed_below(x: float, mean: float, variance: float, third: float) -> float:
+def skewed_log_cdf(x: float, mean: float, variance: float, third: float) -> float:
     """The curve starts at a point that the true distribution may pass, so the normal one, which
     is heavier on this side, takes over where the skew is more than slight."""
     z, skew = (x - mean) / math.sqrt(variance), third / variance**1.5
     if skew * -z > 1:
-        return normal_above(-z)
-    return gamma_below(4 / skew**2, 4 / skew**2 + 2 * z / skew)
+        return normal_log_sf(-z)
+    return gamma_log_cdf(4 / skew**2, 4 / skew**2 + 2 * z / skew)
 
 
-def poisson_above(count: int, mean: float) -> float:
+def poisson_log_at_least(count: int, mean: float) -> float:
     """Of `count` or more."""
-    return gamma_below(count, mean) if count else 0.0
+    return gamma_log_cdf(count, mean) if count else 0.0
 
 
-def poisson_below(count: int, mean: float) -> float:
+def poisson_log_at_most(count: int, mean: float) -> float:
     """Of `count` or fewer."""
-    return gamma_above(count + 1, mean)
+    return gamma_log_sf(count + 1, mean)
 
 
-def binomial_above(hits: int, trials: int, chance: float) -> float:
+def binomial_log_at_least(hits: int, trials: int, chance: float) -> float:
     """Of `hits` or more."""
     if hits <= 0:
         return 0.0
@@ -83,7 +83,7 @@ def binomial_above(hits: int, trials: int, chance: float) -> float:
     return _far_binomial(hits, trials, math.log(chance), math.log1p(-chance))
 
 
-def binomial_below(hits: int, trials: int, chance: float) -> float:
+def binomial_log_at_most(hits: int, trials: int, chance: float) -> float:
     """Of `hits` or fewer."""
     if hits >= trials:
         return 0.0
@@ -101,7 +101,7 @@ def _far_binomial(hits: int, trials: int, log_hit: float, log_miss: float) -> fl
     return log_ways + hits * log_hit + misses * log_miss - math.log1p(-ratio)
 
 
-def binomial_apart(hits: int, trials: int, chance: float) -> float:
+def binomial_log_two_sided(hits: int, trials: int, chance: float) -> float:
     """Exact and two-sided: twice the smaller tail."""
-    tail = binomial_above if hits > trials * chance else binomial_below
+    tail = binomial_log_at_least if hits > trials * chance else binomial_log_at_most
     return two_sided(tail(hits, trials, chance))

@@ -136,14 +136,14 @@ def test_a_file_that_is_read_by_seeking_gives_the_values_that_were_hashed(
 ):
     save(path := tmp_path / "sent", [1, 1, 1, 2])
     save(other := tmp_path / "other", [3, 4, 5, 6])
-    checksum, as_file = hashlib.sha256(path.read_bytes()).hexdigest(), streams.Stream.as_file
+    checksum, as_file = hashlib.sha256(path.read_bytes()).hexdigest(), streams.ByteStream.as_file
 
     def swapped_once_hashed(stream, scratch):
         found = as_file(stream, scratch)
         overwrite(path, other.read_bytes())
         return found
 
-    monkeypatch.setattr(streams.Stream, "as_file", swapped_once_hashed)
+    monkeypatch.setattr(streams.ByteStream, "as_file", swapped_once_hashed)
     (data,) = read_data(str(path), Hints(range=(1, 6)), tmp_path / "scratch")
     assert data.checksums["sha256"] == checksum
     assert (data.rows.read(0, 4).ravel() + 1).tolist() == [1, 1, 1, 2]

@@ -13,13 +13,13 @@ import certify
 from certify.jobs.run.assess import assess
 from certify.jobs.run.blocks import Assignment, play_block
 from certify.jobs.run.origins import Seeded
-from certify.jobs.run.tally import TableTally
+from certify.jobs.run.tally import TableTotal
 from certify.profiles import load_profile
 from games import poker
 from games.baccarat import engine as baccarat
 from games.blackjack import play as blackjack
-from games.layout import lay_out
 from games.loading import shipped_table
+from games.registry import compile_table
 from rng import stream
 from tests.reference import ROOT
 
@@ -136,7 +136,7 @@ def test_a_wheel_scaled_by_a_byte_modulo_37_fails(batch, monkeypatch):
         return (read(count) % 37).reshape(count, 1)
 
     flawed = replace(stream.GENERATORS["aes-256-ctr"], sampler=by_modulo)
-    monkeypatch.setitem(stream.GENERATORS, "aes-256-ctr", flawed)
+    monkeypatch.setitem(stream.GENERATORS.shipped, "aes-256-ctr", flawed)
     results = batch(["roulette"])
     assert results.verdict == "fail"
     assert {"rtp-mismatch", "frequency-mismatch"} <= kinds(results)
@@ -231,17 +231,17 @@ def test_no_writable_cache_only_costs_time(tmp_path):
 
 
 def test_counts_and_sums_hold_at_ten_trillion_rounds():
-    layout = lay_out(shipped_table("caribbean-stud"))
-    tally = TableTally(layout)
+    model = compile_table(shipped_table("caribbean-stud"))
+    tally = TableTotal(model)
     tally.add(
         play_block(
-            Assignment(layout.table, layout.theory.strategy, Seeded("philox", "s"), None), 0, 1000
+            Assignment(model.table, model.theory.strategy, Seeded("philox", "s"), None), 0, 1000
         )
     )
     random = np.random.default_rng(1)
-    counts = random.multinomial(10**13, layout.probabilities)
-    wins = layout.wins @ counts / 1e13
-    chances = layout.by_score(layout.probabilities)
+    counts = random.multinomial(10**13, model.probabilities)
+    wins = model.wins @ counts / 1e13
+    chances = model.by_score(model.probabilities)
     below = np.cumsum(chances) - chances
     turns = 1e13 * chances @ (below**2 + (1 - below - chances) ** 2)
     changes = (2e13 * wins * (1 - wins)).astype(np.int64)

@@ -7,7 +7,7 @@ from pypdf import PdfReader
 
 import certify
 from certify.jobs.selftest import alarms, answers, cases, power, trials
-from certify.jobs.selftest.trials import Log, RawFile, outcome_of
+from certify.jobs.selftest.trials import LogTrial, RawFile, judged_trial
 from games.registry import GAMES
 from reports.validation import Validation
 from rng.stream import FLAWED, GENERATORS, Generator
@@ -41,7 +41,7 @@ def test_the_report_holds_what_was_measured(tmp_path):
 
 def test_a_broken_generator_fails_the_installation(tmp_path, monkeypatch):
     broken = Generator("AES", GENERATORS["short-period"].source)
-    monkeypatch.setitem(GENERATORS, "chacha20", broken)
+    monkeypatch.setitem(GENERATORS.shipped, "chacha20", broken)
     monkeypatch.setattr(cases, "honest_sources", lambda: [source("randu")])
     monkeypatch.setattr(cases, "defects", lambda: [defect("aes-256-ctr", "predictable")])
     monkeypatch.setattr(cases, "wrecks", list)
@@ -73,7 +73,7 @@ def evidence(failed, p_values, seeds=1000):
         "findings": np.array([], str),
     }
     tally |= {"tests": np.array(["t"] * len(p_values)), "least": np.array(p_values)}
-    return alarms.Evidence(source(), [tally])
+    return alarms.HonestTrials(source(), [tally])
 
 
 @pytest.mark.parametrize(("failed", "ok"), [(18, True), (19, False)])
@@ -95,7 +95,7 @@ def test_every_flawed_generator_is_planted():
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_made_up_logs_break_no_rule(game):
-    audit = outcome_of(Log(game), "logs", 3000).audit
+    audit = judged_trial(LogTrial(game), "logs", 3000).audit
     assert (audit.rounds, audit.faults) == (3000, [])
 
 

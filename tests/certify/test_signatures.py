@@ -10,7 +10,7 @@ from pyhanko.sign import fields, signers, timestamps
 from pypdf import PdfReader
 
 import certify
-from certify.jobs.replay import Findings, pdfs
+from certify.jobs.replay import Comparison, pdfs
 from reports import signature
 from tests.certificates import self_signed
 
@@ -44,7 +44,7 @@ def countersigned(lab, pdf, box=None, name="Seen", page=0, change=lambda writer:
 
 
 def differences(lab, pdf, *trusted):
-    roots, findings = signature.load_trust([lab / f"{name}.pem" for name in trusted]), Findings()
+    roots, findings = signature.load_trust([lab / f"{name}.pem" for name in trusted]), Comparison()
     vouched_for = pdfs.check_pdf(pdfs.opened("report.pdf", pdf), None, roots, findings)
     assert vouched_for == bool(trusted and not findings.differences)
     return " ".join(findings.differences)

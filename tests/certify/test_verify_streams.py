@@ -9,7 +9,7 @@ import certify
 from certify.jobs import verify as verifying
 from certify.jobs.examine import dependence
 from certify.jobs.selftest import tampering
-from certify.jobs.selftest.trials import DrawsFile, outcome_of
+from certify.jobs.selftest.trials import DrawsFile, judged_trial
 from rng.shape import Shape
 from tests.batteries import honest_draws
 
@@ -179,4 +179,4 @@ def test_a_rare_prize_needs_only_its_thousand_hits(weights, asked):
 )
 def test_a_rare_prize_passes_unless_it_is_rigged(tamper, verdict):
     trial = DrawsFile(Shape(2), weights=(1, 999), tamper=tamper)
-    assert outcome_of(trial, "rare", 10**6).verdict == verdict
+    assert judged_trial(trial, "rare", 10**6).verdict == verdict

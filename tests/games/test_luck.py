@@ -6,28 +6,28 @@ import numpy as np
 import pytest
 
 from games.cards import NO_CARD, cards
-from games.layout import lay_out
 from games.loading import shipped_table
 from games.luck import LUCK
 from games.referee import Hands
+from games.registry import compile_table
 from tests import dealers, logs
 
 
 def luck(game, hands, bet, fresh=True, **settings):
     """`hands` are the player's cards, the dealer's and the actions, a round each."""
-    layout = lay_out(shipped_table(game, settings))
+    model = compile_table(shipped_table(game, settings))
 
     def rows(values):
-        width = layout.referee.width
+        width = model.log.width
         return np.array([[*each, *[NO_CARD] * (width - len(each))] for each in values], np.uint8)
 
     players, dealers_hands, actions = zip(*hands, strict=True)
     opens, salt = np.ones(len(hands), bool), np.arange(len(hands), dtype=np.uint64)
     logged = [rows(map(cards, side)) for side in (players, dealers_hands)]
     logged.append(rows(each.encode() for each in actions))
-    ruling = layout.referee.judge(Hands(opens, *logged, ~opens, salt))
+    ruling = model.log.referee(Hands(opens, *logged, ~opens, salt))
     shuffled = opens if fresh else salt == 0
-    return layout.referee.luck(ruling.records, opens, shuffled, layout.probabilities)[bet][:, LUCK]
+    return model.log.luck(ruling.records, opens, shuffled, model.probabilities)[bet][:, LUCK]
 
 
 def test_a_blackjack_mistake_is_no_bad_luck():

@@ -7,9 +7,8 @@ import pytest
 from scipy import stats
 
 from certify.jobs.run.blocks import deal_rounds
-from games.layout import lay_out
 from games.loading import shipped_table
-from games.registry import GAMES
+from games.registry import GAMES, compile_table
 from rng.stream import open_stream
 from tests import dealers
 from tests.reference import DATA, THEORY
@@ -39,9 +38,9 @@ def stream_for(table):
 
 
 def played(table, rounds):
-    layout = lay_out(table)
-    engine = layout.game.engine(table, layout.theory.strategy)
-    return list(deal_rounds(table, engine, stream_for(table), rounds))
+    model = compile_table(table)
+    engine = model.make_engine(model.theory.strategy)
+    return list(deal_rounds(engine, stream_for(table), rounds))
 
 
 def plain_rounds(table, dealer, count):
@@ -60,7 +59,7 @@ def plain_rounds(table, dealer, count):
 @pytest.mark.parametrize(
     ("name", "settings", "dealer"),
     [
-        *((name, SIMPLE if "stud" in name else {}, DEALERS[name]) for name in GAMES),
+        *((name, SIMPLE if "stud" in name else {}, DEALERS[name]) for name in GAMES.shipped),
         ("baccarat", {"cut_card": 402}, DEALERS["baccarat"]),
         ("baccarat", {"decks": 1, "rounds_per_shoe": 1}, DEALERS["baccarat"]),
         ("blackjack", {"seats": 7}, DEALERS["blackjack"]),
@@ -81,7 +80,7 @@ def test_a_plain_dealer_settles_random_rounds_alike(name, settings, dealer):
 
     @cache
     def settled(code):
-        offered = [each for each in lay_out(table).settlements if each.line_of[code] >= 0]
+        offered = [each for each in compile_table(table).settlements if each.line_of[code] >= 0]
         lines = {each.bet: each.lines[each.line_of[code]] for each in offered}
         return {bet: (line.staked, line.returned) for bet, line in lines.items()}
 
@@ -89,19 +88,19 @@ def test_a_plain_dealer_settles_random_rounds_alike(name, settings, dealer):
         assert list(map(settled, ours)) == theirs
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", GAMES.shipped)
 def test_probabilities_sum_to_one(name):
     table = shipped_table(name)
-    theory = lay_out(table).theory
+    theory = compile_table(table).theory
     assert sum(theory.ways.values()) == theory.total
     assert min(theory.ways.values()) > 0
-    assert set(theory.ways) <= set(GAMES[name].outcomes)
+    assert set(theory.ways) <= set(compile_table(table).outcomes)
 
 
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
-        *((name, {}) for name in GAMES),
+        *((name, {}) for name in GAMES.shipped),
         ("baccarat", {"decks": 1, "banker_draws.6": [5, 6]}),
         ("blackjack", {"decks": 1, "hit_soft_17": False, "pays.blackjack": 1.2}),
         ("three-card-poker", {"strategy": "K-3-2"}),
@@ -110,7 +109,7 @@ def test_probabilities_sum_to_one(name):
 )
 def test_the_engine_agrees_with_theory(name, settings):
     table = shipped_table(name, settings)
-    chances = lay_out(table).probabilities
+    chances = compile_table(table).probabilities
     codes = np.concatenate([chunk.outcomes.ravel() for chunk in played(table, 5_000_000)])
     counts, expected = np.bincount(codes, minlength=len(chances)), len(codes) * chances
     assert not counts[chances == 0].any()
@@ -125,13 +124,13 @@ def playthrough(name):
     deals = rounds.deals
     if rounds.lengths is not None:
         deals = np.split(deals, np.cumsum(rounds.lengths)[:-1])
-    game = GAMES[name]
+    model = compile_table(table)
     return "".join(
-        f"{game.spell(bytes(deal))} -> {code}: {game.describe(game.outcomes[code])}\n"
+        f"{model.spell(bytes(deal))} -> {code}: {model.describe(model.outcomes[code])}\n"
         for deal, code in zip(deals, rounds.outcomes.ravel().tolist(), strict=True)
     )
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", GAMES.shipped)
 def test_the_golden_playthrough_is_unchanged(name):
     assert playthrough(name) == (DATA / "playthroughs" / f"{name}.txt").read_text()

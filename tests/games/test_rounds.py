@@ -1,6 +1,7 @@
 """Disputes at the table, settled by the engines on stacked cards."""
 
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,18 +9,19 @@ import pytest
 from games.blackjack import play
 from games.blackjack.rules import BUST, Stakes
 from games.cards import cards
-from games.layout import lay_out
 from games.loading import shipped_table
+from games.registry import compile_table
 from games.rounds import ShoeRanOutError
 
 
 def payouts(game, draw, strategy=None, **settings):
     """By bet: what a stake of one gets back in the first round."""
     table = shipped_table(game, settings)
-    layout, stacked = lay_out(table), np.full((1, table.shape.per_draw), 36, np.uint8)
+    model, stacked = compile_table(table), np.full((1, table.shape.per_draw), 36, np.uint8)
     stacked[0, : len(draw)] = draw
-    code = layout.game.engine(table, strategy or layout.theory.strategy)(stacked).outcomes[0, 0]
-    offered = [each for each in layout.settlements if each.line_of[code] >= 0]
+    shoe = SimpleNamespace(draws=lambda shape, count: stacked)
+    code = model.make_engine(strategy or model.theory.strategy)(shoe, 1).outcomes[0, 0]
+    offered = [each for each in model.settlements if each.line_of[code] >= 0]
     return {each.bet: each.lines[each.line_of[code]].returned for each in offered}
 
 
@@ -72,7 +74,9 @@ def test_a_triple_loses_small_and_wins_the_rest():
 
 def blackjack(shoe, plays=None, **settings):
     """`shoe` is the player's card, the dealer's, the player's, and then the draws."""
-    strategy = {k: v.copy() for k, v in lay_out(shipped_table("blackjack")).theory.strategy.items()}
+    strategy = {
+        k: v.copy() for k, v in compile_table(shipped_table("blackjack")).theory.strategy.items()
+    }
     for (name, *cell), value in (plays or {}).items():
         strategy[name][tuple(cell)] = value
     return payouts("blackjack", cards(shoe), strategy, **settings)
@@ -145,9 +149,9 @@ def test_three_card_poker(player, dealer, bet, stake, payout):
 
 
 def test_a_folded_pair_forfeits_pair_plus():
-    layout = lay_out(shipped_table("three-card-poker"))
-    code = [layout.game.describe(each) for each in layout.game.outcomes].index("pair, fold")
-    pair_plus = layout.settlements[1]
+    model = compile_table(shipped_table("three-card-poker"))
+    code = [model.describe(each) for each in model.outcomes].index("pair, fold")
+    pair_plus = model.settlements[1]
     assert pair_plus.lines[pair_plus.line_of[code]].returned == 0
 
 

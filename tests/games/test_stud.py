@@ -7,9 +7,9 @@ import treys
 
 from games import poker
 from games.cards import cards
-from games.layout import lay_out
 from games.loading import shipped_table
 from games.progressive import Ledger
+from games.registry import compile_table
 from games.showdown import End, Showdown
 from games.stud import counting, engine
 from games.stud.rules import HANDS, OUTCOMES
@@ -52,13 +52,13 @@ def test_the_optimal_decision_is_the_one_that_every_dealers_hand_bears_out(playe
         for hole in combinations(rest, 4)
     ]
     table = shipped_table("caribbean-stud")
-    play = engine.engine(table, lay_out(table).theory.strategy)
+    play = engine.dealer_for(table, compile_table(table).theory.strategy)
     (code,) = play(np.array([cards(" ".join([player, shown, *rest[:4]]))], np.uint8)).outcomes[0]
     assert (OUTCOMES[code].end is not End.FOLD) == (Fraction(sum(backs), len(backs)) - 3 > -1)
 
 
 def ledger(seats=1, **settings):
-    return Ledger(lay_out(shipped_table("caribbean-stud", settings)).progressive, seats)
+    return Ledger(compile_table(shipped_table("caribbean-stud", settings)).jackpot, seats)
 
 
 def test_a_ledger_worked_by_hand():

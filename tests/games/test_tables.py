@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from games import theory_cache
 from games.documents import DocumentError, flatten
-from games.layout import lay_out
 from games.loading import build_table, read_table, shipped_table, shipped_text
-from games.registry import GAMES
+from games.registry import GAMES, compile_table
 
 
 @pytest.mark.parametrize(
@@ -71,7 +70,7 @@ def test_what_a_file_leaves_out_is_assumed_and_what_is_set_is_not():
 def test_house_is_another_name_for_any_triple():
     table = shipped_table("sic-bo", {"declared.house.rtp": "86.1%", "bets": ["house", "total:*"]})
     assert list(table.declared) == ["any-triple"]
-    assert len(lay_out(table).settlements) == 15
+    assert len(compile_table(table).settlements) == 15
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -104,12 +103,12 @@ def test_a_damaged_theory_cache_is_rebuilt(tmp_path, monkeypatch, damage):
     monkeypatch.setattr(theory_cache, "folder_for", lambda package: tmp_path)
     monkeypatch.setattr(theory_cache, "_WORTH_KEEPING", 0)
     table = shipped_table("sic-bo")
-    fresh = theory_cache.cached_theory(GAMES["sic-bo"], table)
+    fresh = GAMES["sic-bo"].compile(table).theory
     (entry,) = tmp_path.iterdir()
     whole, written = entry.read_bytes(), entry.stat().st_ino
-    assert theory_cache.cached_theory(GAMES["sic-bo"], table).ways == fresh.ways
+    assert GAMES["sic-bo"].compile(table).theory.ways == fresh.ways
     assert entry.stat().st_ino == written
     entry.write_bytes(damage(whole))
-    assert theory_cache.cached_theory(GAMES["sic-bo"], table).ways == fresh.ways
+    assert GAMES["sic-bo"].compile(table).theory.ways == fresh.ways
     assert len(entry.read_bytes()) == len(whole)
     assert entry.read_bytes() != damage(whole)

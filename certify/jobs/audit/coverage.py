@@ -2,46 +2,42 @@
 
 from collections.abc import Collection, Iterator
 
-from certify.jobs.audit.block import follows_shoes, shares_shoes
-from certify.jobs.audit.luck.groups import LABELS, players_column
-from certify.jobs.audit.meter import ADRIFT
-from certify.jobs.audit.monitoring import overall
-from certify.jobs.audit.passes import Totals, channels_of
-from certify.jobs.audit.posting import CHARTED_CHANNELS
-from certify.jobs.audit.rulebook import DOUBLED, Cause
-from certify.jobs.audit.sequence import Sequence
-from certify.jobs.run.table_facts import table_caveats
-from certify.logs.reader import LogReader
-from games.layout import Layout
+from certify.jobs.audit.rtp.block import CHARTED_CHANNELS
+from certify.jobs.audit.rtp.luck.groups import LABELS, players_column
+from certify.jobs.audit.rtp.turnover import Breakdown, overall
+from certify.jobs.audit.settling.meter import ADRIFT
+from certify.jobs.audit.settling.rulebook import DOUBLED, Cause
+from certify.jobs.audit.totals import LogTotals
+from certify.jobs.table_facts import table_caveats
+from games.model import Model
 from reports.wording import plural
 
 _MOST_NAMED = 4
 _LEAST_TO_SEE_ORDER = 1000
 
 
-def kinds_checked(layout: Layout, columns: list[str]) -> set[str]:
-    table, referee = layout.table, layout.referee
-    checked = {"wrong-payout", "impossible-draw", "duplicate-round"}
-    for kind, could in {
-        "wrong-draw": "player" in referee.columns,
+def kinds_checked(model: Model, columns: list[str]) -> set[str]:
+    table, breaches = model.table, model.log.breaches
+    could_show = {
         "over-limit": table.max_stake or table.min_stake,
         "late-bet": {"time", "closed_at"} <= {*columns},
-        "wrong-strategy": referee.law and "status" in columns,
-        "jackpot-mismatch": layout.progressive and "meter" in columns,
-    }.items():
-        checked |= {kind} if could else set()
-    return checked
+        "jackpot-mismatch": model.jackpot and "meter" in columns,
+    }
+    checked = {"wrong-payout", "impossible-draw", "duplicate-round", *breaches}
+    if "status" not in columns:  # the house plays by a strategy only for a disconnected player
+        checked.discard("wrong-strategy")
+    return checked | {kind for kind, could in could_show.items() if could}
 
 
-def follows_contributions(layout: Layout, totals: Totals, waived: Collection[Cause]) -> bool:
+def follows_contributions(totals: LogTotals, waived: Collection[Cause]) -> bool:
     """Whether a lost contribution could have shown, to the meter and to the reserve alike."""
-    terms, meter = layout.progressive, totals.meter
+    terms, meter = totals.model.jackpot, totals.meter
     if not (terms and meter and meter.followed) or ADRIFT in waived:
         return False
     return meter.reserve_seen or not terms.to_reserve
 
 
-def gaps_in(layout: Layout, columns: list[str]) -> Iterator[str]:
+def gaps_in(model: Model, columns: list[str]) -> Iterator[str]:
     """What these columns leave unchecked."""
     timed = {"time", "closed_at"} & {*columns}
     lacks = [name for name in ("account", "channel") if name not in columns]
@@ -51,37 +47,41 @@ def gaps_in(layout: Layout, columns: list[str]) -> Iterator[str]:
         yield f"Rigging by {names}: the log has no such column.{seats}"
     if players_column(columns) and not timed:
         yield "Rigging by a player's earlier wins and losses: that needs times."
-    if layout.table.max_stake is None and layout.table.min_stake is None:
+    if model.table.max_stake is None and model.table.min_stake is None:
         yield "Limits on stakes: the table sets no min_stake or max_stake."
     if len(timed) < 2:
         yield "Bets placed late: that needs both a time and a closed_at column."
-    if shares_shoes(layout) and not follows_shoes(layout, columns):
-        closing = " Nor were bets that close late in a shoe." if layout.referee.closes_after else ""
+    if model.table.shares_shoes and "shoe" not in columns:
+        closing = (
+            " Nor were bets that close late in a shoe." if model.log.limits.closes_after else ""
+        )
         yield (
             "The order of the cards, and a card too many in a shoe: the log has no shoe column, so "
             f"shoes were not followed.{closing}"
         )
-    if layout.progressive and "meter" not in columns:
+    if model.jackpot and "meter" not in columns:
         yield "The jackpot's meter and its share prizes: the log has no meter column."
 
 
-def order_is_unknown(totals: Totals, sequence: Sequence) -> bool:
-    return not totals.numbered and sequence.tied > totals.count("rounds") / 100
+def order_is_unknown(totals: LogTotals) -> bool:
+    return not totals.numbered and totals.deal.tied > totals.counts.rounds / 100
 
 
-def _blanks(reader: LogReader, totals: Totals) -> dict[str, int]:
+def _blanks(totals: LogTotals) -> dict[str, int]:
     """By column: the bets that leave it empty. An empty label is always numbered first."""
+    reader = totals.reader
     firsts = {name: labels.names()[0] for name, labels in reader.labels.items()}
     empty = {name for name, first in firsts.items() if not first}
     empty |= {"account"} if 0 in reader.accounts.keys[:1] else set()
     empty |= {"time"} if {"time", "closed_at"} & {*reader.columns} else set()
-    counts = zip((*LABELS, "time"), totals.sums["unlabelled"].tolist(), strict=True)
+    counts = zip((*LABELS, "time"), totals.counts.unlabelled.tolist(), strict=True)
     return {name: count for name, count in counts if count and name in empty}
 
 
-def blank_columns(reader: LogReader, totals: Totals) -> dict[str, str]:
+def blank_columns(totals: LogTotals) -> dict[str, str]:
     """The tests of luck whose column tells no two bets apart, each with the reason."""
-    blank = {name for name, count in _blanks(reader, totals).items() if count == reader.places.rows}
+    reader = totals.reader
+    blank = {name for name, count in _blanks(totals).items() if count == reader.row_index.rows}
     reasons = {f"luck-by-{name}": f"the {name} column is empty" for name in sorted(blank)}
     if "time" in blank:
         reasons |= dict.fromkeys(("luck-by-clock", "luck-by-history"), reasons["luck-by-time"])
@@ -90,36 +90,34 @@ def blank_columns(reader: LogReader, totals: Totals) -> dict[str, str]:
     return reasons
 
 
-def not_covered(
-    layout: Layout, reader: LogReader, totals: Totals, sequence: Sequence, waived: Collection[Cause]
-) -> Iterator[str]:
-    columns = reader.columns
+def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
+    model, reader, columns = totals.model, totals.reader, totals.reader.columns
     yield "Rounds that the log leaves out or makes up."
     yield (
         "Rigging too slight to stand out from chance, such as of a player who was due under about "
         "fifty wins, or of only a few of one player's bets."
     )
-    for column, count in _blanks(reader, totals).items():
+    for column, count in _blanks(totals).items():
         yield f"Rigging by {column} among the {plural(count, 'bet')} with no {column}."
     if len(reader.accounts.keys) == 1 and reader.accounts.keys[0]:
         yield "Rigging by account: every bet has the same one."
-    if sequence.unordered:
+    if totals.deal.unordered:
         yield (
-            f"Rigging by depth in the shoe, in {plural(sequence.unordered, 'round')}: neither "
+            f"Rigging by depth in the shoe, in {plural(totals.deal.unordered, 'round')}: neither "
             "times nor ids show their order."
         )
-    if order_is_unknown(totals, sequence):
+    if order_is_unknown(totals):
         yield "Patterns in the order of results: many rounds share a time, and ids do not count up."
-    if layout.referee.chosen:
+    if model.log.chosen:
         yield "Whether the logged choices were really the players' own."
-    yield from gaps_in(layout, columns)
-    yield from table_caveats([layout])
-    placed = {bet for book in totals.books["settled"].values() for bet in book["bet"]}
-    if unused := [each.bet for n, each in enumerate(layout.settlements) if n not in placed]:
+    yield from gaps_in(model, columns)
+    yield from table_caveats([model])
+    placed = {bet for book in totals.settled.values() for bet in book[Breakdown.BET]}
+    if unused := [each.bet for n, each in enumerate(model.settlements) if n not in placed]:
         more = f" and {len(unused) - _MOST_NAMED} more" if len(unused) > _MOST_NAMED else ""
         yield f"Bets that nobody placed: {', '.join(unused[:_MOST_NAMED])}{more}."
-    judged = sum(overall(book).bets for book in totals.books["refunded"].values())
-    if unjudged := totals.count("barred") - judged:
+    judged = sum(overall(book).bets for book in totals.refunded.values())
+    if unjudged := totals.counts.barred - judged:
         yield (
             f"Whether {plural(unjudged, 'void or barred bet')} would have won: the log does not "
             "show enough to settle them."
@@ -130,18 +128,18 @@ def not_covered(
     if (meter := totals.meter) and "meter" in columns:
         if not meter.followed or ADRIFT in waived:
             yield "The jackpot's contributions: the meter was not followed from round to round."
-        elif not follows_contributions(layout, totals, waived):
+        elif not follows_contributions(totals, waived):
             yield "The jackpot's reserve: it shows only when the top prize is won."
         if unchecked := meter.shares_won - meter.shares_checked:
             yield f"{unchecked:,} of the jackpot's share prizes: their rows show no meter."
 
 
-def _hidden_cards(totals: Totals) -> Iterator[str]:
-    sorts = totals.count("unordered") >= max(_LEAST_TO_SEE_ORDER, totals.count("rounds") / 2)
-    if totals.blind:
+def _hidden_cards(totals: LogTotals) -> Iterator[str]:
+    sorts = totals.counts.unordered >= max(_LEAST_TO_SEE_ORDER, totals.counts.rounds / 2)
+    if totals.deal.blind:
         rest = " Nor was its luck against the players tested." if sorts else ""
         yield (
-            f"The dealer's first card: {totals.count('blind'):,} hands do not show it, so the "
+            f"The dealer's first card: {totals.counts.hidden.sum():,} hands do not show it, so the "
             f"dealer's hand was compared with theory only against good hands.{rest}"
         )
     elif sorts:
@@ -151,13 +149,14 @@ def _hidden_cards(totals: Totals) -> Iterator[str]:
         )
 
 
-def notes_on(layout: Layout, reader: LogReader, totals: Totals) -> Iterator[str]:
+def notes_on(totals: LogTotals) -> Iterator[str]:
     """How the log was taken, where that leaves nothing unchecked."""
+    reader = totals.reader
     if not {"time", "closed_at"} & {*reader.columns}:
         yield "With no time column, rounds go in the order of their ids."
-    if follows_shoes(layout, reader.columns):
+    if totals.setup.by_shoe:
         yield "The outcome battery takes each shoe's first cards, as far as there are enough shoes."
-    if (channels := len(channels_of(reader))) > CHARTED_CHANNELS:
+    if (channels := len(reader.channels)) > CHARTED_CHANNELS:
         yield f"The luck of all {channels:,} channels was tested, but they are too many to chart."
     if len(totals.currencies) > 1:
         yield (

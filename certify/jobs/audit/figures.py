@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from certify.jobs.audit.assess import by_score
-from certify.jobs.audit.exposure import risks
-from certify.jobs.audit.money import RULES, Money, pay_table
-from certify.jobs.audit.monitoring import Book, overall, window
-from certify.jobs.audit.passes import Totals
-from certify.jobs.audit.sequence import Sequence
-from certify.jobs.audit.tolerance import DOWN, UP, tolerance
+from certify.jobs.audit.deal.tally import DealTotal
+from certify.jobs.audit.money import RULES, Money, joined_sum, pay_table
+from certify.jobs.audit.rtp.risks import risks
+from certify.jobs.audit.rtp.tolerance import tolerance
+from certify.jobs.audit.rtp.turnover import DOWN, UP, Book, Breakdown, overall
+from certify.jobs.audit.rtp.windows import window
+from certify.jobs.audit.totals import LogTotals
 from certify.jobs.job import band_of
 from certify.jobs.theory import exact_figures
-from games.layout import Layout
+from games.model import Model
 from games.odds import Figures
 from games.table import Rounding
 from reports.audit import FaultGroup, MoneyTotal, RoundingFacts
@@ -25,41 +25,42 @@ from reports.wording import printable
 _MISSED = 0.05
 
 
-def bet_results(layout: Layout, totals: Totals, level: float, family: int) -> Iterator[BetResult]:
+def bet_results(totals: LogTotals, level: float, family: int) -> Iterator[BetResult]:
     """Counts are of every currency, and returns are of the first."""
-    accounts, pays = totals.main_book.get("bet", {}), pay_table(layout)
-    for place, (settlement, start) in enumerate(zip(layout.settlements, pays.starts, strict=True)):
-        theory, account = exact_figures(layout, settlement), accounts.get(place)
-        if not (account and account.staked):
+    model = totals.model
+    by_bet, pays = totals.settled[totals.currencies[0]][Breakdown.BET], pay_table(model)
+    for place, (settlement, start) in enumerate(zip(model.settlements, pays.starts, strict=True)):
+        theory, turnover = exact_figures(model, settlement), by_bet.get(place)
+        if not (turnover and turnover.staked):
             yield theory
             continue
-        counts = totals.sums["lines"][start : start + len(settlement.lines)].tolist()
-        seen, rtp = Figures(settlement.lines, counts), account.paid / account.staked
-        ways = layout.exact(settlement).counts
+        counts = totals.counts.lines[start : start + len(settlement.lines)].tolist()
+        seen, rtp = Figures(settlement.lines, counts), turnover.paid / turnover.staked
+        ways = model.exact(settlement).counts
         observed = Observed(
-            rounds=account.rounds,
+            rounds=turnover.rounds,
             counts=[count for count, each in zip(counts, ways, strict=True) if each],
             rtp=rtp,
             house_edge=(1 - rtp) * float(seen.staked),
             hit_rate=float(seen.hit_rate),
         )
-        if account.sd:
-            up, down = (tolerance(account, side, level) for side in (UP, DOWN))
-            least = max(tolerance(account, side, level / max(1, family)) for side in (UP, DOWN))
-            error = account.sd / account.staked
+        if turnover.sd:
+            up, down = (tolerance(turnover, side, level) for side in (UP, DOWN))
+            least = max(tolerance(turnover, side, level / max(1, family)) for side in (UP, DOWN))
+            error = turnover.sd / turnover.staked
             more = {
                 "sd": seen.sd,
                 "rtp_interval": (max(0.0, rtp - up), rtp + down),
-                "z": account.surprise / account.sd,
+                "z": turnover.residual / turnover.sd,
                 "detectable_error": least + band_of(2 * _MISSED) * error,
             }
             observed = observed.model_copy(update=more)
         yield theory.model_copy(update={"observed": observed})
 
 
-def frequencies(sequence: Sequence, level: float) -> Frequencies:
-    law = sequence.law
-    counts, chances = by_score(law, sequence.counts), by_score(law, law.chances)
+def frequencies(deal: DealTotal, level: float) -> Frequencies:
+    law = deal.law
+    counts, chances = law.by_score(deal.counts), law.by_score(law.chances)
     shown = chances > 0
     expected = counts.sum() * chances[shown]
     margin = band_of(level) * np.sqrt(expected * (1 - chances[shown]))
@@ -73,50 +74,58 @@ def frequencies(sequence: Sequence, level: float) -> Frequencies:
     )
 
 
-def rounding_of(layout: Layout, totals: Totals) -> tuple[Rounding, RoundingFacts]:
+def _explained(totals: LogTotals) -> list[int]:
+    """By rule of rounding: how many payouts it explains."""
+    fits = totals.counts.fits
+    return [int(fits[np.arange(len(fits)) >> bit & 1 > 0].sum()) for bit in range(len(RULES))]
+
+
+def rounding_rule(totals: LogTotals) -> Rounding:
     """The table's own rule, or else the one that explains the most payouts."""
-    fits, money = totals.sums["fits"], Money.of(layout.table)
-    explained = [int(fits[np.arange(len(fits)) >> bit & 1 > 0].sum()) for bit in range(len(RULES))]
-    rule = layout.table.rounding or RULES[int(np.argmax(explained))]
-    return rule, RoundingFacts(
+    return totals.model.table.rounding or RULES[int(np.argmax(_explained(totals)))]
+
+
+def _given_by_rounding(totals: LogTotals, currency: int) -> str:
+    amount = joined_sum(*totals.counts.rounding[currency, RULES.index(rounding_rule(totals))])
+    return Money.of(totals.model.table).spell(amount, comma="")
+
+
+def rounding_facts(totals: LogTotals) -> RoundingFacts:
+    rule, money = rounding_rule(totals), Money.of(totals.model.table)
+    return RoundingFacts(
         rule=rule,
-        declared=layout.table.rounding is not None,
+        declared=totals.model.table.rounding is not None,
         unit=money.spell(money.unit, comma=""),
-        payouts=explained[RULES.index(rule)],
-        to_players=money.spell(totals.moved[totals.currencies[0]][RULES.index(rule)], comma=""),
+        payouts=_explained(totals)[RULES.index(rule)],
+        to_players=_given_by_rounding(totals, totals.currencies[0]),
     )
 
 
-def money_totals(
-    layout: Layout, totals: Totals, names: list[str | None], rule: Rounding, level: float
-) -> Iterator[MoneyTotal]:
-    money = Money.of(layout.table)
+def money_totals(totals: LogTotals, level: float) -> Iterator[MoneyTotal]:
+    model, counts, money = totals.model, totals.counts, Money.of(totals.model.table)
     for currency in totals.currencies:
-        (bets, staked, paid), book = (
-            totals.money[currency],
-            totals.books["settled"].get(currency, {}),
-        )
-        settled, best_play = overall(book), None
-        if settled.staked and layout.referee.chosen:
-            best_play = _at_best_play(layout, book)
+        book, bets = totals.settled[currency], int(counts.bets[currency])
+        settled = overall(book)
         yield MoneyTotal(
-            currency=names[currency],
+            currency=totals.reader.currencies[currency],
             bets=bets,
-            staked=money.spell(staked, comma=""),
-            paid=money.spell(paid, comma=""),
+            staked=money.spell(joined_sum(*counts.staked[currency]), comma=""),
+            paid=money.spell(joined_sum(*counts.paid[currency]), comma=""),
             settled=window("all bets", settled, money, level) if settled.staked else None,
             outside_rtp=bets - settled.bets,
-            best_play=best_play,
-            rounding=money.spell(totals.moved[currency][RULES.index(rule)], comma=""),
+            best_play=_at_best_play(model, book) if settled.staked and model.log.chosen else None,
+            rounding=_given_by_rounding(totals, currency),
         )
 
 
-def _at_best_play(layout: Layout, book: Book) -> float:
+def _at_best_play(model: Model, book: Book) -> float:
     bets = {
-        n: each for n, each in book["bet"].items() if not layout.jackpot_on(layout.settlements[n])
+        n: each
+        for n, each in book[Breakdown.BET].items()
+        if not model.jackpot_on(model.settlements[n])
     }
     return float(
-        np.average(risks(layout).rtp[list(bets)], weights=[float(a.staked) for a in bets.values()])
+        np.average(risks(model).rtp[list(bets)], weights=[float(a.staked) for a in bets.values()])
     )
 
 
@@ -128,7 +137,7 @@ def finding_of(group: FaultGroup, part: str) -> Finding:
     ]
     money = "".join(known) if group.harm_known else ", with an unknown loss"
     times = "once" if group.count == 1 else f"{group.count:,} times"
-    where = f"round {printable(first.round)}" + f": {first.words}" * bool(first.words)
+    where = f"round {printable(first.round)}" + (f": {first.words}" if first.words else "")
     lead = (
         "In"
         if group.count == 1

@@ -6,42 +6,44 @@ import numpy as np
 
 from certify.errors import InputError
 from certify.inputs.faults import listed, plain
+from certify.jobs.audit.settling.tally import SIDES, SettlingCounts
 from games.cards import DECK, NO_CARD
+from games.log_spec import CardList, LogSpec
 from rng.arrays import Array
-from rng.battery import Tally
 
-SIDES = ("player", "dealer")
 _LEAST_SIGNS = 20
-_TORN_SHARE = 0.2
+_CONFLICTING_SHARE = 0.2
 _OVERFULL = 1.25
 
 
-def check_rounds(sums: Tally, needs_seats: bool) -> None:
-    for side, shown in zip(SIDES, sums["hands shown"], strict=True):
-        if not shown and sums["rounds"] - sums["void"] >= _LEAST_SIGNS:
+def check_rounds(counts: SettlingCounts, log: LogSpec, has_seats: bool) -> None:
+    empty = {side for side, shown in zip(SIDES, counts.hands_shown, strict=True) if not shown}
+    for column in log.columns:
+        if column.side in empty and counts.rounds - counts.void >= _LEAST_SIGNS:
+            cards = isinstance(column.parse, CardList)
+            what = f"the {column.name}'s cards" if cards else f"{column.name}s"
             raise InputError(
-                f"the column of the {side}'s cards is empty in every row. Ask for a log that shows "
-                f"them, or name another column with --map {side}=NAME."
+                f"the column of {what} is empty in every row. Ask for a log that shows them, or "
+                f"name another column with --map {column.name}=NAME."
             )
-    if behind := int(sums.get("behind", 0)):
+    if behind := counts.behind:
         raise InputError(
             f"{behind:,} bets are on a hand on which another account has the same bet. An audit "
             "cannot settle bets behind a seat. Ask for a log of the seated players alone."
         )
-    wins, without_stake = sums["wins"].tolist()
-    if wins == without_stake >= _LEAST_SIGNS:
+    if (wins := counts.wins) == counts.wins_without_stake >= _LEAST_SIGNS:
         raise InputError(
             f"all {wins:,} winning bets were paid their winnings without their stake. If that is "
             "what the column means, ask for a log whose payout is all money handed back. If not, "
             "every one of them was underpaid."
         )
-    torn, rounds = int(sums["torn"]), int(sums["rounds"])
-    if torn >= max(_LEAST_SIGNS, _TORN_SHARE * rounds):
+    conflicting, rounds = counts.conflicting, counts.rounds
+    if conflicting >= max(_LEAST_SIGNS, _CONFLICTING_SHARE * rounds):
         seats = " If they are several players' hands, name a column with --map seat=NAME."
         raise InputError(
-            f"{torn:,} of {rounds:,} round ids have rows that tell different deals. "
+            f"{conflicting:,} of {rounds:,} round ids have rows that tell different deals. "
             "If the log holds several tables, audit each by itself. If ids start again, split it "
-            f"there.{seats * needs_seats}"
+            f"there.{seats if log.own_hands and not has_seats else ''}"
         )
 
 

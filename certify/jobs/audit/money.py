@@ -10,7 +10,7 @@ import numpy as np
 
 from certify.errors import InputError
 from games.bets import Line
-from games.layout import Layout
+from games.model import Model
 from games.table import Rounding, Table
 from rng.arrays import Array
 
@@ -18,7 +18,7 @@ RULES: tuple[Rounding, ...] = get_args(Rounding)
 EVERY_RULE = (1 << len(RULES)) - 1
 UNKNOWN = -1
 _SPARE_DECIMALS = 4
-_LOW_BITS = 31
+LOW_BITS = 31
 
 
 @dataclass(frozen=True)
@@ -108,21 +108,21 @@ class PayTable:
 
 
 @lru_cache(maxsize=8)
-def pay_table(layout: Layout) -> PayTable:
+def pay_table(model: Model) -> PayTable:
     lines: list[Line] = []
     starts, line_of = [], []
-    for settlement in layout.settlements:
+    for settlement in model.settlements:
         starts.append(len(lines))
         line_of.append([*np.where(settlement.line_of < 0, -1, settlement.line_of + len(lines)), -1])
         own = settlement.lines
-        if terms := layout.jackpot_on(settlement):
+        if terms := model.jackpot_on(settlement):
             fixed = {each.name: Fraction(each.cents, terms.stake) for each in terms.prizes.values()}
             own = tuple(Line(line.name, fixed.get(line.name, Fraction(0)) - 1) for line in own)
         lines += own
     lines.append(Line("unsettled", Fraction(-1)))
     returns = [line.returned for line in lines]
     if max(each.numerator * each.denominator for each in returns) >> 62:
-        raise InputError(f"{layout.table.name}: an audit takes pays of up to eight decimals.")
+        raise InputError(f"{model.table.name}: an audit takes pays of up to eight decimals.")
     return PayTable(
         lines,
         starts,
@@ -133,7 +133,14 @@ def pay_table(layout: Layout) -> PayTable:
     )
 
 
-def total(amounts: Array) -> int:
-    """A sum that cannot overflow."""
-    high, low = amounts >> _LOW_BITS, amounts & (1 << _LOW_BITS) - 1
-    return (int(high.sum()) << _LOW_BITS) + int(low.sum())
+def split_sum(amounts: Array) -> tuple[int, int]:
+    """The sums of the amounts' high bits and of their low bits. Neither can overflow."""
+    return int((amounts >> LOW_BITS).sum()), int((amounts & (1 << LOW_BITS) - 1).sum())
+
+
+def joined_sum(high: int, low: int) -> int:
+    """
+    >>> joined_sum(*split_sum(np.array([2**62, 2**62, -1]))) == 2**63 - 1
+    True
+    """
+    return (int(high) << LOW_BITS) + int(low)

@@ -3,22 +3,23 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from certify.jobs.examine.collisions import Collisions
 from certify.jobs.examine.dependence import Compared, compare_columns, compare_data_sets
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.examine.stretches import Group, Search, groups_of
-from certify.jobs.job import Task, Venue
+from certify.jobs.examine.stretches import Alphabet, RepeatSearch, groups_of
+from certify.jobs.examine.tally import PieceTally
+from certify.pipeline.blocks import BlockWork, DataBlock, Task
+from certify.pipeline.context import JobContext
 from rng.arrays import Array
 from rng.battery import Battery, Flaw, Piece, Tally
 from rng.outcomes import BLOCK_VALUES
 from rng.outcomes.repeats import COLLISIONS, KEYS
 from rng.stats.result import Result
 
-_ANCHORS, _STARTS, _PARTIAL = "anchors", "anchor starts", "without keys"
+_DIGEST = "digest"
 
 
 @dataclass
@@ -43,37 +44,41 @@ class _Scan:
 
     count: int
     step: int
-    searches: tuple[Search, ...]
+    searches: tuple[RepeatSearch, ...]
 
     def pieces(self) -> Iterator[Piece]:
         return (
             Piece(at, min(self.step, self.count - at)) for at in range(0, self.count, self.step)
         )
 
-    def tally(self, piece: Piece, rows: Array) -> Tally:
-        tally = {"digest": np.frombuffer(hashlib.sha256(rows.data).digest(), np.uint8)}
-        for i, search in enumerate(self.searches):
-            tally[f"{_ANCHORS} {i}"], tally[f"{_STARTS} {i}"] = search.anchors(piece.start, rows)
-        return tally
+    def tally(self, piece: Piece, rows: Array) -> PieceTally:
+        digest = np.frombuffer(hashlib.sha256(rows.data).digest(), np.uint8)
+        anchors = [search.anchors(piece.start, rows) for search in self.searches]
+        return PieceTally({_DIGEST: digest}, anchors=anchors)
 
 
-def tally_piece(battery: Battery | _Scan, piece: Piece, rows: View | Array) -> Tally:
+def tally_piece(battery: Battery | _Scan, piece: Piece, rows: View | Array) -> PieceTally:
     """What a worker runs."""
     if isinstance(rows, View):
-        return battery.tally(piece, rows.read(piece.start, piece.count))
-    return battery.tally(piece, np.require(rows, requirements=["C", "W", "A"]))
+        rows = rows.read(piece.start, piece.count)
+    else:
+        rows = np.require(rows, requirements=["C", "W", "A"])
+    if isinstance(battery, _Scan):
+        return battery.tally(piece, rows)
+    counts = battery.tally(piece, rows)
+    return PieceTally(counts, keys=counts.pop(KEYS, None))
 
 
-def _is_whole(kept: Tally, *arguments: Any) -> bool:
-    """Fingerprints are too many to keep, so a block that has them is always done again."""
-    return _PARTIAL not in kept
+_TESTING = BlockWork(PieceTally, tally_piece)
 
 
-def examine(samples: Sequence[Sample], venue: Venue, jointly: bool = False) -> list[Examined]:
+def examine(
+    samples: Sequence[Sample], context: JobContext, jointly: bool = False
+) -> list[Examined]:
     """`jointly` is for samples that are claimed to be independent of each other, as a vendor's
     are. It adds the tests between data sets of any range and shape."""
     groups = groups_of(samples, across_shapes=jointly)
-    places: dict[str, list[tuple[Group, int]]] = {sample.name: [] for sample in samples}
+    places: dict[str, list[tuple[Alphabet, int]]] = {sample.name: [] for sample in samples}
     for group in groups:
         for member, sample in enumerate(group.samples):
             places[sample.name].append((group, member))
@@ -86,41 +91,37 @@ def examine(samples: Sequence[Sample], venue: Venue, jointly: bool = False) -> l
         passes.append((number, 0, scan, sample.rows))
         passes += [(number, i, *each) for i, each in enumerate(sample.batteries, 1)]
 
-    def name(number: int, which: int, block: int) -> str:
-        return f"data.{number + 1}/{which}-{block:06}"
-
     def tasks() -> Iterator[Task]:
         for number, which, battery, view in passes:
             for block, piece in enumerate(battery.pieces()):
                 # Another machine cannot see the spooled file, so it is sent the rows.
-                rows = view if venue.cluster.embedded else view.read(piece.start, piece.count)
-                yield name(number, which, block), (battery, piece, rows)
+                rows = view if context.executor.embedded else view.read(piece.start, piece.count)
+                yield DataBlock(number + 1, which, block), (battery, piece, rows)
 
-    tallies = venue.blocks(tally_piece, tasks(), _is_whole)
+    tallies = context.tallies(_TESTING, tasks())
     done, total = 0, sum(1 for *_, battery, _ in passes for _ in battery.pieces())
     for number, which, battery, _ in passes:
         found, collisions = examined[samples[number].name], None
-        for block, piece in enumerate(battery.pieces()):
-            venue.progress("Testing the data", done, total)
+        for piece in battery.pieces():
+            context.progress("Testing the data", done, total)
             tally, done = next(tallies), done + 1
-            keys, partial = tally.pop(KEYS, None), f"{_ANCHORS} 0" in tally
-            for i, (group, member) in enumerate(places[found.sample.name] if partial else ()):
-                group.add(member, tally.pop(f"{_ANCHORS} {i}"), tally.pop(f"{_STARTS} {i}"))
-            mark = {_PARTIAL: np.array(True)} if partial or keys is not None else {}
-            venue.keep(name(number, which, block), tally | mark)
             if isinstance(battery, _Scan):
-                found.hashes.append(tally["digest"].tobytes())
+                found.hashes.append(tally.counts[_DIGEST].tobytes())
+                for (group, member), anchors in zip(
+                    places[found.sample.name], tally.anchors, strict=True
+                ):
+                    group.add(member, *anchors)
                 continue
-            found.totals[which - 1] = battery.merge(found.totals[which - 1], piece, tally)
-            if keys is not None:
-                collisions = collisions or Collisions(venue.scratch, found.sample.reading.count)
-                collisions.add(keys)
+            found.totals[which - 1] = battery.merge(found.totals[which - 1], piece, tally.counts)
+            if tally.keys is not None:
+                collisions = collisions or Collisions(context.scratch, found.sample.reading.count)
+                collisions.add(tally.keys)
         if collisions:
             found.totals[which - 1][COLLISIONS] = collisions.count()
     for group in groups:
         for sample, outcome in zip(group.samples, group.results(), strict=True):
             examined[sample.name].stretches.append(outcome)
-    venue.progress("Comparing columns and data sets", 0, 0)
+    context.progress("Comparing columns and data sets", 0, 0)
     for found in examined.values():
         compare_columns(found.sample, found.compared)
     if jointly:

@@ -116,7 +116,7 @@ def _streams(sample: Sample, block: Block, names: Sequence[str]) -> list[Stream]
 
 def _result(test: str, looks: Sequence[Look], about: str) -> tuple[Result, Look]:
     worst = min(looks, key=lambda look: look.log_p)
-    return Result(test, worst.rows, tails.best_of(worst.log_p, len(looks)), about=about), worst
+    return Result(test, worst.rows, tails.bonferroni(worst.log_p, len(looks)), about=about), worst
 
 
 def _sampled(stretches: Sequence[range], count: int, what: str) -> list[str]:

@@ -69,7 +69,7 @@ class Symbols:
 
 
 @dataclass(frozen=True)
-class Search:
+class RepeatSearch:
     symbols: Symbols
     window: int
     one_in: int
@@ -79,7 +79,7 @@ class Search:
         return keys, starts + start * self.symbols.per_row
 
 
-class Group:
+class Alphabet:
     """Data sets of one alphabet, as if laid end to end."""
 
     test = "repeated-stretches"
@@ -94,10 +94,10 @@ class Group:
         self._information = min(each.information for each in self._symbols)
         self._found: list[tuple[Array, Array]] = []
 
-    def search(self, member: int) -> Search:
+    def search(self, member: int) -> RepeatSearch:
         total, symbols = int(self._starts[-1]), self._symbols[member]
         window = math.ceil(math.log(50 * total**2) / self._information)
-        return Search(symbols, window, 1 + total // _MOST_ANCHORS)
+        return RepeatSearch(symbols, window, 1 + total // _MOST_ANCHORS)
 
     def add(self, member: int, keys: Array, starts: Array) -> None:
         self._found.append((keys, starts + self._starts[member]))
@@ -176,13 +176,13 @@ class Group:
         return symbols.within(rows)[skip : skip + count]
 
 
-class RarePrizes(Group):
+class RarePrizes(Alphabet):
     """Data sets in which one value is over 99% of the draws."""
 
     test = "serial-repeats"
 
 
-class AcrossShapes(Group):
+class AcrossShapes(Alphabet):
     """Data sets of one range and several shapes, compared value by value."""
 
     test = "stream-repeats"
@@ -201,10 +201,10 @@ def search_id(sample: Sample) -> str | None:
     """The test that searches this data set for repeats, if one does. Where one value is nearly
     every draw, a stretch must be very long to mean anything, and at last longer than a block."""
     if isinstance(form := sample.form, Words):
-        return None if sample.nist_only else Group.test
+        return None if sample.nist_only else Alphabet.test
     information = -form.design.log_likeliest / form.design.terms_per_draw
     if information > _USUAL_INFORMATION:
-        return Group.test
+        return Alphabet.test
     return RarePrizes.test if information > _LEAST_INFORMATION else None
 
 
@@ -218,9 +218,9 @@ def _by_alphabet(
     return list(alike.values())
 
 
-def groups_of(samples: Sequence[Sample], across_shapes: bool) -> list[Group]:
-    usual, rare = ([s for s in samples if search_id(s) == k.test] for k in (Group, RarePrizes))
-    groups = list(map(Group, _by_alphabet(usual, Symbols.of)))
+def groups_of(samples: Sequence[Sample], across_shapes: bool) -> list[Alphabet]:
+    usual, rare = ([s for s in samples if search_id(s) == k.test] for k in (Alphabet, RarePrizes))
+    groups = list(map(Alphabet, _by_alphabet(usual, Symbols.of)))
     groups += map(RarePrizes, _by_alphabet(rare, Symbols.of))
     for members in _by_alphabet(usual, Symbols.values_of) if across_shapes else ():
         if len({Symbols.of(sample).alphabet for sample, _ in members}) > 1:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from certify import build
-from certify.jobs.run.parts import FRAME
+from certify.jobs.run.tally import FRAME
+from certify.pipeline import fixed_point
 from reports.results import Results
 from rng.battery import Tally
 from rng.stats.holm import holm
@@ -20,6 +21,7 @@ _PLACES = {"path"}
 _PROSE = {"message", "evidence", "reason", "summary", "note", "notes", "details", "shortfalls"}
 _PROSE |= {"strategy", "title", "key", "minimum_sample", "retest_rule", "generator_title"}
 _PROSE |= {"not_covered"}
+_OF_NEWER_READINGS = {"weights", "range_inferred"}
 _OF_BEST_PLAY = {"expected", "low", "high", "z", "rtp_interval", "sd"}
 _JUDGED = {"verdict", "findings", "parts", "clauses", "shortfalls"}
 _OF_THE_FAMILY = {"status", "adjusted_p_value", "log10_adjusted_p", "detectable_error"}
@@ -32,6 +34,8 @@ def tally_fault(stored: Tally | None, fresh: Tally) -> str | None:
         old, new = stored.get(name), fresh.get(name)
         if old is None or new is None or (old.shape, old.dtype.kind) != (new.shape, new.dtype.kind):
             return f"differs in the form of its {name}"
+        if new.dtype == old.dtype == fixed_point.FIXED:
+            old, new = fixed_point.to_floats(old), fixed_point.to_floats(new)
         loose = new.dtype.kind == "f"
         if not (
             np.allclose(old, new, TOLERANCE, 1e-9, True) if loose else np.array_equal(old, new)
@@ -46,6 +50,8 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
     old = stored.model_dump(mode="json", exclude=_CIRCUMSTANCE, exclude_unset=older)
     new = fresh.model_dump(mode="json", exclude=_CIRCUMSTANCE)
     ignored, notes = set(_PLACES), []
+    if not any("range_inferred" in each.model_fields_set for each in stored.data_sets):
+        ignored |= _OF_NEWER_READINGS
     if older or stored.versions.get("certify") != fresh.versions["certify"]:
         ignored |= _PROSE
         notes.append(

@@ -9,9 +9,9 @@ from itertools import pairwise
 from typing import Any
 
 from certify.errors import InputError
-from certify.evidence import Folder
+from certify.folder import Folder
 from certify.issuing import Edition, issued_in, renderer, stem
-from certify.jobs.replay import Findings
+from certify.jobs.replay import Comparison
 from reports import signature, updates
 from reports.issue import Issue, IssuedFile
 from reports.pdf import ISSUE, attachment_names
@@ -45,7 +45,7 @@ def opened(name: str, pdf: bytes) -> Opened | None:
 
 
 def check_pdf(
-    report: Opened, record: IssuedFile | None, roots: list[Any], findings: Findings
+    report: Opened, record: IssuedFile | None, roots: list[Any], comparison: Comparison
 ) -> bool:
     """Returns whether it has a trusted signature."""
     name, pdf = report.name, report.pdf
@@ -54,9 +54,9 @@ def check_pdf(
         unsigned = updates.as_made(pdf) if signed else pdf
         changes = updates.changes_seen(pdf, [each.field for each in signed if each.trusted])
     except Exception:
-        findings.differences.append(f"{name}: its signature, or an addition to it, is damaged")
+        comparison.differences.append(f"{name}: its signature, or an addition to it, is damaged")
         return False
-    findings.differences += [f"{name}: what the reader sees has changed: {c}" for c in changes]
+    comparison.differences += [f"{name}: what the reader sees has changed: {c}" for c in changes]
     altered = record is not None and hashlib.sha256(unsigned).hexdigest() != record.sha256
     remade = None
     if report.issue.renderer == renderer():
@@ -65,7 +65,7 @@ def check_pdf(
     if remade and remade.portable:
         altered |= remade.pdf != unsigned
     elif not altered and (remade is None or remade.pdf != unsigned):
-        findings.notes.append(
+        comparison.notes.append(
             f"{name} was laid out by another version, or with other fonts, so its pages could not "
             "be made again to compare. Only a trusted signature vouches for them."
         )
@@ -73,36 +73,39 @@ def check_pdf(
     what = (
         "is the report of these results, byte for byte" if remade else "has these results attached"
     )
-    findings.settle([f"{name} has been changed since it was made"] * altered, f"{name} {what}")
+    comparison.expect(not altered, f"{name} has been changed since it was made", f"{name} {what}")
 
     if changes:  # a signature that is valid for the earlier pages says nothing of these
         return False
     for each in signed:
         trust = "and trusted" if each.trusted else "but NOT trusted: anyone can sign in any name"
         fault = f"{name} has been changed since {each.signer} signed it"
-        findings.settle(
-            [] if each.intact else [fault],
+        comparison.expect(
+            each.intact,
+            fault,
             f"{name}: the signature of {each.signer} is intact, {trust}",
         )
     return any(each.trusted for each in signed)
 
 
-def check_folder(folder: Folder, results: bytes, roots: list[Any], findings: Findings) -> bool:
+def check_folder(folder: Folder, results: bytes, roots: list[Any], comparison: Comparison) -> bool:
     """Every revision in the folder. Returns whether the latest has a trusted signature."""
     history: Sequence[IssuedFile] = issued_in(folder)
     records = {stem(record.issue.revision): record for record in history}
     names, trusted = folder.names(), False
     if [record.issue.revision for record in history] != list(range(1, len(history) + 1)):
-        findings.differences.append("an earlier revision of the report is missing")
+        comparison.differences.append("an earlier revision of the report is missing")
     if not history:
-        findings.notes.append("The folder holds no report.")
+        comparison.notes.append("The folder holds no report.")
     for before, after in pairwise(history):
         if after.issue.amendments[-1].replaces != before.sha256:
-            findings.differences.append(f"revision {after.issue.revision} replaces another report")
-    findings.differences += [
+            comparison.differences.append(
+                f"revision {after.issue.revision} replaces another report"
+            )
+    comparison.differences += [
         f"{name}.pdf is missing" for name in records if f"{name}.pdf" not in names
     ]
-    findings.notes += [
+    comparison.notes += [
         f"{name} is no report that certify issued here, and was not checked."
         for name in names
         if name.lower().endswith(".pdf") and not _REPORT.fullmatch(name)
@@ -111,9 +114,11 @@ def check_folder(folder: Folder, results: bytes, roots: list[Any], findings: Fin
         name, record = match[0], records.get(match[1])
         report = opened(name, folder.read(name))
         if report is None or record is None or report.issue != record.issue:
-            findings.differences.append(f"{name} is damaged, or is not the one in {match[1]}.json")
+            comparison.differences.append(
+                f"{name} is damaged, or is not the one in {match[1]}.json"
+            )
         elif report.documents != [results]:
-            findings.differences.append(f"{name} has other results attached than results.json")
+            comparison.differences.append(f"{name} has other results attached than results.json")
         else:
-            trusted |= check_pdf(report, record, roots, findings) and record is history[-1]
+            trusted |= check_pdf(report, record, roots, comparison) and record is history[-1]
     return trusted

@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -11,90 +10,84 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from certify.errors import InputError
-from certify.evidence import Folder
+from certify.folder import Folder
 from certify.inputs.sources import name_of
-from certify.jobs.audit import audit_again
-from certify.jobs.replay import Rehearing
+from certify.jobs.audit import AuditRequest, audit_logs
+from certify.jobs.replay.store import ReplayStore
 from certify.jobs.run import run_batch
 from certify.jobs.run.origins import Seeded, Supplied, share_out
 from certify.jobs.run.parts import part_fault, part_name
 from certify.jobs.run.pays import pays_fault
-from certify.jobs.run.plan import Entry, Plan
+from certify.jobs.run.request import BatchRequest
 from certify.jobs.run.sizes import block_sizes
-from certify.jobs.verify import verify_samples
-from certify.jobs.verify.intake import Intake
-from certify.jobs.verify.plan import Declaration
-from certify.options import count, one_of
-from certify.profiles import Profile
-from games.documents import validate
-from games.layout import lay_out
-from games.loading import build_table
+from certify.jobs.run.tally import RoundsTally
+from certify.jobs.verify import verify_files
+from certify.jobs.verify.data_sets import DataSetReader
+from certify.logs.reader import Spelling
+from certify.options import generator, seed_or_new
+from certify.pipeline.blocks import TableBlock
+from certify.pipeline.context import JobContext
+from certify.pipeline.plans import AuditPlan, BatchPlan, VerifyPlan
+from games.registry import compile_table
 from reports.data_sets import FileFacts
-from reports.results import Results
 from reports.wording import plural
-from rng import stream
-from rng.raw import NistParameters
-
-_ORIGIN = "the stored plan"
 
 
 class ChangedInputError(Exception):
     """A vendor's file is not the one that was tested."""
 
 
-def batch_plan(stored: Results, inputs: Sequence[str]) -> Plan:
-    plan = stored.plan
-    if plan["stream_version"] != stream.VERSION:
-        raise InputError(f"stream {plan['stream_version']} needs a newer version of certify")
-    entries = [
-        Entry(
-            build_table({k: v for k, v in each.items() if k != "rounds"}, _ORIGIN),
-            count(each["rounds"], _ORIGIN),
-        )
-        for each in plan["tables"]
-    ]
+def batch_request(plan: BatchPlan, inputs: Sequence[str]) -> BatchRequest:
     origin: Seeded | Supplied
-    if "source" in plan:
-        facts = FileFacts.model_validate(plan["source"])
+    if facts := plan.source:
         (path,) = _matched([facts.path], [facts], inputs)
-        origin = share_out(Path(path), [e.table for e in entries], [e.rounds for e in entries])[0]
+        tables, rounds = [e.table for e in plan.tables], [e.rounds for e in plan.tables]
+        origin = share_out(Path(path), tables, rounds)[0]
         if origin.facts.checksums != facts.checksums:
             raise ChangedInputError(f"{path} changed while it was being read")
+    elif plan.generator and plan.seed:
+        origin = Seeded(generator(plan.generator), seed_or_new(plan.seed))
     else:
-        origin = Seeded(
-            one_of(plan["generator"], stream.GENERATORS, "generator"), str(plan["seed"])
-        )
-    return Plan(entries, origin, plan["store"], validate(Profile, plan["profile"], _ORIGIN))
+        raise InputError("the stored plan is damaged: it has no seed and generator, and no source")
+    return BatchRequest(plan.tables, origin, plan.store, plan.profile)
 
 
-def again(venue: Rehearing, inputs: Sequence[str], sample: int | None) -> None:
-    stored = venue.stored
-    if stored.kind == "run":
-        return _batch(venue, batch_plan(stored, inputs), sample)
+def rerun(
+    store: ReplayStore, context: JobContext, inputs: Sequence[str], sample: int | None
+) -> None:
+    """`context` works with `store`, which gathers the differences."""
+    plan = store.plan
+    if isinstance(plan, BatchPlan):
+        return _batch(batch_request(plan, inputs), store, context, sample)
     if sample is not None:
-        venue.findings.notes.append("--sample is for batches. These files were read in full.")
-    return (_logs if stored.kind == "audit" else _files)(venue, inputs)
+        store.comparison.notes.append("--sample is for batches. These files were read in full.")
+    if isinstance(plan, AuditPlan):
+        return _logs(plan, store, context, inputs)
+    return _files(plan, store, context, inputs)
 
 
-def _batch(venue: Rehearing, plan: Plan, sample: int | None) -> None:
-    blocks = [
-        (entry.table, number, rounds)
-        for entry in plan.tables
-        for number, rounds in enumerate(block_sizes(entry.table, entry.rounds))
-    ]
-    chosen, folder = blocks, venue.evidence
+def _batch(
+    request: BatchRequest, store: ReplayStore, context: JobContext, sample: int | None
+) -> None:
+    blocks = {
+        TableBlock(each.table.name, number): (each.table, number, rounds)
+        for each in request.tables
+        for number, rounds in enumerate(block_sizes(each.table, each.rounds))
+    }
+    chosen, folder, comparison = list(blocks), store.evidence, store.comparison
     if sample is not None and sample < len(blocks):
         if folder is None:
             raise InputError(
                 "--sample needs the output folder, whose tallies stand in for the rest"
             )
-        chosen = secrets.SystemRandom().sample(blocks, sample)  # so that no forger can foresee it
-        venue.played = frozenset(f"{table.name}/{number:06}" for table, number, _ in chosen)
-        venue.findings.notes.append(f"Only {sample:,} of {len(blocks):,} blocks were played again.")
-    run_batch(plan, venue)
-    if folder is None or plan.store != "rounds":
+        chosen = secrets.SystemRandom().sample(chosen, sample)  # so that no forger can foresee it
+        store.played = frozenset(chosen)
+        comparison.notes.append(f"Only {sample:,} of {len(blocks):,} blocks were played again.")
+    run_batch(request, context)
+    if folder is None or request.store != "rounds":
         return
-    expected = {part_name(table, number) for table, number, _ in blocks}
+    names = {block: part_name(table, number) for block, (table, number, _) in blocks.items()}
+    expected = set(names.values())
     found = {
         f"outcomes/{game}/{part}"
         for game in folder.names("outcomes")
@@ -103,52 +96,62 @@ def _batch(venue: Rehearing, plan: Plan, sample: int | None) -> None:
     faults = [f"{name} is missing" for name in sorted(expected - found)]
     faults += [f"{name} does not belong to this job" for name in sorted(found - expected)]
     tasks = (
-        (folder, table, number, rounds, tally)
-        for table, number, rounds in chosen
-        if part_name(table, number) in found
-        and (tally := folder.read_tally(f"{table.name}/{number:06}"))
+        (folder, *blocks[block], tally)
+        for block in chosen
+        if names[block] in found and (tally := RoundsTally.read(folder.read_tally(block.path)))
     )
-    for done, fault in enumerate(venue.cluster.map(part_fault, tasks), 1):
-        venue.progress("Checking the stored rounds", done, len(chosen))
+    for done, fault in enumerate(context.executor.map(part_fault, tasks), 1):
+        context.progress("Checking the stored rounds", done, len(chosen))
         faults += filter(None, [fault])
-    faults += filter(None, [pays_fault(folder, [lay_out(entry.table) for entry in plan.tables])])
-    venue.findings.settle(faults, f"the rounds in {plural(len(chosen), 'Parquet part')}, exactly")
+    faults += filter(None, [pays_fault(folder, [compile_table(e.table) for e in request.tables])])
+    comparison.record(faults, f"the rounds in {plural(len(chosen), 'Parquet part')}, exactly")
 
 
-def _files(venue: Rehearing, inputs: Sequence[str]) -> None:
-    stored, plan = venue.stored, venue.stored.plan
-    sets = [validate(Declaration, each, _ORIGIN) for each in plan["data"]]
-    names = list(dict.fromkeys(each.file for each in sets))
-    facts = [each.file for each in stored.data_sets if each.file]
+def _files(
+    plan: VerifyPlan, store: ReplayStore, context: JobContext, inputs: Sequence[str]
+) -> None:
+    data_sets = store.stored.data_sets
+    names = list(dict.fromkeys(each.file for each in plan.data))
+    facts = [each.file for each in data_sets if each.file]
     paths = dict(zip(names, _matched(names, facts, inputs), strict=True))
-    profile = validate(Profile, plan["profile"], _ORIGIN)
-    battery, nist = plan["battery"], NistParameters(**plan["nist"])
-    intake = Intake(profile.minimum, battery, nist, venue.scratch, venue.progress)
-    intake = replace(intake, names=[each.name for each in stored.data_sets])
-    samples = intake.samples([each.model_copy(update={"file": paths[each.file]}) for each in sets])
-    verify_samples(samples, plan, profile, venue)
+    reader = DataSetReader(
+        plan.profile.minimum,
+        plan.battery,
+        plan.nist,
+        context.scratch,
+        context.progress,
+        [each.name for each in data_sets],
+    )
+    sets = [each.model_copy(update={"file": paths[each.file]}) for each in plan.data]
+    verify_files(sets, reader, plan.profile, context)
 
 
-def _logs(venue: Rehearing, inputs: Sequence[str]) -> None:
-    stored, evidence = venue.stored, venue.evidence
-    names = [file.path for file in stored.files]
-    fresh = audit_again(stored.plan, _matched(names, stored.files, inputs), venue).results
+def _logs(plan: AuditPlan, store: ReplayStore, context: JobContext, inputs: Sequence[str]) -> None:
+    stored, evidence, comparison = store.stored, store.evidence, store.comparison
+    # Version 1 read neither of these columns, so they are no part of its digest.
+    unread = {"account": "", "currency": ""} if plan.method_version < 2 else {}
+    request = AuditRequest(
+        _matched([file.path for file in stored.files], stored.files, inputs),
+        plan.table,
+        Spelling(plan.mapping | unread, plan.decimal, plan.dates),
+        plan.profile,
+        tuple(log.name for log in plan.logs),
+    )
+    fresh = audit_logs(request, context)
     if evidence is None or fresh.audit is None:
         return
-    if stored.versions["certify"] != fresh.versions["certify"]:
-        venue.findings.notes.append(
+    if stored.versions.get("certify") != fresh.versions["certify"]:
+        comparison.notes.append(
             "The lists of faults are in an older version's words: not compared."
         )
         return
     for name in fresh.audit.fault_files:
         try:
-            same = all(
-                old == new
-                for old, new in zip_longest(*(_pieces(f, name) for f in (evidence, venue.folder)))
-            )
+            pairs = zip_longest(_pieces(evidence, name), _pieces(store.files, name))
+            same = all(old == new for old, new in pairs)
         except (OSError, ValueError):
             same = False
-        venue.findings.settle([f"{name} is missing or changed"] * (not same), name)
+        comparison.expect(same, f"{name} is missing or changed", name)
 
 
 def _pieces(folder: Folder, name: str) -> Iterator[object]:

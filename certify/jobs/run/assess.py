@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from certify.jobs.explanations import of_results, worst
-from certify.jobs.run.table_facts import table_facts
-from certify.jobs.run.tally import TableTally, counter_for
+from certify.jobs.run.tally import TableTotal, counter_for
+from certify.jobs.table_facts import table_facts
 from certify.profiles import Profile
 from certify.verdict import Part
 from games.bets import Settlement
-from games.layout import Layout
+from games.model import Model
 from reports.results import Finding
 from reports.wording import percent, plural
 from rng.stats.frequency import chi_square, hit_count, too_even
@@ -23,28 +23,28 @@ from rng.stats.series import Series
 from rng.stats.sums import total_won
 
 
-def assess(tally: TableTally, profile: Profile) -> Part:
-    layout, name = tally.layout, tally.layout.table.name
+def assess(total: TableTotal, profile: Profile) -> Part:
+    model, name = total.model, total.model.table.name
     tests = []
     # Seats that share a dealer depend on each other, so each is tested by itself.
-    for seat, series in enumerate(tally.tested, 1):
-        prefix = f"seat {seat}, " if len(tally.tested) > 1 else ""
-        tests += [replace(test, about=f"{prefix}{test.about}") for test in _tests(layout, series)]
+    for seat, series in enumerate(total.tested, 1):
+        prefix = f"seat {seat}, " if len(total.tested) > 1 else ""
+        tests += [replace(test, about=f"{prefix}{test.about}") for test in _tests(model, series)]
     shortfalls = []
-    if (missing := profile.minimum.rounds - tally.rounds) > 0:
+    if (missing := profile.minimum.rounds - total.rounds) > 0:
         shortfalls.append(
-            f"{name}: {plural(tally.rounds, 'round')} played. A pass needs "
+            f"{name}: {plural(total.rounds, 'round')} played. A pass needs "
             f"{profile.minimum.rounds:,}, which is {missing:,} more."
         )
-    of_table, shown = table_facts(layout, profile)
+    of_table, shown = table_facts(model, profile)
     not_covered = ["Any vendor's game software: these rounds were dealt and paid by our own."]
-    if layout.table.has_cut_card:
+    if model.table.has_cut_card:
         not_covered.append("The rounds near a cut card: theory does not hold for them exactly.")
     return Part(
         name,
         tests,
         partial(_explain, name),
-        [*_impossible(tally), *of_table],
+        [*_impossible(total), *of_table],
         frozenset({"impossible-draw", *shown}),
         shortfalls,
         not_covered=not_covered,
@@ -52,33 +52,33 @@ def assess(tally: TableTally, profile: Profile) -> Part:
     )
 
 
-def tests_expected(layout: Layout) -> int:
+def tests_expected(model: Model) -> int:
     """About how many tests the table gets."""
-    lines = [sum(map(bool, layout.exact(bet).counts)) for bet in layout.settlements]
-    return layout.table.seat_count * (4 + sum(2 + n * (n > 2) for n in lines))
+    lines = [sum(map(bool, model.exact(bet).counts)) for bet in model.settlements]
+    return model.table.seat_count * (4 + sum(2 + n if n > 2 else 2 for n in lines))
 
 
-def _tests(layout: Layout, series: Series) -> Iterator[Result]:
-    counts, chances = series.counts, layout.probabilities
-    lanes, length = layout.table.opening_rounds, int(counts.sum())
+def _tests(model: Model, series: Series) -> Iterator[Result]:
+    counts, chances = series.counts, model.probabilities
+    lanes, length = model.table.opening_rounds, int(counts.sum())
     yield replace(chi_square(counts, chances), about="outcomes")
     if lanes == 1:  # rounds from one shoe really are more even than independent ones
         yield replace(too_even(counts, chances), about="outcomes")
-    score = layout.game.score_name
-    score_chances = layout.by_score(chances)
+    score = model.score_name
+    score_chances = model.by_score(chances)
     if len(score_chances) < len(chances):
-        yield replace(chi_square(layout.by_score(counts), score_chances), about=score)
+        yield replace(chi_square(model.by_score(counts), score_chances), about=score)
     yield replace(up_and_down(int(series.turns), length, score_chances, lanes), about=score)
 
-    for settlement, runs in zip(layout.settlements, counter_for(layout).runs(series), strict=True):
-        yield from _bet_tests(layout, settlement, series, int(runs))
+    for settlement, runs in zip(model.settlements, counter_for(model).runs(series), strict=True):
+        yield from _bet_tests(model, settlement, series, int(runs))
 
 
-def _bet_tests(layout: Layout, bet: Settlement, series: Series, runs: int) -> Iterator[Result]:
-    exact, counts = layout.exact(bet), bet.per_line(series.counts)
+def _bet_tests(model: Model, bet: Settlement, series: Series, runs: int) -> Iterator[Result]:
+    exact, counts = model.exact(bet), bet.per_line(series.counts)
     chances = [Fraction(ways, exact.total) for ways in exact.counts]
     # A jackpot's return hangs on a few hands and on the meter, so only its hits are tested.
-    if exact.sd and not layout.jackpot_on(bet):
+    if exact.sd and not model.jackpot_on(bet):
         nets = [line.net for line in bet.lines]
         yield replace(total_won(nets, chances, counts), about=bet.bet)
     if exact.hit_rate:
@@ -92,14 +92,14 @@ def _bet_tests(layout: Layout, bet: Settlement, series: Series, runs: int) -> It
                 yield replace(test, about=f"{bet.bet}, {line.name}")
 
 
-def _impossible(tally: TableTally) -> Iterator[Finding]:
-    layout = tally.layout
-    counts = np.where(layout.probabilities > 0, 0, tally.all_rounds.sum(axis=0))
+def _impossible(total: TableTotal) -> Iterator[Finding]:
+    model = total.model
+    counts = np.where(model.probabilities > 0, 0, total.all_rounds.sum(axis=0))
     if counts.any():
-        example = layout.game.describe(layout.game.outcomes[int(counts.argmax())])
+        example = model.describe(model.outcomes[int(counts.argmax())])
         yield Finding(
             kind="impossible-draw",
-            part=layout.table.name,
+            part=model.table.name,
             message=f"{plural(int(counts.sum()), 'round')} ended in a way that the rules do not "
             f"allow, most often: {example}.",
         )

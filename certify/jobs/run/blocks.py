@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from certify.errors import JobError
-from certify.evidence import PLAN, Folder
+from certify.folder import PLAN, Folder
 from certify.jobs.run.origins import Seeded, Supplied
 from certify.jobs.run.parts import (
-    FRAME,
     RowHash,
     frame_hash,
     open_part,
@@ -20,16 +19,13 @@ from certify.jobs.run.parts import (
     part_name,
 )
 from certify.jobs.run.sizes import block_rounds
-from certify.jobs.run.tally import tally_block
-from games.layout import lay_out
+from certify.jobs.run.tally import RoundsTally, tally_block
+from certify.pipeline.blocks import BlockWork
 from games.odds import Strategy
+from games.registry import compile_table
 from games.rounds import Engine, Rounds, ShoeRanOutError
 from games.table import Table
-from rng.battery import Tally
 from rng.stream import Stream
-
-_CHUNK_VALUES = 1 << 19
-"""Small enough to stay in the processor's cache. It changes no result."""
 
 
 @dataclass(frozen=True)
@@ -44,26 +40,24 @@ class Assignment:
 
     @cached_property
     def engine(self) -> Engine:
-        return lay_out(self.table).game.engine(self.table, self.strategy)
+        return compile_table(self.table).make_engine(self.strategy)
 
     def __getstate__(self) -> dict[str, object]:
         # The engine is a closure over kernels, and a pickled kernel misses Numba's cache.
         return {key: value for key, value in vars(self).items() if key != "engine"}
 
 
-def deal_rounds(table: Table, engine: Engine, stream: Stream, rounds: int) -> Iterator[Rounds]:
-    shape, opening = table.shape, table.opening_rounds
+def deal_rounds(engine: Engine, stream: Stream, rounds: int) -> Iterator[Rounds]:
     while rounds:
-        draws = min(_CHUNK_VALUES // shape.per_draw, -(-rounds // opening))
         try:
-            chunk = engine(stream.draws(shape, draws)).first(rounds)
+            chunk = engine(stream, rounds).first(rounds)
         except ShoeRanOutError as error:
             raise JobError(str(error)) from None
         rounds -= len(chunk)
         yield chunk
 
 
-def play_block(assignment: Assignment, block: int, rounds: int) -> Tally:
+def play_block(assignment: Assignment, block: int, rounds: int) -> RoundsTally:
     table, folder = assignment.table, assignment.folder
     if folder and not folder.holds(PLAN):  # a worker that took a task before it was vetted
         raise JobError(f"a worker cannot reach {folder.url}")
@@ -72,7 +66,7 @@ def play_block(assignment: Assignment, block: int, rounds: int) -> Tally:
     opening = np.empty(rounds, bool) if table.has_cut_card else None
     rows, done, first = RowHash(), 0, block * block_rounds(table) + 1
     with open_part(folder, table, block, first) if folder else nullcontext() as part:
-        for chunk in deal_rounds(table, assignment.engine, stream, rounds):
+        for chunk in deal_rounds(assignment.engine, stream, rounds):
             outcomes[done : done + len(chunk)] = chunk.outcomes
             if opening is not None and chunk.places is not None:
                 opening[done : done + len(chunk)] = chunk.places < table.opening_rounds
@@ -80,11 +74,14 @@ def play_block(assignment: Assignment, block: int, rounds: int) -> Tally:
             done += len(chunk)
             if part:
                 part.write(chunk)
-    tally = tally_block(lay_out(table), block, rows.digest(), outcomes, opening)
-    return tally | ({FRAME: frame_hash(folder, part_name(table, block))} if folder else {})
+    tally = tally_block(compile_table(table), block, rows.digest(), outcomes, opening)
+    return replace(tally, frame=frame_hash(folder, part_name(table, block))) if folder else tally
 
 
-def is_stored(kept: Tally, assignment: Assignment, block: int, rounds: int) -> bool:
+def is_stored(kept: RoundsTally, assignment: Assignment, block: int, rounds: int) -> bool:
     """Whether a finished block's rounds, if they are stored, are still those of its tally."""
     folder = assignment.folder
     return folder is None or not part_fault(folder, assignment.table, block, rounds, kept)
+
+
+PLAYING = BlockWork(RoundsTally, play_block, is_stored)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from certify.jobs.job import band_of
-from certify.jobs.run.tally import TableTally
+from certify.jobs.run.tally import TableTotal
 from certify.jobs.theory import exact_figures, rules_of
 from games.bets import Settlement
 from games.odds import Figures
@@ -27,19 +27,19 @@ def _played(settlement: Settlement, counts: Counts) -> Figures:
     return Figures(settlement.lines, settlement.per_line(counts))
 
 
-def bet_results(tally: TableTally, level: float, family: int) -> Iterator[BetResult]:
-    layout = tally.layout
-    for settlement in layout.settlements:
-        exact, theory = layout.exact(settlement), exact_figures(layout, settlement)
-        for seat, series in enumerate(tally.tested):
-            seen, whole = (_played(settlement, c) for c in (series.counts, tally.all_rounds[seat]))
+def bet_results(total: TableTotal, level: float, family: int) -> Iterator[BetResult]:
+    model = total.model
+    for settlement in model.settlements:
+        exact, theory = model.exact(settlement), exact_figures(model, settlement)
+        for seat, series in enumerate(total.tested):
+            seen, whole = (_played(settlement, c) for c in (series.counts, total.all_rounds[seat]))
             observed = _observed(exact, seen, level, family) if seen.total else None
-            if tally.ledger and layout.jackpot_on(settlement):
-                observed = _paid(tally.ledger, seat, exact, seen)
-            estimate = layout.table.has_cut_card and whole.total
+            if total.ledger and model.jackpot_on(settlement):
+                observed = _paid(total.ledger, seat, exact, seen)
+            estimate = model.table.has_cut_card and whole.total
             yield theory.model_copy(
                 update={
-                    "seat": seat + 1 if len(tally.tested) > 1 else None,
+                    "seat": seat + 1 if len(total.tested) > 1 else None,
                     "observed": observed,
                     "all_rounds_rtp": float(whole.rtp) if estimate else None,
                 }
@@ -93,29 +93,29 @@ def _observed(exact: Figures, seen: Figures, level: float, family: int) -> Obser
     )
 
 
-def table_result(tally: TableTally, level: float) -> TableResult:
+def table_result(total: TableTotal, level: float) -> TableResult:
     return TableResult(
-        **dict(rules_of(tally.layout)),
-        rounds=tally.rounds,
-        tested_rounds=int(tally.tested[0].counts.sum()),
-        seats=len(tally.tested),
-        digest=tally.digest.hex(),
+        **dict(rules_of(total.model)),
+        rounds=total.rounds,
+        tested_rounds=int(total.tested[0].counts.sum()),
+        seats=len(total.tested),
+        digest=total.digest.hex(),
         band=band_of(level),
-        frequencies=_frequencies(tally, level),
-        convergence=_convergence(tally, level),
-        ledger=_ledger(tally.ledger) if tally.ledger else None,
+        frequencies=_frequencies(total, level),
+        convergence=_convergence(total, level),
+        ledger=_ledger(total.ledger) if total.ledger else None,
     )
 
 
-def _frequencies(tally: TableTally, level: float) -> Frequencies:
-    layout = tally.layout
-    counts, chances = layout.by_score(tally.tested[0].counts), layout.by_score(layout.probabilities)
+def _frequencies(total: TableTotal, level: float) -> Frequencies:
+    model = total.model
+    counts, chances = model.by_score(total.tested[0].counts), model.by_score(model.probabilities)
     shown = (chances > 0) | (counts > 0)
     expected = counts.sum() * chances[shown]
     margin = band_of(level) * np.sqrt(expected * (1 - chances[shown]))
     return Frequencies(
-        title=layout.game.score_name,
-        labels=[layout.game.score_label(score) for score in np.unique(layout.scores)[shown]],
+        title=model.score_name,
+        labels=[model.score_label(score) for score in np.unique(model.scores)[shown]],
         observed=counts[shown].tolist(),
         expected=expected.tolist(),
         low=(expected - margin).tolist(),
@@ -123,12 +123,12 @@ def _frequencies(tally: TableTally, level: float) -> Frequencies:
     )
 
 
-def _convergence(tally: TableTally, level: float) -> Convergence | None:
-    main = tally.layout.settlements[0]
-    exact = tally.layout.exact(main)
-    points = [_played(main, counts) for counts in (*tally.milestones, tally.tested[0].counts)]
+def _convergence(total: TableTotal, level: float) -> Convergence | None:
+    main = total.model.settlements[0]
+    exact = total.model.exact(main)
+    points = [_played(main, counts) for counts in (*total.milestones, total.tested[0].counts)]
     points = [point for point in points if point.total]
-    if not points or tally.layout.jackpot_on(main):
+    if not points or total.model.jackpot_on(main):
         return None
     return Convergence(
         bet=main.bet,

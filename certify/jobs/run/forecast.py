@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from certify.errors import InputError
-from certify.evidence import Folder
+from certify.folder import Folder
 from certify.jobs.run.assess import tests_expected
 from certify.jobs.run.blocks import Assignment, deal_rounds, play_block
 from certify.jobs.run.figures import detectable
 from certify.jobs.run.origins import Seeded, Supplied
-from certify.jobs.run.parts import Part
-from certify.jobs.run.plan import Entry, Plan
+from certify.jobs.run.parts import PartWriter
+from certify.jobs.run.request import BatchRequest
 from certify.jobs.run.sizes import block_rounds
-from games.layout import lay_out
+from certify.pipeline.plans import PlannedTable
+from games.registry import compile_table
 from games.table import Table
 from reports.data_sets import Outlook, Preview
 from reports.wording import compact, plural
@@ -23,7 +24,7 @@ from rng.stream import DEFAULT_GENERATOR
 
 _TRIAL_ROWS = 1_000_000
 _BYTES_AT_MOST = 32
-"""Of any game's row. A job that fits at this rate is not measured."""
+"""Of any shipped game's row. A job that fits at this rate is not measured."""
 _TALLY_BYTES = 16_000
 _OWN_OUTPUT_TESTS = 250
 """About as many as the batch's own generator gets. The threshold hardly depends on it."""
@@ -36,18 +37,22 @@ class _Trial:
     """Both for one round."""
 
 
-def _trial(table: Table, plan: Plan, timed: bool) -> _Trial:
-    generator = plan.origin.generator if isinstance(plan.origin, Seeded) else DEFAULT_GENERATOR
-    trial = Assignment(table, lay_out(table).theory.strategy, Seeded(generator, "trial"), None)
+def _trial(table: Table, request: BatchRequest, timed: bool) -> _Trial:
+    generator = (
+        request.origin.generator if isinstance(request.origin, Seeded) else DEFAULT_GENERATOR
+    )
+    trial = Assignment(
+        table, compile_table(table).theory.strategy, Seeded(generator, "trial"), None
+    )
     rounds, seconds, file = _TRIAL_ROWS // table.seat_count, 0.0, io.BytesIO()
     play_block(trial, 1, 1000)  # loads the kernels
     if timed:
         started = time.process_time()
         play_block(trial, 1, rounds)
         seconds = time.process_time() - started
-    if plan.store == "rounds":
-        chunks = list(deal_rounds(table, trial.engine, trial.origin.stream(table, 1), rounds))
-        started, part = time.process_time(), Part(file, 1)
+    if request.store == "rounds":
+        chunks = list(deal_rounds(trial.engine, trial.origin.stream(table, 1), rounds))
+        started, part = time.process_time(), PartWriter(file, 1)
         for chunk in chunks:
             part.write(chunk)
         part.flush()
@@ -56,26 +61,29 @@ def _trial(table: Table, plan: Plan, timed: bool) -> _Trial:
     return _Trial(seconds / rounds, file.tell() / rounds + _TALLY_BYTES / block_rounds(table))
 
 
-def check_room(plan: Plan, folder: Folder) -> None:
+def check_room(request: BatchRequest, folder: Folder) -> None:
     free = folder.free_bytes()
-    rows = sum(entry.rounds * entry.table.seat_count for entry in plan.tables)
-    if free is None or rows * (plan.store == "rounds") * _BYTES_AT_MOST + rows / 100 < free:
+    rows = sum(entry.rounds * entry.table.seat_count for entry in request.tables)
+    stored_rows = rows if request.store == "rounds" else 0
+    if free is None or stored_rows * _BYTES_AT_MOST + rows / 100 < free:
         return
     needed = sum(
-        entry.rounds * _trial(entry.table, plan, timed=False).size for entry in plan.tables
+        entry.rounds * _trial(entry.table, request, timed=False).size for entry in request.tables
     )
     if needed > free:
         fix = " --store summary keeps only the tallies, and any round can still be replayed."
         raise InputError(
             f"the batch would take {compact(needed)}B, but {folder.url} has {compact(free)}B free."
-            + fix * (plan.store == "rounds")
+            + (fix if request.store == "rounds" else "")
         )
 
 
-def _reach(plan: Plan) -> float:
+def _reach(request: BatchRequest) -> float:
     """In standard errors, the least error that the batch would catch 95 times in 100."""
-    family = _OWN_OUTPUT_TESTS + sum(tests_expected(lay_out(entry.table)) for entry in plan.tables)
-    return detectable(plan.profile.level, family)
+    family = _OWN_OUTPUT_TESTS + sum(
+        tests_expected(compile_table(entry.table)) for entry in request.tables
+    )
+    return detectable(request.profile.level, family)
 
 
 def _tested_share(table: Table) -> float:
@@ -83,37 +91,43 @@ def _tested_share(table: Table) -> float:
     if not table.has_cut_card:
         return 1.0
     trial = Assignment(
-        table, lay_out(table).theory.strategy, Seeded(DEFAULT_GENERATOR, "trial"), None
+        table, compile_table(table).theory.strategy, Seeded(DEFAULT_GENERATOR, "trial"), None
     )
     tally = play_block(trial, 1, 100_000)
-    return float(tally["counts"].sum() / tally["all_rounds"].sum())
+    return float(tally.counts.sum() / tally.all_rounds.sum())
 
 
 def _main_sd(table: Table) -> float:
-    layout = lay_out(table)
-    return layout.exact(layout.settlements[0]).rtp_sd / math.sqrt(_tested_share(table))
+    model = compile_table(table)
+    return model.exact(model.settlements[0]).rtp_sd / math.sqrt(_tested_share(table))
 
 
-def for_precision(plan: Plan, error: float) -> Plan:
+def for_precision(request: BatchRequest, error: float) -> BatchRequest:
     """With enough rounds to reveal this error in the RTP of each table's main bet."""
-    reach, least = _reach(plan), plan.profile.minimum.rounds
-    counts = [max(least, math.ceil((reach * _main_sd(e.table) / error) ** 2)) for e in plan.tables]
+    reach, least = _reach(request), request.profile.minimum.rounds
+    counts = [
+        max(least, math.ceil((reach * _main_sd(e.table) / error) ** 2)) for e in request.tables
+    ]
     if max(counts) > 10**15:
         raise InputError(
             f"--precision {error:g} would take {max(counts):.1e} rounds; the most is 1e15"
         )
     return replace(
-        plan, tables=[Entry(e.table, n) for e, n in zip(plan.tables, counts, strict=True)]
+        request,
+        tables=[
+            PlannedTable(table=e.table, rounds=n)
+            for e, n in zip(request.tables, counts, strict=True)
+        ],
     )
 
 
-def preview(plan: Plan, cores: int, free: int | None) -> Preview:
-    items, seconds, size, reach = [], 0.0, 0.0, _reach(plan)
-    for entry in plan.tables:
-        table, layout, trial = (
+def preview(request: BatchRequest, cores: int, free: int | None) -> Preview:
+    items, seconds, size, reach = [], 0.0, 0.0, _reach(request)
+    for entry in request.tables:
+        table, model, trial = (
             entry.table,
-            lay_out(entry.table),
-            _trial(entry.table, plan, timed=True),
+            compile_table(entry.table),
+            _trial(entry.table, request, timed=True),
         )
         seconds, size = seconds + entry.rounds * trial.seconds, size + entry.rounds * trial.size
         error = reach * _main_sd(table) / math.sqrt(entry.rounds)
@@ -123,7 +137,7 @@ def preview(plan: Plan, cores: int, free: int | None) -> Preview:
             ("Disk", f"{compact(entry.rounds * trial.size)}B"),
             (
                 "Reveals",
-                f"an error of {100 * error:.2g} points in the RTP of {layout.settlements[0].bet}",
+                f"an error of {100 * error:.2g} points in the RTP of {model.settlements[0].bet}",
             ),
         ]
         items.append(Outlook(name=table.name, facts=facts))
@@ -135,8 +149,8 @@ def preview(plan: Plan, cores: int, free: int | None) -> Preview:
     ]
     if free is not None and size > free:
         notes.append("That does not fit. --store summary keeps only the tallies.")
-    if isinstance(plan.origin, Supplied):
-        notes.append(f"The source can feed {plan.origin.most_rounds:,} rounds of each table.")
+    if isinstance(request.origin, Supplied):
+        notes.append(f"The source can feed {request.origin.most_rounds:,} rounds of each table.")
     return Preview(items=items, notes=notes)
 
 

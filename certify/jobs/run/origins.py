@@ -1,22 +1,24 @@
 """Where a batch's randomness comes from: a seeded generator, or a vendor's file of bytes."""
 
 import hashlib
+import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from certify.errors import InputError
 from certify.inputs.checked import CheckedFile
-from certify.inputs.streams import Stream as Chunks
-from certify.inputs.streams import chunks_of
+from certify.inputs.streams import ByteStream, chunks_of
 from certify.inputs.text import encoding_of
 from certify.jobs.run.sizes import block_rounds
+from games.registry import compile_table
 from games.table import Table
 from reports.data_sets import FileFacts
 from rng.arrays import Bytes
-from rng.stream import GENERATORS, Stream, open_stream
+from rng.sampling import word_bits
+from rng.shape import Shape
+from rng.stream import Stream, open_stream
 
 _PACKED = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"PK\x03\x04", b"PAR1")
 
@@ -28,12 +30,6 @@ class Seeded:
 
     def stream(self, table: Table, block: int) -> Stream:
         return open_stream(self.generator, self.seed, table.name, block)
-
-    def document(self) -> dict[str, Any]:
-        return {"seed": self.seed, "generator": self.generator}
-
-    def described(self) -> dict[str, Any]:
-        return self.document() | {"generator_title": GENERATORS[self.generator].title}
 
 
 @dataclass(frozen=True)
@@ -56,30 +52,32 @@ class Supplied:
             nonlocal at
             if at + count > own.stop:
                 raise InputError(
-                    f"{self.facts.path}: scaling had to drop far more of its words than random "
-                    "ones would give it cause to. Test the file with `certify verify`."
+                    f"{self.facts.path}: {table.name} used up its share of the file. Random bytes "
+                    "would have been enough, so test the file with `certify verify`."
                 )
             at += count
             return self.file.read(at - count, count)
 
         return Stream(read)
 
-    def document(self) -> dict[str, Any]:
-        return {"source": self.facts.model_dump()}
-
-    def described(self) -> dict[str, Any]:
-        return {"seed": None, "generator": None, "generator_title": None, "source": self.facts}
-
 
 def bytes_for(table: Table, rounds: int) -> int:
-    """Two for each value, with room for the few words that unbiased scaling drops."""
+    """A word for each value, with room for the few words that unbiased scaling drops."""
+    model = compile_table(table)
     full, rest = divmod(rounds, block_rounds(table))
 
     def of_block(count: int) -> int:
-        words = -(-count // table.opening_rounds) * table.shape.per_draw
-        return 2 * (words + words // 128 + 64) if count else 0
+        draws = math.ceil(-(-count // table.opening_rounds) * model.draws_per_round)
+        return sum(_bytes_to_draw(shape, draws) for shape in model.draws) if count else 0
 
     return full * of_block(block_rounds(table)) + of_block(rest)
+
+
+def _bytes_to_draw(shape: Shape, draws: int) -> int:
+    bits, words = word_bits(shape.pool), draws * shape.per_draw
+    # Scaling drops under one word in 128, unless the range is wider than a 128th of a word's.
+    spare = words // 128 if shape.pool <= 1 << bits - 7 else 2 * words
+    return bits // 8 * (words + spare + 64)
 
 
 def share_out(
@@ -113,10 +111,10 @@ def _first_reading(path: Path) -> tuple[CheckedFile, FileFacts]:
             if file.read(4).startswith(_PACKED):
                 raise InputError(f"{path} is packed. --source takes plain raw bytes, so unpack it.")
             file.seek(0)
-            if path.stat().st_size and encoding_of(Chunks(chunks_of(file))):
+            if path.stat().st_size and encoding_of(ByteStream(chunks_of(file))):
                 raise InputError(f"{path} is text. --source takes raw bytes.")
             file.seek(0)
-            for chunk in checked.record(Chunks(chunks_of(file))):
+            for chunk in checked.record(ByteStream(chunks_of(file))):
                 checksum.update(chunk)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None

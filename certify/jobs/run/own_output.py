@@ -11,9 +11,10 @@ from certify.inputs.checked import CheckedRows
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.run.origins import Supplied
-from certify.jobs.run.plan import Plan
+from certify.jobs.run.request import BatchRequest
 from certify.profiles import Minimum
-from games.cards import DECK, spell
+from games.cards import CARD_NAMES, DECK
+from games.registry import compile_table
 from rng.arrays import Array
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
@@ -25,12 +26,12 @@ from rng.stream import GENERATORS, open_stream
 _CHUNK_VALUES = 1 << 20
 
 
-def own_output(plan: Plan, scratch: Path) -> list[Sample]:
+def own_output(request: BatchRequest, scratch: Path) -> list[Sample]:
     """As much as a pass needs. A batch too short to pass gets a sample as much shorter."""
-    minimum = plan.profile.minimum
-    if isinstance(origin := plan.origin, Supplied):
+    minimum = request.profile.minimum
+    if isinstance(origin := request.origin, Supplied):
         return [_vendors_bytes(origin, minimum)]
-    share = min(1.0, max(entry.rounds for entry in plan.tables) / minimum.rounds)
+    share = min(1.0, max(entry.rounds for entry in request.tables) / minimum.rounds)
 
     def spooled(name: str, count: int, per_row: int, rows: Callable[[int], Array]) -> View:
         path, step = scratch / name, max(1, _CHUNK_VALUES // per_row)
@@ -50,13 +51,11 @@ def own_output(plan: Plan, scratch: Path) -> list[Sample]:
     rows = spooled("raw", words.count, 1, lambda n: stream.read(n * width).view(f"<u{width}"))
     samples = [raw_sample("raw output", rows, words, minimum, **blank())]
 
-    for shape in dict.fromkeys(_whole(entry.table.shape) for entry in plan.tables):
-        labels, what = Labels(), None
-        if shape.copies:
-            name, what = f"{shape.copies}-deck shuffles", "52 cards"
-            labels = Labels(names=tuple(spell([card]) for card in range(DECK)))
-        else:
-            name = f"range of {shape.size}" + f", {shape.per_draw} a draw" * (shape.per_draw > 1)
+    shapes = (shape for each in request.tables for shape in compile_table(each.table).draws)
+    for shape in dict.fromkeys(map(_whole, shapes)):
+        name, labels, what = _name_of(shape), Labels(), None
+        if _is_cards(shape):
+            labels, what = Labels(names=CARD_NAMES), "52 cards"
         count = max(1, round(share * draws_needed(Design(shape, 1), minimum)))
         draws = partial(open_stream(origin.generator, origin.seed, name, 0).draws, shape)
         rows = spooled(name, count, shape.per_draw, draws)
@@ -77,5 +76,22 @@ def _vendors_bytes(source: Supplied, minimum: Minimum) -> Sample:
     return replace(sample, shortfalls=[])
 
 
+def _is_cards(shape: Shape) -> bool:
+    return shape.size == DECK and shape.copies is not None
+
+
 def _whole(shape: Shape) -> Shape:
-    return replace(shape, per_draw=shape.pool) if shape.copies else shape
+    """A table may deal only the top of a shoe, but the whole shuffle is tested."""
+    return replace(shape, per_draw=shape.pool) if _is_cards(shape) else shape
+
+
+def _name_of(shape: Shape) -> str:
+    """This also names the sample's stream."""
+    if _is_cards(shape):
+        return f"{shape.copies}-deck shuffles"
+    words = [f"range of {shape.size}"]
+    if shape.per_draw > 1:
+        words.append(f"{shape.per_draw} a draw")
+    if shape.copies:
+        words.append(f"from a pool of {shape.pool}")
+    return ", ".join(words)

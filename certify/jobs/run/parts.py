@@ -9,17 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from certify.evidence import Folder
+from certify.folder import Folder
 from certify.jobs.job import hash_of
 from certify.jobs.run.sizes import block_rounds
-from games.layout import lay_out
+from certify.jobs.run.tally import RoundsTally
+from games.registry import compile_table
 from games.rounds import Rounds
 from games.table import Table
 from rng.arrays import Array
-from rng.battery import Tally
 from rng.sampling import dtype_for
 
-FRAME = "part frame"
 _GROUP_ROWS = 1 << 20
 
 
@@ -29,7 +28,7 @@ def part_name(table: Table, block: int) -> str:
 
 def outcome_type(table: Table) -> np.dtype[np.generic]:
     """As outcomes are hashed."""
-    return dtype_for(len(lay_out(table).game.outcomes))
+    return dtype_for(len(compile_table(table).outcomes))
 
 
 class RowHash:
@@ -47,7 +46,7 @@ class RowHash:
         return hash_of(column.digest() for column in self._columns)
 
 
-class Part:
+class PartWriter:
     def __init__(self, file: IO[bytes], first_round: int) -> None:
         self._file = file
         self._next_round = first_round
@@ -83,9 +82,9 @@ class Part:
 
 
 @contextmanager
-def open_part(folder: Folder, table: Table, block: int, first_round: int) -> Iterator[Part]:
+def open_part(folder: Folder, table: Table, block: int, first_round: int) -> Iterator[PartWriter]:
     with folder.writing(part_name(table, block)) as file:
-        part = Part(file, first_round)
+        part = PartWriter(file, first_round)
         try:
             yield part
             part.flush()
@@ -102,7 +101,9 @@ def frame_hash(folder: Folder, name: str) -> Array:
         return np.frombuffer(hash_of([head, file.read(1 << 24)]), np.uint8)
 
 
-def part_fault(folder: Folder, table: Table, block: int, rounds: int, tally: Tally) -> str | None:
+def part_fault(
+    folder: Folder, table: Table, block: int, rounds: int, tally: RoundsTally
+) -> str | None:
     """What is wrong with a stored part, if it is not the one that its tally was taken from."""
     rows, seats, seen = RowHash(), table.seat_count, 0
     first, name = block * block_rounds(table) + 1, part_name(table, block)
@@ -117,7 +118,7 @@ def part_fault(folder: Folder, table: Table, block: int, rounds: int, tally: Tal
                 ):
                     return f"{name} holds rounds with the wrong numbers"
                 outcomes = batch["outcome"].to_numpy()
-                if outcomes.max() >= len(lay_out(table).game.outcomes):
+                if outcomes.max() >= len(compile_table(table).outcomes):
                     return f"{name} holds an unknown outcome"
                 rows.add(*_deals(batch["deal"]), outcomes.astype(outcome_type(table)))
                 seen += len(batch)
@@ -125,9 +126,9 @@ def part_fault(folder: Folder, table: Table, block: int, rounds: int, tally: Tal
         return f"{name} is missing"
     except (OSError, KeyError, ValueError, pa.ArrowException) as error:
         return f"{name} is damaged: {str(error).splitlines()[0]}"
-    if (seen, rows.digest()) != (rounds * seats, tally["digest"].tobytes()):
+    if (seen, rows.digest()) != (rounds * seats, tally.digest.tobytes()):
         return f"{name} holds other rounds"
-    intact = np.array_equal(frame_hash(folder, name), tally.get(FRAME, ()))
+    intact = tally.frame is not None and np.array_equal(frame_hash(folder, name), tally.frame)
     return None if intact else f"{name} has been rewritten, or is damaged at one end"
 
 

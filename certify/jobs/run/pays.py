@@ -7,44 +7,44 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from certify.evidence import Folder
-from games.layout import Layout
+from certify.folder import Folder
+from games.model import Model
 
 _PAYS = "pays.parquet"
 
 
-def _pays(layouts: Sequence[Layout]) -> Any:
+def _pays(models: Sequence[Model]) -> Any:
     """A row for each bet on each outcome on which it is offered. A jackpot has no fixed pays."""
     pieces = []
-    for layout in layouts:
-        descriptions = pa.array(map(layout.game.describe, layout.game.outcomes))
-        for settlement in layout.settlements:
-            if layout.jackpot_on(settlement):
+    for model in models:
+        descriptions = pa.array(map(model.describe, model.outcomes))
+        for settlement in model.settlements:
+            if model.jackpot_on(settlement):
                 continue
             codes = np.flatnonzero(settlement.line_of >= 0)
             lines, places = settlement.lines, settlement.line_of[codes]
             columns = {
-                "game": pa.repeat(layout.table.name, len(codes)),
+                "game": pa.repeat(model.table.name, len(codes)),
                 "bet": pa.repeat(settlement.bet, len(codes)),
-                "outcome": codes.astype(np.uint16),
+                "outcome": codes.astype(model.code_type),
                 "description": descriptions.take(codes),
                 "result": pa.array([line.name for line in lines]).take(places),
                 "staked": np.array([float(line.staked) for line in lines])[places],
                 "returned": np.array([float(line.returned) for line in lines])[places],
-                "probability": layout.probabilities[codes],
+                "probability": model.probabilities[codes],
             }
             pieces.append(pa.table(columns))
-    return pa.concat_tables(pieces) if pieces else None
+    return pa.concat_tables(pieces, promote_options="permissive") if pieces else None
 
 
-def write_pays(folder: Folder, layouts: Sequence[Layout]) -> None:
-    if (pays := _pays(layouts)) is not None:
+def write_pays(folder: Folder, models: Sequence[Model]) -> None:
+    if (pays := _pays(models)) is not None:
         with folder.writing(_PAYS) as file:
             pq.write_table(pays, file, compression="zstd", write_page_checksum=True)
 
 
-def pays_fault(folder: Folder, layouts: Sequence[Layout]) -> str | None:
-    if (pays := _pays(layouts)) is None:
+def pays_fault(folder: Folder, models: Sequence[Model]) -> str | None:
+    if (pays := _pays(models)) is None:
         return None
     # Wording may change between versions, and probabilities may round otherwise.
     money = ["game", "bet", "outcome", "staked", "returned"]

@@ -1,37 +1,57 @@
 """What a block of rounds comes down to, and the sum of a table's blocks."""
 
 import hashlib
-from dataclasses import fields
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
-from games.layout import Layout
+from certify.pipeline.tallies import BlockTally, stored_as
+from games.model import Model
 from games.progressive import Ledger
-from rng.arrays import Array, Counts
-from rng.battery import Tally
+from rng.arrays import Array, Bytes, Counts
 from rng.stats.series import Series, SeriesCounter
 
-OPENING = "opening meter and reserve"
+FRAME = "part frame"
 _FIRST_MILESTONE = 1000
 _MILESTONE_STEP = 10 ** (1 / 12)
 
 
-_SERIES = [field.name for field in fields(Series)]
+@dataclass(frozen=True)
+class RoundsTally(BlockTally):
+    digest: Bytes
+    all_rounds: Counts
+    """By seat and outcome code."""
+    counts: Counts
+    changes: Counts
+    turns: Counts
+    head: Array
+    tail: Array
+    """These five are, by seat, the Series of the rounds for which theory is exact."""
+    milestones: Counts
+    """In the first block: the first seat's counts at some points, for the chart of RTP."""
+    hits: Array
+    """The row and the outcome of each hand that won a jackpot's prize."""
+    frame: Bytes | None = field(default=None, metadata=stored_as(FRAME))
+    """A hash of the ends of the block's Parquet part, if it has one."""
+    opening: Array | None = field(default=None, metadata=stored_as("opening meter and reserve"))
+    """Of a jackpot, so that the block's prizes can be worked out without the blocks before it."""
+
+    @property
+    def tested(self) -> list[Series]:
+        return list(map(Series, self.counts, self.changes, self.turns, self.head, self.tail))
 
 
 @lru_cache(maxsize=64)
-def counter_for(layout: Layout) -> SeriesCounter:
-    return SeriesCounter(layout.wins, layout.scores, layout.table.opening_rounds)
+def counter_for(model: Model) -> SeriesCounter:
+    return SeriesCounter(model.wins, model.scores, model.table.opening_rounds)
 
 
 def tally_block(
-    layout: Layout, block: int, digest: bytes, outcomes: Array, opening: Array | None
-) -> Tally:
-    """By seat: the counts of `all_rounds`, and the Series of those for which theory is exact. Then
-    the first seat's counts at `milestones` within the first block, for the RTP chart; and the row
-    and outcome of each of the jackpot's `hits`."""
-    counter = counter_for(layout)
+    model: Model, block: int, digest: bytes, outcomes: Array, opening: Array | None
+) -> RoundsTally:
+    """`opening` says of each round whether theory is exact for it. None means all of them."""
+    counter = counter_for(model)
     seats = [seat if opening is None else seat[opening] for seat in outcomes.T]
     tested = [counter.count(seat) for seat in seats]
     whole = tested if opening is None else [counter.count(seat) for seat in outcomes.T]
@@ -41,57 +61,61 @@ def tally_block(
         counts = counts + counter.count(seats[0][start:stop]).counts
         milestones.append(counts)
         start, stop = stop, round(stop * _MILESTONE_STEP)
-    return {
-        "digest": np.frombuffer(digest, np.uint8),
-        "all_rounds": np.array([series.counts for series in whole]),
-        **{name: np.array([vars(series)[name] for series in tested]) for name in _SERIES},
-        "milestones": np.array(milestones, np.int64).reshape(-1, len(counts)),
-        "hits": jackpot_hits(layout, outcomes.ravel()),
-    }
+    return RoundsTally(
+        digest=np.frombuffer(digest, np.uint8),
+        all_rounds=np.array([series.counts for series in whole]),
+        counts=np.array([series.counts for series in tested]),
+        changes=np.array([series.changes for series in tested]),
+        turns=np.array([series.turns for series in tested]),
+        head=np.array([series.head for series in tested]),
+        tail=np.array([series.tail for series in tested]),
+        milestones=np.array(milestones, np.int64).reshape(-1, len(counts)),
+        hits=jackpot_hits(model, outcomes.ravel()),
+    )
 
 
-def jackpot_hits(layout: Layout, outcomes: Array) -> Array:
-    if not layout.progressive:
+def jackpot_hits(model: Model, outcomes: Array) -> Array:
+    if not model.jackpot:
         return np.empty((0, 2), np.int32)
-    winning = list(layout.progressive.prizes)
+    winning = list(model.jackpot.prizes)
     rows = np.flatnonzero(outcomes >= min(winning))  # a quick sieve
     rows = rows[np.isin(outcomes[rows], winning)]
     return np.column_stack([rows, outcomes[rows]]).astype(np.int32)
 
 
-class TableTally:
+class TableTotal:
     """Takes a table's blocks in order."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.all_rounds = np.zeros((layout.table.seat_count, len(layout.game.outcomes)), np.int64)
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.all_rounds = np.zeros((model.table.seat_count, len(model.outcomes)), np.int64)
         self.tested: list[Series] = []
         self.milestones: list[Counts] = []
-        terms = layout.progressive
-        self.ledger = Ledger(terms, layout.table.seat_count) if terms else None
+        terms = model.jackpot
+        self.ledger = Ledger(terms, model.table.seat_count) if terms else None
         self._hash = hashlib.sha256()
 
-    def opening_state(self) -> dict[str, Array]:
-        """What the next block starts from, so that its prizes can be worked out alone."""
+    def with_opening(self, block: RoundsTally) -> RoundsTally:
+        """Of the block that comes next."""
         if not self.ledger:
-            return {}
-        return {OPENING: np.array([self.ledger.meter, self.ledger.reserve], str)}
+            return block
+        return replace(block, opening=np.array([self.ledger.meter, self.ledger.reserve], str))
 
-    def add(self, block: Tally) -> None:
+    def add(self, block: RoundsTally) -> None:
         before = self.rounds
-        self._hash.update(block["digest"].tobytes())
-        self.all_rounds += block["all_rounds"]
-        self.milestones.extend(block["milestones"])
+        self._hash.update(block.digest.tobytes())
+        self.all_rounds += block.all_rounds
+        self.milestones.extend(block.milestones)
         if self.ledger:
-            self.ledger.play(self.rounds - before, zip(*block["hits"].T.tolist(), strict=True))
-        tested = list(map(Series, *(block[name] for name in _SERIES)))
+            self.ledger.play(self.rounds - before, zip(*block.hits.T.tolist(), strict=True))
+        tested = block.tested
         if not self.tested:
             self.tested = tested
             return
         so_far = self.tested[0].counts
         if not self.milestones or so_far.sum() >= self.milestones[-1].sum() * _MILESTONE_STEP:
             self.milestones.append(so_far)
-        self.tested = list(map(counter_for(self.layout).join, self.tested, tested))
+        self.tested = list(map(counter_for(self.model).join, self.tested, tested))
 
     @property
     def rounds(self) -> int:

@@ -3,26 +3,34 @@
 import platform
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import islice
 from operator import call
+from typing import Literal
+
+from pydantic import Field
 
 from certify import build
+from certify.build import identity
 from certify.errors import InputError
-from certify.jobs.job import Task, Venue, now
 from certify.jobs.selftest import alarms, answers, cases, power
 from certify.jobs.selftest.cases import Defect, Honest
 from certify.jobs.selftest.trials import profile
+from certify.pipeline.blocks import BlockWork, Counted, Task, TrialBlock
+from certify.pipeline.context import JobContext
+from certify.pipeline.plans import Plan
+from certify.pipeline.progress import now
 from reports.validation import VALIDATION, Validation
-from rng.battery import Tally
 
 REPORT = "validation.pdf"
 _SEEDS_A_BLOCK = 10
 
 
-@dataclass(frozen=True)
-class Scope:
+class SelftestPlan(Plan):
+    kind: Literal["selftest"] = "selftest"
+    build: str = Field(default_factory=identity)
+    """So whatever a resumed self-test finds in its folder came from this very code."""
     seed: str
     short_seeds: int
     long_seeds: int
@@ -52,54 +60,57 @@ class Selftest:
     """The PDF's path, unless none was asked for."""
 
 
-def validate(scope: Scope, venue: Venue) -> Selftest:
-    sources = list(filter(scope.takes, cases.honest_sources()))
-    defects = list(filter(scope.takes, cases.defects()))
-    for text in scope.only:
-        takes = replace(scope, only=[text]).takes
+def validate(plan: SelftestPlan, context: JobContext, report: bool) -> Selftest:
+    sources = list(filter(plan.takes, cases.honest_sources()))
+    defects = list(filter(plan.takes, cases.defects()))
+    for text in plan.only:
+        takes = plan.model_copy(update={"only": [text]}).takes
         if not (any(map(takes, sources)) or any(map(takes, defects))):
             raise InputError(f"--only {text}: no source or defect has such a name")
-    venue.begin({"kind": "selftest", "build": build.identity(), **asdict(scope)})
-    folder = venue.folder
+    context.store.begin(plan)
+    folder = context.store.files
     if not folder.holds(VALIDATION):
-        folder.write(VALIDATION, _measured(scope, sources, defects, venue).to_json().encode())
+        folder.write(VALIDATION, _measured(plan, sources, defects, context).to_json().encode())
     results = Validation.model_validate_json(folder.read(VALIDATION))
-    if venue.report and not folder.holds(REPORT):
+    if report and not folder.holds(REPORT):
         from reports.pdf.validation import render
 
-        venue.progress("Writing the report", 0, 0)
+        context.progress("Writing the report", 0, 0)
         folder.write(REPORT, render(results))
-    return Selftest(results, folder.url, folder.path(REPORT) if venue.report else None)
+    return Selftest(results, folder.url, folder.path(REPORT) if report else None)
 
 
 def _measured(
-    scope: Scope, sources: list[Honest], defects: list[Defect], venue: Venue
+    plan: SelftestPlan, sources: list[Honest], defects: list[Defect], context: JobContext
 ) -> Validation:
-    venue.progress("Checking known answers", 0, 0)
+    context.progress("Checking known answers", 0, 0)
     known = [
         answer
-        for group in venue.cluster.map(call, ((check,) for check in answers.CHECKS))
+        for group in context.executor.map(call, ((check,) for check in answers.CHECKS))
         for answer in group
     ]
-    trials = [
-        (f"honest.{number}/{seeds.start:06}", (alarms.try_honest, source, scope.seed, seeds))
+    trials: list[Task] = [
+        (TrialBlock("honest", number, seeds.start), (alarms.try_honest, source, plan.seed, seeds))
         for number, source in enumerate(sources, 1)
-        for seeds in scope.blocks_of(source)
+        for seeds in plan.blocks_of(source)
     ]
-    tallies = _tallies("Trying honest sources", trials, venue)
+    tallies = _tallies("Trying honest sources", alarms.HonestTally, trials, context)
     evidence = [
-        alarms.Evidence(each, islice(tallies, len(scope.blocks_of(each)))) for each in sources
+        alarms.HonestTrials(each, islice(tallies, len(plan.blocks_of(each)))) for each in sources
     ]
     plantings: list[Task] = [
-        (f"defects/{number:06}", (power.try_defect, defect, scope.seed, scope.defect_seeds))
+        (TrialBlock("defects", number), (power.try_defect, defect, plan.seed, plan.defect_seeds))
         for number, defect in enumerate(defects, 1)
     ]
     plantings += [
-        (f"wrecks/{number:06}", (power.try_wreck, trial, scope.seed, size))
-        for number, (trial, size) in enumerate([] if scope.only else cases.wrecks(), 1)
+        (TrialBlock("wrecks", number), (power.try_wreck, trial, plan.seed, size))
+        for number, (trial, size) in enumerate([] if plan.only else cases.wrecks(), 1)
     ]
-    planted, level = list(_tallies("Planting defects", plantings, venue)), profile().level
-    rejections = Counter(test for each in planted for test in each.get(power.REJECTING, ()))
+    planted, level = (
+        list(_tallies("Planting defects", power.DefectTally, plantings, context)),
+        profile().level,
+    )
+    rejections = Counter(test for each in planted for test in each.rejecting)
     return Validation(
         power=list(map(power.catch_of, defects, planted)),
         answers=known,
@@ -107,28 +118,24 @@ def _measured(
         tails=alarms.tails(evidence, level, rejections),
         level=level,
         confidence=alarms.CONFIDENCE,
-        seed=scope.seed,
-        command=scope.command,
-        defect_seeds=scope.defect_seeds,
-        only=scope.only,
-        build=build.identity(),
+        seed=plan.seed,
+        command=plan.command,
+        defect_seeds=plan.defect_seeds,
+        only=plan.only,
+        build=plan.build,
         method_version=build.METHOD_VERSION,
         versions=build.versions(),
         machine=f"{platform.system()} {platform.release()}, {platform.machine()}",
-        started=venue.started,
+        started=context.started,
         finished=now(),
     )
 
 
-def _tallies(stage: str, tasks: Sequence[Task], venue: Venue) -> Iterator[Tally]:
-    venue.progress(stage, 0, len(tasks))
-    tallies = venue.blocks(call, tasks, _is_sound)
-    for done, ((name, _), tally) in enumerate(zip(tasks, tallies, strict=True), 1):
-        venue.keep(name, tally)
-        venue.progress(stage, done, len(tasks))
+def _tallies(
+    stage: str, tally_type: type[Counted], tasks: Sequence[Task], context: JobContext
+) -> Iterator[Counted]:
+    """A task's first argument is the function to call."""
+    context.progress(stage, 0, len(tasks))
+    for done, tally in enumerate(context.tallies(BlockWork(tally_type, call), tasks), 1):
+        context.progress(stage, done, len(tasks))
         yield tally
-
-
-def _is_sound(kept: Tally, *arguments: object) -> bool:
-    """The plan names the build, so whatever was kept came from this very code."""
-    return True

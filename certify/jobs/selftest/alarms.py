@@ -3,22 +3,35 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from certify.jobs.selftest.cases import Honest
-from certify.jobs.selftest.trials import outcome_of
+from certify.jobs.selftest.trials import judged_trial
+from certify.pipeline.tallies import BlockTally
 from reports.validation import TAIL_LEVELS, FalseAlarms, Tail
-from rng.arrays import Floats
-from rng.battery import Tally
+from rng.arrays import Array, Counts, Floats
 from rng.stats.frequency import share_interval
 from rng.stats.holm import holm
-from rng.stats.tails import binomial_above
+from rng.stats.tails import binomial_log_at_least
 
 CONFIDENCE = 0.95
 
 
-def try_honest(source: Honest, seed: str, numbers: range) -> Tally:
+@dataclass(frozen=True)
+class HonestTally(BlockTally):
+    seeds: Counts
+    failed: Counts
+    wrong: Counts
+    """The seeds whose verdict does not follow from their p-values."""
+    findings: Array
+    tests: Array
+    least: Floats
+    """For each of `tests`, which holds a test's id once for each verdict that used it."""
+
+
+def try_honest(source: Honest, seed: str, numbers: range) -> HonestTally:
     """What a worker runs. A verdict may use a test many times, on figures that depend on each
     other. So it gives one p-value for each test: its least, times how many there were."""
     failed, wrong, least = [], [], []
@@ -26,43 +39,43 @@ def try_honest(source: Honest, seed: str, numbers: range) -> Tally:
     tests: list[str] = []
     for number in numbers:
         own = f"{seed} {source.trial.job} {source.name} {source.size} {number}"
-        outcome, by_test = outcome_of(source.trial, own, source.size), defaultdict(list)
-        if outcome.verdict == "fail":
+        judged, by_test = judged_trial(source.trial, own, source.size), defaultdict(list)
+        if judged.verdict == "fail":
             failed.append(number)
-            findings += {finding.kind for finding in outcome.findings}
-        by_chance = any(test.status == "fail" for test in outcome.tests)
-        if outcome.verdict != ("fail" if by_chance else "pass" if source.long else "inconclusive"):
+            findings += {finding.kind for finding in judged.findings}
+        by_chance = any(test.status == "fail" for test in judged.tests)
+        if judged.verdict != ("fail" if by_chance else "pass" if source.long else "inconclusive"):
             wrong.append(number)
-        for test in outcome.tests:
+        for test in judged.tests:
             if test.p_value is not None:
                 by_test[test.id].append(test.p_value)
         tests += by_test
         least += [min(1.0, len(each) * min(each)) for each in by_test.values()]
-    return {
-        "seeds": np.array(numbers),
-        "failed": np.array(failed, int),
-        "wrong": np.array(wrong, int),
-        "findings": np.array(findings, str),
-        "tests": np.array(tests, str),
-        "least": np.array(least),
-    }
+    return HonestTally(
+        np.array(numbers),
+        np.array(failed, int),
+        np.array(wrong, int),
+        np.array(findings, str),
+        np.array(tests, str),
+        np.array(least),
+    )
 
 
-class Evidence:
+class HonestTrials:
     """Of one honest source."""
 
-    def __init__(self, source: Honest, tallies: Iterable[Tally]) -> None:
-        blocks = list(tallies)
-        whole = {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
-        self.source, self.seeds, self.failed = source, len(whole["seeds"]), len(whole["failed"])
-        self.wrong = len(whole["wrong"])
-        self.findings = Counter(sorted(whole["findings"].tolist()))
+    def __init__(self, source: Honest, tallies: Iterable[HonestTally]) -> None:
+        fields = zip(*(vars(tally).values() for tally in tallies), strict=True)
+        whole = HonestTally(*map(np.concatenate, fields))
+        self.source, self.seeds = source, len(whole.seeds)
+        self.failed, self.wrong = len(whole.failed), len(whole.wrong)
+        self.findings = Counter(sorted(whole.findings.tolist()))
         self.p_values: dict[str, Floats] = {
-            test: whole["least"][whole["tests"] == test] for test in set(whole["tests"].tolist())
+            test: whole.least[whole.tests == test] for test in set(whole.tests.tolist())
         }
 
 
-def false_alarms(evidence: Sequence[Evidence], level: float) -> list[FalseAlarms]:
+def false_alarms(evidence: Sequence[HonestTrials], level: float) -> list[FalseAlarms]:
     """A rate is too high if it is so at `level`, allowing for how many rates there are. Rates are
     also pooled, by job and by length, since one source's few seeds may prove nothing."""
     pools = defaultdict(list)
@@ -73,7 +86,7 @@ def false_alarms(evidence: Sequence[Evidence], level: float) -> list[FalseAlarms
     groups = list(dict.fromkeys(map(tuple, pools.values())))
     log_ps = holm(
         [
-            binomial_above(sum(e.failed for e in group), sum(e.seeds for e in group), level)
+            binomial_log_at_least(sum(e.failed for e in group), sum(e.seeds for e in group), level)
             for group in groups
         ]
     )
@@ -100,7 +113,7 @@ def false_alarms(evidence: Sequence[Evidence], level: float) -> list[FalseAlarms
     ]
 
 
-def tails(evidence: Sequence[Evidence], level: float, rejections: Counter[str]) -> list[Tail]:
+def tails(evidence: Sequence[HonestTrials], level: float, rejections: Counter[str]) -> list[Tail]:
     """Each test is held to its claim over all sources, and on each by itself."""
     by_test = defaultdict(list)
     for each in evidence:
@@ -110,7 +123,7 @@ def tails(evidence: Sequence[Evidence], level: float, rejections: Counter[str]) 
     for test, samples in sorted(by_test.items()):
         pooled = np.concatenate(samples)
         chances = [
-            binomial_above(int((sample <= cut).sum()), len(sample), cut)
+            binomial_log_at_least(int((sample <= cut).sum()), len(sample), cut)
             for sample in (pooled, *samples)
             for cut in TAIL_LEVELS
         ]

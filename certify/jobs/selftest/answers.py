@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from games.layout import lay_out
+from certify.jobs.selftest.cases.tables import known_edges
 from games.loading import shipped_table
+from games.registry import compile_table
 from reports.validation import Answer
 from reports.wording import plural
 from rng.battery import Tally
@@ -45,10 +46,11 @@ def generator_vectors() -> list[Answer]:
 
 def house_edges() -> list[Answer]:
     found = []
-    for game, edges in _answers()["edges"].items():
-        layout = lay_out(shipped_table(game))
-        exact = {each.bet: layout.exact(each).house_edge for each in layout.settlements}
-        for bet, theirs in edges.items():
+    for known in known_edges():
+        model = compile_table(shipped_table(known.table, known.settings))
+        game = ", ".join([known.table, *(f"{k} = {v}" for k, v in known.settings.items())])
+        exact = {each.bet: model.exact(each).house_edge for each in model.settlements}
+        for bet, theirs in known.percent.items():
             ours = f"{float(100 * exact[bet]):.4f}"
             found.append(
                 Answer(

@@ -1,5 +1,6 @@
 """Defects that no flawed generator or rule gives: changes to honest logs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -62,3 +63,12 @@ def lost_wins(log: Any) -> Any:
 def winless_day(log: Any) -> Any:
     day = log["time"].to_numpy().astype("M8[D]") == np.datetime64("2024-02-01")
     return log.filter(~(day & _won(log)))
+
+
+TAMPERINGS: tuple[Callable[..., Any], ...] = (
+    late_bets,
+    reused_ids,
+    voided_wins,
+    lost_wins,
+    winless_day,
+)

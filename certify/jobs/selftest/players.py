@@ -1,4 +1,4 @@
-"""Honest players who are hard on a test of luck: they follow staking systems, and play badly."""
+"""Honest players who are hard on a test of luck: they follow staking systems."""
 
 from typing import Any
 
@@ -6,9 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from certify.jobs.selftest.log_tampering import at_stakes, rounds_of, voided
-from games.blackjack.rules import DOUBLE, HIT, STAND
-from games.odds import Strategy
-from games.stud.strategy import FOLD, RAISE
 from rng.arrays import Array
 
 _AT_A_TIME = 60
@@ -47,20 +44,3 @@ def _turns_since(marked: Array) -> Array:
     latest = np.maximum.accumulate(np.roll(turns, 1, axis=0) * number)
     since: Array = (number - latest).ravel()[: len(marked)]
     return since
-
-
-def poor_play(strategy: Strategy) -> Strategy:
-    """In blackjack: split all pairs, double on 8 to 13, and never risk a bust otherwise. In Three
-    Card Poker: play only from an ace up. In Stud: raise unless the dealer shows a high card."""
-    if "split" in strategy:
-        totals = np.broadcast_to(np.arange(strategy["later"].shape[-1]), strategy["later"].shape)
-        later = np.where(totals < 12, HIT, STAND).astype(strategy["later"].dtype)
-        first = np.where((totals >= 8) & (totals <= 13), DOUBLE, later).astype(later.dtype)
-        return {"first": first, "later": later, "split": np.ones_like(strategy["split"])}
-    if "lowest_play" in strategy:
-        return {"lowest_play": np.array([14, 4, 2])}
-    if "decisions" in strategy:
-        decisions = np.full_like(strategy["decisions"], RAISE)
-        decisions[:, [0, 10, 11, 12]] = FOLD
-        return {**strategy, "decisions": decisions}
-    return strategy

@@ -2,16 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import count
 
-import numpy as np
-
 from certify.jobs.selftest.cases import Defect, pass_needs
-from certify.jobs.selftest.trials import Outcome, Trial, outcome_of
+from certify.jobs.selftest.trials import Trial, TrialVerdict, judged_trial
+from certify.pipeline.tallies import BlockTally
 from reports.validation import Catch
-from rng.battery import Tally
 
-REJECTING = "tests that rejected"
+
+@dataclass(frozen=True)
+class DefectTally(BlockTally):
+    rejecting: list[str]
+    """The tests that rejected."""
+    size: int | None = None
+    """Of the sample in which it was caught. None if it was not."""
+    finding: str | None = None
+    example: str | None = None
 
 
 def ladder(least: int, most: int) -> Iterator[int]:
@@ -27,47 +34,42 @@ def ladder(least: int, most: int) -> Iterator[int]:
     yield most
 
 
-def try_defect(defect: Defect, seed: str, seeds: int) -> Tally:
+def try_defect(defect: Defect, seed: str, seeds: int) -> DefectTally:
     """What a worker runs. Each size gets fresh seeds, and its first miss ends it."""
     for size in ladder(defect.least, defect.most):
         named, rejecting = [], set()
         for number in range(seeds):
             own = f"{seed} {defect.trial.job} {defect.name} {size} {number}"
-            outcome = outcome_of(defect.trial, own, size)
-            found = [each for each in outcome.findings if each.kind in defect.findings]
-            if outcome.verdict != "fail" or not found:
+            judged = judged_trial(defect.trial, own, size)
+            found = [each for each in judged.findings if each.kind in defect.findings]
+            if judged.verdict != "fail" or not found:
                 break
             named.append(found[0])
-            rejecting |= _rejecting(outcome)
+            rejecting |= _rejecting(judged)
         else:
             kind = Counter(each.kind for each in named).most_common(1)[0][0]
             example = next(each.message for each in named if each.kind == kind)
-            return {
-                "size": np.array(size),
-                "finding": np.array([kind, example]),
-                REJECTING: np.array(sorted(rejecting), str),
-            }
-    return {}
+            return DefectTally(sorted(rejecting), size, kind, example)
+    return DefectTally([])
 
 
-def try_wreck(trial: Trial, seed: str, size: int) -> Tally:
-    return {REJECTING: np.array(sorted(_rejecting(outcome_of(trial, seed, size))), str)}
+def try_wreck(trial: Trial, seed: str, size: int) -> DefectTally:
+    return DefectTally(sorted(_rejecting(judged_trial(trial, seed, size))))
 
 
-def _rejecting(outcome: Outcome) -> set[str]:
-    return {test.id for test in outcome.tests if test.status == "fail"}
+def _rejecting(judged: TrialVerdict) -> set[str]:
+    return {test.id for test in judged.tests if test.status == "fail"}
 
 
-def catch_of(defect: Defect, tally: Tally) -> Catch:
-    kind, example = tally["finding"].tolist() if tally else (None, None)
+def catch_of(defect: Defect, tally: DefectTally) -> Catch:
     return Catch(
         job=defect.trial.job,
         defect=defect.name,
         unit=defect.trial.unit,
-        size=int(tally["size"]) if tally else None,
+        size=tally.size,
         pass_needs=pass_needs(defect.trial),
         largest_allowed=defect.most,
-        finding=kind,
-        example=example,
-        ok=bool(tally),
+        finding=tally.finding,
+        example=tally.example,
+        ok=tally.size is not None,
     )

@@ -10,8 +10,8 @@ from certify.jobs.examine import examine
 from certify.jobs.examine.assembly import draws_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.job import Venue
 from certify.jobs.selftest.trials import DrawsFile, profile
+from certify.pipeline.context import JobContext
 from certify.verdict import Judgement, judge
 from rng.arrays import Array
 from rng.outcomes.design import Design
@@ -23,8 +23,8 @@ from rng.stream import open_stream
 _MILLION = 10**6
 
 
-def _stored(name: str, draws: Array, size: int, venue: Venue) -> View:
-    rows = Rows(venue.scratch / name, dtype_for(size).str, draws.shape[1:], len(draws))
+def _stored(name: str, draws: Array, size: int, context: JobContext) -> View:
+    rows = Rows(context.scratch / name, dtype_for(size).str, draws.shape[1:], len(draws))
     draws.astype(rows.dtype).tofile(rows.path)
     return View(rows)
 
@@ -33,18 +33,18 @@ def _blank() -> dict[str, Any]:
     return {"file": None, "details": [], "notes": []}
 
 
-def _verified(samples: list[Sample], venue: Venue) -> Judgement:
-    return judge(list(map(part_of, examine(samples, venue, jointly=True))), profile())
+def _verified(samples: list[Sample], context: JobContext) -> Judgement:
+    return judge(list(map(part_of, examine(samples, context, jointly=True))), profile())
 
 
 @dataclass(frozen=True)
-class Submission(DrawsFile):
+class SeveralFiles(DrawsFile):
     """A data set of `shape`, and one of each of `others`, all as long. `weights` are those of every
     one, and `tamper` takes and gives the list of their draws."""
 
     others: tuple[Shape, ...] = ()
 
-    def judged(self, seed: str, size: int, venue: Venue) -> Judgement:
+    def judged(self, seed: str, size: int, context: JobContext) -> Judgement:
         shapes, sets = (self.shape, *self.others), []
         for number, shape in enumerate(shapes):
             stream = open_stream(self.generator, seed, "file", number)
@@ -56,24 +56,24 @@ class Submission(DrawsFile):
         samples = []
         for number, (shape, draws) in enumerate(zip(shapes, self.tamper(sets), strict=True), 1):
             name, design = f"set {number}", Design(shape, size, weights=self.weights)
-            rows = _stored(name, draws, shape.size, venue)
+            rows = _stored(name, draws, shape.size, context)
             samples.append(
                 draws_sample(name, rows, design, Labels(), profile().minimum, **_blank())
             )
-        return _verified(samples, venue)
+        return _verified(samples, context)
 
 
 @dataclass(frozen=True)
 class FloatsFile(DrawsFile):
     """Floats with six decimals. `shape` is that of their bins, and `tamper` gets millionths."""
 
-    def judged(self, seed: str, size: int, venue: Venue) -> Judgement:
+    def judged(self, seed: str, size: int, context: JobContext) -> Judgement:
         stream = open_stream(self.generator, seed, "file", 0)
         draws = self.tamper(stream.draws(Shape(_MILLION, self.shape.per_draw), size))
         bins = _MILLION // self.shape.size, self.shape.size
-        rows = replace(_stored("file", draws, _MILLION, venue), bins=bins)
+        rows = replace(_stored("file", draws, _MILLION, context), bins=bins)
         design, minimum = self.design(size), profile().minimum
         sample = draws_sample(
             "file", rows, design, Labels(), minimum, "floats", _MILLION, **_blank()
         )
-        return _verified([sample], venue)
+        return _verified([sample], context)

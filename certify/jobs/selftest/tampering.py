@@ -120,7 +120,7 @@ def scrambled_echo(rows: Array) -> Array:
 
 
 def no_long_drought(rows: Array) -> Array:
-    """Pocket 17 never stays away for more than 180 spins."""
+    """The value 17 never stays away for more than 180 draws."""
     hits = np.flatnonzero(rows[:, 0] == 17)
     while (long := np.diff(hits) > 180).any():
         rows[hits[:-1][long] + 180] = 17

@@ -9,28 +9,30 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from certify.evidence import Folder
 from certify.execution import InProcess
-from certify.jobs.audit import Request, audit_logs
+from certify.folder import Folder
+from certify.jobs.audit import AuditRequest, audit_logs
 from certify.jobs.examine import examine
 from certify.jobs.examine.assembly import draws_sample, raw_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.job import Venue
-from certify.jobs.run import play_and_test
+from certify.jobs.run import play
 from certify.jobs.run.blocks import Assignment
+from certify.jobs.run.conclusion import parts_of
 from certify.jobs.run.origins import Seeded
-from certify.jobs.run.plan import Entry, Plan, Settings
+from certify.jobs.run.own_output import own_output
+from certify.jobs.run.request import BatchRequest, Settings
 from certify.jobs.selftest.logs import write_log
-from certify.jobs.selftest.players import poor_play
 from certify.logs.reader import Spelling
+from certify.pipeline.context import JobContext
+from certify.pipeline.plans import PlannedTable
+from certify.pipeline.stores import NullStore
 from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
 from certify.verdict import Judgement, judge
-from games.layout import lay_out
 from games.loading import shipped_table
+from games.registry import compile_table
 from reports.results import Results
 from rng.arrays import Array
-from rng.battery import Tally
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
 from rng.raw import Words
@@ -39,7 +41,7 @@ from rng.shape import Shape
 from rng.stream import DEFAULT_GENERATOR, GENERATORS, open_stream
 
 Tamper: TypeAlias = Callable[[Any], Any]
-Outcome: TypeAlias = Judgement | Results
+TrialVerdict: TypeAlias = Judgement | Results
 
 
 class Trial(Protocol):
@@ -47,7 +49,7 @@ class Trial(Protocol):
     def job(self) -> str: ...
     @property
     def unit(self) -> str: ...
-    def judged(self, seed: str, size: int, venue: Venue) -> Outcome: ...
+    def judged(self, seed: str, size: int, context: JobContext) -> TrialVerdict: ...
 
 
 def _untouched(data: Any) -> Any:
@@ -59,16 +61,10 @@ def profile() -> Profile:
     return load_profile(DEFAULT_PROFILE)
 
 
-def outcome_of(trial: Trial, seed: str, size: int) -> Outcome:
+def judged_trial(trial: Trial, seed: str, size: int) -> TrialVerdict:
     with tempfile.TemporaryDirectory(prefix="certify-") as scratch:
-        venue = _Rehearsal(Folder(f"{scratch}/out"), InProcess(), Path(scratch), report=False)
-        with venue.held:
-            return trial.judged(seed, size, venue)
-
-
-class _Rehearsal(Venue):
-    def keep(self, name: str, tally: Tally) -> None:
-        """A trial is never resumed or replayed."""
+        store = NullStore(Folder(f"{scratch}/out"))
+        return trial.judged(seed, size, JobContext(InProcess(), store, Path(scratch)))
 
 
 @dataclass(frozen=True)
@@ -79,8 +75,8 @@ class _Held:
         return self.rows[start : start + count].copy()
 
 
-def _verified(sample: Sample, venue: Venue) -> Judgement:
-    return judge([part_of(examine([sample], venue)[0])], profile())
+def _verified(sample: Sample, context: JobContext) -> Judgement:
+    return judge([part_of(examine([sample], context)[0])], profile())
 
 
 @dataclass(frozen=True)
@@ -92,14 +88,14 @@ class RawFile:
     job = "verify"
     unit = "byte"
 
-    def judged(self, seed: str, size: int, venue: Venue) -> Judgement:
+    def judged(self, seed: str, size: int, context: JobContext) -> Judgement:
         bits = self.bits or GENERATORS[self.generator].bits
         word = dtype_for(1 << bits)
         words = Words(size // word.itemsize, bits)
         data = open_stream(self.generator, seed, "file", 0).read(words.count * word.itemsize)
         rows = View(_Held(self.tamper(data.view(word) & word.type((1 << bits) - 1))))
         sample = raw_sample("file", rows, words, profile().minimum, file=None, details=[], notes=[])
-        return _verified(sample, venue)
+        return _verified(sample, context)
 
 
 @dataclass(frozen=True)
@@ -115,7 +111,7 @@ class DrawsFile:
     def design(self, size: int) -> Design:
         return Design(self.shape, size, self.unordered, self.weights)
 
-    def judged(self, seed: str, size: int, venue: Venue) -> Judgement:
+    def judged(self, seed: str, size: int, context: JobContext) -> Judgement:
         stream = open_stream(self.generator, seed, "file", 0)
         if self.weights:
             strip = np.arange(self.shape.size, dtype=np.uint8).repeat(self.weights)
@@ -125,11 +121,11 @@ class DrawsFile:
         rows = View(_Held(np.sort(draws, axis=1) if self.unordered else self.tamper(draws)))
         blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
         sample = draws_sample("file", rows, self.design(size), Labels(), profile().minimum, **blank)
-        return _verified(sample, venue)
+        return _verified(sample, context)
 
 
 @dataclass(frozen=True)
-class Batch:
+class BatchTrial:
     tables: tuple[str, ...]
     settings: Settings = field(default_factory=dict)
     rigged: Settings = field(default_factory=dict)
@@ -140,24 +136,27 @@ class Batch:
     job = "run"
     unit = "round"
 
-    def judged(self, seed: str, size: int, venue: Venue) -> Judgement:
-        entries = [Entry(shipped_table(name, self.settings), size) for name in self.tables]
-        plan = Plan(entries, Seeded(self.generator, seed), "summary", profile())
+    def judged(self, seed: str, size: int, context: JobContext) -> Judgement:
+        tables = [
+            PlannedTable(table=shipped_table(n, self.settings), rounds=size) for n in self.tables
+        ]
+        request = BatchRequest(tables, Seeded(self.generator, seed), "summary", profile())
         assignments = [
             Assignment(
-                shipped_table(entry.table.name, {**self.settings, **self.rigged}),
-                lay_out(entry.table).theory.strategy,
-                plan.origin,
+                shipped_table(each.table.name, {**self.settings, **self.rigged}),
+                compile_table(each.table).theory.strategy,
+                request.origin,
                 None,
             )
-            for entry in entries
+            for each in tables
         ]
-        *_, parts = play_and_test(plan, assignments, venue, self.sampled)
-        return judge(parts, plan.profile)
+        totals = play(tables, assignments, context)
+        examined = examine(own_output(request, context.scratch), context) if self.sampled else []
+        return judge(parts_of(totals, examined, profile()), profile())
 
 
 @dataclass(frozen=True)
-class Log:
+class LogTrial:
     game: str
     rigged: Settings = field(default_factory=dict)
     """What the casino deals and pays by, while the audit keeps to the shipped table."""
@@ -167,10 +166,10 @@ class Log:
     job = "audit"
     unit = "round"
 
-    def judged(self, seed: str, size: int, venue: Venue) -> Results:
-        table, path = shipped_table(self.game), venue.scratch / "log.csv"
-        casino, strategy = shipped_table(self.game, self.rigged), lay_out(table).theory.strategy
-        strategy = poor_play(strategy) if self.plays_badly else strategy
-        write_log(path, casino, strategy, Seeded(self.generator, seed), size, self.tamper)
-        request = Request([str(path)], table, Spelling({}, None, None), profile())
-        return audit_logs(request, venue).results
+    def judged(self, seed: str, size: int, context: JobContext) -> Results:
+        table, path = shipped_table(self.game), context.scratch / "log.csv"
+        model, casino = compile_table(table), shipped_table(self.game, self.rigged)
+        poor_play = model.log.poor_play if self.plays_badly else None
+        origin = Seeded(self.generator, seed)
+        write_log(path, casino, poor_play or model.theory.strategy, origin, size, self.tamper)
+        return audit_logs(AuditRequest([str(path)], table, Spelling(), profile()), context)

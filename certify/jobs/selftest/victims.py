@@ -4,12 +4,14 @@ Most of these change who placed a bet, or at what stake, by how it ended. The lo
 the deal had been turned against them, while every test of all rounds together sees a fair game.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from certify.jobs.selftest.log_tampering import at_stakes, rounds_of, voided, with_column
+from certify.jobs.selftest.logs import PRIZE
 from rng.arrays import Array
 
 _VICTIM = 7
@@ -97,11 +99,7 @@ def nightly(log: Any) -> Any:
 
 def jackpot_denied(log: Any) -> Any:
     """One round in ten stakes on the jackpot, unless it would have won."""
-    rounds = rounds_of(log)
-    ranks = [[card[0] for card in hand.split()] for hand in log["player"].to_pylist()]
-    suits = [{card[1] for card in hand.split()} for hand in log["player"].to_pylist()]
-    prize = np.array([len(set(r)) == 2 or len(s) == 1 for r, s in zip(ranks, suits, strict=True)])
-    bets = log.filter((rounds % 10 == 0) & ~prize)
+    bets = log.filter((rounds_of(log) % 10 == 0) & ~log[PRIZE].to_numpy())
     bets = with_column(bets, "bet", pa.repeat("jackpot", len(bets)))
     bets = with_column(bets, "stake", pa.repeat(1, len(bets)))
     paid = pa.repeat(pa.scalar(0, log["payout"].type), len(bets))
@@ -145,3 +143,21 @@ def voids_that_cancel(log: Any) -> Any:
     void = rounds_of(log) % 50 == 0
     accounts = np.where(void, rounds_of(log) // 50 % 2 + 2 * ~_round_won(log), rounds_of(log) % 49)
     return voided(log, void).append_column("account", pa.array(accounts))
+
+
+TAMPERINGS: tuple[Callable[..., Any], ...] = (
+    one_of_many,
+    one_among_newcomers,
+    insider,
+    one_evening,
+    hooked_newcomers,
+    taken_back,
+    restaked,
+    winless_hours,
+    nightly,
+    jackpot_denied,
+    raises_lose,
+    visits_hooked,
+    streaks_cut,
+    voids_that_cancel,
+)

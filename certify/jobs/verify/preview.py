@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from certify import options
+from certify.inputs.declaration import Declaration
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.stretches import search_id
-from certify.jobs.verify.intake import Intake
-from certify.jobs.verify.plan import Declaration
+from certify.jobs.verify.data_sets import DataSetReader
 from reports.data_sets import Outlook, Preview
 from reports.sentences import reading_facts
 from rng.arrays import Array
@@ -39,14 +39,14 @@ class _NoFile:
         raise AssertionError("a request to a vendor has no data to read")
 
 
-def of_request(declared: Declaration, intake: Intake) -> Preview:
+def of_request(declared: Declaration, reader: DataSetReader) -> Preview:
     """How much to ask a vendor for."""
-    name, rows, minimum = "Ask the vendor for at least", View(_NoFile()), intake.minimum
+    name, rows, minimum = "Ask the vendor for at least", View(_NoFile()), reader.minimum
     blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
     if (bounds := declared.hints().range) is None:
         bits = min(declared.bits or 32, 64)
         words = Words(-(-minimum.raw_bits // bits), bits)
-        sample = raw_sample(name, rows, words, minimum, intake.battery, intake.nist, **blank)
+        sample = raw_sample(name, rows, words, minimum, reader.battery, reader.nist, **blank)
         notes = [
             f"As raw binary, that is {-(-minimum.raw_bits // 8):,} bytes.",
             f"Ask too for the final outcomes of each game: {minimum.values:,} values or more. For "

@@ -60,7 +60,7 @@ def _judge_block_frequency(sums: Counts, sequences: int, given: NistParameters) 
     blocks, statistic = sequences * (given.sequence_length // size), int(sums[0]) / 1024
     variance, scale = 2 * blocks * (size - 1) / size, 2 * (size - 2) / size
     shape = variance / scale**2
-    log_p = tails.gamma_above(shape, shape + (statistic - blocks) / scale)
+    log_p = tails.gamma_log_sf(shape, shape + (statistic - blocks) / scale)
     return [Result("nist-block-frequency", blocks, log_p, statistic, blocks, blocks)]
 
 
@@ -100,7 +100,7 @@ def _sts_reach(reach: int, n: int) -> float:
 def reach_above(reach: int, n: int) -> float:
     """The exact log chance that n steps get this far from zero, by repeated reflection."""
     if reach > 6 * math.sqrt(n):
-        return math.log(4) + tails.binomial_above((n + reach + 1) // 2, n, 0.5)
+        return math.log(4) + tails.binomial_log_at_least((n + reach + 1) // 2, n, 0.5)
     mirrors = np.arange(reach, min(n, 12 * math.isqrt(n)) + 1, 2 * reach)
     least_ones = np.stack([(n + mirrors + 1) // 2, (n + mirrors) // 2 + 1])
     beyond = special.betainc(least_ones, np.maximum(n - least_ones + 1, 1), 0.5)

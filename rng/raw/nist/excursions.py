@@ -109,7 +109,7 @@ def visits_apart(visits: int, cycles: int, state: int) -> float:
     q = 1 / abs(2 * state)
     deviation = math.sqrt((visits + cycles) * q * (1 - q))
     excess = max((cycles - visits) * q - 0.5, (visits - 1 - cycles) * q + 0.5)
-    return tails.two_sided(tails.normal_above(excess / deviation))
+    return tails.two_sided(tails.normal_log_sf(excess / deviation))
 
 
 def _judge_variant(sums: Counts, _: int, __: NistParameters) -> list[Result]:

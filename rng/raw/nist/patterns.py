@@ -77,7 +77,7 @@ def _judge_non_overlapping(hits: Counts, sequences: int, given: NistParameters) 
         Result(
             "nist-non-overlapping-template",
             blocks * places,
-            tails.binomial_apart(min(count, trials), trials, mean / trials),
+            tails.binomial_log_two_sided(min(count, trials), trials, mean / trials),
             statistic=count,
             expected=mean,
             about=name,

@@ -122,7 +122,7 @@ def byte_pairs(pairs: Counts) -> Result:
 def too_even_pairs(pairs: Counts) -> Result:
     """Null and needs as for `byte_pairs`. The lower tail, moved out by one step of the counts."""
     total, (statistic, degrees) = int(pairs.sum()), good(pairs, _EVEN, 2)
-    log_p = tails.gamma_below(degrees / 2, statistic / 2 + pairs.size / total)
+    log_p = tails.gamma_log_cdf(degrees / 2, statistic / 2 + pairs.size / total)
     return Result("too-even", total, log_p, statistic, degrees, degrees, about="byte pairs")
 
 
@@ -145,7 +145,7 @@ def drift(ones: Counts, sizes: Counts) -> list[Result]:
     words, bits, degrees = int(sizes.sum()), ones.shape[1], PARTS - 1
     together = float(_unsteadiness(ones.sum(axis=1, keepdims=True), bits * sizes)[0])
     most = float(_unsteadiness(ones, sizes).max())
-    log_p = tails.best_of(tails.chi_square_above(most, degrees), bits)
+    log_p = tails.bonferroni(tails.chi_square_log_sf(most, degrees), bits)
     return [
         about(chi_square_result("word-drift", words, together, degrees), "all bits"),
         Result("word-drift", words, log_p, most, degrees, degrees, about="least steady bit"),

@@ -122,7 +122,7 @@ def _peak_log_p(words: Words, scale: int, peak: Counts) -> float:
     column, count, _ = peak.tolist()
     if column < 0:
         return 0.0
-    return tails.binomial_apart(
+    return tails.binomial_log_two_sided(
         count, _subjects(words)[column][1] * _block_words(words, scale), 0.5
     )
 
@@ -157,8 +157,8 @@ def _looks(words: Words, total: Tally) -> dict[str, _Look]:
             coins, statistic = per_word * length, int(units) / _UNIT
             # The sum has no more than a chi-square's spread. It moves in steps of 4 / coins.
             reach = (math.sqrt(statistic) + math.sqrt(min(blocks, 16) / coins)) ** 2
-            above = tails.chi_square_above(max(0.0, statistic - 2 / coins), blocks)
-            below = tails.gamma_below(blocks / 2, reach / 2)
+            above = tails.chi_square_log_sf(max(0.0, statistic - 2 / coins), blocks)
+            below = tails.gamma_log_cdf(blocks / 2, reach / 2)
             much.append(_Look(above, statistic, blocks, subject, length))
             little.append(_Look(below, statistic, blocks, subject, length))
         column, count, start = total[PEAKS][scale].tolist()
@@ -166,7 +166,7 @@ def _looks(words: Words, total: Tally) -> dict[str, _Look]:
         log_p = _peak_log_p(words, scale, total[PEAKS][scale]) + math.log(blocks * len(subjects))
         peaks.append(_Look(log_p, count, per_word * length / 2, subject, length, start))
     return {
-        about: min(looks)._replace(log_p=tails.best_of(min(looks).log_p, len(looks)))
+        about: min(looks)._replace(log_p=tails.bonferroni(min(looks).log_p, len(looks)))
         for about, looks in (("too much", much), ("too little", little), ("one block", peaks))
     }
 

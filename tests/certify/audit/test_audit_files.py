@@ -11,9 +11,8 @@ import pyarrow.parquet as pq
 import pypdf
 import pytest
 
+import certify
 from certify import InputError
-from certify.api.setting import venue_for
-from certify.jobs.audit import audit_again
 from certify.logs import sorting
 from tests import logs
 from tests.reference import ROOT
@@ -128,10 +127,7 @@ def test_options_settle_what_is_ambiguous_and_a_plan_runs_again(audit, tmp_path)
     how = {"mapping": {"round": "id"}, "decimal": "comma", "dates": "month-first"}
     first = audit(log, settings={"max_stake": 5000, "rounding": "down"}, **how)
     assert [(day.name, day.paid) for day in first.audit.daily] == [("2024-01-02", "1950.00")]
-    plan = json.loads((audit.out / "plan.json").read_text())
-    with venue_for({"out": tmp_path / "again", "report": False, "workers": 1}) as venue:
-        again = audit_again(plan, [first.audit.files[0].path], venue).results
-    assert (again.digest, again.audit) == (first.digest, first.audit)
+    assert certify.replay(audit.out, inputs=first.audit.files[0].path).differences == []
 
 
 def test_the_example_shows_what_its_page_says(cli):

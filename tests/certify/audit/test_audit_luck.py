@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import certify
-from certify.jobs.audit.exposure import risks
-from certify.jobs.audit.luck import sums
-from games.layout import lay_out
+from certify.jobs.audit.rtp.luck import sums
+from certify.jobs.audit.rtp.risks import risks
 from games.loading import shipped_table
+from games.registry import compile_table
 from reports.terminal import summary
 from rng.stats.result import Result
 from tests import dealers, logs
@@ -134,13 +134,13 @@ def test_a_crowd_that_doubles_up_and_leaves_after_a_win_is_honest(audit, timed):
 
 
 def test_a_ladders_step_is_the_sum_of_its_bets_as_one_risk():
-    layout = lay_out(shipped_table("roulette"))
-    place = {each.bet: i for i, each in enumerate(layout.settlements)}
+    model = compile_table(shipped_table("roulette"))
+    place = {each.bet: i for i, each in enumerate(model.settlements)}
     stake = np.array([3000, 1000])
-    bets = {"round": np.zeros(2, np.int64), "time": np.zeros(2, np.int64), "surprise": np.zeros(2)}
+    bets = {"round": np.zeros(2, np.int64), "time": np.zeros(2, np.int64), "residual": np.zeros(2)}
     bets |= {"bet": np.array([place["red"], place["black"]], np.uint8)}
     bets |= {"stake": stake, "staked": stake, "paid": stake}
-    large, both = sums.accumulated(sums.by_group(risks(layout), bets, np.arange(2), True)[1])
+    large, both = sums.accumulated(sums.by_group(risks(model), bets, np.arange(2), True)[1])
     assert large[sums.VARIANCE] == pytest.approx(np.var([6000] * 18 + [0] * 19))
     assert both[sums.VARIANCE] == pytest.approx(np.var([6000] * 18 + [2000] * 18 + [0]))
     assert (large[sums.ROUNDS], both[sums.ROUNDS]) == (1, 1)
@@ -307,7 +307,7 @@ def test_a_release_audit_is_replayed_without_the_columns_that_it_did_not_read():
 @pytest.mark.parametrize(("log_p", "verdict"), [(-30, "inconclusive"), (-300, "fail")])
 def test_without_shoes_a_slight_shift_may_be_a_cut_cards(audit, monkeypatch, log_p, verdict):
     shifted = Result("log-ranks", 500_000, log_p, 80, expected=12, about="all cards")
-    monkeypatch.setattr("certify.jobs.audit.judging.card_tests", lambda *_: [shifted])
+    monkeypatch.setattr("certify.jobs.audit.deal.tests.card_tests", lambda *_: [shifted])
     log = "round,player,dealer,actions,bet,stake,payout\n1,Kc 9d,Ks 7h,S,main,10,20\n"
     results = audit(log, "blackjack", {"decks": 2, "bets": ["main"]})
     assert results.verdict == verdict

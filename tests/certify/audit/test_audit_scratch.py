@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from certify.logs.cells import Cells
-from certify.logs.places import Places
-from certify.logs.shelf import Shelf
+from certify.logs.row_index import RowIndex
 from certify.logs.sorting import order_by
+from certify.logs.spill import SpillFile
 
 
 @given(st.data(), st.integers(1, 60), st.integers(0, 62), st.integers(-(2**62), 2**62))
@@ -25,25 +25,27 @@ def test_any_rows_come_back_from_the_shelf(tmp_path_factory, data, count, bits, 
     cut, start = data.draw(st.integers(1, count)), data.draw(st.integers(0, count - 1))
     stop = data.draw(st.integers(start, count))
     parts = [slice(cut), slice(cut, None)][: 1 + (cut < count)]
-    shelf = Shelf(tmp_path_factory.mktemp("shelf") / "rows")
-    shelf.put([columns])
-    lot = shelf.put([{name: each[part] for name, each in columns.items()} for part in parts])
-    for name, column in shelf.get(lot, start, stop).items():
+    spill_file = SpillFile(tmp_path_factory.mktemp("spill_file") / "rows")
+    spill_file.put([columns])
+    segment = spill_file.put(
+        [{name: each[part] for name, each in columns.items()} for part in parts]
+    )
+    for name, column in spill_file.get(segment, start, stop).items():
         np.testing.assert_array_equal(column, columns[name][start:stop], strict=True)
 
 
 def test_the_shelf_leaves_out_shared_bytes_and_notices_a_short_file(tmp_path):
-    shelf = Shelf(path := tmp_path / "rows")
-    lot = shelf.put([{"id": (7 << 40) + np.arange(1000), "same": np.full(1000, -3)}])
+    spill_file = SpillFile(path := tmp_path / "rows")
+    segment = spill_file.put([{"id": (7 << 40) + np.arange(1000), "same": np.full(1000, -3)}])
     assert path.stat().st_size == 2000
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(OSError, match="cut short"):
-        shelf.get(lot, 0, 1000)
+        spill_file.get(segment, 0, 1000)
 
 
 def test_rounds_and_lines_are_found_again_in_any_order(tmp_path):
     places, ids = (
-        Places(tmp_path / "places"),
+        RowIndex(tmp_path / "places"),
         ["7", "tisch-ü-0001", "x" * 200, "12345678", "9", "10"],
     )
     lines = np.array([2, 3, 7, 8, 2, 3])

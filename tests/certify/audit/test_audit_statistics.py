@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from certify.jobs.audit.dealing import tally_cards
-from certify.jobs.audit.exposure import post, tally_view
-from certify.jobs.audit.tolerance import UP, rtp_test, tolerance
-from games.layout import lay_out
+from certify.jobs.audit.deal.cards import tally_cards
+from certify.jobs.audit.rtp.risks import risks
+from certify.jobs.audit.rtp.tolerance import rtp_test, tolerance
+from certify.jobs.audit.rtp.turnover import UP, Breakdown, TurnoverTally, tally_turnover
 from games.loading import shipped_table
+from games.registry import compile_table
 from tests import dealers, logs
 
 
@@ -105,35 +106,35 @@ def test_a_wheel_that_turns_against_big_stakes_is_found(audit):
     assert [test.status for test in results.tests if test.id == "rtp-by-stake"] == ["fail"]
 
 
-def account_of(rounds, *stakes, surprise=0.0):
-    layout, accounts = lay_out(shipped_table("roulette")), {}
-    place = {each.bet: i for i, each in enumerate(layout.settlements)}
+def turnover_of(rounds, *stakes, residual=0.0):
+    model = compile_table(shipped_table("roulette"))
+    place = {each.bet: i for i, each in enumerate(model.settlements)}
     stake = np.tile([amount for _, amount in stakes], rounds)
     bets = {"round": np.arange(rounds).repeat(len(stakes)), "stake": stake, "staked": stake}
     bets["bet"] = np.tile([place[name] for name, _ in stakes], rounds).astype(np.uint8)
-    bets |= {"paid": stake, "surprise": np.full(len(stake), surprise / len(stake))}
-    post(accounts, tally_view(layout, bets, np.zeros(len(stake), np.int64)))
-    return accounts[0]
+    bets |= {"paid": stake, "residual": np.full(len(stake), residual / len(stake))}
+    tally = tally_turnover(risks(model), bets, 0, Breakdown.DAY, np.zeros(len(stake), np.int64))
+    return TurnoverTally.total([tally]).books()[0][Breakdown.DAY][0]
 
 
 def test_bets_on_one_round_are_one_risk():
     # Red and black together lose both stakes on a zero, and otherwise nothing.
-    hedged = account_of(100, ("red", 1000), ("black", 1000))
+    hedged = turnover_of(100, ("red", 1000), ("black", 1000))
     assert hedged.sd == pytest.approx(math.sqrt(100) * 2000 * math.sqrt(36) / 37)
-    doubled = account_of(100, ("red", 1000), ("red", 3000))
+    doubled = turnover_of(100, ("red", 1000), ("red", 3000))
     assert doubled.sd == pytest.approx(math.sqrt(100) * 8000 * math.sqrt(18 * 19) / 37)
 
 
 @pytest.mark.parametrize(("spins", "hits"), [(5, 3), (100, 12), (10_000, 345), (10_000, 200)])
 def test_the_rtp_bound_is_cautious_but_close_for_skewed_pays(spins, hits):
-    account = account_of(spins, ("straight:7", 1000), surprise=36_000 * (hits - spins / 37))
+    account = turnover_of(spins, ("straight:7", 1000), residual=36_000 * (hits - spins / 37))
     law = stats.binom(spins, 1 / 37)
     exact = 2 * min(law.sf(hits - 1), law.cdf(hits))
     assert exact <= rtp_test("rtp", account).p_value <= 60 * exact
 
 
 def test_the_band_holds_an_honest_rtp():
-    account = account_of(300, ("straight:7", 1000))
+    account = turnover_of(300, ("straight:7", 1000))
     most = (36 / 37 + tolerance(account, UP, 1e-5)) * 300 / 36
     assert 1e-9 < stats.binom.sf(most, 300, 1 / 37) < 0.5e-5
 

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from certify.jobs.selftest import tampering
 from certify.jobs.selftest.cases.case import Defect, Honest, both, pass_needs
-from certify.jobs.selftest.submissions import FloatsFile, Submission
+from certify.jobs.selftest.submissions import FloatsFile, SeveralFiles
 from certify.jobs.selftest.trials import DrawsFile, Tamper, Trial
 from rng.shape import Shape
 
 _WHEEL, _DICE, _DECK = Shape(37), Shape(6, 3), Shape(52, 52, 1)
 _LOTTO, _KENO, _SHOE = Shape(49, 6, 1), Shape(80, 20, 1), Shape(52, 416, 8)
-_REELS = Submission(Shape(63), others=(Shape(21), Shape(105)))
+_REELS = SeveralFiles(Shape(63), others=(Shape(21), Shape(105)))
 _PRIZE, _FLOATS = DrawsFile(Shape(2), weights=(1, 999)), FloatsFile(Shape(1000, 3))
-_PRIZES = Submission(Shape(2), weights=(1, 999), others=(Shape(2),))
-_TWO_SHAPES = Submission(_KENO, others=(Shape(80, 30, 1),))
-_LARGE = Submission(Shape(10**6), others=(Shape(10**6),) * 2)
+_PRIZES = SeveralFiles(Shape(2), weights=(1, 999), others=(Shape(2),))
+_TWO_SHAPES = SeveralFiles(_KENO, others=(Shape(80, 30, 1),))
+_LARGE = SeveralFiles(Shape(10**6), others=(Shape(10**6),) * 2)
 
 
 def honest() -> list[Honest]:

@@ -1,0 +1,106 @@
+"""The arguments that the jobs share, and the context that they set up."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from certify.api.locations import Location
+from certify.details import read_details
+from certify.errors import InputError, JobError
+from certify.folder import PLAN, Folder
+from certify.issuing import issue_first_report
+from certify.jobs.job import Job
+from certify.pipeline.context import JobContext
+from certify.pipeline.progress import Progress, quiet
+from certify.pipeline.stores import FolderStore
+from certify.stored import stored_results
+from reports.details import Details
+from reports.results import Results
+from rng.plugins import PluginError
+
+if TYPE_CHECKING:
+    from certify.execution import Scheduler
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="certify-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobOptions:
+    """`certify.run` says what each of these means."""
+
+    out: Location | None
+    report: bool
+    details: Location | None = None
+    resume: bool
+    retest_of: Location | None = None
+    workers: int | None
+    scheduler: "Scheduler | None"
+    progress: Progress | None
+
+    @cached_property
+    def folder(self) -> Folder:
+        return Folder.at(self.out)
+
+    def plan_to_resume(self) -> dict[str, Any] | None:
+        """None unless there is a job to go on with. One killed before it began just starts."""
+        if not self.resume:
+            return None
+        if self.out is None:
+            raise InputError("--resume needs --out, the folder of the job to go on with")
+        if PLAN not in self.folder.names():
+            return None
+        with suppress(ValueError):
+            if isinstance(plan := json.loads(self.folder.read(PLAN)), dict):
+                return plan
+        raise InputError(f"{self.folder.path(PLAN)} is damaged, so its job cannot be resumed")
+
+    @contextmanager
+    def context(self, planned_details: Details | None = None) -> Iterator[JobContext]:
+        """`planned_details` come from a plan file. The `details` argument overrides them."""
+        from certify.execution import connect
+
+        if not (resuming := self.plan_to_resume() is not None):
+            self.folder.check_unused()
+        details = planned_details or Details()
+        if self.details is not None:
+            details = read_details(self.details)
+        earlier = None if self.retest_of is None else stored_results(Folder.at(self.retest_of))[0]
+        with ExitStack() as stack:
+            executor = stack.enter_context(connect(self.workers, self.scheduler))
+            scratch = stack.enter_context(scratch_folder())
+            store = stack.enter_context(
+                closing(FolderStore(self.folder, scratch, resuming, details))
+            )
+            try:
+                yield JobContext(executor, store, scratch, self.progress or quiet, details, earlier)
+            except PluginError as error:
+                raise (JobError if store.begun else InputError)(str(error)) from error
+            except (OSError, JobError) as error:
+                raise JobError(f"{str(error).rstrip('.')}.{_how_to_go_on(store)}") from error
+            except KeyboardInterrupt as interrupt:
+                interrupt.add_note(f"interrupted.{_how_to_go_on(store)}")
+                raise
+
+    def finished(self, results: Results) -> Job:
+        """Makes the report. The results are stored by now, so a fault here loses no work."""
+        if not self.report:
+            return Job(results, self.folder.url, None)
+        if not self.folder.holds("report.pdf"):
+            (self.progress or quiet)("Writing the report", 0, 0)
+            issue_first_report(self.folder, results)
+        return Job(results, self.folder.url, self.folder.path("report.pdf"))
+
+
+def _how_to_go_on(store: FolderStore) -> str:
+    if not store.begun:
+        return ""
+    return f" Finished blocks are kept: repeat the command with --resume --out {store.folder.url}"

@@ -1,0 +1,177 @@
+"""certify.replay and certify.show_round"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from certify import build, options
+from certify.api.locations import Location, several
+from certify.api.options import scratch_folder
+from certify.errors import InputError
+from certify.folder import RESULTS, Folder
+from certify.installed import changed_since
+from certify.issuing import issued_in, stem
+from certify.jobs.replay import Comparison, one_round, pdfs
+from certify.jobs.replay.rerun import ChangedInputError, batch_request, checksum_of, rerun
+from certify.jobs.replay.store import ReplayStore
+from certify.pipeline.context import JobContext
+from certify.pipeline.plans import BatchPlan, read_plan
+from certify.pipeline.progress import Progress, quiet
+from certify.stored import parse_results, stored_results
+from reports import signature
+from reports.replay import Replay, RoundShown
+from reports.results import Results
+
+if TYPE_CHECKING:
+    from certify.execution import Scheduler
+
+
+def replay(
+    evidence: Location,
+    *,
+    inputs: Sequence[Location] = (),
+    trust: Sequence[Location] = (),
+    sample: int | None = None,
+    workers: int | None = None,
+    scheduler: "Scheduler | None" = None,
+    progress: Progress | None = None,
+) -> Replay:
+    """Do a job again from its output folder or its PDF, and list what differs.
+
+    Args:
+        evidence: The output folder, or the PDF.
+        inputs: The vendor's files, if the job read any.
+        trust: Certificate files. The report must then carry a signature that leads to one of them.
+        sample: Of a batch, play only so many blocks again, chosen at random.
+        workers: How many cores of this machine to use. By default, all.
+        scheduler: A Dask cluster to use instead: its address, or a `distributed.Client`.
+        progress: As for `certify.run`.
+
+    Returns:
+        A record whose `differences` is empty if the evidence is sound.
+
+    Raises:
+        InputError: The evidence cannot be read, or it needs a file or a plug-in that is missing.
+
+    Example:
+        >>> import certify
+        >>> job = certify.run(tables="table.toml", rounds=1000, report=False)
+        >>> certify.replay(job.folder).differences
+        []
+    """
+    from certify.execution import connect
+
+    if sample is not None and sample < 1:
+        raise InputError(f"--sample must be at least 1, not {sample}")
+    try:
+        roots = signature.load_trust([Path(path) for path in several(trust)])
+    except signature.KeyFileError as error:
+        raise InputError(str(error)) from None
+    comparison, paths = Comparison(), [os.fspath(path) for path in several(inputs)]
+    folder, report, stored, documents = _open(evidence)
+    if report:
+        trusted = pdfs.check_pdf(report, None, roots, comparison)
+    elif folder:
+        trusted = pdfs.check_folder(folder, documents[0], roots, comparison)
+    else:
+        trusted = False
+        comparison.differences.append(f"{evidence} is damaged, or is no report of certify's")
+    if roots and not trusted:
+        comparison.differences.append("the report has no signature that leads to --trust")
+
+    plans = [read_plan(results.kind, results.plan) for results in stored]
+    with scratch_folder() as scratch, connect(workers, scheduler) as executor:
+        for results, plan in zip(stored, plans, strict=True):
+            store = ReplayStore(results, plan, folder, Folder(str(scratch / "output")), comparison)
+            context = JobContext(executor, store, scratch, progress or quiet)
+            known, changes = len(comparison.differences), changed_since(plan.plugins)
+            try:
+                with options.documents_as_input():
+                    rerun(store, context, _own(paths, results) if plans[1:] else paths, sample)
+            except ChangedInputError as error:
+                comparison.differences.append(str(error))
+                continue
+            if changes and comparison.differences[known:]:
+                raise InputError(
+                    f"the replay differs, but the cause may be a plug-in. {' '.join(changes)} "
+                    "Install the one that the job used, and replay again."
+                )
+            comparison.notes += [f"{change} It gives the same results." for change in changes]
+    return Replay(verdicts=[results.verdict for results in stored], **vars(comparison))
+
+
+def show_round(
+    evidence: Location, game: str | None, round: int | str, *, inputs: Sequence[Location] = ()
+) -> RoundShown:
+    """Deal one round of a batch again: its cards, decisions and payouts.
+
+    Args:
+        evidence: The batch's output folder, or its PDF.
+        game: The table's name. It may be None if the batch has only one table.
+        round: Its number, counted from 1.
+        inputs: The vendor's file of bytes, if the batch was played on one.
+
+    Raises:
+        InputError: The evidence is not that of a batch, or it holds no such round.
+
+    Example:
+        >>> import certify
+        >>> job = certify.run(tables="table.toml", rounds=1000, report=False)
+        >>> certify.show_round(job.folder, None, 17).round
+        17
+    """
+    folder, _, stored, _ = _open(evidence)
+    plans = [read_plan(results.kind, results.plan) for results in stored if results.kind == "run"]
+    if len(plans) != 1 or not isinstance(plan := plans[0], BatchPlan):
+        raise InputError(
+            f"--round needs the folder or report of one batch, which {evidence} is not"
+        )
+    if changes := changed_since(plan.plugins):
+        raise InputError(f"a plug-in could deal another round now. {' '.join(changes)}")
+    try:
+        request = batch_request(plan, [os.fspath(path) for path in several(inputs)])
+    except ChangedInputError as error:
+        raise InputError(str(error)) from None
+    with options.documents_as_input():
+        return one_round.show(request, game, options.count(round, "--round"), folder)
+
+
+def _open(
+    evidence: Location,
+) -> tuple[Folder | None, pdfs.Opened | None, list[Results], list[bytes]]:
+    """The results come with the bytes that they were read from."""
+    name, folder, report = os.fspath(evidence), None, None
+    if (
+        Path(name).is_dir()
+        and not Path(name, RESULTS).exists()
+        and (bound := issued_in(Folder.at(name)))
+    ):
+        latest = stem(bound[-1].issue.revision)
+        signed = Path(name, f"{latest}-signed.pdf")
+        name = str(signed if signed.exists() else Path(name, f"{latest}.pdf"))
+        if Path(name).is_symlink():
+            raise InputError(f"{name} is a link. It is not followed.")
+    if "://" not in name and Path(name).is_file():
+        if not (pdf := Path(name).read_bytes()).startswith(b"%PDF"):
+            raise InputError(f"{name} is neither an output folder nor a PDF")
+        report = pdfs.opened(Path(name).name, pdf)
+        documents = report.documents if report else []
+        stored = [parse_results(text, f"the results in {name}") for text in documents]
+    else:
+        own, text = stored_results(folder := Folder.at(name))
+        stored, documents = [own], [text]
+    if any(results.method_version > build.METHOD_VERSION for results in stored):
+        raise InputError(
+            f"{name} was judged by newer methods. It needs a newer version of certify."
+        )
+    return folder, report, stored, documents
+
+
+def _own(paths: list[str], results: Results) -> list[str]:
+    """Of a bound report's inputs, those that one part read: by content, or else by name."""
+    sums, own = {path: checksum_of(path) for path in paths}, []
+    for file in results.files:
+        same = [path for path in paths if sums[path] == file.checksums["sha256"]]
+        own += (same or [path for path in paths if Path(path).name == Path(file.path).name])[:1]
+    return list(dict.fromkeys(own))

@@ -1,0 +1,123 @@
+"""certify.report"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from certify.api.locations import Location, several
+from certify.details import read_details
+from certify.errors import InputError
+from certify.folder import Folder
+from certify.issuing import (
+    Edition,
+    first_issue,
+    hashes_of,
+    issued_in,
+    keep_once,
+    next_issue,
+    renderer,
+    stem,
+)
+from certify.pipeline.progress import now
+from certify.stored import stored_results
+from reports.details import Details
+from reports.issue import Issue, IssuedFile
+from reports.results import Results
+
+
+def report(
+    folders: Sequence[Location] | Location,
+    *,
+    out: Location | None = None,
+    details: Location | None = None,
+    amend: str | None = None,
+    sign: Location | None = None,
+    passphrase: str = "",
+) -> str:
+    """Render one finished job's report again, or bind several into one. Returns the PDF's path.
+
+    Nothing is run again, and no file is overwritten.
+
+    Args:
+        folders: The output folder of each job.
+        out: Where the PDF goes. By default that is the job's own folder, or a new one for several.
+        details: A TOML file with the lab, the client, the product and the signatory.
+        amend: The reason for a new revision, which the report prints.
+        sign: A PKCS#12 file with the key and certificate to sign with.
+        passphrase: Of that file.
+
+    Raises:
+        InputError: The report cannot be made as asked. Nothing has been changed.
+
+    Example:
+        >>> import certify
+        >>> job = certify.run(tables="table.toml", rounds=1000, out="job", report=False)
+        >>> certify.report(job.folder).endswith("report.pdf")
+        True
+    """
+    sources = [Folder.at(folder) for folder in several(folders)]
+    if not sources:
+        raise InputError("name the output folder of a job")
+    if amend is not None and not amend.strip():
+        raise InputError("--amend needs a reason, which the report prints")
+    stored, documents = zip(*map(stored_results, sources), strict=True)
+    if len(set(documents)) < len(documents):
+        raise InputError("the same results are named twice")
+    given = None if details is None else read_details(details)
+    signer = None if sign is None else _signer(Path(sign), passphrase)
+
+    target = sources[0] if out is None and len(sources) == 1 else Folder.at(out)
+    history = issued_in(target)
+    if not history and len(sources) == 1:
+        history = issued_in(sources[0])
+        if history and amend is not None:  # or the folder could issue another of the same number
+            raise InputError(
+                "a revision stands beside the one that it replaces, so leave out --out"
+            )
+    if history and history[-1].issue.reports != hashes_of(documents):
+        raise InputError(
+            "these results are not those of the report that was issued there. If it is another "
+            "job's, choose another --out. If not, results.json has been changed."
+        )
+    last = history[-1] if history else None
+    edition = Edition.of(documents, _issue(stored, documents, last, given, amend))
+    signed_name = f"{stem(edition.issue.revision)}-signed.pdf"
+    if signer and target.holds(signed_name):
+        raise InputError(f"{target.path(signed_name)} exists, and is never overwritten")
+    signed = signer(edition.pdf) if signer else None
+    with target.locked():
+        path = edition.store(target)
+        if signed:
+            keep_once(target, signed_name, signed)
+    return target.path(signed_name) if signed else path
+
+
+def _signer(path: Path, passphrase: str) -> Callable[[bytes], bytes]:
+    from reports import signature  # it takes longer to load than a short report does to render
+
+    try:
+        return partial(signature.sign, signer=signature.load_signer(path, passphrase))
+    except signature.KeyFileError as error:
+        raise InputError(str(error)) from None
+
+
+def _issue(
+    stored: Sequence[Results],
+    documents: Sequence[bytes],
+    last: IssuedFile | None,
+    details: Details | None,
+    amend: str | None,
+) -> Issue:
+    if last is None:
+        if amend is not None:
+            raise InputError("--amend: no report has been issued yet, so there is none to replace")
+        own = next((each.details for each in stored if each.details != Details()), Details())
+        date = now() if details or len(stored) > 1 else stored[0].finished
+        return first_issue(documents, details or own, date)
+    if amend is None and details not in (None, last.issue.details):
+        if not last.issue.details.missing:
+            raise InputError("the report is issued, so new --details need --amend and a reason")
+        amend = "Details are supplied for the draft."
+    if amend is None:
+        return last.issue.model_copy(update={"renderer": renderer()})
+    return next_issue(last, amend.strip(), details, now())

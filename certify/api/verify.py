@@ -1,0 +1,236 @@
+"""certify.verify"""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from certify import options
+from certify.api.locations import Location, several
+from certify.api.options import JobOptions, scratch_folder
+from certify.errors import InputError
+from certify.inputs.declaration import Declaration
+from certify.jobs.job import Job
+from certify.jobs.verify import preview, verify_files
+from certify.jobs.verify.data_sets import DataSetReader
+from certify.jobs.verify.request import resolve
+from certify.pipeline.progress import Progress, quiet
+from certify.profiles import load_profile
+from games.documents import validate
+from reports.data_sets import Preview
+from rng.raw import NistParameters
+
+if TYPE_CHECKING:
+    from certify.execution import Scheduler
+
+_Span = str | tuple[int, int]
+
+
+@overload
+def verify(
+    files: Sequence[Location] | Location,
+    *,
+    range: _Span | Sequence[_Span] | None = None,
+    per_draw: int | None = None,
+    no_replacement: bool = False,
+    with_replacement: bool = False,
+    decks: int | None = None,
+    weights: Sequence[float] | None = None,
+    columns: Sequence[str] = (),
+    positions: _Span | None = None,
+    order_by: str | None = None,
+    format: str | None = None,
+    bits: int | None = None,
+    endian: str | None = None,
+    battery: str = "standard",
+    nist: Mapping[str, int] | None = None,
+    profile: str | Path | None = None,
+    details: Location | None = None,
+    out: Location | None = None,
+    report: bool = True,
+    resume: bool = False,
+    retest_of: Location | None = None,
+    workers: int | None = None,
+    scheduler: "Scheduler | None" = None,
+    progress: Progress | None = None,
+    dry_run: Literal[False] = False,
+) -> Job: ...
+@overload
+def verify(
+    files: Sequence[Location] | Location,
+    *,
+    range: _Span | Sequence[_Span] | None = None,
+    per_draw: int | None = None,
+    no_replacement: bool = False,
+    with_replacement: bool = False,
+    decks: int | None = None,
+    weights: Sequence[float] | None = None,
+    columns: Sequence[str] = (),
+    positions: _Span | None = None,
+    order_by: str | None = None,
+    format: str | None = None,
+    bits: int | None = None,
+    endian: str | None = None,
+    battery: str = "standard",
+    nist: Mapping[str, int] | None = None,
+    profile: str | Path | None = None,
+    details: Location | None = None,
+    out: Location | None = None,
+    report: bool = True,
+    resume: bool = False,
+    retest_of: Location | None = None,
+    workers: int | None = None,
+    scheduler: "Scheduler | None" = None,
+    progress: Progress | None = None,
+    dry_run: Literal[True],
+) -> Preview: ...
+def verify(
+    files: Sequence[Location] | Location,
+    *,
+    range: _Span | Sequence[_Span] | None = None,
+    per_draw: int | None = None,
+    no_replacement: bool = False,
+    with_replacement: bool = False,
+    decks: int | None = None,
+    weights: Sequence[float] | None = None,
+    columns: Sequence[str] = (),
+    positions: _Span | None = None,
+    order_by: str | None = None,
+    format: str | None = None,
+    bits: int | None = None,
+    endian: str | None = None,
+    battery: str = "standard",
+    nist: Mapping[str, int] | None = None,
+    profile: str | Path | None = None,
+    details: Location | None = None,
+    out: Location | None = None,
+    report: bool = True,
+    resume: bool = False,
+    retest_of: Location | None = None,
+    workers: int | None = None,
+    scheduler: "Scheduler | None" = None,
+    progress: Progress | None = None,
+    dry_run: bool = False,
+) -> Job | Preview:
+    """Test a vendor's RNG output files, and name any flaw.
+
+    Args:
+        files: Files, folders or URLs, or one submission file. A dry run may name none, and then
+            says how much to ask the vendor for.
+        range: The values that can occur, ends included: "0..36" or (0, 36). Or one for each column.
+        per_draw: How many values make one draw.
+        no_replacement: No value can come twice in a draw.
+        with_replacement: Named cards come from an endless shoe.
+        decks: Draws come from a shoe that holds each value so many times.
+        weights: Each value's weight, as on a slot's reel.
+        columns: The columns to read, by name or by a pattern such as "ball*".
+        positions: Take only these values of a row or cell, counted from 1.
+        order_by: The column that gives the order of the rows.
+        format: The file's form, if it is not recognised.
+        bits: The width of a raw word. In a binary file it is 32 by default.
+        endian: "little" (the default) or "big".
+        battery: For raw output: "standard" runs every test, and "nist" only those of NIST.
+        nist: NIST's parameters, such as {"sequence_length": 100_000}.
+        profile: The standard to judge by: a shipped profile's name, or a TOML file.
+        details: A TOML file with the lab, the client, the product and the signatory.
+        out: A new or empty folder, or the URL of one. By default, a new one under runs/.
+        report: Whether to make the PDF.
+        resume: Go on with the unfinished job in `out`.
+        retest_of: The output folder of the attempt that this job follows.
+        workers: How many cores of this machine to use. By default, all.
+        scheduler: A Dask cluster to use instead: its address, or a `distributed.Client`.
+        progress: Is called with the stage's name, the work done, and its total (0 if unknown).
+        dry_run: Say what would be done, and write nothing.
+
+    Returns:
+        The finished `Job`, or a `Preview` for a dry run. A FAIL is a result, not an error.
+
+    Raises:
+        InputError: An argument or a file cannot be used. The message says what to do.
+        JobError: The job could not finish. `resume=True` goes on with it.
+
+    Example:
+        >>> import certify
+        >>> with open("dice.txt", "w") as file:
+        ...     print(*[1, 2, 3, 4, 5, 6] * 1000, sep="\\n", file=file)
+        >>> certify.verify("dice.txt", range="1..6", report=False).results.verdict
+        'fail'
+    """
+    job = JobOptions(
+        out=out,
+        report=report,
+        details=details,
+        resume=resume,
+        retest_of=retest_of,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+    )
+    names = [os.fspath(file) for file in several(files)]
+    if not (names or dry_run):
+        raise InputError("name the files to verify. With --dry-run alone, it says what to ask for.")
+    declared = {
+        "range": _spans(range),
+        "per_draw": per_draw,
+        "no_replacement": no_replacement or None,
+        "with_replacement": with_replacement or None,
+        "decks": decks,
+        "weights": weights,
+        "columns": several(columns or ()) or None,
+        "positions": _spans(positions),
+        "order_by": order_by,
+        "format": format,
+        "bits": bits,
+        "endian": endian,
+    }
+    flags = {key: value for key, value in declared.items() if value is not None}
+    nist_only = options.one_of(battery, ("standard", "nist"), "battery") == "nist"
+    parameters = _nist(nist or {})
+    with options.documents_as_input():
+        request = resolve(names, flags, profile)
+        standard = load_profile(request.profile)
+        blank = validate(Declaration, {"file": "", **flags}, "verify")
+
+    def reader(scratch: Path) -> DataSetReader:
+        return DataSetReader(
+            standard.minimum,
+            "nist" if nist_only else "standard",
+            parameters,
+            scratch,
+            progress or quiet,
+        )
+
+    if dry_run:
+        with scratch_folder() as scratch:
+            if not names:
+                return preview.of_request(blank, reader(scratch))
+            return preview.of_files(reader(scratch).samples(request.sets))
+    with job.context(request.details) as context:
+        return job.finished(verify_files(request.sets, reader(context.scratch), standard, context))
+
+
+def _spans(given: Any) -> Any:
+    """
+    >>> _spans((1, 6)), _spans([(0, 63), "0..71"])
+    ('1..6', '0..63,0..71')
+    """
+    if not isinstance(given, tuple | list):
+        return given
+    if all(isinstance(each, tuple | list) or ".." in str(each) for each in given):
+        return ",".join(map(_spans, given))
+    return "..".join(map(str, given))
+
+
+def _nist(settings: Mapping[str, Any]) -> NistParameters:
+    known = [field.name for field in fields(NistParameters)]
+    counts = {
+        options.one_of(key.replace("-", "_"), known, "--nist key"): options.count(
+            value, f"--nist {key}"
+        )
+        for key, value in settings.items()
+    }
+    try:
+        return NistParameters(**counts)
+    except ValueError as error:
+        raise InputError(f"--nist: {error}") from None

@@ -1,0 +1,68 @@
+"""The outcome battery, on a log's results, or on the leading cards of its deals."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from certify.inputs import Rows
+from certify.jobs.audit.deal.tally import DealTotal
+from certify.jobs.examine import examine
+from certify.jobs.examine.assembly import draws_sample
+from certify.jobs.examine.findings import part_of
+from certify.jobs.examine.sample import View
+from certify.pipeline.context import JobContext
+from certify.profiles import Minimum
+from certify.verdict import Part
+from games.model import Model
+from reports.results import Finding
+from rng.arrays import Array
+from rng.outcomes import as_found
+from rng.outcomes.design import Design
+from rng.outcomes.labels import Labels
+from rng.stats.result import Result
+
+_LEAST_DRAWS = 100
+_SORTED_SAMPLE = 10_000
+
+
+class _Leading:
+    """The first few values of each stored draw."""
+
+    def __init__(self, rows: Rows, count: int) -> None:
+        self._rows, self._count = rows, count
+
+    def read(self, start: int, count: int) -> Array:
+        return np.ascontiguousarray(self._rows.read(start, count)[:, : self._count])
+
+
+def battery_part(
+    model: Model, deal: DealTotal, minimum: Minimum, context: JobContext
+) -> Part | None:
+    """Draws must be independent, so a shoe gives only the first cards of its first round."""
+    if deal.draws < _LEAST_DRAWS:
+        return None
+    log, shape = model.log, model.log.draw
+    stored = Rows(deal.draws_file, "|u1", (shape.per_draw,), deal.draws)
+    if deal.blind and log.hidden_card:
+        shape = replace(shape, per_draw=log.hidden_card.values)
+    view, design = View(_Leading(stored, shape.per_draw)), Design(shape, deal.draws)
+    labels = Labels(names=log.value_names) if log.value_names else Labels(log.first_value)
+    if not shape.copies:
+        design = as_found(design, view.read(0, _SORTED_SAMPLE))
+    name = model.table.name
+    sample = draws_sample(name, view, design, labels, minimum, file=None, details=[], notes=[])
+    # Cards are not a generator's successive outputs, so nothing could be predicted from them.
+    sample = replace(sample, batteries=sample.batteries[:1]) if shape.copies else sample
+    part = part_of(examine([sample], context)[0])
+    # A log that is long enough to pass may still hold too few shoes for some of these tests.
+    kept = [test for test in part.tests if test.log_p is not None or not model.table.shares_shoes]
+    tests = [
+        replace(test, about=", ".join(filter(None, (log.draw_name, test.about)))) for test in kept
+    ]
+
+    def explain(rejected: list[Result]) -> list[Finding]:
+        failed = set(map(id, rejected))
+        own = [old for old, new in zip(kept, tests, strict=True) if id(new) in failed]
+        return part.explain(own) if own else []
+
+    return Part(name, tests, explain)

@@ -1,0 +1,65 @@
+"""Reading a vendor's logs for an audit, or for its dry run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from certify.errors import InputError
+from certify.jobs.audit import coverage
+from certify.jobs.audit.misreading import check_currencies
+from certify.jobs.audit.money import Money
+from certify.jobs.audit.rtp.luck.groups import players_column
+from certify.logs.amounts import ONE_CURRENCY
+from certify.logs.reader import LogReader, Spelling
+from certify.logs.sorting import Sorter
+from certify.pipeline.progress import Progress
+from certify.profiles import Profile
+from games.registry import compile_table
+from games.table import Table
+from reports.data_sets import Outlook, Preview
+from reports.wording import plural
+
+
+@dataclass(frozen=True)
+class AuditRequest:
+    logs: list[str]
+    table: Table
+    spelling: Spelling
+    profile: Profile
+    names: tuple[str, ...] = ()
+    """For a replay: what the logs were called, since they may have moved."""
+
+
+def read_logs(
+    request: AuditRequest, scratch: Path, progress: Progress, rows: Sorter | None
+) -> LogReader:
+    model = compile_table(request.table)
+    reader = LogReader(model, request.spelling, Money.of(request.table).decimals, scratch)
+    for columns in reader.read(request.logs, lambda *done: progress("Reading the log", *done)):
+        if model.table.seat_count > 1 and not players_column(columns):
+            raise InputError(
+                f"{model.table.name} has {model.table.seat_count} seats, but the log has no seat "
+                "column to tell their hands apart. Name one with --map seat=NAME."
+            )
+        if rows:
+            rows.add(columns)
+    if model.table.min_stake is not None or model.table.max_stake is not None:
+        check_currencies("its limits on stakes", reader.currencies)
+    if len(reader.signs) > 1 and not request.names:  # a stored audit must still replay
+        signs = " and ".join(sorted(reader.signs))
+        raise InputError(f"the logs' amounts are in {signs}. {ONE_CURRENCY}")
+    if len(request.names) == len(reader.files):
+        reader.call_files(request.names)
+    return reader
+
+
+def preview(request: AuditRequest, scratch: Path, progress: Progress) -> Preview:
+    reader, model = read_logs(request, scratch, progress, None), compile_table(request.table)
+    facts = [
+        *(("Log", file.path) for file in reader.files),
+        ("Holds", plural(reader.row_index.rows, "bet")),
+        ("Columns used", ", ".join(reader.columns)),
+        ("Checked for", ", ".join(sorted(coverage.kinds_checked(model, reader.columns)))),
+        ("A pass needs", plural(request.profile.minimum.log_rounds, "round")),
+    ]
+    notes = [*reader.notes, *coverage.gaps_in(model, reader.columns)]
+    return Preview(items=[Outlook(name=request.table.name, facts=facts)], notes=notes)

@@ -1,0 +1,35 @@
+"""The tests of what a whole log's bets returned."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from certify.jobs.audit.money import pay_table
+from certify.jobs.audit.rtp.tolerance import rtp_test
+from certify.jobs.audit.rtp.turnover import Book, Breakdown, overall
+from games.model import Model
+from rng.arrays import Array
+from rng.stats.frequency import hit_count
+from rng.stats.result import Result
+
+
+def rtp_tests(model: Model, book: Book) -> Iterator[Result]:
+    bets = {
+        model.settlements[bet].bet: turnover
+        for bet, turnover in sorted(book[Breakdown.BET].items())
+        if turnover.staked and not model.jackpot_on(model.settlements[bet])
+    }
+    if len(bets) > 1:
+        bets = {"all bets": overall(book), **bets}
+    for name, turnover in bets.items():
+        yield replace(rtp_test("rtp", turnover), about=name)
+
+
+def jackpot_tests(model: Model, lines: Array) -> Iterator[Result]:
+    """Null: hands that staked on the jackpot win its prizes as often as any. Statistic: the count
+    of each prize, and of none, by the exact binomial. `lines` counts every bet's lines."""
+    for settlement, start in zip(model.settlements, pay_table(model).starts, strict=True):
+        counts, exact = lines[start : start + len(settlement.lines)], model.exact(settlement)
+        if model.jackpot_on(settlement) and (bets := int(counts.sum())):
+            for line, hits, ways in zip(exact.lines, counts.tolist(), exact.counts, strict=True):
+                test = hit_count(hits, bets, ways / exact.total, "jackpot-hits")
+                yield replace(test, about=f"{settlement.bet}, {line.name}")

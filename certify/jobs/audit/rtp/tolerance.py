@@ -1,0 +1,48 @@
+"""How far an honest RTP can stray, whatever the stakes and however skewed the pays."""
+
+import math
+
+import numpy as np
+
+from certify.jobs.audit.rtp.turnover import DOWN, REACH, STEPS, UP, Turnover
+from rng.arrays import Floats
+from rng.stats import tails
+from rng.stats.martingale import log_growth
+from rng.stats.result import Result
+
+_TILTS = 2 ** (np.arange(-24, 49) / 4)
+
+
+def _growth(turnover: Turnover, side: int) -> tuple[Floats, Floats]:
+    """Tilts, and at each a bound on the log of the moment-generating function of the residual."""
+    used = turnover.spread[side, STEPS] > 0
+    (rounds, variance), reach = turnover.spread[side][:, used], REACH[used]
+    tilts = _TILTS / turnover.sd
+    return tilts, log_growth(tilts[:, None], variance / rounds, reach) @ rounds
+
+
+def rtp_test(test: str, turnover: Turnover) -> Result:
+    """Null: each round's luck has a mean of zero, and stakes precede the deal.
+
+    Statistic: the RTP, two-sided. The p-value is Chernoff's bound, with each round replaced by the
+    two-point law that has its exact variance and its largest win or loss, which is the worst case
+    (Bennett, JASA 57, 1962; Hoeffding, JASA 58, 1963, theorem 3). So it is cautious, holds in the
+    far tail however uneven the stakes, and needs only one round.
+    """
+    if not turnover.staked:
+        return Result(test, turnover.rounds, reason="nothing was staked")
+    log_p = 0.0
+    if turnover.sd:
+        tilts, growth = _growth(turnover, UP if turnover.residual > 0 else DOWN)
+        log_p = tails.two_sided(float((growth - tilts * abs(turnover.residual)).min()))
+    expected = turnover.expected / turnover.staked
+    seen = expected + turnover.residual / turnover.staked
+    return Result(test, turnover.rounds, log_p, seen, expected=expected)
+
+
+def tolerance(turnover: Turnover, side: int, level: float) -> float:
+    """The distance from theory, as a share of the stakes, at which `rtp_test` gives `level`."""
+    if not (turnover.sd and turnover.staked):
+        return 0.0
+    tilts, growth = _growth(turnover, side)
+    return float(((growth + math.log(2 / level)) / tilts).min()) / turnover.staked

@@ -1,0 +1,315 @@
+"""Settles one block of whole rounds. This is what a worker runs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from certify.jobs.audit.deal.cards import tally_cards
+from certify.jobs.audit.log_setup import LogSetup
+from certify.jobs.audit.money import EVERY_RULE, RULES, UNKNOWN, Money, pay_table, split_sum
+from certify.jobs.audit.rtp.block import (
+    Returns,
+    among,
+    by_currency,
+    by_hand,
+    returns_of,
+    with_own_luck,
+)
+from certify.jobs.audit.rtp.luck.groups import LABELS
+from certify.jobs.audit.rtp.risks import risks
+from certify.jobs.audit.settling import rulebook
+from certify.jobs.audit.settling.rulebook import Cause, bets_among
+from certify.jobs.audit.settling.seating import Seating, seat
+from certify.jobs.audit.settling.tally import (
+    RETURNED,
+    SIDES,
+    TAKEN,
+    FaultyRows,
+    SettlingCounts,
+    SettlingTally,
+)
+from certify.logs.rows import SETTLED, VOID
+from certify.logs.sorting import picked, starts_of, writable
+from certify.logs.spill import Columns
+from certify.pipeline.blocks import BlockWork
+from games.cards import NO_CARD
+from games.referee import UNSETTLED, Hands, Ruling
+from rng.arrays import Array
+from rng.lazy import lazy
+
+MISPAID = Cause("wrong-payout", "A bet was paid the wrong amount")
+WRONG_PRIZE = Cause("jackpot-mismatch", "A jackpot bet was paid the wrong amount")
+_UNFINISHED = Cause("wrong-draw", "The dealer's hand stops before it settles a bet")
+_NOT_OFFERED = Cause("over-limit", "A bet that was not on offer was settled")
+_NONE = np.zeros(0)
+_LATEST = np.iinfo(np.int64).max
+
+
+def settle_block(setup: LogSetup, rows: Columns) -> SettlingTally:
+    return _Settler(setup, seat(writable(rows), setup.model.log.own_hands)).tally()
+
+
+SETTLING = BlockWork(SettlingTally, settle_block)
+
+
+class _Judged(NamedTuple):
+    places: Array
+    """Among all of the block's hands."""
+    hands: Hands
+    ruling: Ruling
+
+
+class _Settler:
+    def __init__(self, setup: LogSetup, seating: Seating) -> None:
+        self.setup, self.seating, self.rows = setup, seating, seating.rows
+        self.model = model = setup.model
+        self.money, self.pays = Money.of(model.table), pay_table(model)
+        self.counts = SettlingCounts.zero(setup)
+        self.faults: list[FaultyRows] = []
+        self.prizes: Columns = {}
+        self.currency = self.rows.get("currency", np.zeros(len(self.rows["bet"]), np.int32))
+        terms = model.jackpot
+        self.on_jackpot = bets_among(model, [terms.bet] if terms else []).take(self.rows["bet"])
+        # A bet that closes late in a shoe may have been handed back for that reason.
+        self.closable = bets_among(model, model.log.limits.closes_after).take(self.rows["bet"])
+        self.refunded = self.rows["payout"] == self.rows["stake"]
+
+    def fault(self, cause: Cause, rows: Array, **known: Array) -> None:
+        """`rows` are places, or else a mask. `known` are further columns to list."""
+        if len(at := np.flatnonzero(rows) if rows.dtype == bool else rows):
+            own = {name: self.rows[name] for name in ("row", "bet", "stake", "payout")}
+            faulty = picked(own | known | {"time": self._row_times, "currency": self.currency}, at)
+            faulty |= picked(self.seating.deal, self.seating.hands.of_row[at])
+            self.faults.append(FaultyRows(cause, faulty))
+
+    def tally(self) -> SettlingTally:
+        seating = self.seating
+        for cause, rows in rulebook.contradictions(self.model, seating):
+            self.fault(cause, rows)
+        barred = self._refunds()
+        round_of_hand = seating.rounds.of_row[seating.hands.firsts]
+        believed = ~(seating.void | seating.conflicting)[round_of_hand]
+        shown = seating.deal["player"][:, 0] != NO_CARD
+        judged, outcomes = self._deal(
+            np.flatnonzero(believed & (shown | seating.hands.any(~barred)))
+        )
+        settled, carried = self._returns(self._settle(barred, outcomes), judged)
+        refunded = Returns()
+        if (returned := barred & self.refunded).any():
+            void = np.flatnonzero((seating.void & ~seating.conflicting)[round_of_hand] & shown)
+            refunded = self._returns_of_refunds(returned, outcomes[:, 0].copy(), void)
+        self._count_rows(barred)
+        return SettlingTally(
+            digest=np.frombuffer(seating.digest, np.uint8),
+            marks=seating.marks,
+            counts=self.counts,
+            turnover=settled.turnover,
+            refunded=refunded.turnover,
+            luck=settled.luck,
+            refunded_luck=refunded.luck,
+            faults=self.faults,
+            hands=self._hands(judged, barred, carried) if judged else {},
+            prizes=self.prizes,
+        )
+
+    def _count_rows(self, barred: Array) -> None:
+        counts, seating, rows = self.counts, self.seating, self.rows
+        counts.rounds, counts.barred = len(seating.rounds.firsts), int(barred.sum())
+        counts.void, counts.conflicting = int(seating.void.sum()), int(seating.conflicting.sum())
+        explained = rulebook.doubled(seating) | seating.conflicting
+        counts.crowded = int((seating.rounds.any(seating.repeats) & ~explained).sum())
+        counts.jackpot_bets += np.bincount(self.currency[self.on_jackpot], None, len(counts.bets))
+        labels = [*(rows.get(name, _NONE) for name in LABELS), self._row_times]
+        counts.unlabelled += [len(each) - np.count_nonzero(each) for each in labels]
+        if self.model.log.own_hands and "account" in rows:
+            behind = seating.repeats & (rows["account"] != np.roll(rows["account"], 1))
+            counts.behind = int(behind.sum())
+        for place, side in enumerate(SIDES):
+            if side in seating.deal:
+                counts.hands_shown[place] = (seating.deal[side][:, 0] != NO_CARD).sum()
+
+    @lazy
+    def _staked_by_actions(self) -> Array:
+        """By row: the stake, with the raises, doubles and splits that the log shows."""
+        rows, log = self.rows, self.model.log
+        if not log.added_stakes:
+            return rows["stake"]
+        by_action = np.zeros(NO_CARD + 1, np.int64)
+        by_action[list(log.added_stakes)] = list(log.added_stakes.values())
+        added = by_action[self.seating.deal["actions"]].sum(axis=1)[self.seating.hands.of_row]
+        main = bets_among(self.model, log.chosen[:1])[rows["bet"]]
+        staked: Array = rows["stake"] * (1 + np.where(main, added, 0))
+        return staked
+
+    def _refunds(self) -> Array:
+        """Checks the bets that take no part, and returns which they are."""
+        rows = self.rows
+        barred, refunded = np.zeros(len(self.refunded), bool), self.refunded
+        if self.model.log.own_hands and (void := self.seating.status == VOID).any():
+            # What was added to the stake before the round was voided comes back too.
+            refunded = refunded | void & (rows["payout"] == self._staked_by_actions)
+        for cause, chosen in rulebook.bars(self.model, self.seating):
+            self.fault(cause, chosen & ~barred & ~refunded, due=rows["stake"])
+            barred |= chosen
+        barred |= self.closable & refunded
+        return barred
+
+    def _deal(self, places: Array) -> tuple[_Judged | None, Array]:
+        """Has the referee judge these hands. Also gives, for every hand, its open outcomes."""
+        log, firsts, counts = self.model.log, self.seating.hands.firsts, self.counts
+        if not len(places):
+            return None, np.full((len(firsts), 1), UNSETTLED)
+        ruling = log.referee(hands := self.seating.to_judge(places))
+        for breach in ruling.breaches:
+            self.fault(Cause(breach.kind, breach.cause), firsts[places[breach.hands]])
+        outcomes = np.full((len(firsts), ruling.outcomes.shape[1]), UNSETTLED, np.int32)
+        outcomes[places] = ruling.outcomes
+        counts.unordered = ruling.unordered
+        if ruling.blind:
+            hidden = ruling.dealt[hands.dealer[:, 0] == NO_CARD]
+            counts.hidden += np.bincount(hidden, minlength=len(counts.hidden))
+        if ruling.cards is not None and ruling.roles is not None and not self.setup.by_shoe:
+            sizes = log.draw.copies or 1, len(log.roles)
+            counts.cards, overdrawn = tally_cards(ruling.cards, ruling.roles, hands.opens, *sizes)
+            self.fault(rulebook.OVERDRAWN, firsts[places[overdrawn]])
+        return _Judged(places, hands, ruling), outcomes
+
+    def _settle(self, barred: Array, open_outcomes: Array) -> Columns:
+        """Checks every payout, and returns the bets that could be settled."""
+        rows, pays, hand = self.rows, self.pays, self.seating.hands.of_row
+        stake, paid, outcome = rows["stake"], rows["payout"], open_outcomes[:, 0][hand]
+        line, live = pays.lines_of(rows["bet"], outcome), ~barred & (outcome != UNSETTLED)
+        if open_outcomes.shape[1] > 1:
+            each = pays.line_of[rows["bet"][:, None], open_outcomes[hand]]
+            unfinished = live & (each != line[:, None]).any(axis=1)
+            self.fault(_UNFINISHED, unfinished)
+            live &= ~unfinished
+        self.fault(_NOT_OFFERED, live & (line < 0) & ~self.refunded, due=stake)
+        live &= line >= 0
+        exact, inexact = pays.exact(stake * live, line)
+        if terms := self.model.jackpot:
+            won = live & self.on_jackpot & np.isin(outcome, list(terms.prizes))
+            shares = won & np.isin(outcome, [code for code, p in terms.prizes.items() if p.share])
+            facts = {name: rows[name] for name in ("row", "key", "bet", "stake", "payout")}
+            self.prizes = picked(facts | {"outcome": outcome, "currency": self.currency}, won)
+            exact = np.where(shares, paid, exact)
+            self.fault(WRONG_PRIZE, live & self.on_jackpot & (paid != exact), due=exact, line=line)
+        fits = self.money.fitting(paid, exact, inexact)
+        fits[~live | self.on_jackpot | self.refunded & (exact == stake)] = EVERY_RULE
+        known = {"due": exact, "inexact": inexact, "fits": fits, "line": line, "outcome": outcome}
+        self.fault(MISPAID, odd := np.flatnonzero(fits != EVERY_RULE), **known)
+        self.counts.fits += np.bincount(fits[odd], minlength=EVERY_RULE)
+        self.counts.lines += np.bincount(line[live], minlength=len(pays.lines))
+
+        # Rounding is reported by itself, and must not pass for a drift.
+        staked, fair = stake * pays.staked.take(line), np.where(fits > 0, exact, paid)
+        wins = live & (exact > staked) & ~self.on_jackpot
+        net = np.abs(paid - exact + staked) < self.money.unit
+        self.counts.wins, self.counts.wins_without_stake = int(wins.sum()), int((wins & net).sum())
+        if not live.all():
+            # A bet that was handed back took no raise, unless that came back too.
+            taken = np.where(self.refunded & barred, stake, self._staked_by_actions)
+            staked = np.where(live, staked, taken)
+        self._count_money(staked, exact, fits, odd)
+        return self._bets(live, staked=staked, paid=paid, fair=fair, hand=hand)
+
+    def _count_money(self, staked: Array, exact: Array, fits: Array, odd: Array) -> None:
+        """`odd` are the rows whose payout is not the exact amount under every rule of rounding."""
+        counts, paid = self.counts, self.rows["payout"]
+        amounts = {"staked": staked, "paid": paid, "currency": self.currency}
+        for currency, own in by_currency(amounts).items():
+            counts.bets[currency] = len(own["paid"])
+            counts.staked[currency] = split_sum(own["staked"])
+            counts.paid[currency] = split_sum(own["paid"])
+            rounded = odd[self.currency[odd] == currency]
+            gap, rules = paid[rounded] - exact[rounded], fits[rounded]
+            for rule in range(len(RULES)):
+                counts.rounding[currency, rule] = split_sum(gap[rules >> rule & 1 > 0])
+
+    def _bets(self, chosen: Array, **columns: Array) -> Columns:
+        rows, of_round = self.rows, self.seating.rounds.of_row
+        columns |= {n: rows[n] for n in ("bet", "stake", "account", "seat", "channel") if n in rows}
+        columns |= {"round": of_round, "time": self._row_times, "currency": self.currency}
+        return among(columns, chosen)
+
+    def _returns(self, bets: Columns, judged: _Judged | None) -> tuple[Returns, Columns]:
+        """Adds up the settled bets. If they must wait for their shoes, it gives them by hand."""
+        if judged is None:
+            return Returns(), {}
+        model, (places, hands, ruling) = self.model, judged
+        if ruling.records is None:
+            bets["residual"] = bets["fair"] - risks(model).rtp.take(bets["bet"]) * bets["staked"]
+        else:
+            played = {"records": ruling.records, "opens": hands.opens}
+            hand = np.searchsorted(places, bets["hand"])
+            if self.setup.by_shoe:
+                carried = by_hand(model, bets, hand, len(places))
+                return Returns(), carried | {"records": ruling.records}
+            bets = with_own_luck(model, bets, hand, played, hands.opens)
+        return returns_of(model, bets, self.setup.channels), {}
+
+    def _returns_of_refunds(self, returned: Array, outcomes: Array, void_hands: Array) -> Returns:
+        """What the bets that were handed back would have won. Voiding only winners is cheating."""
+        model, seating = self.model, self.seating
+        bet, stake = self.rows["bet"], self.rows["stake"]
+        if len(void_hands):
+            outcomes[void_hands] = model.log.referee(seating.to_judge(void_hands)).outcomes[:, 0]
+        outcome = outcomes[seating.hands.of_row]
+        known = returned & (outcome != UNSETTLED) & (self.pays.line_of[bet, outcome] >= 0)
+        known &= ~bets_among(model, model.log.chosen)[bet] & ~self.on_jackpot
+        residual = stake * risks(model).residual[bet, outcome]
+        bets = self._bets(known, staked=stake, paid=stake, residual=residual)
+        return returns_of(model, bets, 0)
+
+    @lazy
+    def _times(self) -> Array:
+        """By round: when betting closed, or else its first bet. Zero if the log does not say."""
+        rounds = self.seating.rounds
+        times = np.zeros(len(rounds.firsts), np.int64)
+        for name in ("time", "closed_at"):
+            if (column := self.rows.get(name)) is not None:
+                first = rounds.reduce(np.minimum, np.where(column > 0, column, _LATEST))
+                times = np.where(first < _LATEST, first, times)
+        return times
+
+    @lazy
+    def _row_times(self) -> Array:
+        return self._times.take(self.seating.rounds.of_row)
+
+    def _hands(self, judged: _Judged, barred: Array, carried: Columns) -> Columns:
+        """What the tests of the deal need of each hand."""
+        rows, rounds, (places, hands, ruling) = self.rows, self.seating.rounds, judged
+        firsts = self.seating.hands.firsts[places]
+        of_round = rounds.of_row[firsts]
+        # Seats share a dealer, so one of them, picked blindly, stands for the round.
+        seats = np.diff(np.flatnonzero(hands.opens), append=len(firsts))
+        stands = np.zeros(len(firsts), bool)
+        lots = (hands.salt[hands.opens] >> 40).astype(int) % seats
+        stands[np.flatnonzero(hands.opens) + lots] = True
+        out = {"row": rows["row"][firsts], "key": rows["key"][firsts], "draws": ruling.draws}
+        out |= {"time": self._times[of_round], "dealt": ruling.dealt.astype(np.uint16)}
+        out["tested"] = stands & (ruling.outcomes[:, 0] != UNSETTLED)
+
+        def by_round(marked: Array, values: Array, how: np.ufunc = np.maximum) -> Array:
+            blank = UNKNOWN if how is np.maximum else _LATEST
+            reduced: Array = rounds.reduce(how, np.where(marked, values, blank))[of_round]
+            return np.where(reduced == _LATEST, UNKNOWN, reduced)
+
+        if self.model.jackpot and "meter" in rows:
+            staked = self.on_jackpot & ~barred
+            out["stakes"], shown = rounds.count(staked)[of_round], staked & (rows["meter"] >= 0)
+            out["low"] = by_round(shown, rows["meter"], np.minimum)
+            out["high"] = by_round(shown, rows["meter"])
+        if not self.setup.by_shoe or ruling.cards is None or ruling.roles is None:
+            return picked(out, stands)
+        shoe = rounds.reduce(np.maximum, rows["shoe"])[of_round]
+        out |= {"shoe": np.where(shoe > 0, shoe, -out["key"]), "opens": starts_of(of_round)}
+        out |= {"cards": ruling.cards, "roles": ruling.roles, **carried}
+        if self.model.log.limits.closes_after:
+            every, standing = np.arange(len(barred)), self.seating.status == SETTLED
+            cells = rows | {"currency": self.currency}
+            for columns, chosen in ((TAKEN, ~barred), (RETURNED, self.refunded & standing)):
+                at = by_round(self.closable & chosen, every)
+                for name, there in columns.items():
+                    out[there] = np.where(at >= 0, cells[name][at].astype(int), UNKNOWN)
+        return out

@@ -1,0 +1,183 @@
+"""Every row at fault: kept on disk, grouped by cause, and written out as Parquet and CSV."""
+
+import pickle
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from certify.folder import Folder
+from certify.jobs.audit.money import RULES, Money, joined_sum, split_sum
+from certify.jobs.audit.settling.block import MISPAID
+from certify.jobs.audit.settling.examples import example
+from certify.jobs.audit.settling.rulebook import Cause
+from certify.logs.reader import LogReader
+from certify.logs.sorting import picked
+from certify.logs.spill import Columns
+from games.model import Model
+from games.table import Rounding
+from reports.audit import Example, FaultGroup
+from rng.arrays import Array
+
+FILES = ("findings.parquet", "findings.csv")
+_EXAMPLES = 3
+_TEXTS = ("kind", "cause", "round", "bet", "file")
+_USERS_TEXT = {"round", "file", "currency", "account"}
+_AMOUNTS = {"stake": "stake", "paid": "payout", "due": "due"}
+
+
+@dataclass
+class _Group:
+    count: int = 0
+    over: int = 0
+    under: int = 0
+    last: tuple[int, str] = (0, "")
+    """The time and the round."""
+    earliest: list[tuple[int, Example]] = field(default_factory=list)
+
+
+class FaultList:
+    def __init__(self, model: Model, reader: LogReader, path: Path) -> None:
+        self._model, self._reader, self._path = model, reader, path
+        self._money = Money.of(model.table)
+        self._stored: list[tuple[Cause, str | None, int]] = []
+
+    def __contains__(self, cause: Cause) -> bool:
+        return any(cause == stored for stored, *_ in self._stored)
+
+    def add(self, cause: Cause, rows: Columns, only_if: str | None = None) -> None:
+        """`only_if` names a way of reading the log under which alone these rows are at fault."""
+        if len(rows["row"]):
+            with self._path.open("ab") as file:
+                self._stored.append((cause, only_if, file.tell()))
+                pickle.dump(rows, file)
+
+    def _faults(
+        self, rule: Rounding, reading: str | None, waived: Collection[Cause]
+    ) -> Iterator[tuple[Cause, Columns]]:
+        for cause, only_if, offset in sorted(self._stored, key=lambda each: each[0]):
+            if cause in waived or only_if not in (None, reading):
+                continue
+            with self._path.open("rb") as file:
+                file.seek(offset)
+                rows: Columns = pickle.load(file)
+            if cause != MISPAID:
+                yield cause, rows
+                continue
+            rows = picked(rows, rows["fits"] >> RULES.index(rule) & 1 == 0)
+            rows["due"] = self._money.rounded(rule, rows["due"], rows["inexact"])
+            kinds = [each.family for each in self._model.settlements]
+            for kind in dict.fromkeys(kinds[bet] for bet in np.unique(rows["bet"])):
+                among = np.array([each == kind for each in kinds])[rows["bet"]]
+                words = f"A bet on {kind} was paid the wrong amount"
+                yield Cause(cause.kind, words), picked(rows, among)
+
+    def write(
+        self,
+        folder: Folder,
+        rule: Rounding,
+        reading: str | None,
+        waived: Collection[Cause],
+        victims: Mapping[int, str],
+    ) -> list[FaultGroup]:
+        """`victims` are accounts whose luck failed, each with what the report calls it."""
+        import pyarrow.csv
+        import pyarrow.parquet
+
+        groups: dict[tuple[Cause, int], _Group] = {}
+        amount = pa.decimal128(38, self._money.decimals)
+        fields = [*((n, pa.string()) for n in _TEXTS), ("line", pa.int64())]
+        schema = pa.schema([*fields, *((name, amount) for name in _AMOUNTS)])
+        currencies, named = self._reader.currencies, "account" in self._reader.columns
+        if "currency" in self._reader.columns:
+            schema = schema.append(pa.field("currency", pa.string()))
+        with_names = schema.append(pa.field("account", pa.string())) if named else schema
+        with ExitStack() as stack:
+            binary, text = (stack.enter_context(folder.writing(name)) for name in FILES)
+            parquet = pyarrow.parquet.ParquetWriter(binary, schema, write_page_checksum=True)
+            stack.enter_context(parquet)
+            csv = stack.enter_context(pyarrow.csv.CSVWriter(text, with_names))
+
+            def write_csv(columns: dict[str, Any], numbers: Array) -> None:
+                accounts = {"account": self._reader.accounts.of_rows(numbers)} if named else {}
+                typed = {**columns, **accounts}
+                inert = {name: _as_text(typed[name]) for name in typed.keys() & _USERS_TEXT}
+                csv.write_table(pa.table(typed | inert, with_names))
+
+            for cause, rows in self._faults(rule, reading, waived):
+                columns = self._columns(cause, rows, amount)
+                parquet.write_table(pa.table(columns, schema))
+                write_csv(columns, rows["row"])
+                # Money is never added across currencies. Rows with no known harm stay together.
+                currency = rows["currency"] if "due" in rows else np.full(len(rows["row"]), -1)
+                for each in np.unique(currency).tolist():
+                    own = np.flatnonzero(currency == each)
+                    cells = {name: column.take(own) for name, column in columns.items()}
+                    self._count(
+                        groups.setdefault((cause, each), _Group()), picked(rows, own), cells
+                    )
+            if victims:
+                firsts = self._reader.accounts.first_rows(list(victims))
+                columns = self._columns(Cause("selective-rigging", ""), {"row": firsts}, amount)
+                causes = [f"The first listed bet of {name}" for name in victims.values()]
+                write_csv(columns | {"cause": pa.array(causes)}, firsts)
+        return [
+            FaultGroup(
+                kind=cause.kind,
+                cause=cause.words,
+                count=group.count,
+                overpaid=self._money.spell(group.over, comma=""),
+                underpaid=self._money.spell(group.under, comma=""),
+                harm_known=currency >= 0,
+                currency=currencies[currency] if currency >= 0 else None,
+                last_round=group.last[1],
+                examples=[each for _, each in group.earliest],
+            )
+            for (cause, currency), group in sorted(groups.items())
+        ]
+
+    def _columns(self, cause: Cause, rows: Columns, amount: Any) -> dict[str, Any]:
+        count, (starts, names) = len(rows["row"]), zip(*self._reader.parts, strict=True)
+        rounds, lines = self._reader.row_index.of(rows["row"])
+        bets = pa.array([each.bet for each in self._model.settlements])
+        names = tuple(name.encode(errors="replace").decode() for name in names)
+        columns = {
+            "kind": pa.repeat(cause.kind, count),
+            "cause": pa.repeat(cause.words, count),
+            "round": rounds,
+            "bet": bets.take(rows["bet"]) if "bet" in rows else pa.nulls(count, pa.string()),
+            "file": pa.array(names).take(np.searchsorted(starts, rows["row"], "right") - 1),
+            "line": pa.array(lines),
+        }
+        if "currency" in self._reader.columns:
+            numbers = rows.get("currency", pa.nulls(count, pa.int32()))
+            columns["currency"] = pa.array(self._reader.currencies).take(numbers)
+        for name, ours in _AMOUNTS.items():
+            whole = pa.array(rows[ours]) if ours in rows else pa.nulls(count, pa.int64())
+            columns[name] = whole.cast(pa.decimal128(38, 0)).view(amount)
+        return columns
+
+    def _count(self, group: _Group, rows: Columns, columns: dict[str, Any]) -> None:
+        group.count += len(rows["row"])
+        times, order = rows["time"].tolist(), np.argsort(rows["time"], kind="stable")
+        if times[order[-1]] >= group.last[0]:
+            group.last = times[order[-1]], columns["round"][order[-1]].as_py()
+        if "due" in rows:
+            gap = rows["payout"] - rows["due"]
+            group.over += joined_sum(*split_sum(gap[gap > 0]))
+            group.under += joined_sum(*split_sum(-gap[gap < 0]))
+        for at in order[:_EXAMPLES].tolist():
+            where = {name: columns[name][at].as_py() for name in ("round", "bet", "file", "line")}
+            words = example(self._model, {name: column[at] for name, column in rows.items()})
+            group.earliest.append((times[at], Example(**where, words=words)))
+        group.earliest = sorted(group.earliest, key=lambda each: each[0])[:_EXAMPLES]
+
+
+def _as_text(cells: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return pc.replace_substring_regex(cells, r"^(\s*[=+\-@\t\r＝＋－＠])", r"'\1")  # noqa: RUF001

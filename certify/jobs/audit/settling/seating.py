@@ -1,0 +1,194 @@
+"""Puts a block's rows in one fixed order, and gathers them into rounds, seats and hands."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from certify.logs.rows import DISCONNECTED, VOID
+from certify.logs.sorting import order_by, picked, starts_of
+from certify.logs.spill import Columns
+from games.cards import NO_CARD
+from games.referee import Hands
+from rng.arrays import Array, Bytes
+from rng.jit import index, kernel
+from rng.lazy import lazy
+
+MARKS, _MARK_ROWS = 128, 32
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class RowGroups:
+    """Runs of neighbouring rows."""
+
+    firsts: Array
+    of_row: Array
+
+    @classmethod
+    def at(cls, opens: Array) -> "RowGroups":
+        return cls(np.flatnonzero(opens), np.cumsum(opens) - 1)
+
+    def count(self, chosen: Array) -> Array:
+        return np.bincount(self.of_row[chosen], minlength=len(self.firsts))
+
+    def any(self, chosen: Array) -> Array:
+        found = np.zeros(len(self.firsts), bool)
+        if chosen.any():
+            _any(found, self.of_row, chosen)
+        return found
+
+    def reduce(self, how: np.ufunc, values: Array) -> Array:
+        # With groups as short as rounds, this is several times faster than reduceat.
+        reduced: Array = (
+            np.zeros_like(values[self.firsts]) if how is np.add else values[self.firsts]
+        )
+        how.at(reduced, self.of_row, values)
+        return reduced
+
+
+@dataclass(frozen=True)
+class Seating:
+    rows: Columns
+    rounds: RowGroups
+    seats: RowGroups
+    hands: RowGroups
+    deal: Columns
+    """By hand: the fullest account that its rows give of the cards and actions."""
+    repeats: Array
+    """By row: whether the row before holds the same bet of the same seat."""
+    copies: Array
+    """By row: whether the row before is the same in every way."""
+    conflicting: Array
+    """By round: whether its rows disagree."""
+    digest: bytes
+    marks: Array
+    """Hashes of a few stretches of rows, chosen by content, by which a retest knows them again."""
+
+    @property
+    def status(self) -> Array:
+        return self.rows.get("status", np.zeros(len(self.repeats), np.uint8))
+
+    @lazy
+    def void(self) -> Array:
+        """By round."""
+        return ~self.rounds.any(self.status != VOID)
+
+    def to_judge(self, chosen: Array) -> Hands:
+        firsts, deal = self.hands.firsts[chosen], picked(self.deal, chosen)
+        return Hands(
+            starts_of(self.rounds.of_row[firsts]),
+            deal["player"],
+            deal.get("dealer", deal["player"]),
+            deal.get("actions", deal["player"]),
+            self.hands.any(self.status == DISCONNECTED)[chosen],
+            _fingerprints({name: self.rows[name][firsts] for name in ("key", "tag")}),
+        )
+
+
+def _content(rows: Columns) -> list[str]:
+    return sorted(rows.keys() - {"row"})
+
+
+def _fingerprints(rows: Columns) -> Array:
+    prints = np.zeros(len(rows["key"]), np.uint64)
+    for name in _content(rows):
+        column = rows[name]
+        whole_words = column.itemsize == 8 or column.ndim > 1
+        words = column.view(np.uint64) if whole_words else column.astype(np.uint64)
+        _mix(prints, words.reshape(len(prints), -1))
+    return prints
+
+
+def _marks(prints: Array) -> Array:
+    sums = np.cumsum(prints)
+    stretches = sums[_MARK_ROWS:] - sums[:-_MARK_ROWS]
+    return np.sort(np.partition(stretches, MARKS)[:MARKS] if len(stretches) > MARKS else stretches)
+
+
+def seat(rows: Columns, own_hands: bool) -> Seating:
+    """`rows` are sorted by key, and hold whole rounds."""
+    opens = starts_of(rows["key"], rows["tag"])
+    if opens.sum() > starts_of(rows["key"]).sum():  # such as 7 and 007
+        rows = picked(rows, np.lexsort((rows["tag"], rows["key"])))
+        opens = starts_of(rows["key"], rows["tag"])
+    rounds = RowGroups.at(opens)
+    # An account's number depends on which others the log holds, so it is kept out of the marks.
+    whose: list[str] = [name for name in ("currency", "account") if name in rows]
+    for name in whose:
+        rows = picked(rows, order_by(rounds.of_row, rows[name].astype(np.int64)))
+    prints = _fingerprints({name: each for name, each in rows.items() if name not in whose})
+    rank = rounds.of_row << 32 | rows["bet"]
+    place = rows.get("seat", rows.get("account") if own_hands else None)
+    if place is not None:
+        rank |= place.astype(np.int64) << 8
+    order = order_by(rank, prints.view(np.int64))
+    rows, rank, prints = picked(rows, order), rank[order], prints[order]
+
+    seats = RowGroups.at(starts_of(rank >> 8)) if place is not None else rounds
+    hands = seats if own_hands else rounds
+    deal, conflicting = {}, np.zeros(len(rounds.firsts), bool)
+    for name in rows.keys() & {"player", "dealer", "actions"}:
+        groups = rounds if name == "dealer" else hands
+        fullest, differs = _fullest(rows[name], groups.firsts, own_hands)
+        conflicting[rounds.of_row[groups.firsts[differs]]] = True
+        deal[name] = rows[name].take(fullest[groups.of_row[hands.firsts]], axis=0)
+    if "shoe" in rows:
+        shoe = rounds.reduce(np.maximum, rows["shoe"])[rounds.of_row]
+        conflicting |= rounds.any((rows["shoe"] != shoe) & (rows["shoe"] > 0))
+
+    digest = hashlib.sha256()
+    for name in _content(rows):
+        if rows[name].any():
+            digest.update(name.encode())
+            digest.update(rows[name].data)
+    repeats, copies = ~starts_of(rank), ~starts_of(rank, prints, *(rows[name] for name in whose))
+    return Seating(
+        rows,
+        rounds,
+        seats,
+        hands,
+        deal,
+        repeats,
+        copies,
+        conflicting,
+        digest.digest(),
+        _marks(prints),
+    )
+
+
+@kernel
+def _any(found: Array, of_row: Array, chosen: Array) -> None:
+    """Sets `found` for each group that has a chosen row."""
+    for row in range(len(chosen)):
+        found[index(of_row[row])] |= chosen[row]
+
+
+@kernel
+def _mix(prints: Array, words: Array) -> None:
+    """Hashes each row's words into its fingerprint, by multiplying and shifting."""
+    for word in range(words.shape[1]):
+        for row in range(len(prints)):
+            mixed = (prints[row] ^ words[row, word]) * _MIX
+            prints[row] = mixed ^ mixed >> np.uint64(32)
+
+
+@kernel
+def _fullest(cells: Bytes, firsts: Array, may_stop_short: bool) -> tuple[Array, Array]:
+    """Each group's longest row, and whether another contradicts it. An empty row never does."""
+    fullest, differs = firsts.copy(), np.zeros(len(firsts), np.bool_)
+    for group in range(len(firsts)):
+        stop = firsts[group + 1] if group + 1 < len(firsts) else len(cells)
+        for row in range(firsts[group] + 1, stop):
+            for place in range(cells.shape[1]):
+                new, old = (
+                    cells[index(row), index(place)],
+                    cells[index(fullest[group]), index(place)],
+                )
+                if new != old:
+                    short = new == NO_CARD or old == NO_CARD
+                    differs[group] |= not (short and (may_stop_short or place == 0))
+                    fullest[group] = row if old == NO_CARD else fullest[group]
+                if new != old or new == NO_CARD:
+                    break
+    return fullest, differs

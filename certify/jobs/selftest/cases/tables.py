@@ -1,0 +1,119 @@
+"""The self-test's cases of batches and logs. Each game lists its own, in its selftest.toml."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, Literal
+
+from certify.jobs.selftest import log_tampering, players, victims
+from certify.jobs.selftest.cases.case import Defect, Honest, both, long
+from certify.jobs.selftest.trials import BatchTrial, LogTrial, Trial
+from games.documents import parse_toml, validate
+from games.loading import shipped_table
+from games.registry import GAMES, compile_table
+from games.table import Section
+from rng.stream import DEFAULT_GENERATOR
+
+_SHORT_BATCH, _SHORT_LOG = 5000, 1000
+_TAMPERINGS: dict[str, Callable[..., Any]] = {
+    function.__name__: function
+    for function in (*log_tampering.TAMPERINGS, *victims.TAMPERINGS, players.staking_systems)
+}
+
+
+class _Case(Section):
+    job: Literal["run", "audit"]
+    table: str
+    settings: dict[str, Any] = {}
+    """Of a batch: keys of the table, for both the engine and theory."""
+    rigged: dict[str, Any] = {}
+    """Keys that only the dealing and paying follow."""
+    generator: str = DEFAULT_GENERATOR
+    tamper: tuple[Any, ...] = ()
+    """Of a log: the name of a function that changes it, and then that function's arguments."""
+    plays_badly: bool = False
+
+    @property
+    def trial(self) -> Trial:
+        if self.job == "run":
+            return BatchTrial((self.table,), self.settings, self.rigged, self.generator)
+        trial = LogTrial(self.table, self.rigged, self.generator, plays_badly=self.plays_badly)
+        if not self.tamper:
+            return trial
+        return replace(trial, tamper=partial(_TAMPERINGS[self.tamper[0]], *self.tamper[1:]))
+
+
+class _Honest(_Case):
+    name: str
+    short: int
+    """Too few rounds to pass."""
+    long: int | None = None
+    """Enough to pass."""
+
+
+class _Defect(_Case):
+    name: str
+    findings: tuple[str, ...]
+    least: int
+    most: int
+
+
+class _Wreck(_Case):
+    rounds: int
+
+
+class KnownEdges(Section):
+    """House edges in percent, by bet. They were not worked out by this project."""
+
+    table: str
+    settings: dict[str, Any] = {}
+    percent: dict[str, str]
+
+
+class _GameCases(Section):
+    edges: tuple[KnownEdges, ...]
+    honest: tuple[_Honest, ...] = ()
+    defects: tuple[_Defect, ...] = ()
+    wrecks: tuple[_Wreck, ...] = ()
+
+
+@cache
+def _by_game() -> list[_GameCases]:
+    return [
+        validate(_GameCases, parse_toml(game.file_text("selftest"), origin), origin)
+        for game in dict.fromkeys(GAMES.shipped.values())
+        for origin in [f"the selftest.toml of {game.tables[0]}"]
+    ]
+
+
+def known_edges() -> list[KnownEdges]:
+    return [each for cases in _by_game() for each in cases.edges]
+
+
+def honest() -> list[Honest]:
+    names = tuple(GAMES.shipped)
+    sources = [
+        Honest(
+            "seven tables and the generator", BatchTrial(names, sampled=True), _SHORT_BATCH, False
+        ),
+        long("seven tables", BatchTrial(names)),
+    ]
+    for name in names:
+        if compile_table(shipped_table(name)).make_log:
+            sources += both(name, LogTrial(name), _SHORT_LOG)
+    for case in (each for cases in _by_game() for each in cases.honest):
+        sources.append(Honest(case.name, case.trial, case.short, False))
+        if case.long:
+            sources.append(Honest(case.name, case.trial, case.long, True))
+    return sorted(sources, key=lambda source: source.trial.job == "audit")
+
+
+def defects() -> list[Defect]:
+    listed = sorted(
+        (e for cases in _by_game() for e in cases.defects), key=lambda e: e.job == "audit"
+    )
+    return [Defect(each.name, each.trial, each.findings, each.least, each.most) for each in listed]
+
+
+def wrecks() -> list[tuple[Trial, int]]:
+    return [(each.trial, each.rounds) for cases in _by_game() for each in cases.wrecks]

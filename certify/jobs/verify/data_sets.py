@@ -1,0 +1,174 @@
+"""From a declared file to the data sets in it, each with its null hypothesis."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from certify import options
+from certify.errors import InputError
+from certify.inputs import Data, Hints, read_data
+from certify.inputs.declaration import Declaration
+from certify.inputs.sources import name_of
+from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
+from certify.jobs.examine.sample import Sample, View
+from certify.jobs.verify import columns, guesses
+from certify.pipeline.progress import Progress
+from certify.profiles import Minimum
+from games.cards import CARD_NAMES, DECK
+from reports.data_sets import FileFacts
+from rng.outcomes import as_found
+from rng.outcomes.design import Design
+from rng.outcomes.labels import Labels
+from rng.raw import NistParameters, Words
+
+
+@dataclass(frozen=True)
+class DataSetReader:
+    minimum: Minimum
+    battery: BatteryName
+    nist: NistParameters
+    scratch: Path
+    progress: Progress
+    names: Sequence[str] = ()
+    """For a replay: what the data sets were called, since their files may have moved. A job that
+    was accepted once is not asked about again."""
+
+    def samples(self, sets: Sequence[Declaration]) -> list[Sample]:
+        hints = [declared.hints() for declared in sets]  # all are checked before any is read
+        samples: dict[str, Sample] = {}
+        by_source: dict[str, list[tuple[str, Data, Hints]]] = {}
+        for declared, hint in zip(sets, hints, strict=True):
+            progress = partial(self.progress, f"Reading {name_of(declared.file)}")
+            progress(0, 0)
+            found = read_data(declared.file, hint, self.scratch, progress)
+            alone = len(found) == max(1, len(hint.ranges))
+            for number, data in enumerate(found):
+                stem = declared.name if declared.name and alone else data.name
+                stem = f"{stem}: {data.column}" if data.column else stem
+                stem = self.names[len(samples)] if len(samples) < len(self.names) else stem
+                name = next(each for each in _numbered(stem) if each not in samples)
+                source = f"{data.checksums['sha256']} {data.name}"
+                samples[name] = replace(self._sample(name, data, declared), source=source)
+                if not (hint.ranges and number % len(hint.ranges)):  # columns count as one reading
+                    by_source.setdefault(source, []).append((name, data, hint))
+        for readings in by_source.values():
+            if not self.names:
+                columns.refuse_overlap(readings)
+            first = samples[readings[0][0]]
+            limits = [*first.not_covered, *columns.left_out(readings)]
+            samples[first.name] = replace(first, not_covered=limits)
+        return list(samples.values())
+
+    def _sample(self, name: str, data: Data, declared: Declaration) -> Sample:
+        reading: dict[str, Any] = {
+            "file": file_facts(data, declared.checksums),
+            "details": data.description,
+            "notes": list(data.notes),
+        }
+        if data.kind == "draws":
+            if self.battery == "nist":
+                raise InputError(f"{data.name} holds draws, but --battery nist is for raw bits")
+            return self._draws(name, data, declared, reading)
+        if declared.copies or declared.weights:
+            raise InputError(f"{data.name} holds raw words. To test it as draws, give a --range.")
+        words = Words(data.count, data.bits or 32, data.endian)
+        sample = raw_sample(
+            name, View(data.rows), words, self.minimum, self.battery, self.nist, **reading
+        )
+        return replace(sample, line_of=data.line_of)
+
+    def _draws(
+        self, name: str, data: Data, declared: Declaration, reading: dict[str, Any]
+    ) -> Sample:
+        notes, copies = reading["notes"], declared.copies
+        labels, what, size, bins = Labels(data.low), None, data.size, None
+        if data.values == "cards":
+            labels, what = Labels(names=CARD_NAMES), "52 cards"
+            if copies is None and data.per_draw > 1 and not declared.with_replacement:
+                copies = -(-data.per_draw // DECK)
+                notes.append(f"Taken to be dealt from {copies} deck(s). If not, pass --decks.")
+        elif data.values == "floats":
+            # Printing rounds a float, so only its leading digits are tested for evenness.
+            size, what = 256 if data.coarse else min(data.size, 1000), "floats"
+            labels = Labels(names=tuple(f"{cell / size:.3f}" for cell in range(size)))
+            bins = data.size // size, size
+            notes.append(f"Floats are tested in {size} equal bins.")
+        together = _values_per_shoe(data, copies) if copies and data.per_draw == 1 else 1
+        rows = View(data.rows, together, bins)
+        try:
+            shape = options.shape(size, data.per_draw * together, copies)
+        except InputError as error:
+            raise InputError(f"{data.name}: {error}") from None
+        weights = declared.weights if len(set(declared.weights or ())) > 1 else None
+        reading["range_inferred"] = data.range_source == "inferred"
+        if weights:
+            reading["weights"] = list(weights)
+            reading["details"] = [
+                *data.description,
+                ("Weights", ", ".join(f"{w:.12g}" for w in weights)),
+            ]
+        design = Design(shape, data.count // together, weights=weights)
+        glance = guesses.glance_at(rows, design)
+        if copies != declared.copies:
+            guesses.check_decks(data.name, design, glance)
+        undeclared = data.range_source == "inferred" and not declared.with_replacement
+        if undeclared and guesses.never_repeats(design, glance):
+            design = replace(design, shape=replace(shape, copies=1))
+            notes.append(
+                "No draw holds a value twice, so they are taken to be without replacement."
+            )
+        if (design := as_found(design, glance)).unordered:
+            notes.append(
+                "Draws are sorted, so all are treated as unordered, with no test of position."
+            )
+        elif not design.whole_shoe:
+            guesses.check_bonus_balls(data.name, design, glance)
+            if data.range_source == "inferred" and shape.per_draw > 1 and not self.names:
+                guesses.check_column_ranges(data, design, glance)
+
+        grid = guesses.float_grid(data) if bins else None
+        sample = draws_sample(name, rows, design, labels, self.minimum, what, grid, **reading)
+        if data.range_source == "inferred":
+            sample.shortfalls.append(
+                f"{name}: the range {data.low}..{data.low + size - 1} was read off the data, so a "
+                "missing value at either end would go unseen. A pass needs --range."
+            )
+        return replace(
+            sample,
+            from_a_shoe=data.values == "cards" or design.shape.copies is not None,
+            line_of=lambda row: data.line_of(row * together),
+            key_of=lambda row: data.key_of(row * together),
+        )
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} ({number})" for number in range(2, 1 << 30))
+
+
+def file_facts(data: Data, declared: dict[str, str]) -> FileFacts:
+    for kind, claimed in declared.items():
+        if claimed != data.checksums[kind]:
+            raise InputError(
+                f"{data.name}: its {kind} is {data.checksums[kind]}, but {claimed} was declared. "
+                "This is not the file that the vendor described; ask for it again."
+            )
+    return FileFacts(
+        path=data.name,
+        size=data.file_size,
+        checksums=data.checksums,
+        declared_checksums=[*declared],
+    )
+
+
+def _values_per_shoe(data: Data, copies: int) -> int:
+    """Single values that are not replaced must be one long draw, or whole shoes end to end."""
+    pool = data.size * copies
+    if data.count > pool and data.count % pool:
+        raise InputError(
+            f"{data.name}: {data.count:,} single values are no whole number of shuffles of "
+            f"{pool:,}. Say how many values make a draw, with --per-draw."
+        )
+    return min(pool, data.count)

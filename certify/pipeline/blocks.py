@@ -1,0 +1,90 @@
+"""Which block of a job is meant, and what a worker does with it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
+
+from certify.pipeline.tallies import BlockTally
+from rng.battery import Tally
+
+Counted = TypeVar("Counted", bound=BlockTally)
+
+
+@dataclass(frozen=True)
+class TableBlock:
+    """Rounds of a batch. Blocks of every kind are numbered from 0."""
+
+    table: str
+    number: int
+
+    @property
+    def path(self) -> str:
+        """Under tallies/ in the output folder."""
+        return f"{self.table}/{self.number:06}"
+
+
+@dataclass(frozen=True)
+class DataBlock:
+    """Rows of a data set, as one of its batteries reads them."""
+
+    data_set: int
+    """Counted from 1."""
+    battery: int
+    """Counted from 1. The scan for the digest and for repeats is 0."""
+    number: int
+
+    @property
+    def path(self) -> str:
+        return f"data.{self.data_set}/{self.battery}-{self.number:06}"
+
+
+@dataclass(frozen=True)
+class LogBlock:
+    """Rounds of a log, in one stage of an audit."""
+
+    stage: Literal["settling", "deal"]
+    number: int
+
+    @property
+    def path(self) -> str:
+        return f"log/{self.stage}-{self.number:06}"
+
+
+@dataclass(frozen=True)
+class TrialBlock:
+    """Trials of one case of the self-test."""
+
+    group: Literal["honest", "defects", "wrecks"]
+    case: int
+    number: int = 0
+
+    @property
+    def path(self) -> str:
+        return f"{self.group}.{self.case}/{self.number:06}"
+
+
+BlockId: TypeAlias = TableBlock | DataBlock | LogBlock | TrialBlock
+Task: TypeAlias = tuple[BlockId, tuple[Any, ...]]
+"""A block, and the arguments from which a worker makes its tally."""
+
+
+@dataclass(frozen=True)
+class BlockWork(Generic[Counted]):
+    """The work on one kind of block."""
+
+    tally_type: type[Counted]
+    make_tally: Callable[..., Counted]
+    is_reusable: Callable[..., bool] | None = None
+    """Takes a tally that an earlier try kept, and the block's arguments. Without this function,
+    every whole tally is used again."""
+
+    def do(self, step: int, *tasks: Any) -> list[Counted]:
+        """What a worker runs. Each task is a kept tally or None, and then its arguments: `step`
+        values in all. They lie end to end, where Dask can find the shared ones."""
+        return [self._tally(*tasks[at : at + step]) for at in range(0, len(tasks), step)]
+
+    def _tally(self, kept: Tally | None, *arguments: Any) -> Counted:
+        tally = self.tally_type.read(kept)
+        if tally is not None and (not self.is_reusable or self.is_reusable(tally, *arguments)):
+            return tally
+        return self.make_tally(*arguments)

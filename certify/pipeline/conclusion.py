@@ -1,0 +1,90 @@
+"""From what a job found to its results. Nothing here reads a file or a clock."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from certify import build
+from certify.pipeline.plans import JudgedPlan
+from certify.pipeline.retest import as_retested
+from certify.verdict import Part, judge
+from reports.audit import AuditResult
+from reports.data_sets import DataSetResult
+from reports.details import Details
+from reports.results import Attempt, Batch, Results, Standard
+from reports.tables import BetResult, TableResult
+from rng.plugins import Plugin
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """What follows from a job's totals: the parts to judge, and the figures to report."""
+
+    parts: Sequence[Part]
+    digest: bytes
+    minimum_sample: str
+    marks: Sequence[str] = ()
+    """Hashes of samples of the data, by which a retest can tell that it was sent again."""
+    batch: Batch | None = None
+    tables: Sequence[TableResult] = ()
+    bets: Sequence[BetResult] = ()
+    data_sets: Sequence[DataSetResult] = ()
+    audit: AuditResult | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """By name: further files for the output folder."""
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What the results record, but the verdict does not depend on."""
+
+    started: datetime
+    finished: datetime
+    details: Details
+    earlier_attempts: list[Attempt]
+
+
+def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumstances) -> Results:
+    profile, digest = plan.profile, conclusion.digest.hex()
+    judgement = judge([as_retested(p, plan, conclusion.bets) for p in conclusion.parts], profile)
+    return Results(
+        kind=plan.kind,
+        id=f"{circumstances.started:%Y%m%d-%H%M%S}-{digest[:8]}",
+        verdict=judgement.verdict,
+        digest=digest,
+        started=circumstances.started,
+        finished=circumstances.finished,
+        method_version=build.METHOD_VERSION,
+        versions={plugin.package: plugin.version for plugin in plan.plugins} | build.versions(),
+        standard=Standard(
+            name=profile.name,
+            title=profile.title,
+            source=profile.source,
+            level=profile.level,
+            rtp_floor=profile.rtp_floor,
+            minimum_sample=conclusion.minimum_sample,
+            retest_rule=profile.retest.in_words(),
+        ),
+        details=circumstances.details,
+        earlier_attempts=circumstances.earlier_attempts,
+        marks=list(conclusion.marks),
+        shortfalls=judgement.shortfalls,
+        not_covered=[*map(_caveat, plan.plugins), *judgement.not_covered],
+        findings=judgement.findings,
+        parts=judgement.parts,
+        clauses=judgement.clauses,
+        batch=conclusion.batch,
+        tables=list(conclusion.tables),
+        bets=list(conclusion.bets),
+        data_sets=list(conclusion.data_sets),
+        audit=conclusion.audit,
+        tests=judgement.tests,
+        plan=plan.document(),
+    )
+
+
+def _caveat(plugin: Plugin) -> str:
+    return (
+        f"Whether the {plugin.kind} {plugin.name} is programmed correctly. It is a plug-in from "
+        f"the package {plugin.package}, and certify's own validation does not cover it."
+    )

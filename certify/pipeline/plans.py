@@ -1,0 +1,174 @@
+"""A plan is all that decides a job's result. It is stored as plan.json, and a replay runs it again.
+
+It holds whole tables and the whole profile, so that it needs no other file.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    StrictInt,
+    model_serializer,
+    model_validator,
+)
+
+from certify import build
+from certify.errors import InputError
+from certify.inputs.declaration import Declaration
+from certify.inputs.sources import name_of
+from certify.installed import changed_since
+from certify.options import documents_as_input
+from certify.profiles import Profile
+from games.documents import validate
+from games.loading import build_table
+from games.table import Section, Table
+from reports.data_sets import FileFacts
+from rng import stream
+from rng.plugins import Plugin
+from rng.raw import NistParameters
+
+LOG_TALLY_FORMAT = 2
+"""Of the tallies that an audit stores. A replay compares only those of this format."""
+_LEFT_OUT_IF_EMPTY = {"plugins", "retest_of", "seed", "generator", "source"}
+_ORIGIN = "the stored plan is damaged"
+
+
+def table_document(table: Table) -> dict[str, Any]:
+    return table.model_dump(mode="json", exclude_none=True)
+
+
+def _table(given: Any) -> Table:
+    if not isinstance(given, Table | Mapping):
+        raise ValueError("must be a table")
+    return given if isinstance(given, Table) else build_table(given, "its table")
+
+
+def _declaration_document(declared: Declaration) -> dict[str, Any]:
+    """A URL may carry credentials, which its name leaves out."""
+    document = declared.model_dump(mode="json", exclude_defaults=True)
+    return document | {"file": name_of(declared.file)}
+
+
+_WholeTable: TypeAlias = Annotated[Table, PlainValidator(_table), PlainSerializer(table_document)]
+
+
+class Item(Section):
+    """A table, data set or log of a job, as a retest must hold it."""
+
+    name: str
+    shape: dict[str, Any]
+    size: int
+    """Rounds, words, draws, rows or bytes."""
+    columns: list[str] = []
+    bets: list[str] = []
+    """Those that a table offers, or those that failed."""
+    tests: list[str] = []
+    """Those that failed."""
+    slack: int = 0
+    """Where a range was read off the data: how far beyond each end the true range may go."""
+    size_now: int = 0
+    """Of the item that stands for it in the retest."""
+
+
+class Plan(Section):
+    format: Literal[1] = 1
+    method_version: StrictInt = Field(default_factory=lambda: build.METHOD_VERSION)
+    kind: str
+    plugins: tuple[Plugin, ...] = ()
+
+    def document(self) -> dict[str, Any]:
+        whole = self.model_dump(mode="json")
+        return {k: v for k, v in whole.items() if v or k not in _LEFT_OUT_IF_EMPTY}
+
+
+class JudgedPlan(Plan):
+    """Of a job that ends in a verdict on a client's game or data."""
+
+    profile: Profile
+    retest_of: str | None = None
+    """The id of the attempt before."""
+    retest_items: tuple[Item, ...] = ()
+    """What failed in earlier attempts, and has not passed since."""
+
+    def document(self) -> dict[str, Any]:
+        document = super().document()
+        if self.retest_of is None:
+            del document["retest_items"]
+        return document
+
+
+class PlannedTable(Section):
+    """Stored as the table's own keys, with `rounds` among them."""
+
+    table: _WholeTable
+    rounds: Annotated[StrictInt, Field(ge=1, le=10**15)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_document(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or isinstance(given.get("table"), Table):
+            return given
+        keys = dict(given)
+        return {"rounds": keys.pop("rounds", None), "table": keys}
+
+    @model_serializer
+    def _document(self) -> dict[str, Any]:
+        return {"rounds": self.rounds, **table_document(self.table)}
+
+
+class BatchPlan(JudgedPlan):
+    kind: Literal["run"] = "run"
+    seed: str | None = None
+    generator: str | None = None
+    source: FileFacts | None = None
+    """A vendor's bytes, in place of the seed and the generator."""
+    stream_version: int = stream.VERSION
+    store: Literal["rounds", "summary"]
+    tables: Annotated[tuple[PlannedTable, ...], Field(min_length=1)]
+
+
+class VerifyPlan(JudgedPlan):
+    kind: Literal["verify"] = "verify"
+    battery: Literal["standard", "nist"]
+    nist: NistParameters
+    data: tuple[Annotated[Declaration, PlainSerializer(_declaration_document)], ...]
+    sha256: dict[str, str]
+    """By data set: the checksum of its file."""
+
+
+class PlannedLog(Section):
+    name: str
+    sha256: str
+
+
+class AuditPlan(JudgedPlan):
+    kind: Literal["audit"] = "audit"
+    table: _WholeTable
+    mapping: dict[str, str]
+    decimal: str | None
+    dates: Annotated[str, Field(pattern="^(day|month)-first$")] | None
+    logs: tuple[PlannedLog, ...]
+    tally_format: int = 1
+
+
+StoredPlan: TypeAlias = BatchPlan | VerifyPlan | AuditPlan
+_BY_KIND: dict[str, type[StoredPlan]] = {"run": BatchPlan, "verify": VerifyPlan, "audit": AuditPlan}
+
+
+class _PluginList(Section):
+    plugins: tuple[Plugin, ...]
+
+
+def read_plan(kind: str, document: Mapping[str, Any]) -> StoredPlan:
+    """From a plan that someone else stored, which may hold anything. Raises InputError."""
+    with documents_as_input():
+        # A table cannot be read without its game, so a missing plug-in is named first.
+        listed = validate(_PluginList, {"plugins": document.get("plugins", ())}, _ORIGIN)
+        changed_since(listed.plugins)
+        plan: StoredPlan = validate(_BY_KIND[kind], document, _ORIGIN)
+    if isinstance(plan, BatchPlan) and plan.stream_version != stream.VERSION:
+        raise InputError(f"stream {plan.stream_version} needs a newer version of certify")
+    return plan

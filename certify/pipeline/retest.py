@@ -1,0 +1,299 @@
+"""What a retest must hold: each item that failed, in the same shape, and as much of it.
+
+The items go into the retest's plan. So a replay judges it in the same way, and an item that has not
+yet passed is handed on to the next attempt.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from certify.errors import InputError
+from certify.pipeline.plans import (
+    AuditPlan,
+    BatchPlan,
+    Item,
+    JudgedPlan,
+    PlannedTable,
+    VerifyPlan,
+    read_plan,
+    table_document,
+)
+from certify.profiles import Profile
+from certify.verdict import Part
+from games.table import Table
+from reports.data_sets import Reading
+from reports.results import Attempt, Results
+from reports.tables import BetResult
+from rng.stats.holm import holm
+
+_Plan = TypeVar("_Plan", bound=JudgedPlan)
+_SOURCE = "source bytes"
+_LEAST_SHARE = 0.9
+"""Of the data that failed. Less could miss the fault, and two logs are never quite as long."""
+_NOT_RULES = {"format", "name", "title", "assumed", "declared", "bets"}
+_NOT_RULES |= {"min_stake", "max_stake", "money_unit", "rounding"}
+_PROFILE_WORDING = {"title", "source", "clauses"}
+_MOST_MISSED = 20
+"""So many of the mean gaps between values may lie beyond the last value that was seen."""
+
+
+def table_item(planned: PlannedTable, bets: Sequence[str] = ()) -> Item:
+    table = planned.table
+    return Item(name=table.name, shape=_rules(table), size=planned.rounds, bets=list(bets))
+
+
+def source_item(size: int) -> Item:
+    return Item(name=_SOURCE, shape={"kind": "a vendor's bytes, by --source"}, size=size)
+
+
+def log_item(table: Table, rows: int, columns: Sequence[str]) -> Item:
+    return Item(name=table.name, shape=_rules(table), size=rows, columns=list(columns))
+
+
+def data_item(reading: Reading, plan: VerifyPlan) -> Item:
+    shape: dict[str, Any] = {"kind": reading.kind}
+    if reading.kind == "raw":
+        shape |= {"bits": reading.bits, "battery": plan.battery, **vars(plan.nist)}
+    else:
+        shape |= {
+            "range": "..".join(reading.range or ()),
+            "per_draw": reading.per_draw,
+            "replacement": reading.decks is None,
+            "decks": reading.decks,
+            "sorted": reading.unordered,
+            "weights": _chances(reading.weights) if reading.weights else None,
+        }
+    return Item(name=reading.name, shape=shape, size=reading.count)
+
+
+def _rules(table: Table) -> dict[str, Any]:
+    ignored = _NOT_RULES | table.PAY_KEYS
+    return {key: value for key, value in table_document(table).items() if key not in ignored}
+
+
+def _chances(weights: Sequence[float]) -> str:
+    """
+    >>> _chances([1, 3]) == _chances([25, 75]) == "0.25, 0.75"
+    True
+    """
+    total = sum(weights)
+    return ", ".join(f"{weight / total:.9g}" for weight in weights)
+
+
+def attempts_up_to(results: Results) -> list[Attempt]:
+    own = Attempt(
+        id=results.id,
+        verdict=results.verdict,
+        finished=results.finished,
+        digest=results.digest,
+        seed=results.batch.seed if results.batch else None,
+        marks=results.marks,
+        findings=[f"{finding.part}: {finding.message}" for finding in results.findings],
+    )
+    return [*results.earlier_attempts, own]
+
+
+def refuse_reuse(attempts: Sequence[Attempt], marks: set[str], what: str) -> None:
+    for attempt in attempts:
+        if marks & {attempt.digest, *attempt.marks}:
+            raise InputError(
+                f"--retest-of: {what} overlaps that of attempt {attempt.id}. A retest needs new "
+                "data."
+            )
+
+
+def as_retest(plan: _Plan, items: Sequence[Item], earlier: Results) -> _Plan:
+    """Raises InputError unless a job with this plan and these items may follow `earlier`."""
+    before = read_plan(earlier.kind, earlier.plan)
+    if fault := _rule_broken(earlier, before, plan):
+        raise InputError(f"--retest-of {earlier.id}: {fault}")
+    free, held = list(items), []
+    # The items that are hardest to match choose first.
+    for failed in sorted(_outstanding(earlier, before), key=lambda item: (item.slack, -item.size)):
+        fitting = [item for item in free if not _differences(failed, item)]
+        if not fitting:
+            raise InputError(f"--retest-of {earlier.id}: {_missing(failed, free)}")
+        match = max(fitting, key=lambda item: (item.name == failed.name, item.size))
+        free.remove(match)
+        held.append(_changed(failed, name=match.name, size_now=match.size))
+    return plan.model_copy(update={"retest_of": earlier.id, "retest_items": tuple(held)})
+
+
+def _changed(item: Item, **changes: Any) -> Item:
+    return item.model_copy(update=changes)
+
+
+def as_retested(part: Part, plan: JudgedPlan, bets: Sequence[BetResult]) -> Part:
+    """With a shortfall for each reason why it does not clear the item that failed."""
+    item = next((each for each in plan.retest_items if each.name == part.name), None)
+    if item is None:
+        return part
+    ran = {test.id for test in part.tests if test.log_p is not None}
+    not_run = {test.id: test.reason for test in part.tests if test.id not in ran}
+    played = {bet.bet for bet in bets if bet.game == part.name and bet.observed}
+    reasons = [
+        f"the {test} test failed before, and was not run now: {not_run[test]}"
+        for test in sorted(not_run.keys() & item.tests)
+    ]
+    reasons += [
+        f"the {bet} bet failed before, and was not played now"
+        for bet in sorted({*item.bets} - played)
+    ]
+    if item.size_now < _LEAST_SHARE * item.size:
+        reasons.append(
+            f"the attempt that failed had more data: {item.size:,} against "
+            f"{item.size_now:,} now. A retest needs at least {_LEAST_SHARE:.0%} as much"
+        )
+    # More tests in a job loosen each one's threshold, so clean items could carry this one through.
+    alone = holm([test.log_p for test in part.tests if test.log_p is not None])
+    if min(alone, default=0) <= math.log(plan.profile.level):
+        reasons.append("a retested item must pass when judged by itself, and this one does not")
+    return replace(part, shortfalls=[*part.shortfalls, *(f"{part.name}: {r}." for r in reasons)])
+
+
+def _rule_broken(earlier: Results, before: JudgedPlan, plan: JudgedPlan) -> str | None:
+    """The rule is the one that stood when the first attempt was made."""
+    attempts = attempts_up_to(earlier)
+    if before.kind != plan.kind:
+        return f"that was `certify {before.kind}`, and this is `certify {plan.kind}`"
+    if earlier.audit and isinstance(plan, AuditPlan) and earlier.audit.game != plan.table.game:
+        return f"that was an audit of {earlier.audit.game}"
+    if not _same_policy(before.profile, plan.profile):
+        return f"a retest must use the same profile, {earlier.standard.name}"
+    if sum(attempt.verdict == "fail" for attempt in attempts) > plan.profile.retest.most:
+        return f"the profile allows no more. {earlier.standard.retest_rule}"
+    if isinstance(plan, BatchPlan) and plan.seed in {each.seed for each in attempts} - {None}:
+        return "the same seed would deal the same rounds. Choose another."
+    return None
+
+
+def _same_policy(old: Profile, new: Profile) -> bool:
+    """A later certify may correct a shipped profile's clauses, or require more tests."""
+    settings = old.model_fields_set - _PROFILE_WORDING - {"required"}
+    same = all(getattr(old, key) == getattr(new, key) for key in settings)
+    return same and {*old.required} <= {*new.required}
+
+
+def _outstanding(earlier: Results, plan: JudgedPlan) -> list[Item]:
+    """What failed in this attempt, and what failed before it and has not passed since."""
+    if earlier.verdict == "pass":
+        return []
+    unsettled = {part.name for part in earlier.parts if part.verdict != "pass"}
+    before = {item.name: item for item in plan.retest_items if item.name in unsettled}
+    failed = {finding.part for finding in earlier.findings}
+    failed |= {test.part for test in earlier.tests if test.status == "fail"}
+    recorded = "retest_items" in plan.model_fields_set
+    if not recorded and any(attempt.verdict == "fail" for attempt in earlier.earlier_attempts):
+        failed |= unsettled  # an older certify did not record which item it retested
+    now = {item.name: item for item in _failed_items(earlier, plan, failed)}
+    for name in now.keys() & before.keys():
+        old, new = before[name], now[name]
+        now[name] = _changed(
+            new,
+            shape=old.shape | new.shape,
+            size=max(old.size, new.size),
+            bets=sorted({*old.bets, *new.bets}),
+            tests=sorted({*old.tests, *new.tests}),
+        )
+    return list((before | now).values())
+
+
+def _failed_items(earlier: Results, plan: JudgedPlan, failed: set[str]) -> Iterator[Item]:
+    items = _items_of(earlier, plan)
+    # A fault that lies in no one item, such as in a batch's generator, is a fault of them all.
+    shared = failed - {item.name for item, _ in items}
+    if _SOURCE in failed:
+        shared.add(_SOURCE)
+    for item, table in items:
+        parts = {item.name, *shared}
+        if item.name == _SOURCE and earlier.batch:
+            parts |= failed  # our own generator cannot clear a vendor's
+        if not parts & failed:
+            continue
+        rejected = [t for t in earlier.tests if t.status == "fail" and t.part in parts]
+        bets = {f.bet for f in earlier.findings if f.bet and f.part == item.name}
+        bets &= {bet.bet for bet in earlier.bets_of(item.name)}
+        item = _changed(item, bets=sorted(bets), tests=sorted({test.id for test in rejected}))
+        if not rejected and earlier.kind != "verify":
+            # No statistic failed, and the cure for a wrong figure may be another rule.
+            fixed = {"game", *table.EQUIPMENT_KEYS} if table else item.shape.keys()
+            kept = {key: value for key, value in item.shape.items() if key in fixed}
+            item = _changed(item, shape=kept, size=item.size if earlier.audit else 0)
+        yield item
+
+
+def _items_of(earlier: Results, plan: JudgedPlan) -> list[tuple[Item, Table | None]]:
+    """Each with its table, if it has one."""
+    items: list[tuple[Item, Table | None]] = []
+    if isinstance(plan, AuditPlan) and earlier.audit:
+        items.append((log_item(plan.table, earlier.audit.rows, earlier.audit.columns), plan.table))
+    elif isinstance(plan, BatchPlan):
+        items += [(table_item(planned), planned.table) for planned in plan.tables]
+        if plan.source:
+            items.append((source_item(plan.source.size), None))
+    elif isinstance(plan, VerifyPlan):
+        for stored in earlier.data_sets:
+            reading = _migrated(stored, earlier.shortfalls)
+            items.append((_changed(data_item(reading, plan), slack=_slack(reading)), None))
+    return items
+
+
+def _migrated(reading: Reading, shortfalls: Sequence[str]) -> Reading:
+    """certify 0.1 and 0.2 stored the weights, and whether a range was inferred, only in words."""
+    if "range_inferred" in reading.model_fields_set:
+        return reading
+    own = [text for text in shortfalls if text.startswith(f"{reading.name}: ")]
+    weights = dict(reading.details).get("Weights")
+    return reading.model_copy(
+        update={
+            "range_inferred": any("was read off the data" in text for text in own),
+            "weights": weights and [float(weight) for weight in weights.split(", ")],
+        }
+    )
+
+
+def _slack(reading: Reading) -> int:
+    if not reading.range_inferred or reading.range is None:
+        return 0
+    low, high = map(int, reading.range)
+    return 1 + _MOST_MISSED * (high - low) // (reading.count * (reading.per_draw or 1))
+
+
+def _differences(failed: Item, item: Item) -> list[str]:
+    changed = [key for key, value in failed.shape.items() if item.shape.get(key) != value]
+    if failed.slack and _widens(failed, item):
+        changed = [key for key in changed if key != "range"]
+    if failed.shape.get("sorted"):  # draws in their true order get more tests, not fewer
+        changed = [key for key in changed if key != "sorted"]
+    found = [
+        f"its {key} is {_spelt(item.shape.get(key))}, not {_spelt(failed.shape[key])}"
+        for key in changed
+    ]
+    found += [f"it has no {name} column" for name in failed.columns if name not in item.columns]
+    if item.bets:
+        found += [f"it has no {bet} bet" for bet in failed.bets if bet not in item.bets]
+    return found
+
+
+def _widens(failed: Item, item: Item) -> bool:
+    try:
+        low, high = map(int, failed.shape["range"].split(".."))
+        new_low, new_high = map(int, item.shape.get("range", "").split(".."))
+    except ValueError:  # cards or raw words
+        return False
+    return 0 <= low - new_low <= failed.slack and 0 <= new_high - high <= failed.slack
+
+
+def _spelt(value: object) -> str:
+    text = str(value).lower() if value is None or isinstance(value, bool) else str(value)
+    return text if len(text) <= 60 else f"{text[:60]}..."
+
+
+def _missing(failed: Item, free: Sequence[Item]) -> str:
+    words = f"{failed.name} failed, and a retest must hold it in the same shape."
+    if not free:
+        return f"{words} Nothing is left in this job to stand for it."
+    nearest = min(free, key=lambda item: len(_differences(failed, item)))
+    return f"{words} The nearest here is {nearest.name}, but {_differences(failed, nearest)[0]}."

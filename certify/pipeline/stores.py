@@ -1,0 +1,149 @@
+"""Where a job's plan, tallies and results go. A replay has a store of its own, which compares."""
+
+import json
+import threading
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from certify.errors import InputError, JobError
+from certify.folder import PLAN, RESULTS, Folder
+from certify.pipeline.blocks import BlockId
+from certify.pipeline.plans import Plan
+from certify.pipeline.tallies import BlockTally
+from certify.stored import stored_results
+from reports.details import Details
+from reports.results import Results
+from rng.battery import Tally
+
+AnyPlan = TypeVar("AnyPlan", bound=Plan)
+
+
+class Store(Protocol):
+    @property
+    def files(self) -> Folder:
+        """Where the job writes any files of its own, such as a list of faults."""
+
+    @property
+    def is_evidence(self) -> bool:
+        """Whether `files` outlasts the job."""
+
+    def begin(self, plan: AnyPlan) -> AnyPlan:
+        """Returns the plan by which the job is judged."""
+
+    def kept(self, block: BlockId) -> Tally | None:
+        """The arrays of a tally that may spare a worker this block."""
+
+    def keep(self, block: BlockId, tally: BlockTally) -> None: ...
+
+    def withdraw(self) -> None:
+        """Takes back all that this job stored."""
+
+    def finish(self, results: Results, files: Mapping[str, bytes]) -> Results:
+        """Returns the results as they are stored."""
+
+
+@dataclass(frozen=True)
+class NullStore:
+    """Keeps nothing, for a job that is never resumed or replayed."""
+
+    files: Folder
+    is_evidence: bool = False
+
+    def begin(self, plan: AnyPlan) -> AnyPlan:
+        return plan
+
+    def kept(self, block: BlockId) -> Tally | None:
+        return None
+
+    def keep(self, block: BlockId, tally: BlockTally) -> None:
+        pass
+
+    def withdraw(self) -> None:
+        pass
+
+    def finish(self, results: Results, files: Mapping[str, bytes]) -> Results:
+        return results
+
+
+@dataclass
+class FolderStore:
+    """The output folder. It is locked from `begin` until `close`."""
+
+    folder: Folder
+    scratch: Path
+    resuming: bool = False
+    details: Details = field(default_factory=Details)
+    begun: bool = False
+    is_evidence: bool = True
+    """False once a resumed job proves to be finished. Its folder is never written again."""
+    _lock: ExitStack = field(default_factory=ExitStack)
+    _lock_lost: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def files(self) -> Folder:
+        return self.folder if self.is_evidence else Folder(str(self.scratch / "again"))
+
+    def begin(self, plan: AnyPlan) -> AnyPlan:
+        document = plan.document()
+        self._lock_lost = self._lock.enter_context(self.folder.locked())
+        if not self.resuming:
+            self.folder.check_unused()
+            self.folder.write(PLAN, f"{json.dumps(document, indent=1)}\n".encode())
+        elif changed := _first_change(json.loads(self.folder.read(PLAN)), document):
+            raise InputError(
+                f"--resume: this is not the job in {self.folder.url}: {changed}. Repeat the "
+                "command that began it."
+            )
+        self.folder.sweep()
+        self.begun = True
+        if self.resuming and self.folder.holds(RESULTS):
+            if self.details not in (Details(), stored_results(self.folder)[0].details):
+                raise InputError(
+                    "this job has finished. Give it new details with `certify report`."
+                )
+            self.is_evidence = False
+        return plan
+
+    def kept(self, block: BlockId) -> Tally | None:
+        if not self.resuming or (tally := self.folder.read_tally(block.path)) is None:
+            return None
+        return tally | (self.folder.read_working_rows(block.path) or {})
+
+    def keep(self, block: BlockId, tally: BlockTally) -> None:
+        if self._lock_lost.is_set():
+            raise JobError(f"another job has taken over {self.folder.url}")
+        if self.is_evidence:
+            if rows := tally.working_rows():
+                self.folder.write_working_rows(block.path, rows)
+            self.folder.write_tally(block.path, tally.arrays())
+
+    def withdraw(self) -> None:
+        if not self.resuming:
+            self.folder.withdraw()
+
+    def finish(self, results: Results, files: Mapping[str, bytes]) -> Results:
+        if not self.is_evidence:
+            return stored_results(self.folder)[0]
+        self.folder.sweep()  # of what lost workers left
+        self.folder.remove_working_rows()
+        for name, content in {**files, RESULTS: results.to_json().encode()}.items():
+            self.folder.write(name, content)
+        return results
+
+    def close(self) -> None:
+        self._lock.close()
+
+
+def _first_change(old: Any, new: Any, key: str = "the plan") -> str | None:
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = dict(enumerate(old, 1)), dict(enumerate(new, 1))
+    if isinstance(old, dict) and isinstance(new, dict):
+        prefix = "" if key == "the plan" else f"{key}."
+        changes = (_first_change(old.get(k), new.get(k), f"{prefix}{k}") for k in {**old, **new})
+        return next(filter(None, changes), None)
+    if old == new:
+        return None
+    return f"{key} was {old}, and is now {new}" if len(f"{old}{new}") < 160 else f"{key} differs"

@@ -1,0 +1,163 @@
+"""All that an audit must know of a game's logs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from games.odds import Strategy
+from games.referee import Luck, Referee
+from games.rounds import Rounds
+from rng.arrays import Array, Bytes, Counts, Floats
+from rng.shape import Shape
+
+if TYPE_CHECKING:
+    from games.model import Model
+
+Side: TypeAlias = Literal["player", "dealer", "actions"]
+"""A field of `Hands`."""
+
+
+@dataclass(frozen=True)
+class CardList:
+    """In place of a parser: the cells hold cards, in any notation that certify reads."""
+
+    bar: int | None = None
+    """The byte that stands for a bar between two hands, where a cell can hold several."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a log that tells the deal."""
+
+    name: str
+    side: Side
+    parse: Callable[[str], Sequence[int]] | CardList
+    """From a cell to its values. Raises ValueError with the rest of a sentence about the cell."""
+    words: Sequence[str | None] = ()
+    """How each value is written, for the logs that the self-test makes."""
+    between: str = " "
+    aliases: tuple[str, ...] = ()
+    if_blank: str | None = None
+    """What to tell the user, if a main bet that was settled cannot do without this cell."""
+
+
+@dataclass(frozen=True)
+class DealLaw:
+    """The chances of a ruling's `dealt` codes, and which classes of them are tested."""
+
+    chances: Floats
+    scores: Array
+    score_name: str
+    score_label: Callable[[int], str]
+    events: Mapping[str, Array]
+    """By name: whether each code counts as a hit. Their counts and their order are tested."""
+    rare_events: Mapping[str, Array] = field(default_factory=dict)
+    """The same, but only their counts are tested."""
+
+    def by_score(self, per_code: Array) -> Array:
+        return np.array([per_code[self.scores == score].sum() for score in np.unique(self.scores)])
+
+
+class Contest(NamedTuple):
+    """How often hands that are seldom folded end in one way. Both arrays are by `dealt` code."""
+
+    name: str
+    among: Array
+    hit: Array
+
+
+@dataclass(frozen=True)
+class HiddenCard:
+    """What can still be tested where a log leaves out a dealer's card that the players saw."""
+
+    too_often: Callable[[int, int], bool]
+    """Takes how many hands hide it, and how many rounds there are."""
+    law: DealLaw
+    contests: Sequence[Contest]
+    values: int
+    """So many leading values of each draw are the player's own."""
+    roles: int
+    """And so many leading roles."""
+
+
+class SharedLimit(NamedTuple):
+    """Together, a seat's stakes on these bets may reach a share of the table's maximum."""
+
+    bets: tuple[str, ...]
+    share: Fraction
+    name: str
+    share_in_words: str
+
+
+@dataclass(frozen=True)
+class BetLimits:
+    """Beyond the table's `min_stake` and `max_stake`."""
+
+    beside: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Side bets, each with the main bets of which it needs one."""
+    shared: SharedLimit | None = None
+    halves: tuple[str, ...] = ()
+    """Bets of half the main stake, which are placed after the first cards."""
+    closes_after: Mapping[str, int] = field(default_factory=dict)
+    """The last round of a shoe in which a bet is taken."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogSpec:
+    columns: tuple[Column, ...]
+    width: int = 8
+    """A cell holds fewer values than this. A multiple of 8."""
+    referee: Referee
+    breaches: tuple[str, ...] = ()
+    """The kinds of finding that the referee looks for, beside impossible-draw."""
+    limits: BetLimits = field(default_factory=BetLimits)
+    spell: Callable[[Mapping[Side, bytes]], str]
+    """A logged deal in words, from its values by side."""
+    law: DealLaw
+    hidden_card: HiddenCard | None = None
+    misread: Callable[[Counts], str | None] = lambda counts: None
+    """Takes the counts of `dealt` codes. It gives a question for the user, if they show a log
+    that was spoilt in saving rather than a rigged game."""
+    draw: Shape
+    """Of a ruling's `draws`. Its values are called `draw_name`, and each has a name."""
+    draw_name: str
+    first_value: int = 0
+    value_names: tuple[str, ...] = ()
+    """Where values are not numbers that count up from `first_value`."""
+    roles: tuple[str, ...] = ()
+    """The parts that a card can play in a round. Each is tested by itself."""
+    chosen: tuple[str, ...] = ()
+    """Bets whose return hangs on the player's choices. The main bet comes first."""
+    added_stakes: Mapping[int, int] = field(default_factory=dict)
+    """By action: how many more stakes it puts on the main bet."""
+    luck: Luck | None = None
+    """Where there are such bets. It covers every bet but a jackpot."""
+    write: Callable[[Rounds, Strategy], Mapping[str, Bytes]] | None = None
+    """By side: what a log of one seat shows of rounds that our engine played."""
+    poor_play: Strategy | None = None
+    """A bad strategy. The self-test checks that it does not make an honest log fail."""
+
+    @property
+    def own_hands(self) -> bool:
+        """Whether each seat plays a hand of its own, rather than all sharing one result."""
+        return any(column.side == "actions" for column in self.columns)
+
+
+def outcome_law(model: "Model", events: Mapping[str, Array]) -> DealLaw:
+    """For a game whose `dealt` codes are its outcome codes."""
+    chances, scores = model.probabilities, model.scores
+    possible = {name: hit for name, hit in events.items() if 0 < chances @ hit < 1}
+    tested = possible or {"a high result": scores > np.median(scores)}
+    return DealLaw(chances, scores, model.score_name, model.score_label, tested)
+
+
+def wins_of_bets(model: "Model", suffix: str = "") -> dict[str, Array]:
+    """An event for each bet, less jackpots and the many bets that name a number."""
+    return {
+        f"{each.bet} wins{suffix}": each.wins
+        for each in model.settlements
+        if each.family == each.bet and not model.jackpot_on(each)
+    }

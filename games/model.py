@@ -1,0 +1,128 @@
+"""A compiled table. Generic code asks it everything, and so names no game."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Generic
+
+import numpy as np
+
+from games.bets import Bet, Outcome, Settlement
+from games.documents import DocumentError
+from games.log_spec import LogSpec
+from games.odds import Figures, Strategy, Theory
+from games.progressive import Progressive
+from games.rounds import Engine
+from games.table import Table
+from games.theory_cache import cached_theory
+from rng.arrays import Array
+from rng.plugins import Plugin, PluginError
+from rng.shape import Shape
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(Generic[Outcome]):
+    """A game gives the fields. The properties follow from them, each on its first use."""
+
+    table: Table
+    outcomes: Sequence[Outcome]
+    """Every way in which a round can end. An outcome's code is its place here. Codes are stored,
+    so the order never changes."""
+    bets: Sequence[Bet[Outcome]]
+    """The first is the main bet, which reports chart."""
+    make_theory: Callable[[], Theory]
+    make_engine: Callable[[Strategy], Engine]
+    """Takes the strategy that theory derived."""
+    draws: tuple[Shape, ...]
+    """The shapes that the engine asks for. A batch tests its generator in each of them."""
+    draws_per_round: float = 1
+    """At least the mean number of draws of each shape. A vendor's bytes are shared out by it."""
+    spell: Callable[[bytes], str]
+    """A stored deal, in words."""
+    describe: Callable[[Outcome], str] = str
+    score: Callable[[Outcome], int]
+    """Sorts outcomes into a few dozen ordered classes, for charts and runs up and down."""
+    score_name: str
+    score_label: Callable[[int], str] = str
+    decisions: Callable[[Strategy, bytes, Outcome], str] | None = None
+    """What a seat did, in words, from its stored deal."""
+    progressive: Progressive | None = None
+    make_log: Callable[["Model[Outcome]"], LogSpec] | None = None
+    """None for a game whose logs cannot be audited."""
+    plugin: Plugin | None = None
+    """The registry fills this in."""
+
+    @cached_property
+    def settlements(self) -> list[Settlement]:
+        """Of the bets that the table offers."""
+        return [
+            Settlement.of(bet, self.outcomes)
+            for bet in self.bets
+            if any(fnmatchcase(bet.name, pattern) for pattern in self.table.bets)
+        ]
+
+    @cached_property
+    def jackpot(self) -> Progressive | None:
+        """The progressive jackpot, if the table offers its bet."""
+        terms = self.progressive
+        offered = terms and any(settlement.bet == terms.bet for settlement in self.settlements)
+        return terms if offered else None
+
+    def jackpot_on(self, settlement: Settlement) -> Progressive | None:
+        terms = self.jackpot
+        return terms if terms and terms.bet == settlement.bet else None
+
+    @property
+    def code_type(self) -> np.dtype[np.generic]:
+        """Of outcome codes, as engines give them and Parquet holds them."""
+        return np.dtype(np.uint16 if len(self.outcomes) <= 1 << 16 else np.uint32)
+
+    @cached_property
+    def wins(self) -> Array:
+        """By bet and outcome code, whether the bet wins."""
+        return np.array([settlement.wins for settlement in self.settlements])
+
+    @cached_property
+    def scores(self) -> Array:
+        """By outcome code."""
+        return np.array([self.score(outcome) for outcome in self.outcomes])
+
+    def by_score(self, per_outcome: Array) -> Array:
+        """Add up counts, or chances, by score, from the lowest score to the highest."""
+        return np.array([per_outcome[self.scores == n].sum() for n in np.unique(self.scores)])
+
+    @cached_property
+    def theory(self) -> Theory:
+        theory = cached_theory(self.table, self.outcomes, self.make_theory, self.plugin)
+        ways = [theory.ways.get(outcome, 0) for outcome in self.outcomes]
+        if sum(ways) != theory.total or min(ways) < 0 or not all(type(n) is int for n in ways):
+            fault = f"the ways to the outcomes of {self.table.name} are not whole numbers that "
+            fault += "add up to its total"
+            raise PluginError(f"{self.plugin}: {fault}") if self.plugin else ArithmeticError(fault)
+        return theory
+
+    @cached_property
+    def log(self) -> LogSpec:
+        if self.make_log is None:
+            raise DocumentError(
+                f"the game {self.table.game} cannot be audited: it does not say how to read a log. "
+                "It works with `certify theory` and `certify run`."
+            )
+        return self.make_log(self)
+
+    @cached_property
+    def ways(self) -> Array:
+        """By outcome code, as Python integers."""
+        return np.array([self.theory.ways.get(each, 0) for each in self.outcomes], object)
+
+    @cached_property
+    def probabilities(self) -> Array:
+        return np.array(self.ways / self.theory.total, float)
+
+    def exact(self, settlement: Settlement) -> Figures:
+        return self._figures[settlement]
+
+    @cached_property
+    def _figures(self) -> dict[Settlement, Figures]:
+        return {each: Figures(each.lines, each.per_line(self.ways)) for each in self.settlements}
