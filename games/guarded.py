@@ -9,10 +9,9 @@ import numpy as np
 
 from games.cards import NO_CARD
 from games.game import Game
-from games.log_spec import CardList, Column, LogSpec
+from games.log_spec import CardList, DealColumn, LogSpec
 from games.model import Model
 from games.odds import Strategy
-from games.referee import UNSETTLED, Breach, Hands, Ruling
 from games.rounds import Draws, Engine, Rounds
 from games.table import Table
 from rng.arrays import Array
@@ -57,12 +56,11 @@ def guarded_model(game: Game[Any], table: Table, plugin: Plugin) -> Model:
 
     def make_log(model: Model) -> LogSpec:
         assert theirs.make_log
-        log = _checked_log(expect(theirs.make_log(model), LogSpec), model)
+        log = expect(theirs.make_log(model), LogSpec)
         return replace(
             log,
             columns=tuple(_guarded_column(column, plugin) for column in log.columns),
-            referee=blamed(lambda hands: _checked_ruling(log.referee(hands), hands, log, model)),
-            spell=blamed(log.spell),
+            referee=blamed(log.referee),
         )
 
     model = replace(
@@ -120,23 +118,7 @@ def _checked(rounds: Rounds, model: Model) -> Rounds:
     return Rounds(outcomes, deals, lengths, places)
 
 
-def _checked_log(log: LogSpec, model: Model) -> LogSpec:
-    sides = sorted(column.side for column in log.columns)
-    if sides not in (["player"], ["dealer", "player"]) or log.width % 8 or log.width < 8:
-        raise ValueError(
-            "its log needs one column for the player's side, at most one for the dealer's, and a "
-            "width that is a multiple of 8"
-        )
-    if log.roles or log.chosen or log.hidden_card or model.table.shares_shoes:
-        raise ValueError("a plug-in's log cannot have choices, hidden cards, or shoes that last")
-    law, codes = log.law, len(log.law.chances)
-    lengths = {len(each) for each in (law.scores, *law.events.values(), *law.rare_events.values())}
-    if lengths != {codes} or codes > 1 << 16 or abs(law.chances.sum() - 1) > 1e-9 or not law.events:
-        raise ValueError("its log's law must come from outcome_law, for at most 65,536 outcomes")
-    return log
-
-
-def _guarded_column(column: Column, plugin: Plugin) -> Column:
+def _guarded_column(column: DealColumn, plugin: Plugin) -> DealColumn:
     if isinstance(parse := column.parse, CardList):
         return column
 
@@ -151,25 +133,6 @@ def _guarded_column(column: Column, plugin: Plugin) -> Column:
         raise complaint
 
     return replace(column, parse=checked)
-
-
-def _checked_ruling(ruling: Ruling, hands: Hands, log: LogSpec, model: Model) -> Ruling:
-    count = len(hands.opens)
-    outcomes = np.asarray(expect(ruling, Ruling).outcomes).reshape(count, -1)
-    _within(outcomes[outcomes != UNSETTLED], len(model.outcomes), "logged outcome codes")
-    breaches = [
-        Breach(str(kind), str(cause), np.asarray(broken, bool).reshape(count))
-        for kind, cause, broken in ruling.breaches
-    ]
-    # Otherwise a rigged round could drop out of every check.
-    excused = np.logical_or.reduce([np.zeros(count, bool), *(each.hands for each in breaches)])
-    if ((outcomes == UNSETTLED).any(axis=1) & ~excused).any():
-        raise ValueError("its referee left a round unsettled, and named no breach of the rules")
-    dealt = _within(ruling.dealt, len(log.law.chances), "dealt codes").reshape(count)
-    draws = _within(ruling.draws, min(256, log.draw.size), "logged draws").astype(np.uint8)
-    return Ruling(
-        outcomes.astype(np.int32), breaches, dealt, draws.reshape(count, log.draw.per_draw)
-    )
 
 
 def _within(values: Array, limit: int, what: str) -> Array:

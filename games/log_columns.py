@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from games import cards
-from games.log_spec import CardList, Column, SharedLimit, Side
+from games.log_spec import CardList, DealColumn, SharedLimit, Side
 
-PLAYER = Column("player", "player", CardList(), cards.CARD_NAMES)
-DEALER = Column("dealer", "dealer", CardList(), cards.CARD_NAMES, aliases=("banker",))
+PLAYER = DealColumn("player", "player", CardList(), cards.CARD_NAMES)
+DEALER = DealColumn("dealer", "dealer", CardList(), cards.CARD_NAMES, aliases=("banker",))
 USUAL_NAMES = (PLAYER.name, DEALER.name, "result", "actions")
 _TOO_LARGE = 200
 

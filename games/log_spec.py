@@ -29,7 +29,7 @@ class CardList:
 
 
 @dataclass(frozen=True)
-class Column:
+class DealColumn:
     """One column of a log that tells the deal."""
 
     name: str
@@ -107,7 +107,7 @@ class BetLimits:
 
 @dataclass(frozen=True, kw_only=True)
 class LogSpec:
-    columns: tuple[Column, ...]
+    columns: tuple[DealColumn, ...]
     width: int = 8
     """A cell holds fewer values than this. A multiple of 8."""
     referee: Referee

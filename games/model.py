@@ -37,7 +37,7 @@ class Model(Generic[Outcome]):
     draws: tuple[Shape, ...]
     """The shapes that the engine asks for. A batch tests its generator in each of them."""
     draws_per_round: float = 1
-    """At least the mean number of draws of each shape. A vendor's bytes are shared out by it."""
+    """The mean number of draws of each shape. A vendor's bytes are shared out by it."""
     spell: Callable[[bytes], str]
     """A stored deal, in words."""
     describe: Callable[[Outcome], str] = str

@@ -15,8 +15,8 @@ from games.cards import CARD_NAMES, DECK, NO_CARD, spell
 from games.log_columns import DEALER, PLAYER, spell_hands
 from games.log_spec import (
     BetLimits,
-    Column,
     Contest,
+    DealColumn,
     HiddenCard,
     LogSpec,
     Side,
@@ -75,7 +75,7 @@ def poker_log(
 
     most_staked = max(line.staked for bet in model.settlements for line in bet.lines)
     words = [_WORDS.get(code) for code in range(PLAY + 1)]
-    actions = Column("actions", "actions", _choice, words, if_blank="Write play or fold.")
+    actions = DealColumn("actions", "actions", _choice, words, if_blank="Write play or fold.")
     return LogSpec(
         columns=(PLAYER, DEALER, actions),
         referee=referee,

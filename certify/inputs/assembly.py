@@ -70,6 +70,6 @@ def _in_words(scale: Scale, reading: ReadingState) -> str:
     if scale.bits != scale.word_bits:
         first = "least" if reading.hints.endian == "little" else "most"
         words += f", split into {scale.word_bits}-bit words, the {first} significant first"
-    return words + ", since they fill that width" * (
-        reading.hints.bits is None and scale.source == "implied"
-    )
+    if reading.hints.bits is None and scale.source == "implied":
+        words += ", since they fill that width"
+    return words

@@ -21,7 +21,7 @@ def read_words(stream: ByteStream, form: str, reading: ReadingState) -> Data:
             f"{form} data has no rows or columns. Leave out --column, --positions and --order-by."
         )
     bits = _word_width(hints)
-    reading.describe("Words", f"{bits}-bit" + f", {hints.endian}-endian" * (bits > 8))
+    reading.describe("Words", f"{bits}-bit, {hints.endian}-endian" if bits > 8 else f"{bits}-bit")
     sign = "i" if hints.range and hints.range[0] < 0 else "u"
     dtype = np.dtype(f"{sign}{bits // 8}").newbyteorder(hints.endian)
     reading = replace(reading, hints=replace(hints, bits=bits))
@@ -51,7 +51,9 @@ def _word_width(hints: Hints) -> int:
     bits = hints.bits or (32 if needed <= 32 else 64)
     if bits not in (8, 16, 32, 64):
         narrow = f" For {bits}-bit values in wider words, pass --range 0..{2**bits - 1}."
-        raise Fault(f"--bits {bits}: binary words have 8, 16, 32 or 64 bits.{narrow * (bits < 64)}")
+        raise Fault(
+            f"--bits {bits}: binary words have 8, 16, 32 or 64 bits.{(narrow if bits < 64 else '')}"
+        )
     if needed > bits:
         raise Fault(
             f"--range {low}..{high} does not fit in {bits}-bit words. Correct it or --bits."

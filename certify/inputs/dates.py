@@ -58,7 +58,7 @@ def readings(text: str) -> Readings:
         hours, minutes, seconds, part, half, sign, zone_hours, zone_minutes = time.groups("0")
         if int(hours) > 24 or int(minutes) > 59 or int(seconds) > 60:
             return None, None
-        hour = int(hours) if half == "0" else int(hours) % 12 + 12 * (half == "p")
+        hour = int(hours) if half == "0" else int(hours) % 12 + (12 if half == "p" else 0)
         zone = (int(zone_hours) * 60 + int(zone_minutes)) * (-1 if sign == "-" else 1)
         clock = ((hour * 60 + int(minutes) - zone) * 60 + int(seconds)) * _MICROSECONDS
         clock += int(part[:6].ljust(6, "0"))

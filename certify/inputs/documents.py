@@ -207,7 +207,8 @@ def _members(
         else:
             for _ in _elements(cursor) if cursor.next() == "[" else [cursor.value()]:
                 pass
-            ignored += [path] * (len(ignored) < MAX_COLUMNS)
+            if len(ignored) < MAX_COLUMNS:
+                ignored.append(path)
         more = cursor.expect(",}") == ","
 
 

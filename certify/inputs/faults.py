@@ -33,7 +33,7 @@ def plain(text: object, most: int = 60) -> str:
     """
     whole = text.decode(errors="replace") if isinstance(text, bytes) else str(text)
     kept = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in whole[:most])
-    return kept + "..." * (len(whole) > most)
+    return kept + ("..." if len(whole) > most else "")
 
 
 def quoted(text: object) -> str:
@@ -52,4 +52,4 @@ def listed(items: Iterable[str], most: int = 12) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -110,7 +110,7 @@ def _plain_line_ends(chunks: Iterable[bytes]) -> Iterator[bytes]:
                 chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             chunk = chunk.translate(None, b"\r")
         yield _NO_BREAK_SPACE.sub(b" ", chunk) if b"\xc2" in chunk else chunk
-    yield b"\n" * (held == b"\r")
+    yield b"\n" if held == b"\r" else b""
 
 
 def as_cell(value: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from certify.inputs.cards import RANK_OF, SUIT_OF, card
 from certify.logs.cells import Cells
 from games.cards import NO_CARD
-from games.log_spec import CardList, Column
+from games.log_spec import CardList, DealColumn
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
 
@@ -42,7 +42,7 @@ def _filled(values: list[int], width: int) -> list[int]:
     return values + [NO_CARD] * (width - len(values))
 
 
-def read_column(cells: Cells, column: Column, width: int) -> Bytes:
+def read_column(cells: Cells, column: DealColumn, width: int) -> Bytes:
     parse = column.parse
     if isinstance(parse, CardList):
         return _hands(cells, width, NO_CARD if parse.bar is None else parse.bar)

@@ -11,7 +11,7 @@ from certify.inputs.faults import Fault, NoValues, listed, plain
 from certify.inputs.limits import MAX_TITLE_LINES
 from certify.inputs.text import Text
 from games.log_columns import DEALER, USUAL_NAMES
-from games.log_spec import Column
+from games.log_spec import DealColumn
 
 ALWAYS = ("round", "bet", "stake", "payout")
 OPTIONAL = (
@@ -40,7 +40,7 @@ class Header:
     """What follows the name of the stakes, as in "Stake (EUR)"."""
 
 
-def checked_mapping(mapping: Mapping[str, str], deal: Sequence[Column]) -> dict[str, str]:
+def checked_mapping(mapping: Mapping[str, str], deal: Sequence[DealColumn]) -> dict[str, str]:
     """`deal` holds the game's own columns. One mapping may serve several games, so the usual
     columns of the others are known too."""
     known = dict.fromkeys([*ALWAYS, *(column.name for column in deal), *USUAL_NAMES, *OPTIONAL])
@@ -62,7 +62,7 @@ def _simple(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
-def find_header(text: Text, deal: Sequence[Column], mapping: Mapping[str, str]) -> Header:
+def find_header(text: Text, deal: Sequence[DealColumn], mapping: Mapping[str, str]) -> Header:
     """Takes the header, and all above it, from the stream."""
     needed = [*ALWAYS, *(column.name for column in deal)]
     taken = {_simple(theirs) for theirs in mapping.values()}

@@ -26,7 +26,7 @@ def keys_of(cells: Cells, by_width: bool = False) -> tuple[Array, Array]:
     """
     if (long := cells.stops - cells.starts > _LONGEST).any():
         raise cells.fault(int(long.argmax()), f"is over {_LONGEST} bytes. Check the column.")
-    keys, tags = _keys(cells.text, cells.starts, cells.stops, _DIGIT_STEP * by_width)
+    keys, tags = _keys(cells.text, cells.starts, cells.stops, _DIGIT_STEP if by_width else 0)
     if (keys < 0).any():
         complaint = "has lost digits in a spreadsheet. Export the column as text."
         raise cells.fault(int(keys.argmin()), complaint)
@@ -51,7 +51,7 @@ def _as_whole_number(text: Bytes, start: int, stop: int, digits: Bytes) -> int:
             run, marks = 0, marks + 1
         else:
             return 0
-    return size * (run == 3)
+    return size if run == 3 else 0
 
 
 @kernel
@@ -76,9 +76,9 @@ def _keys(cells: Bytes, starts: Array, stops: Array, digit_step: int) -> tuple[A
             marked |= not _ZERO <= text[index(at)] <= _ZERO + 9
         if marked and _ZERO <= text[0] <= _ZERO + 9:
             if size > 5 and text[1] in (_POINT, _COMMA) and text[size - 4] | 32 == _E:
-                keys[row] = -1 * (text[size - 3] == _PLUS)
+                keys[row] = -1 if text[size - 3] == _PLUS else 0
             size = _as_whole_number(cells, start, stop, text) or size
-            for at in range(size * (size == stop - start)):
+            for at in range(size if size == stop - start else 0):
                 text[at] = cells[start + at]
         digits = size
         while digits > max(0, size - 18) and _ZERO <= text[index(digits - 1)] <= _ZERO + 9:

@@ -95,7 +95,7 @@ def _narrow(words: Array, widths: Array) -> Bytes:
     """Each word is written whole, and the next one covers its high bytes."""
     size, at = len(words) * widths.sum(), 0
     out = np.empty(size + _WORD, np.uint8)
-    for row in range(len(words) * (size > 0)):
+    for row in range(len(words) if size else 0):
         for word in range(len(widths)):
             store(out, at, words[index(row), index(word)])
             at += widths[index(word)]

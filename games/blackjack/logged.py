@@ -11,7 +11,7 @@ from games.blackjack.referee import ROLES, referee_for
 from games.blackjack.rules import DEALERS_HAND, DOUBLE, HIT, NEXT_HAND, STAND, Blackjack, Hand
 from games.cards import CARD_NAMES, DECK, NO_CARD, spell
 from games.log_columns import DEALER, PLAYER, pair_limit, spell_hands
-from games.log_spec import BetLimits, CardList, Column, LogSpec, Side
+from games.log_spec import BetLimits, CardList, DealColumn, LogSpec, Side
 from games.model import Model
 from games.odds import Strategy
 from games.rounds import Rounds
@@ -30,7 +30,7 @@ def log_spec(table: Blackjack, model: Model[Hand]) -> LogSpec:
         columns=(
             replace(PLAYER, parse=CardList(bar=NEXT_HAND), words=with_bar),
             DEALER,
-            Column("actions", "actions", _letters, letters, between=""),
+            DealColumn("actions", "actions", _letters, letters, between=""),
         ),
         width=WIDTH,
         referee=referee,

@@ -58,7 +58,7 @@ def luck_with(table: Blackjack) -> Luck:
     def luck(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
         figures = np.zeros((len(_BETS), len(records), FIGURES))
         starts = np.append(np.flatnonzero(opens), len(records))
-        _follow(records, starts, shuffled, table.decks, *worths, insured, paired, figures)
+        _follow(records, starts, shuffled, table.decks, worths, insured, paired, figures)
         return dict(zip(_BETS, figures, strict=True))
 
     return luck
@@ -168,17 +168,14 @@ def _follow(
     starts: Array,
     shuffled: Array,
     decks: int,
-    after_up: Floats,
-    after_first: Floats,
-    after_second: Floats,
-    after_draw: Floats,
-    after_dealer: Floats,
+    after: _Worths,
     insured: Floats,
     paired: Floats,
     figures: Floats,
 ) -> None:
     """Takes each round's cards in the order in which players learn of them: the dealer's first,
     every seat's two, each seat's draws, and the dealer's. A round with a fault is passed over."""
+    after_up, after_first, after_second, after_draw, after_dealer = after
     cards, ranks, worths = np.zeros(DECK, np.int64), np.zeros(13, np.int64), np.empty(13)
     main = figures[_MAIN]
     for number in range(len(starts) - 1):

@@ -204,7 +204,7 @@ def _follow(
                     if frozen or hard > 21:
                         fault = fault or (_ACES if frozen else _BUST)
                     elif letter == _D:
-                        stake, fault = 2, fault or _DOUBLE * (stop - start != 3)
+                        stake, fault = 2, fault or (0 if stop - start == 3 else _DOUBLE)
                     elif letter != _H:
                         fault = fault or _ACTIONS
                 if at >= start + 2 - split:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from games.log_columns import numbers_in, spell_result
-from games.log_spec import Column, LogSpec, outcome_law, wins_of_bets
+from games.log_spec import DealColumn, LogSpec, outcome_law, wins_of_bets
 from games.model import Model
 from games.referee import Breach, Hands, Ruling, lengths, settled
 from games.roulette.rules import DOUBLE_ZERO, POCKET_NAMES, Roulette
@@ -25,7 +25,7 @@ def log_spec(table: Roulette, model: Model[int]) -> LogSpec:
 
     names = POCKET_NAMES if table.zeros == 2 else ()
     return LogSpec(
-        columns=(Column("result", "player", _pocket, POCKET_NAMES),),
+        columns=(DealColumn("result", "player", _pocket, POCKET_NAMES),),
         referee=referee,
         spell=partial(spell_result, names=names),
         law=outcome_law(model, wins_of_bets(model)),

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from games.log_columns import numbers_in, spell_result
-from games.log_spec import Column, LogSpec, outcome_law, wins_of_bets
+from games.log_spec import DealColumn, LogSpec, outcome_law, wins_of_bets
 from games.model import Model
 from games.referee import Breach, Hands, Ruling, lengths, settled
 from games.sicbo.engine import dealer_for
@@ -24,7 +24,7 @@ def log_spec(table: SicBo, model: Model[Dice]) -> LogSpec:
         return Ruling(settled(outcomes, breaches), breaches, outcomes[:, 0], dice)
 
     return LogSpec(
-        columns=(Column("result", "player", _dice, (None, *map(str, FACES))),),
+        columns=(DealColumn("result", "player", _dice, (None, *map(str, FACES))),),
         referee=referee,
         spell=spell_result,
         law=outcome_law(model, wins_of_bets(model)),

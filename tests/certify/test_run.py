@@ -16,7 +16,7 @@ from certify.jobs.run.origins import Seeded
 from certify.jobs.run.tally import TableTotal
 from certify.profiles import load_profile
 from games import poker
-from games.baccarat import engine as baccarat
+from games.baccarat import rules as baccarat
 from games.blackjack import play as blackjack
 from games.loading import shipped_table
 from games.registry import compile_table
@@ -56,11 +56,18 @@ def test_every_shipped_table_passes_and_leaves_its_evidence(cli, tmp_path):
 
 
 def test_too_few_rounds_are_inconclusive(cli):
-    done = cli("run", "--game", "roulette", "--rounds", "1e3", "--json", "--no-report")
+    done = cli(
+        "run", "--game", "roulette", "--rounds", "1e3", "--json", "--no-report", "--seed=test"
+    )
     results = json.loads(done.stdout)
     assert (done.returncode, results["verdict"]) == (3, "inconclusive")
     assert "999,000 more" in results["shortfalls"][0]
-    assert len(results["batch"]["seed"]) == 64
+
+
+def test_a_batch_with_no_seed_gets_a_new_one(cli):
+    command = "run", "--game", "roulette", "--rounds", "10", "--json", "--no-report"
+    first, second = (json.loads(cli(*command).stdout)["batch"]["seed"] for _ in range(2))
+    assert (len(first), first != second) == (64, True)
 
 
 def test_a_single_round_of_every_table_reaches_a_pdf(cli):

@@ -75,7 +75,7 @@ def test_house_is_another_name_for_any_triple():
 
 @pytest.mark.parametrize("name", GAMES)
 def test_a_table_survives_being_stored(name):
-    first = GAMES[name].bets(shipped_table(name))[0].name
+    first = GAMES[name].compile(shipped_table(name)).bets[0].name
     table = shipped_table(name, {f"declared.{first}.rtp": "0.9700", "max_stake": "4/3"})
     again = build_table(table.model_dump(mode="json", exclude_none=True), name)
     assert again == table

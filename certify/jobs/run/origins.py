@@ -68,6 +68,8 @@ def bytes_for(table: Table, rounds: int) -> int:
 
     def of_block(count: int) -> int:
         draws = math.ceil(-(-count // table.opening_rounds) * model.draws_per_round)
+        if model.draws_per_round != 1:  # the number varies, so chance may call for more
+            draws += 20 * math.isqrt(draws)
         return sum(_bytes_to_draw(shape, draws) for shape in model.draws) if count else 0
 
     return full * of_block(block_rounds(table)) + of_block(rest)

@@ -12,7 +12,7 @@ import pyarrow.csv
 
 from certify.jobs.run.blocks import deal_rounds
 from certify.jobs.run.origins import Seeded
-from games.log_spec import Column
+from games.log_spec import DealColumn
 from games.model import Model
 from games.odds import Strategy
 from games.registry import compile_table
@@ -82,7 +82,7 @@ def _pays(model: Model) -> tuple[Any, Array]:
     return pa.array([each.bet for each in bets]), np.array(cents)
 
 
-def _cells(column: Column, values: Bytes) -> Any:
+def _cells(column: DealColumn, values: Bytes) -> Any:
     """A row of values for each cell."""
     words = pa.array([*column.words, *[None] * (256 - len(column.words))], pa.string())
     pieces = map(words.take, values.T)

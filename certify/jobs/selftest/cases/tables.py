@@ -21,7 +21,7 @@ _TAMPERINGS: dict[str, Callable[..., Any]] = {
 }
 
 
-class _Case(Section):
+class _TableCase(Section):
     job: Literal["run", "audit"]
     table: str
     settings: dict[str, Any] = {}
@@ -43,7 +43,7 @@ class _Case(Section):
         return replace(trial, tamper=partial(_TAMPERINGS[self.tamper[0]], *self.tamper[1:]))
 
 
-class _Honest(_Case):
+class _Honest(_TableCase):
     name: str
     short: int
     """Too few rounds to pass."""
@@ -51,14 +51,14 @@ class _Honest(_Case):
     """Enough to pass."""
 
 
-class _Defect(_Case):
+class _Defect(_TableCase):
     name: str
     findings: tuple[str, ...]
     least: int
     most: int
 
 
-class _Wreck(_Case):
+class _Wreck(_TableCase):
     rounds: int
 
 

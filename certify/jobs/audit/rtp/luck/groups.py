@@ -38,7 +38,7 @@ _WEEK = 24 * len(_DAYS)
 _MERGE_AFTER = 16
 
 
-class Axis(IntEnum):
+class Grouping(IntEnum):
     """The ways in which bets are grouped, other than by a label."""
 
     TIME = 0
@@ -50,8 +50,8 @@ class Axis(IntEnum):
 
 
 @dataclass(frozen=True)
-class AxisLuck:
-    axis: Axis
+class GroupingLuck:
+    grouping: Grouping
     currency: int
     groups: Columns
     """Their keys and their sums."""
@@ -59,7 +59,7 @@ class AxisLuck:
 
 @dataclass(frozen=True)
 class BlockLuck:
-    axes: list[AxisLuck]
+    groupings: list[GroupingLuck]
     records: dict[str, Columns]
     """By column of labels."""
 
@@ -74,20 +74,20 @@ def luck_of_block(risks: Risks, bets: Columns, by_currency: Mapping[int, Columns
         return dict(zip(("key", "sums"), by_group(risks, own, groups, nested), strict=True))
 
     by_time = along(bets, bets["time"] // _QUARTER)
-    axes = [AxisLuck(Axis.TIME, ALL, by_time)]
+    groupings = [GroupingLuck(Grouping.TIME, ALL, by_time)]
     for currency, own in by_currency.items():
         steps = _steps_of(own["stake"])
         own_times = by_time if len(by_currency) == 1 else along(own, own["time"] // _QUARTER)
-        axes += [
-            AxisLuck(Axis.BAND, currency, along(own, steps)),
-            AxisLuck(Axis.LADDER, currency, along(own, -steps, nested=True)),
-            AxisLuck(Axis.TIME, currency, own_times),
+        groupings += [
+            GroupingLuck(Grouping.BAND, currency, along(own, steps)),
+            GroupingLuck(Grouping.LADDER, currency, along(own, -steps, nested=True)),
+            GroupingLuck(Grouping.TIME, currency, own_times),
         ]
     players = players_column(bets)
     labelled = {
         name: records_of(risks, bets, name, name == players) for name in LABELS if name in bets
     }
-    return BlockLuck(axes, labelled)
+    return BlockLuck(groupings, labelled)
 
 
 class LogLuck:
@@ -95,7 +95,7 @@ class LogLuck:
 
     def __init__(self, money: Money, columns: list[str], path: Path) -> None:
         self._money, self._players = money, players_column(columns)
-        self._axes: dict[tuple[Axis, int], list[Columns]] = {}
+        self._groupings: dict[tuple[Grouping, int], list[Columns]] = {}
         self._histories = {
             name: Histories(path.with_name(f"{path.name} by {name}"), name == self._players)
             for name in LABELS
@@ -103,32 +103,34 @@ class LogLuck:
         }
 
     def add(self, block: BlockLuck) -> None:
-        for each in block.axes:
-            key = each.axis, each.currency
-            self._axes.setdefault(key, []).append(each.groups)
-            if len(self._axes[key]) > _MERGE_AFTER:
+        for each in block.groupings:
+            key = each.grouping, each.currency
+            self._groupings.setdefault(key, []).append(each.groups)
+            if len(self._groupings[key]) > _MERGE_AFTER:
                 self._merged(*key)
         for name, records in block.records.items():
             self._histories[name].add(records)
 
-    def _merged(self, axis: Axis, currency: int) -> Columns:
-        parts = joined(self._axes[axis, currency])
+    def _merged(self, grouping: Grouping, currency: int) -> Columns:
+        parts = joined(self._groupings[grouping, currency])
         keys, groups = np.unique(parts["key"], return_inverse=True)
-        self._axes[axis, currency] = [
+        self._groupings[grouping, currency] = [
             {"key": keys, "sums": merged(parts["sums"], groups, len(keys))}
         ]
-        return self._axes[axis, currency][0]
+        return self._groupings[grouping, currency][0]
 
     @property
     def currencies(self) -> list[int]:
-        return sorted(currency for axis, currency in self._axes if axis is Axis.BAND)
+        return sorted(
+            currency for grouping, currency in self._groupings if grouping is Grouping.BAND
+        )
 
     def everything(self, currency: int | None) -> Floats:
-        return whole(self._merged(Axis.TIME, ALL if currency is None else currency)["sums"])
+        return whole(self._merged(Grouping.TIME, ALL if currency is None else currency)["sums"])
 
     def during(self, currency: int, sums: Floats) -> Floats:
         """The sums of one currency, from a group's first time to its last."""
-        own = self._merged(Axis.TIME, currency)["sums"]
+        own = self._merged(Grouping.TIME, currency)["sums"]
         return whole(
             own[
                 (own[:, BEFORE] <= sums[BEFORE]) & (own[:, LAST] > 0) & (own[:, LAST] <= sums[LAST])
@@ -137,7 +139,7 @@ class LogLuck:
 
     def searches(self, named: Mapping[str, Callable[[int], Group]]) -> Iterator[Search]:
         """`named` takes a label's number, for each column of labels."""
-        if not self._axes:
+        if not self._groupings:
             return
         rounds = int(self.everything(None)[ROUNDS])
 
@@ -148,7 +150,7 @@ class LogLuck:
         for currency in self.currencies:
             self._by_stake(stake, currency)
         for currency in [*self.currencies, *([ALL] if len(self.currencies) > 1 else [])]:
-            quarters = self._merged(Axis.TIME, currency)
+            quarters = self._merged(Grouping.TIME, currency)
             timed, pooled = quarters["key"] > 0, None if currency == ALL else currency
             if timed.any():
                 window = Group("", pooled)
@@ -168,7 +170,10 @@ class LogLuck:
         def spelt(step: int) -> str:
             return self._money.spell(int(_LADDER[step]), 0)
 
-        ladder, bands = self._merged(Axis.LADDER, currency), self._merged(Axis.BAND, currency)
+        ladder, bands = (
+            self._merged(Grouping.LADDER, currency),
+            self._merged(Grouping.BAND, currency),
+        )
         names = [f"stakes of {spelt(-step)} or more" for step in ladder["key"]]
         search.add("ladder", accumulated(ladder["sums"]), lambda row: Group(names[row], currency))
         spans = [f"stakes of {spelt(step)} to under {spelt(step + 1)}" for step in bands["key"]]
