@@ -60,9 +60,7 @@ def result_log(
         drawn, allowed, dealt = drawn[of_hand], allowed[of_hand], dealt[of_hand]
         breaches = [
             Breach("impossible-draw", "The result holds values that cannot be drawn", ~drawn),
-            Breach(
-                "wrong-draw", "The result is not a round that the rules allow", drawn & ~allowed
-            ),
+            Breach("wrong-draw", "The result is no round that the rules allow", drawn & ~allowed),
         ]
         first = np.where(drawn[:, None], rows[:, : shape.per_draw] - np.uint8(first_value), 0)
         return Ruling(settled(dealt[:, None], breaches), breaches, dealt, first.astype(np.uint8))

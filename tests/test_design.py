@@ -1,0 +1,35 @@
+"""Rules of the design that the import contracts cannot check."""
+
+import ast
+import re
+from collections import Counter
+
+from games.registry import GAMES
+from tests.reference import ROOT
+
+SOURCES = [p for top in ("certify", "games", "reports", "rng") for p in (ROOT / top).rglob("*.py")]
+NODES = [(path, node) for path in SOURCES for node in ast.walk(ast.parse(path.read_text("utf-8")))]
+
+
+def test_nothing_under_certify_names_a_game():
+    folders = {game.rules.__module__.split(".")[1] for game in GAMES.shipped.values()}
+    names = "|".join(name.replace("-", ".") for name in {*GAMES.shipped, *folders})
+    files = [path for path in (ROOT / "certify").rglob("*") if path.suffix in (".py", ".toml")]
+    naming = [p for p in files if re.search(rf"\b({names})\b", p.read_text("utf-8"), re.I)]
+    assert naming == []
+
+
+def test_every_kernel_says_what_it_computes():
+    kernels = [
+        (path.name, node.name, ast.get_docstring(node))
+        for path, node in NODES
+        if isinstance(node, ast.FunctionDef)
+        and {"kernel", "inline", "intrinsic"} & set(map(ast.unparse, node.decorator_list))
+    ]
+    assert len(kernels) > 100
+    assert [kernel for kernel in kernels if not kernel[2]] == []
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for _, node in NODES if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
