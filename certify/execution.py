@@ -82,7 +82,12 @@ class Executor:
         self._recount()
 
     def require_plugins(self, plugins: tuple[Plugin, ...]) -> None:
+        """Dask's scheduler unpickles every task, so it needs them as much as the workers do."""
         self._plugins = plugins
+        with self._reachable():
+            fault = self._client.run_on_scheduler(partial(worker_fault, plugins))
+        if fault:
+            raise JobError(f"the scheduler {fault}")
         self.require(partial(worker_fault, plugins))
 
     def share(self, value: Any) -> Any:
@@ -219,6 +224,9 @@ class InProcess(_Embedded):
 
     def require(self, need: Need) -> None:
         """There is no other worker."""
+
+    def require_plugins(self, plugins: tuple[Plugin, ...]) -> None:
+        """Nor is there a scheduler."""
 
     def map(
         self, function: Callable[..., Returned], tasks: Iterable[tuple[Any, ...]]

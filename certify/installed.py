@@ -37,7 +37,7 @@ def worker_fault(plugins: Sequence[Plugin]) -> str | None:
             has = f"has {found} (code {found.source})" if found else "lacks a plug-in"
             return (
                 f"{has}, but this job needs {wanted} (code {wanted.source}). Install the same on "
-                "all workers, and start them again."
+                "the scheduler and all workers, and start them again."
             )
     return None
 

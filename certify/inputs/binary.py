@@ -51,9 +51,8 @@ def _word_width(hints: Hints) -> int:
     bits = hints.bits or (32 if needed <= 32 else 64)
     if bits not in (8, 16, 32, 64):
         narrow = f" For {bits}-bit values in wider words, pass --range 0..{2**bits - 1}."
-        raise Fault(
-            f"--bits {bits}: binary words have 8, 16, 32 or 64 bits.{(narrow if bits < 64 else '')}"
-        )
+        fix = narrow if bits < 64 else ""
+        raise Fault(f"--bits {bits}: binary words have 8, 16, 32 or 64 bits.{fix}")
     if needed > bits:
         raise Fault(
             f"--range {low}..{high} does not fit in {bits}-bit words. Correct it or --bits."

@@ -111,7 +111,7 @@ def test_the_games_logs_are_audited(example):
 
 
 def test_a_vendors_bytes_feed_a_varying_number_of_draws(example):
-    Path("raw.bin").write_bytes(random.Random(3).randbytes(200_000))
+    Path("raw.bin").write_bytes(hashlib.shake_256(b"vendor").digest(200_000))
     results = certify.run(games="craps", source="raw.bin", report=False).results
     assert results.verdict == "inconclusive"
     assert 10_000 < results.plan["tables"][0]["rounds"] < 200_000 / 4 / (557 / 165)
@@ -153,23 +153,26 @@ def test_cached_theory_follows_the_plugins_source(example, monkeypatch):
     assert certify.theory("craps").bets[0].house_edge < 0 < before
 
 
-def test_every_worker_must_have_the_same_plugin(example, tables_only, tmp_path, monkeypatch):
+def test_the_whole_cluster_must_have_the_same_plugin(example, tables_only, tmp_path, monkeypatch):
+    def run_on_a_new_worker(scheduler):
+        with clusters.worker(scheduler.address):
+            clusters.wait_for_workers(scheduler.address, 1)
+            return certify.run(**SMALL, scheduler=scheduler.address).results
+
+    with clusters.scheduler(tmp_path) as bare, pytest.raises(JobError, match="scheduler lacks"):
+        run_on_a_new_worker(bare)
+    monkeypatch.setenv("PYTHONPATH", str(example.path), prepend=":")
     with clusters.scheduler(tmp_path) as scheduler:
-        on_cluster = SMALL | {"scheduler": scheduler.address}
-
-        def run_on_a_new_worker():
-            with clusters.worker(scheduler.address):
-                clusters.wait_for_workers(scheduler.address, 1)
-                return certify.run(**on_cluster).results
-
-        with pytest.raises(JobError, match="lacks a plug-in, but this job needs the game craps"):
-            run_on_a_new_worker()
-        monkeypatch.setenv("PYTHONPATH", str(example.path), prepend=":")
-        assert run_on_a_new_worker().digest == certify.run(**SMALL).results.digest
+        assert run_on_a_new_worker(scheduler).digest == certify.run(**SMALL).results.digest
         with (example.path / "example_plugin/shake.py").open("a") as file:
-            file.write("# The client has loaded it already.\n")
-        with pytest.raises(JobError, match=r"has the game craps .*, but this job needs"):
-            run_on_a_new_worker()
+            file.write("# The client and the scheduler have loaded it already.\n")
+        with pytest.raises(JobError, match=r"worker .* has the game craps .*, but this job needs"):
+            run_on_a_new_worker(scheduler)
+        monkeypatch.delenv("PYTHONPATH")
+        with pytest.raises(
+            JobError, match=r"worker .* lacks a plug-in, but this job needs the game"
+        ):
+            run_on_a_new_worker(scheduler)
 
 
 def test_plugins_are_listed_but_are_not_in_the_default_batch(example, cli, tables_only):
