@@ -1,8 +1,10 @@
 """What every battery looks like to the job that runs it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeAlias
+
+import numpy as np
 
 from rng.arrays import Array
 from rng.stats.result import Result
@@ -10,14 +12,24 @@ from rng.stats.result import Result
 Tally: TypeAlias = dict[str, Array]
 """Small arrays of numbers, which are stored as they are."""
 
+Merge: TypeAlias = Callable[[Array, Array], Array]
+"""Joins what earlier pieces gave under one key of a tally with what the next piece gives."""
+
+
+def merged(total: Tally, tally: Tally, merges: Mapping[str, Merge]) -> Tally:
+    """Takes `tally` into `total`. A key's arrays are added, unless `merges` has another way."""
+    for key, array in tally.items():
+        total[key] = merges.get(key, np.add)(total[key], array) if key in total else array
+    return total
+
 
 class Piece(NamedTuple):
     """One task: `count` rows of the data, from row `start`. A row is a draw or a word."""
 
     start: int
     count: int  # type: ignore[assignment]  # hides tuple.count
-    work: str = ""
-    """For a battery that does different things with different pieces."""
+    work: int = 0
+    """A number that tells the battery what to do with these rows, where its pieces differ."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ _OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
 
 @inline
 def _mix(word: np.uint64) -> np.uint64:
-    """One to one, so rows of up to eight bytes never clash."""
+    """Scrambles a word. The map is one to one, so rows of up to eight bytes never clash."""
     word = (word ^ word >> np.uint64(32)) * _ODD
     word = (word ^ word >> np.uint64(29)) * _OTHER_ODD
     return word ^ word >> np.uint64(32)
@@ -27,6 +27,8 @@ def fingerprints(rows: Array) -> Array:
 
 @kernel
 def _fingerprints(padded: Bytes, count: int, width: int) -> Array:
+    """Hashes each row of `width` bytes, eight bytes at a time. The last read may run past its row,
+    so it is masked, and the data ends in eight spare bytes."""
     out = np.empty(count, np.uint64)
     last = (width - 1) // 8 * 8
     mask = ~np.uint64(0) >> np.uint64(8 * (last + 8 - width))
@@ -60,8 +62,10 @@ def anchors(rows: Array, window: int, one_in: int) -> tuple[Array, Array]:
 def _anchors_by_start(
     symbols: Bytes, window: int, limit: np.uint64, keys: Array, starts: Array
 ) -> int:
-    """The first eight bytes are half of a short stretch or more, which is enough to choose it by.
-    That needs no rolling hash, whose every step waits on the one before."""
+    """As `_anchors`, for a stretch of up to 16 bytes, which is chosen by its first eight.
+
+    That needs no rolling hash, in which each step must wait for the one before.
+    """
     found, mask = 0, ~np.uint64(0) >> np.uint64(8 * max(0, _WORD - window))
     for start in range(len(symbols) - max(window, _WORD) + 1):
         word = load(symbols, start, np.uint64) & mask
@@ -76,6 +80,12 @@ def _anchors_by_start(
 def _anchors(
     symbols: Array, window: int, leaving: np.uint64, limit: np.uint64, keys: Array, starts: Array
 ) -> int:
+    """Keeps the hash and start of each stretch of `window` symbols whose hash is at most `limit`.
+    Returns how many.
+
+    The hash rolls: each step multiplies it by _ODD, adds the new symbol and takes out the oldest,
+    whose weight is `leaving`.
+    """
     rolling, found = np.uint64(0), 0
     for i in range(min(window - 1, len(symbols))):
         rolling = rolling * _ODD + np.uint64(symbols[i])

@@ -32,10 +32,11 @@ def congruential(multiplier: int, increment: int, modulus: int, drop: int, bits:
 
 @kernel
 def _congruential(state: Array, terms: Array, count: int) -> Array:
+    """The next `count` values of x = (multiplier * x + increment) mod modulus."""
     # Products wrap at 2**64, which a power-of-two modulus divides and a 31-bit one never reaches.
-    out = np.empty(count, np.uint64)
+    out, (multiplier, increment, modulus) = np.empty(count, np.uint64), terms
     for i in range(count):
-        state[0] = out[i] = (terms[0] * state[0] + terms[1]) % terms[2]
+        state[0] = out[i] = (multiplier * state[0] + increment) % modulus
     return out
 
 
@@ -53,6 +54,8 @@ def xorshift(dtype: str, words: int, shifts: tuple[int, int, int], plus: bool = 
 
 @kernel
 def _xorshift(state: Array, terms: Array, plus: bool, count: int) -> Array:
+    """The next `count` words. Each mixes the oldest word of `state` with shifts of itself and of
+    the newest, and becomes the newest. With `plus`, the output is the sum of the two newest."""
     out, (a, b, c, mask) = np.empty(count, np.uint64), terms
     for i in range(count):
         oldest, newest = state[0], state[-1]
@@ -78,6 +81,7 @@ def additive(key: bytes) -> Source:
 
 @kernel
 def _additive(state: Array, count: int) -> Array:
+    """The next `count` values of x[n] = x[n - 31] + x[n - 3]. `state` holds the last 31."""
     out = np.append(state, np.zeros(count, np.uint32))
     for i in range(31, len(out)):
         out[i] = out[i - 31] + out[i - 3]

@@ -25,8 +25,9 @@ def _scaled_by(reduce: Callable[[Source, Array], Array], largest: int = _LARGEST
     def sampler(source: Source, shape: Shape, count: int) -> Array:
         if shape.pool > largest:
             raise BeyondReachError(f"this generator scales to at most {largest:,} values")
-        dealt = np.arange(shape.per_draw, dtype=np.uint64) * bool(shape.copies)
-        bounds = np.uint64(shape.pool) - dealt
+        bounds = np.full(shape.per_draw, shape.pool, np.uint64)
+        if shape.copies:
+            bounds -= np.arange(shape.per_draw, dtype=np.uint64)
         picks = reduce(source, np.broadcast_to(bounds, (count, shape.per_draw)))
         return deal(shape, picks) if shape.copies else picks.astype(dtype_for(shape.size))
 
@@ -87,6 +88,7 @@ def _shuffled_by(targets: Callable[[Source, int, int], Array]) -> Sampler:
 
 @kernel
 def _swap(shoes: Array, targets: Array) -> None:
+    """In each shoe, swaps the card at each place in turn with the card at that place's target."""
     for row in range(len(shoes)):
         for place, other in enumerate(targets[row]):
             shoes[row, place], shoes[row, other] = shoes[row, other], shoes[row, place]

@@ -75,6 +75,11 @@ def _columns(bounds: range, bits: int) -> tuple[Array, Array]:
 
 @kernel
 def _scale_words(words: Array, limits: Array, floors: Array, out: Array, done: int) -> int:
+    """Turns words into values from `out[done]` on, and skips each word that is rejected. Returns
+    how many values are then done.
+
+    `limits` holds each column's bound, and `floors` its least low word.
+    """
     used = 0
     while used < len(words):
         column = done % len(limits)
@@ -89,6 +94,8 @@ def _scale_words(words: Array, limits: Array, floors: Array, out: Array, done: i
 
 @inline
 def _scale_until_rejected(words: Array, limits: Array, floors: Array, out: Array) -> int:
+    """Writes the high word of each word times its limit, until a low word is under its floor.
+    Returns how many values that gave."""
     bits, word = np.uint64(np.iinfo(words.dtype).bits), words.dtype.type
     start = 0
     # Whole groups without a branch, which the compiler turns into vector instructions.
@@ -132,6 +139,8 @@ def deal(shape: Shape, picks: Array) -> Array:
 
 @kernel
 def _deal_shoes(fresh: Array, picks: Array, out: Array) -> None:
+    """Deals each row from a fresh shoe: card i trades places with the one `picks[row, i]` further
+    on. A dealt place is never read again, so only half of each swap is written."""
     shoe, depth = np.empty_like(fresh), out.shape[1]
     offsets, dealt = picks.ravel(), out.ravel()
     # Stores limit the speed, so cards that fit a byte are written four at a time.

@@ -35,6 +35,6 @@ def _store(_: Any, data: Any, at: Any, word: Any) -> Any:
 
 
 load: Any = intrinsic(_load)
-"""load(bytes, at, np.uint32)"""
+"""`load(data, at, np.uint32)` is the word of that type that starts at `data[at]`."""
 store: Any = intrinsic(_store)
-"""store(bytes, at, np.uint32(word))"""
+"""`store(data, at, np.uint32(word))` writes the word over `data`, starting at `data[at]`."""

@@ -8,75 +8,47 @@ from functools import lru_cache
 import numpy as np
 
 from rng.arrays import Array
-from rng.battery import Flaw, Piece, Tally
-from rng.outcomes import (
-    counts,
-    lags,
-    patterns,
-    positions,
-    repeats,
-    sequence,
-    shuffles,
-    waits,
-    windows,
-)
+from rng.battery import Flaw, Merge, Piece, Tally, merged
+from rng.catalogue import records_in
 from rng.outcomes.block import Block, in_order
-from rng.outcomes.check import Check
+from rng.outcomes.counts import FIRST_SEEN
 from rng.outcomes.design import Design
 from rng.outcomes.diagnosis import diagnose
 from rng.outcomes.labels import Labels
+from rng.outcomes.record import DrawTest
 from rng.stats import tails
 from rng.stats.result import Result, too_few
 
-CHECKS = (
-    *counts.CHECKS,
-    *sequence.CHECKS,
-    *patterns.CHECKS,
-    *repeats.CHECKS,
-    *positions.CHECKS,
-    *shuffles.CHECKS,
-    *waits.CHECKS,
-    *windows.CHECKS,
-    *lags.CHECKS,
-)
-METHOD_CHANGES: dict[str, int] = {
-    "linear-relation": 2,
-    "middle-bits": 2,
-    "position-pairs": 2,
-    "serial-lags": 2,
-    "serial-matches": 2,
-    "serial-positions": 2,
-    "serial-repeats": 2,
-    "serial-spread": 2,
-    "serial-waits": 2,
-    "serial-windows": 2,
-    "stream-coverage": 2,
-    "stream-matches": 2,
-    "stream-pairs": 2,
-    "stream-relation": 2,
-    "stream-repeats": 2,
-    # These four give the p-values that they gave. They no longer wait for data on a rare prize.
-    "interplay-correlation": 2,
-    "position-trend": 2,
-    "serial-correlation": 2,
-    "trend": 2,
-}
-"""By test id: the method version that last changed it, if later than the first."""
+_REPORT_ORDER = (
+    "counts", "sequence", "patterns", "repeats", "positions", "shuffles", "waits", "windows", "lags"
+)  # fmt: skip
+DRAW_TESTS = records_in(__name__, DrawTest, first=_REPORT_ORDER)
 BLOCK_VALUES = 1 << 22
 _MOST_LISTED = 10
 _MOST_ASKED_FOR_NORMALITY = 10**6
 
 
+def _first_few(earlier: Array, later: Array) -> Array:
+    return np.append(earlier, later)[:_MOST_LISTED]
+
+
+_MERGES: dict[str, Merge] = {
+    "first overfull": _first_few,
+    "first unsorted": _first_few,
+    **{key: merge for test in DRAW_TESTS for key, merge in test.merges.items()},
+}
+
+
 @lru_cache(maxsize=64)
-def _needs(design: Design) -> dict[Check, int]:
+def _needs(design: Design) -> dict[DrawTest, int]:
     """A normal curve fits lopsided weights only in a huge sample. The exact tests of waits, windows
     and streams look for the same faults, so such a test applies only if the data is there."""
-    needs = {check: check.needs(design) for check in CHECKS}
+    needs = {test: test.needs(design) for test in DRAW_TESTS}
     most = max(design.count, _MOST_ASKED_FOR_NORMALITY / design.shape.per_draw)
     return {
-        check: math.ceil(least)
-        for check, least in needs.items()
-        if least is not None and not (check.normal and design.weights and least > most)
+        test: math.ceil(least)
+        for test, least in needs.items()
+        if least is not None and not (test.normal and design.weights and least > most)
     }
 
 
@@ -88,8 +60,8 @@ class OutcomeBattery:
     def planned(self) -> dict[str, str | None]:
         count = self.design.count
         return {
-            check.id: too_few(check.id, count, least, "draws").reason if count < least else None
-            for check, least in _needs(self.design).items()
+            test.id: too_few(test.id, count, least, "draws").reason if count < least else None
+            for test, least in _needs(self.design).items()
         }
 
     def pieces(self) -> Iterator[Piece]:
@@ -100,7 +72,7 @@ class OutcomeBattery:
         design = self.design
         block = Block(design, piece.start, rows)
         tally: Tally = {}
-        ready = [check.tally for check, least in _needs(design).items() if least <= design.count]
+        ready = [test.tally for test, least in _needs(design).items() if least <= design.count]
         for count in dict.fromkeys(ready):
             tally |= count(block)
         if not design.replaced:
@@ -110,28 +82,15 @@ class OutcomeBattery:
         return tally
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
-        """A name's first word says how: "min", "max", "list", or "first" for a list kept short."""
-        for name, array in tally.items():
-            how = name.partition(" ")[0]
-            if name not in total:
-                total[name] = array
-            elif how in ("list", "first"):
-                total[name] = np.append(total[name], array)[
-                    : _MOST_LISTED if how == "first" else None
-                ]
-            else:
-                total[name] = {"min": np.minimum, "max": np.maximum}.get(how, np.add)(
-                    total[name], array
-                )
-        return total
+        return merged(total, tally, _MERGES)
 
     def results(self, total: Tally) -> list[Result]:
         design = self.design
         return [
-            check.judge(design, total)
+            test.judge(design, total)
             if least <= design.count
-            else too_few(check.id, design.count, least, "draws")
-            for check, least in _needs(design).items()
+            else too_few(test.id, design.count, least, "draws")
+            for test, least in _needs(design).items()
         ]
 
     def facts(self, total: Tally) -> list[Flaw]:
@@ -148,21 +107,22 @@ class OutcomeBattery:
             message = (
                 f"{self.labels.cells(design, barred)} came up, with a declared weight of zero."
             )
-            flaws.append(
-                Flaw("impossible-draw", message, int(total["min first"][barred].min()) + 1)
-            )
+            flaws.append(Flaw("impossible-draw", message, int(total[FIRST_SEEN][barred].min()) + 1))
         return flaws
 
     def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
-        return diagnose(self.design, self.labels, total, {test.id: test for test in rejected})
+        tests = {test.id: test for test in DRAW_TESTS}
+        return diagnose(
+            self.design, self.labels, total, {tests[each.id]: each for each in rejected}
+        )
 
 
-def _listed(name: str, marked: Array, piece: Piece) -> Tally:
-    rows = np.flatnonzero(marked)
+def _listed(name: str, flagged: Array, piece: Piece) -> Tally:
+    rows = np.flatnonzero(flagged)
     return {name: np.array(len(rows)), f"first {name}": rows[:_MOST_LISTED] + piece.start}
 
 
-def as_found(design: Design, sample: Array) -> Design:
+def with_order_detected(design: Design, sample: Array) -> Design:
     """Rows that were sorted for publication carry no order. But a shuffle that leaves its deck in
     order is a flaw, and so is a minority of sorted rows: those are left for the tests to find."""
     if design.shape.per_draw == 1 or design.whole_shoe:

@@ -65,7 +65,7 @@ class Block:
     def terms(self) -> Array:
         """The sequence of independent cells."""
         design = self.design
-        return self.cells.ravel() if design.flat else self.cells[:, design.lane].copy()
+        return self.cells.ravel() if design.flat else self.cells[:, design.term_position].copy()
 
     @lazy
     def most_copies(self) -> Array:
@@ -84,7 +84,7 @@ def classed(cells: Array, classes: Classes) -> Array:
 
 @kernel
 def _insertion_sorted(rows: Array) -> Array:
-    """Nearly every row is in order already, and then costs one pass."""
+    """Each row in rising order. Nearly every row is in order already, and then costs one pass."""
     out = rows.copy()
     for row in range(len(out)):
         for place in range(1, out.shape[1]):
@@ -96,6 +96,7 @@ def _insertion_sorted(rows: Array) -> Array:
 
 @kernel
 def _look_up(cells: Array, table: Array) -> Array:
+    """`table[cells]`, without NumPy's copy of the subscripts in a wider type."""
     out = np.empty_like(cells)
     for i in range(len(cells)):
         out[index(i)] = table[cells[index(i)]]
@@ -104,6 +105,8 @@ def _look_up(cells: Array, table: Array) -> Array:
 
 @kernel
 def _most_copies(cells: Array, size: int) -> Array:
+    """For each row, how often its commonest cell occurs. After a row, only the counts that it
+    touched are cleared."""
     out, held = np.empty(len(cells), np.int32), np.zeros(size, np.int32)
     for row in range(len(cells)):
         most = 0
@@ -119,6 +122,7 @@ def _most_copies(cells: Array, size: int) -> Array:
 
 @kernel
 def _longest_ties(ordered: Array) -> Array:
+    """For each sorted row, the length of its longest run of equal values."""
     out = np.ones(len(ordered), np.int32)
     for row in range(len(ordered)):
         run = 1

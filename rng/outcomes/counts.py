@@ -9,16 +9,28 @@ from rng.arrays import Array
 from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block
-from rng.outcomes.check import Check
 from rng.outcomes.design import Design
+from rng.outcomes.record import DrawTest
+from rng.record import OUR_OWN
 from rng.stats import tails
-from rng.stats.frequency import LEAST_EXPECTED, chi_square, table_chi_square, too_even, worst_of
+from rng.stats.frequency import (
+    CHI_SQUARE,
+    LEAST_EXPECTED,
+    TOO_EVEN,
+    chi_square,
+    table_chi_square,
+    too_even,
+    worst_of,
+)
 from rng.stats.result import Result
 
 NEVER = np.iinfo(np.int64).max
 _SEGMENTS = 64
 _DRIFT_CLASSES = 64
 _LOW_VALUES = 256
+FIRST_SEEN, LAST_SEEN = "min first", "max last"
+"""Keys of the tally: for each cell, the first and the last draw that holds it."""
+_COUNT_MERGES = {FIRST_SEEN: np.minimum, LAST_SEEN: np.maximum}
 
 
 def segment_starts(design: Design) -> Array:
@@ -39,7 +51,7 @@ def tally_counts(block: Block) -> Tally:
         _count(rows, design.counted, block.start + bounds[part], within, first, last)
         segments[part] = np.bincount(classes.of_cell, within)
         counts += within
-    return {"counts": counts, "segments": segments, "min first": first, "max last": last}
+    return {"counts": counts, "segments": segments, FIRST_SEEN: first, LAST_SEEN: last}
 
 
 @kernel
@@ -90,7 +102,7 @@ def evenness(design: Design, total: Tally) -> Result:
     return replace(result, about=_about(design))
 
 
-def furthest(test: str, counts: Array, trials: int, chances: Array) -> tuple[Result, int]:
+def least_likely_count(test: str, counts: Array, trials: int, chances: Array) -> tuple[Result, int]:
     """The least likely of many binomial counts, allowing for their number; and which it is."""
     counts, chances = counts.ravel(), np.broadcast_to(chances, counts.shape).ravel()
     live = np.flatnonzero((chances > 0) & (chances < 1))
@@ -117,7 +129,9 @@ def each_value(design: Design, total: Tally) -> Result:
     if design.shape.copies == 1 and not design.shift:
         trials, chances = design.count, chances * design.counted
     # Only an impossible draw, which is a finding of its own, takes a count past its trials.
-    return furthest("value-frequency", np.minimum(total["counts"], trials), trials, chances)[0]
+    return least_likely_count(
+        VALUE_FREQUENCY.id, np.minimum(total["counts"], trials), trials, chances
+    )[0]
 
 
 def _tally_low_bits(block: Block) -> Tally:
@@ -130,7 +144,7 @@ def low_bits(design: Design, total: Tally) -> Result:
     """A large range is binned by its high bits. This is the chi-square of its lowest eight."""
     each, more = divmod(design.shape.size, _LOW_VALUES)
     chances = np.array([(each + (low < more)) / design.shape.size for low in range(_LOW_VALUES)])
-    return chi_square(total["low bits"], chances, "low-bits", design.inflation)
+    return chi_square(total["low bits"], chances, LOW_BITS.id, design.inflation)
 
 
 def _middle_shifts(design: Design) -> range:
@@ -158,7 +172,7 @@ def _count_middle_bits(octets: Array, counts: Array) -> None:
 def middle_bits(design: Design, total: Tally) -> Result:
     """Null and needs as for the chi-square. Statistic: the same, on each group of eight bits
     between the lowest and the highest of a large range, allowing for the number of groups."""
-    size, looks = design.shape.size, []
+    size, results = design.shape.size, []
     for shift, counts in zip(_middle_shifts(design), total["middle bits"], strict=True):
         cycles, rest = divmod(size, _LOW_VALUES << shift)
         ways = [
@@ -166,9 +180,9 @@ def middle_bits(design: Design, total: Tally) -> Result:
             for byte in range(_LOW_VALUES)
         ]
         chances = np.array([each / size for each in ways])
-        look = chi_square(counts, chances, "middle-bits", design.inflation)
-        looks.append(replace(look, about=f"bits {shift} to {shift + 7}"))
-    return worst_of(looks)
+        result = chi_square(counts, chances, MIDDLE_BITS.id, design.inflation)
+        results.append(replace(result, about=f"bits {shift} to {shift + 7}"))
+    return worst_of(results)
 
 
 def _binned_needs(design: Design) -> float | None:
@@ -200,7 +214,7 @@ def drift(design: Design, total: Tally) -> Result:
     statistic = design.inflation * float((excess**2 / (sizes * chances)).sum())
     degrees = (parts - 1) * (len(chances) - 1)
     least = float(sizes.min() * chances.min()) / max(1, design.inflation - 1)
-    return table_chi_square("drift", int(sizes.sum()), statistic, degrees, least)
+    return table_chi_square(DRIFT.id, int(sizes.sum()), statistic, degrees, least)
 
 
 def _trend_needs(design: Design) -> float:
@@ -230,16 +244,83 @@ def trend(design: Design, total: Tally) -> Result:
     middles = (starts[:-1] + starts[1:] - design.count) / 2
     z = float(sums @ middles) / math.sqrt(variances @ middles**2)
     return Result(
-        "trend", design.values, tails.normal_log_two_sided(z, 0, 1, step=0), z, expected=0
+        TREND.id, design.values, tails.normal_log_two_sided(z, 0, 1, step=0), z, expected=0
     )
 
 
-CHECKS = (
-    Check("chi-square", _two_cells, tally_counts, frequencies),
-    Check("too-even", _two_cells, tally_counts, evenness),
-    Check("value-frequency", lambda design: 1, tally_counts, each_value),
-    Check("low-bits", _binned_needs, _tally_low_bits, low_bits),
-    Check("middle-bits", _binned_needs, _tally_middle_bits, middle_bits),
-    Check("drift", _drift_needs, tally_counts, drift),
-    Check("trend", _trend_needs, tally_counts, trend, normal=True),
+FREQUENCIES = DrawTest(
+    **vars(CHI_SQUARE),
+    needs=_two_cells,
+    tally=tally_counts,
+    merges=_COUNT_MERGES,
+    judge=frequencies,
+)
+EVENNESS = DrawTest(
+    **vars(TOO_EVEN),
+    needs=_two_cells,
+    tally=tally_counts,
+    merges=_COUNT_MERGES,
+    judge=evenness,
+)
+VALUE_FREQUENCY = DrawTest(
+    id="value-frequency",
+    description="Takes the single value whose count is least likely, by the exact binomial.",
+    source="The exact binomial test",
+    topic="distribution",
+    flaw="uneven-frequency",
+    least_data="One draw",
+    needs=lambda design: 1,
+    tally=tally_counts,
+    merges=_COUNT_MERGES,
+    judge=each_value,
+)
+LOW_BITS = DrawTest(
+    id="low-bits",
+    description="A large range is counted in bins. This counts its lowest eight bits as well.",
+    source="Pearson's chi-square test",
+    topic="distribution",
+    flaw="uneven-frequency",
+    least_data="About 40 values, in a range above 65,536",
+    needs=_binned_needs,
+    tally=_tally_low_bits,
+    judge=low_bits,
+)
+MIDDLE_BITS = DrawTest(
+    id="middle-bits",
+    version=2,
+    description="Counts each group of eight bits between a large range's lowest and highest.",
+    source="Pearson's chi-square test",
+    topic="distribution",
+    flaw="uneven-frequency",
+    least_data="About 40 values, in a range above 65,536",
+    needs=_binned_needs,
+    tally=_tally_middle_bits,
+    judge=middle_bits,
+)
+DRIFT = DrawTest(
+    id="drift",
+    description="Compares the values' frequencies in up to 16 successive parts of the data.",
+    source="Pearson's chi-square test",
+    topic="independence",
+    flaw="trend",
+    least_data="8 draws, and 20 expected in each cell",
+    needs=_drift_needs,
+    tally=tally_counts,
+    merges=_COUNT_MERGES,
+    judge=drift,
+)
+TREND = DrawTest(
+    id="trend",
+    version=2,
+    description="Looks for a steady rise or fall of the values from the start of the data to its "
+    "end.",
+    source=OUR_OWN,
+    topic="independence",
+    flaw="trend",
+    least_data="About 100 values, or more for a rare prize",
+    needs=_trend_needs,
+    tally=tally_counts,
+    merges=_COUNT_MERGES,
+    judge=trend,
+    normal=True,
 )

@@ -106,8 +106,8 @@ class Design:
         return self.replaced and not self.unordered
 
     @property
-    def lane(self) -> int:
-        """Otherwise the position whose values stand for the draws in tests of sequence."""
+    def term_position(self) -> int:
+        """Unless `flat`: the position whose values stand for the draws in tests of sequence."""
         return self.shape.per_draw // 2 if self.unordered else 0
 
     @property
@@ -126,11 +126,13 @@ class Design:
             return self.chances
         k, below = self.shape.per_draw, np.minimum(np.cumsum(self.chances), 1)
         if self.replaced:
-            reached = special.betainc(self.lane + 1, k - self.lane, below)
+            reached = special.betainc(self.term_position + 1, k - self.term_position, below)
         else:
             copies = self.shape.copies or 1
             marked = np.array([edge * copies for edge in self.edges[1:]], float)
-            reached = hypergeometric(self.shape.pool, marked, k)[:, self.lane + 1 :].sum(axis=1)
+            reached = hypergeometric(self.shape.pool, marked, k)[:, self.term_position + 1 :].sum(
+                axis=1
+            )
         return np.asarray(np.diff(reached, prepend=0).clip(min=0))
 
     def classes(self, most: float, of_terms: bool = False) -> Classes:

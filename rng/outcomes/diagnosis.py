@@ -13,113 +13,138 @@ import numpy as np
 from rng.arrays import Array, Floats
 from rng.battery import Flaw, Tally
 from rng.outcomes import positions, waits, windows
-from rng.outcomes.counts import NEVER
+from rng.outcomes.counts import (
+    DRIFT,
+    EVENNESS,
+    FIRST_SEEN,
+    FREQUENCIES,
+    LAST_SEEN,
+    LOW_BITS,
+    MIDDLE_BITS,
+    NEVER,
+    TREND,
+    VALUE_FREQUENCY,
+)
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
+from rng.outcomes.lags import POSITION_PAIRS, SERIAL_LAGS
+from rng.outcomes.positions import (
+    CARD_BY_POSITION,
+    INTERPLAY_CORRELATION,
+    POSITION_CELLS,
+    POSITION_FREQUENCY,
+    POSITION_TREND,
+)
+from rng.outcomes.record import DrawTest
+from rng.outcomes.repeats import DUPLICATES, OVERLAPS, REPEATS_WITHIN_DRAW
+from rng.outcomes.shuffles import ADJACENT_CARDS, CYCLES, FIXED_POINTS
+from rng.outcomes.waits import SERIAL_WAITS
+from rng.outcomes.windows import SERIAL_SPREAD, SERIAL_WINDOWS
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
 
-_UNHEARD_OF = 12
+_HITS_FOR_ABSENCE = 12
 """So many expected hits, over the logarithm of the number of cells, make an absence no accident."""
 _FITS = math.log(1e-4)
-_FREQUENCY = ("chi-square", "value-frequency", "low-bits", "middle-bits")
-_POSITION = ("card-by-position", "position-frequency", "position-cells")
-_SHUFFLE = ("adjacent-cards", "fixed-points", "cycles", "interplay-correlation", "position-pairs")
-_PLAIN = {
-    "runs": "high and low values come in {:,.0f} runs, where about {:,.0f} are expected",
-    "runs-up-down": "values turn up or down {:,.0f} times, where about {:,.0f} are expected",
-    "serial-correlation": "values are correlated by {:.4f}, where {:.0f} is expected",
-    "interplay-correlation": "two positions are correlated by {:.4f}, where {:.4f} is expected",
-    "repeats-within-draw": "{:,.0f} draws hold a value twice, where about {:,.0f} are expected",
-    "serial-lags": "values are correlated by {:.4f}, where {:.0f} is expected",
-    "serial-matches": "a value has the same sequel as last time in {:,.0f} cases, where about "
-    "{:,.0f} are expected",
-    "serial-positions": "a value has the same sequel as last time in {:,.0f} cases, where about "
-    "{:,.0f} are expected",
-}
+_FREQUENCY = (FREQUENCIES, VALUE_FREQUENCY, LOW_BITS, MIDDLE_BITS)
+_POSITION_TABLES = (CARD_BY_POSITION, POSITION_FREQUENCY)
+_POSITION = (*_POSITION_TABLES, POSITION_CELLS)
+_SHUFFLE = (ADJACENT_CARDS, FIXED_POINTS, CYCLES, INTERPLAY_CORRELATION, POSITION_PAIRS)
+_DIAGNOSED = {*_FREQUENCY, *_POSITION, *_SHUFFLE, TREND, DRIFT, POSITION_TREND}
+_DIAGNOSED |= {EVENNESS, REPEATS_WITHIN_DRAW, DUPLICATES}
+"""The rules below say what these tests' rejections mean. Any other test shows its record's flaw."""
 
 
 @dataclass(frozen=True)
-class _Case:
+class _Rejections:
     design: Design
     labels: Labels
     total: Tally
-    rejected: Mapping[str, Result]
+    rejected: Mapping[DrawTest, Result]
 
-    def any_of(self, *tests: str) -> list[Result]:
+    def any_of(self, *tests: DrawTest) -> list[Result]:
         return [self.rejected[test] for test in tests if test in self.rejected]
+
+    @property
+    def strongest_first(self) -> list[DrawTest]:
+        return sorted(self.rejected, key=lambda test: self.rejected[test].log_p or 0)
 
     def name(self, cells: Array) -> str:
         return self.labels.cells(self.design, np.atleast_1d(cells))
 
     def absent(self, expected: Floats) -> Array:
-        return expected > _UNHEARD_OF + math.log(expected.size)
+        return expected > _HITS_FOR_ABSENCE + math.log(expected.size)
 
 
 def diagnose(
-    design: Design, labels: Labels, total: Tally, rejected: Mapping[str, Result]
+    design: Design, labels: Labels, total: Tally, rejected: Mapping[DrawTest, Result]
 ) -> list[Flaw]:
-    case = _Case(design, labels, total, rejected)
-    flaws = [*_range_change(case)] or [*_frequencies(case), *_trend(case)]
-    flaws += [*_no_repeats(case), *_too_even(case)]
-    if design.whole_shoe and case.any_of("card-by-position", "adjacent-cards"):
-        flaws = [*_positions(case, explained=False)]  # the rest are its side effects
+    found = _Rejections(design, labels, total, rejected)
+    flaws = [*_range_change(found)] or [*_frequencies(found), *_trend(found)]
+    flaws += [*_no_repeats(found), *_too_even(found)]
+    if design.whole_shoe and found.any_of(CARD_BY_POSITION, ADJACENT_CARDS):
+        flaws = [*_positions(found, explained=False)]  # the rest are its side effects
     elif not any(flaw.kind in ("range-change", "trend", "too-even") for flaw in flaws):
-        flaws += _positions(case, explained=bool(flaws))
+        flaws += _positions(found, explained=bool(flaws))
     # Uneven values also repeat more often, so duplicates mean more only if far beyond that.
-    flaws += _duplicates(case, ratio=3 if flaws else 1)
-    return flaws or [_in_windows(case) or _dependence(case)]
+    flaws += _duplicates(found, ratio=3 if flaws else 1)
+    flaws += [
+        test.flaw_shown_by(result)
+        for test, result in rejected.items()
+        if test not in _DIAGNOSED and test.flaw != "dependence"
+    ]
+    return flaws or [_in_windows(found) or _dependence(found)]
 
 
-def _range_change(case: _Case) -> Iterator[Flaw]:
-    design, first, last = case.design, case.total["min first"], case.total["max last"]
+def _range_change(found: _Rejections) -> Iterator[Flaw]:
+    design, first, last = found.design, found.total[FIRST_SEEN], found.total[LAST_SEEN]
     rate, seen = design.counted * design.chances, first != NEVER
-    late = np.flatnonzero(seen & case.absent(np.where(seen, first, 0) * rate))
-    early = np.flatnonzero(seen & case.absent((design.count - 1 - last) * rate))
+    late = np.flatnonzero(seen & found.absent(np.where(seen, first, 0) * rate))
+    early = np.flatnonzero(seen & found.absent((design.count - 1 - last) * rate))
     # Where values are merely rare, they are absent from both ends alike.
-    steady = case.total["counts"] > 0.3 * rate * np.where(seen, last - first, 0)
+    steady = found.total["counts"] > 0.3 * rate * np.where(seen, last - first, 0)
     for cells, words in ((late, "before"), (early, "after")):
-        if cells.size and steady[cells].all() and (case.total["counts"][cells] >= 5).all():
+        if cells.size and steady[cells].all() and (found.total["counts"][cells] >= 5).all():
             row = int(first[cells].min() if words == "before" else last[cells].max()) + 1
             yield Flaw(
                 "range-change",
-                f"{case.name(cells)} never came up {words} draw {row:,} of "
+                f"{found.name(cells)} never came up {words} draw {row:,} of "
                 f"{design.count:,}: the range changed. Test each period by itself.",
                 row,
             )
 
 
-def _frequencies(case: _Case) -> Iterator[Flaw]:
-    design, counts = case.design, case.total["counts"]
-    if design.whole_shoe or not case.any_of(*_FREQUENCY):
+def _frequencies(found: _Rejections) -> Iterator[Flaw]:
+    design, counts = found.design, found.total["counts"]
+    if design.whole_shoe or not found.any_of(*_FREQUENCY):
         return
     expected = design.count * design.counted * design.chances
     unseen = counts == 0
-    missing = np.flatnonzero(unseen & case.absent(expected))
+    missing = np.flatnonzero(unseen & found.absent(expected))
     if missing.size:
         yield Flaw(
             "missing-value",
-            f"{case.name(missing)} never came up, where about {expected[missing].sum():,.0f} hits "
+            f"{found.name(missing)} never came up, where about {expected[missing].sum():,.0f} hits "
             "were expected.",
         )
-    elif flaw := _modulo(case):
+    elif flaw := _modulo(found):
         yield flaw
-    elif not case.any_of("chi-square", "value-frequency"):
-        bits = case.any_of("low-bits", "middle-bits")[0].about or "the lowest eight bits"
+    elif not found.any_of(FREQUENCIES, VALUE_FREQUENCY):
+        bits = found.any_of(LOW_BITS, MIDDLE_BITS)[0].about or "the lowest eight bits"
         yield Flaw("uneven-frequency", f"{bits.capitalize()} of the values are uneven.")
-    elif not any(_empty_cells(case)):
+    elif not any(_empty_cells(found)):
         cell = np.argmax(np.abs(counts - expected) / np.sqrt(np.where(expected, expected, np.inf)))
         yield Flaw(
             "uneven-frequency",
             "Values do not come up as often as they should. Furthest out is "
-            f"{case.name(np.array(cell))}, with {counts[cell]:,} hits where about "
+            f"{found.name(np.array(cell))}, with {counts[cell]:,} hits where about "
             f"{expected[cell]:,.0f} were expected.",
         )
 
 
-def _modulo(case: _Case) -> Flaw | None:
+def _modulo(found: _Rejections) -> Flaw | None:
     """Tries each width of word, reduced by a remainder or a multiplication with no rejection."""
-    design, counts = case.design, case.total["counts"]
+    design, counts = found.design, found.total["counts"]
     size, edges = design.shape.size, design.edges
     if design.weights:
         return None
@@ -142,24 +167,24 @@ def _modulo(case: _Case) -> Flaw | None:
     each, more = divmod(1 << -negated, size)
     word = {8: "a byte", 16: "a 16-bit word"}.get(-negated, f"a word of {-negated} bits")
     if how == "remainder":
-        favoured, others = case.labels.span(0, more), case.labels.span(more, size)
+        favoured, others = found.labels.span(0, more), found.labels.span(more, size)
         cause = f"is taken modulo {size}"
     else:
-        favoured, others = case.name(np.flatnonzero(chances > design.chances)), "the others"
+        favoured, others = found.name(np.flatnonzero(chances > design.chances)), "the others"
         cause = f"is scaled to {size} values with no rejection"
     ratio = "twice" if each == 1 else f"{each + 1}/{each}"
     message = f"Values {favoured} occur {ratio} as often as {others}, as when {word} {cause}."
     return Flaw("modulo-bias", message)
 
 
-def _trend(case: _Case) -> Iterator[Flaw]:
-    for test in case.any_of("trend"):
+def _trend(found: _Rejections) -> Iterator[Flaw]:
+    for test in found.any_of(TREND):
         way = "rise" if (test.statistic or 0) > 0 else "fall"
         yield Flaw("trend", f"Values {way} as the file goes on (z = {test.statistic:.1f}).")
-    if "drift" in case.rejected and "trend" not in case.rejected:
+    if DRIFT in found.rejected and TREND not in found.rejected:
         yield Flaw("trend", "The values' frequencies differ from one part of the file to another.")
-    if not case.any_of(*_POSITION[:2]) or case.design.count < 20:
-        for test in case.any_of("position-trend"):
+    if not found.any_of(*_POSITION_TABLES) or found.design.count < 20:
+        for test in found.any_of(POSITION_TREND):
             way = "rise" if (test.statistic or 0) > 0 else "fall"
             yield Flaw(
                 "trend",
@@ -168,8 +193,8 @@ def _trend(case: _Case) -> Iterator[Flaw]:
             )
 
 
-def _no_repeats(case: _Case) -> Iterator[Flaw]:
-    for test in case.any_of("repeats-within-draw"):
+def _no_repeats(found: _Rejections) -> Iterator[Flaw]:
+    for test in found.any_of(REPEATS_WITHIN_DRAW):
         if (test.statistic or 0) < (test.expected or 0) / 2:
             how_many = (
                 f"Only {test.statistic:,.0f} draws hold" if test.statistic else "No draw holds"
@@ -179,13 +204,13 @@ def _no_repeats(case: _Case) -> Iterator[Flaw]:
                 f"{how_many} a value twice, where about {test.expected:,.0f} should. If values are "
                 "meant to be drawn without replacement, declare that with --no-replacement.",
             )
-    singles = case.design.shape.per_draw == 1 and "too-even" not in case.rejected
-    if singles and "overlaps" in case.rejected and not case.total["overlaps"][:, 1:].any():
+    singles = found.design.shape.per_draw == 1 and EVENNESS not in found.rejected
+    if singles and OVERLAPS in found.rejected and not found.total["overlaps"][:, 1:].any():
         yield Flaw("no-repeats", "No value ever comes up twice in a row.")
 
 
-def _too_even(case: _Case) -> Iterator[Flaw]:
-    for test in case.any_of("too-even"):
+def _too_even(found: _Rejections) -> Iterator[Flaw]:
+    for test in found.any_of(EVENNESS):
         yield Flaw(
             "too-even",
             f"Values come up more evenly than chance allows (chi-square {test.statistic:,.2f}, "
@@ -194,50 +219,52 @@ def _too_even(case: _Case) -> Iterator[Flaw]:
         )
 
 
-def _empty_cells(case: _Case) -> Iterator[tuple[int, Array]]:
+def _empty_cells(found: _Rejections) -> Iterator[tuple[int, Array]]:
     """Positions, each with the values that it never holds though others do."""
-    if (table := case.total.get("by position")) is None:
+    if (table := found.total.get("by position")) is None:
         return
-    classes = positions.table_classes(case.design)
-    expected = np.broadcast_to(case.design.count * classes.chances, table.shape)
-    empty = (table == 0) & case.absent(expected) & table.any(axis=0)
+    classes = positions.table_classes(found.design)
+    expected = np.broadcast_to(found.design.count * classes.chances, table.shape)
+    empty = (table == 0) & found.absent(expected) & table.any(axis=0)
     for place in np.flatnonzero(empty.any(axis=1)).tolist():
         yield place + 1, np.flatnonzero(empty[place, classes.of_cell])
 
 
-def _positions(case: _Case, explained: bool) -> Iterator[Flaw]:
-    design = case.design
-    gaps = [f"{case.name(cells)} in position {place}" for place, cells in _empty_cells(case)]
-    never = f"These never come up: {'; '.join(gaps[:4])}{'; and more' * (len(gaps) > 4)}."
+def _positions(found: _Rejections, explained: bool) -> Iterator[Flaw]:
+    design = found.design
+    gaps = [f"{found.name(cells)} in position {place}" for place, cells in _empty_cells(found)]
+    listed = [*gaps[:4], "and more"] if len(gaps) > 4 else gaps
+    never = f"These never come up: {'; '.join(listed)}."
     if design.replaced and gaps:
         yield Flaw("missing-value", never)
-    elif explained or not case.any_of(*_POSITION, *([] if design.replaced else _SHUFFLE)):
+    elif explained or not found.any_of(*_POSITION, *([] if design.replaced else _SHUFFLE)):
         return
-    elif "fixed-points" in case.rejected and not case.total["fixed"][1:].any():
+    elif FIXED_POINTS in found.rejected and not found.total["fixed"][1:].any():
         yield Flaw(
             "biased-shuffle",
             "No card ever stays in its place, as in Sattolo's shuffle, where each card is swapped "
             "with another and never with itself.",
         )
-    elif case.any_of(*_POSITION):
-        cell, place, value = positions.worst_cell(design, case.total)
+    elif found.any_of(*_POSITION):
+        cell, place, value = positions.worst_cell(design, found.total)
         cells = np.flatnonzero(positions.table_classes(design).of_cell == value)
         uneven = (
-            f"Positions are not alike: position {place + 1} holds the value {case.name(cells)} in "
+            f"Positions are not alike: position {place + 1} holds the value {found.name(cells)} in "
             f"{cell.statistic:,.0f} draws, where about {cell.expected:,.0f} are expected."
         )
-        naive = " The table matches a shuffle that swaps each card with any card of the whole deck."
-        message = (f"Positions are not alike. {never}" if gaps else uneven) + naive * _looks_naive(
-            case
-        )
+        message = f"Positions are not alike. {never}" if gaps else uneven
+        if _fits_naive_shuffle(found):
+            message += (
+                " The table matches a shuffle that swaps each card with any card of the whole deck."
+            )
         yield Flaw("uneven-frequency" if design.replaced else "biased-shuffle", message)
     else:
-        failed = ", ".join(test.id for test in case.any_of(*_SHUFFLE))
+        failed = ", ".join(test.id for test in found.any_of(*_SHUFFLE))
         yield Flaw("biased-shuffle", f"Some orders are likelier than others. Failed on: {failed}.")
 
 
-def _looks_naive(case: _Case) -> bool:
-    design, table = case.design, case.total["by position"]
+def _fits_naive_shuffle(found: _Rejections) -> bool:
+    design, table = found.design, found.total["by position"]
     size = design.shape.size
     if not design.whole_shoe or table.shape != (size, size):
         return False
@@ -249,13 +276,13 @@ def _looks_naive(case: _Case) -> bool:
     return bool((chi_square(table.ravel(), chances.ravel() / size).log_p or 0) > _FITS)
 
 
-def _duplicates(case: _Case, ratio: float) -> Iterator[Flaw]:
-    for test in case.any_of("duplicates"):
+def _duplicates(found: _Rejections, ratio: float) -> Iterator[Flaw]:
+    for test in found.any_of(DUPLICATES):
         seen, due = test.statistic or 0, test.expected or 0
         what = test.about or "whole draws"
         expected = f"about {due:,.0f} are" if due >= 1 else "none is"
         # Runs of short draws repeat too often under any dependence, which other tests name better.
-        if seen > ratio * due and (not test.about or len(case.rejected) == 1 or seen > 3 * due):
+        if seen > ratio * due and (not test.about or len(found.rejected) == 1 or seen > 3 * due):
             message = f"There are {seen:,.0f} repeats of {what}, where {expected} expected."
             yield Flaw("repeated-block", f"{message} Too few seeds or states can do this.")
         elif seen < due / 2 and ratio == 1:
@@ -263,48 +290,49 @@ def _duplicates(case: _Case, ratio: float) -> Iterator[Flaw]:
             yield Flaw("no-repeats", f"{message} A generator that shows its whole state does this.")
 
 
-def _in_windows(case: _Case) -> Flaw | None:
+def _in_windows(found: _Rejections) -> Flaw | None:
     """Any dependence upsets the windows too, so they are the cause only if they show it best."""
-    design, total = case.design, case.total
+    design, total = found.design, found.total
     # A bias that swings makes values alike at every lag that is shorter than the swing.
-    rivals = [test for test in case.rejected.values() if test.id != "serial-lags"]
-    strongest = min(rivals, key=lambda test: test.log_p or 0).id if rivals else None
-    if strongest not in ("serial-windows", "serial-spread"):
+    strongest = next((test for test in found.strongest_first if test is not SERIAL_LAGS), None)
+    if strongest not in (SERIAL_WINDOWS, SERIAL_SPREAD):
         return None
-    find = windows.oddest_stretch if strongest == "serial-windows" else windows.oddest_spread
-    oddity = find(design, total)[0]
-    _, place, hits, expected = oddity.extreme
-    what = oddity.events.describe(case.labels, place[-1])
-    kind = "dependence" if oddity.events.of_pairs else "trend"
-    if strongest == "serial-windows":
-        first = int(oddity.detail) + 1
+    find = (
+        windows.least_likely_stretch if strongest is SERIAL_WINDOWS else windows.least_likely_spread
+    )
+    outlier = find(design, total)[0]
+    _, place, hits, expected = outlier.extreme
+    what = outlier.events.describe(found.labels, place[-1])
+    kind = "dependence" if outlier.events.of_pairs else "trend"
+    if strongest is SERIAL_WINDOWS:
+        first = int(outlier.detail) + 1
         message = (
-            f"In draws {first:,} to {first + oddity.draws - 1:,}, {what} came up {hits:,} times, "
+            f"In draws {first:,} to {first + outlier.draws - 1:,}, {what} came up {hits:,} times, "
             f"where about {expected:,.0f} are expected."
         )
         return Flaw(kind, message, first)
     way = "swings along the file" if hits > expected else "is steadier than chance allows"
     message = (
-        f"The count of {what} {way}: {hits:,} stretches of {oddity.draws:,} draws are more than "
-        f"{oddity.detail} standard deviations out, where about {expected:,.0f} should be."
+        f"The count of {what} {way}: {hits:,} stretches of {outlier.draws:,} draws are more than "
+        f"{outlier.detail} standard deviations out, where about {expected:,.0f} should be."
     )
     return Flaw(kind if hits > expected else "too-even", message)
 
 
-def _dependence(case: _Case) -> Flaw:
-    tests = sorted(case.rejected.values(), key=lambda test: test.log_p or 0)
-    told = next((test for test in tests if test.id in _PLAIN), None)
-    evidence = ""
-    if told:
-        evidence = f": {_PLAIN[told.id].format(told.statistic, told.expected)}"
-        evidence += f" ({told.about})" if told.about else ""
-    elif "serial-waits" in case.rejected:
-        worst, cell, limit = waits.oddest_wait(case.design, case.total)
+def _dependence(found: _Rejections) -> Flaw:
+    tests, evidence = found.strongest_first, ""
+    if worded := [(test.evidence, found.rejected[test]) for test in tests if test.evidence]:
+        words, result = worded[0]
+        evidence = f": {words.format(result.statistic, result.expected)}"
+        if result.about:
+            evidence += f" ({result.about})"
+    elif SERIAL_WAITS in found.rejected:
+        worst, cell, limit = waits.least_likely_wait(found.design, found.total)
         how, hits, expected = "at most", worst.hits, worst.expected
-        if expected > (count := int(case.total["waits"][worst.place[0]].sum())) / 2:
+        if expected > (count := int(found.total["waits"][worst.place[0]].sum())) / 2:
             how, hits, expected = "more than", count - hits, count - expected
         evidence = (
-            f": the wait for {case.name(np.array(cell))} to come again was {how} {limit:,} in "
+            f": the wait for {found.name(np.array(cell))} to come again was {how} {limit:,} in "
             f"{hits:,} cases, where about {expected:,.0f} are expected"
         )
     failed = ", ".join(test.id for test in tests)

@@ -33,4 +33,5 @@ class Labels:
         """
         runs = np.split(cells, np.flatnonzero(np.diff(cells) != 1) + 1)
         spans = [self.span(design.edges[run[0]], design.edges[run[-1] + 1]) for run in runs]
-        return ", ".join(spans[:_MOST_SPANS]) + " and others" * (len(spans) > _MOST_SPANS)
+        listed = ", ".join(spans[:_MOST_SPANS])
+        return f"{listed} and others" if len(spans) > _MOST_SPANS else listed

@@ -6,6 +6,7 @@ These searches cost more than the other tests, so they read only the start of a 
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,9 @@ from rng.arrays import Array
 from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block, classed
-from rng.outcomes.check import Check
 from rng.outcomes.design import Design
 from rng.outcomes.positions import MOST_POSITIONS
+from rng.outcomes.record import DrawTest
 from rng.outcomes.sequence import SCORES, dot, in_terms
 from rng.stats import tails
 from rng.stats.result import Result
@@ -26,6 +27,9 @@ _TRANSFORM = 1 << 16
 _FOLLOWED = 64
 _MOST_COMPARISONS = 1 << 27
 _MOST_DRAWS = (1 << 16) - 1
+_SAME_SUCCESSOR = (
+    "a value has the same sequel as last time in {:,.0f} cases, where about {:,.0f} are expected"
+)
 
 
 def _at_start(tally: Callable[[Block], Tally]) -> Callable[[Block], Tally]:
@@ -71,7 +75,7 @@ def long_lags(design: Design, total: Tally) -> Result:
     r = (products - classes.mean * sums + pairs * classes.mean**2) / scale
     log_p = tails.normal_log_two_sided(r, 0, factor / pairs, step=1 / scale)
     log_p = tails.bonferroni(log_p, len(_searched(design)))
-    return Result("serial-lags", pairs, log_p, r, expected=0, about=f"lag {lag}")
+    return Result(SERIAL_LAGS.id, pairs, log_p, r, expected=0, about=f"lag {lag}")
 
 
 def _lag_needs(design: Design) -> float | None:
@@ -85,16 +89,16 @@ def _lag_needs(design: Design) -> float | None:
     return max(8, least / per_draw)
 
 
-def _tally_sequels(block: Block) -> Tally:
+def _tally_successors(block: Block) -> Tally:
     terms, cells = block.terms[:MOST_READ], len(block.design.chances)
     matches = np.zeros(_FOLLOWED, np.int64)
-    trials = _match_sequels(terms, cells, matches)
+    trials = _match_successors(terms, cells, matches)
     counts = np.bincount(terms)
     return {"sequels": matches, "sequel trials": np.array([trials, len(terms), counts @ counts])}
 
 
 @kernel
-def _match_sequels(terms: Array, cells: int, matches: Array) -> int:
+def _match_successors(terms: Array, cells: int, matches: Array) -> int:
     """Compares the terms after each value with those after its last occurrence, and counts the
     equal ones by lag. Narrow counts fit more to a vector, and are emptied before they overflow."""
     last, trials = np.full(cells, -1), 0
@@ -113,7 +117,7 @@ def _match_sequels(terms: Array, cells: int, matches: Array) -> int:
     return trials
 
 
-def sequels(design: Design, total: Tally) -> Result:
+def successor_matches(design: Design, total: Tally) -> Result:
     """Null: terms are independent. Statistic: when a value comes again, how often the term 1 to 64
     places on is the same as last time. Any rule that ties the two raises that count, as it does
     the index of coincidence (Friedman, Riverbank Publication 22, 1922).
@@ -126,11 +130,20 @@ def sequels(design: Design, total: Tally) -> Result:
     hits = int(total["sequels"][lag])
     log_p = tails.bonferroni(tails.binomial_log_at_least(hits, trials, chance), _FOLLOWED)
     about = f"lag {lag + 1}"
-    return Result("serial-matches", trials, log_p, hits, expected=trials * chance, about=about)
+    return Result(SERIAL_MATCHES.id, trials, log_p, hits, expected=trials * chance, about=about)
 
 
-def _sequel_needs(design: Design) -> float | None:
+def _successor_needs(design: Design) -> float | None:
     return in_terms(lambda design: 1000)(design) if design.term_chances.max() <= 0.75 else None
+
+
+class _PositionMatch(NamedTuple):
+    """Of `trials` pairs of draws that agree in position `first`, `hits` agree in `second`."""
+
+    first: int
+    second: int
+    hits: int
+    trials: int
 
 
 def draws_matched(design: Design) -> int:
@@ -145,7 +158,7 @@ def _draws_apart(design: Design, within: bool) -> range:
     return range(1, 5 if design.shape.per_draw <= 20 else 2)
 
 
-def _tally_positions(within: bool, block: Block) -> Tally:
+def _tally_positions(block: Block, within: bool) -> Tally:
     design, found = block.design, []
     cells = np.ascontiguousarray(block.cells[: draws_matched(design), :MOST_POSITIONS])
     for apart in _draws_apart(design, within):
@@ -156,7 +169,7 @@ def _tally_positions(within: bool, block: Block) -> Tally:
         excess = matches.max(axis=1) - trials * _match_chance(design, within)
         first = int((excess / np.sqrt(trials + 1)).argmax())
         second = int(matches[first].argmax())
-        found.append([first, second, matches[first, second], trials[first]])
+        found.append(_PositionMatch(first, second, matches[first, second], trials[first]))
     return {f"position matches {within:d}": np.array(found, np.int64)}
 
 
@@ -184,38 +197,86 @@ def _match_chance(design: Design, within: bool) -> float:
     return likeliest / (1 - 1 / design.shape.pool) if within else likeliest
 
 
-def position_matches(test: str, within: bool, design: Design, total: Tally) -> Result:
+def position_matches(design: Design, total: Tally, within: bool) -> Result:
     """Null: draws are independent, and every order is as likely.
 
     Statistic: when two draws have the same value in one position, how often they agree in another;
     or how often the draws after them do. The highest count over all pairs of positions is judged
-    by the binomial, allowing for their number. The source is that of `sequels`. Needs 100 draws.
+    by the binomial, allowing for their number. Needs 100 draws.
     """
     places, chance = min(design.shape.per_draw, MOST_POSITIONS), _match_chance(design, within)
-    rows = total[f"position matches {within:d}"].tolist()
+    rows = [_PositionMatch(*row) for row in total[f"position matches {within:d}"].tolist()]
     log_p, apart, (first, second, hits, trials) = min(
-        (tails.binomial_log_at_least(row[2], row[3], chance), apart, row)
+        (tails.binomial_log_at_least(row.hits, row.trials, chance), apart, row)
         for apart, row in zip(_draws_apart(design, within), rows, strict=True)
     )
     about = f"positions {first + 1} and {second + 1}"
     if apart:
         about += f", at lag {apart} in draws"
     log_p = tails.bonferroni(log_p, len(rows) * places**2)
-    return Result(test, trials, log_p, hits, expected=trials * chance, about=about)
+    test = POSITION_PAIRS if within else SERIAL_POSITIONS
+    return Result(test.id, trials, log_p, hits, expected=trials * chance, about=about)
 
 
-def _position_check(test: str, within: bool) -> Check:
-    def needs(design: Design) -> float | None:
-        applies = design.has_positions and not design.replaced
-        return 100 if applies and _match_chance(design, within) < math.nextafter(1, 0) else None
-
-    tally = _at_start(partial(_tally_positions, within))
-    return Check(test, needs, tally, partial(position_matches, test, within))
+def _position_needs(design: Design, within: bool) -> float | None:
+    applies = design.has_positions and not design.replaced
+    return 100 if applies and _match_chance(design, within) < math.nextafter(1, 0) else None
 
 
-CHECKS = (
-    Check("serial-lags", _lag_needs, _at_start(_tally_lags), long_lags),
-    Check("serial-matches", _sequel_needs, _at_start(_tally_sequels), sequels),
-    _position_check("position-pairs", within=True),
-    _position_check("serial-positions", within=False),
+SERIAL_LAGS = DrawTest(
+    id="serial-lags",
+    version=2,
+    description="Takes the strongest correlation between values up to 8,192 places apart.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2 K",
+    topic="independence",
+    flaw="dependence",
+    least_data="8,000 terms, or more for a rare prize",
+    reads_order=True,
+    needs=_lag_needs,
+    tally=_at_start(_tally_lags),
+    judge=long_lags,
+    evidence="values are correlated by {:.4f}, where {:.0f} is expected",
+)
+SERIAL_MATCHES = DrawTest(
+    id="serial-matches",
+    version=2,
+    description="When a value comes again, counts how often the next 64 values are the same as "
+    "last time. Any rule that ties a value to an earlier one raises that count.",
+    source="Friedman, Riverbank Publication 22, 1922",
+    topic="independence",
+    flaw="dependence",
+    least_data="1,000 terms",
+    reads_order=True,
+    needs=_successor_needs,
+    tally=_at_start(_tally_successors),
+    judge=successor_matches,
+    evidence=_SAME_SUCCESSOR,
+)
+POSITION_PAIRS = DrawTest(
+    id="position-pairs",
+    version=2,
+    description="Where two draws have the same card in one position, counts how often they agree "
+    "in each other position.",
+    source="Friedman, Riverbank Publication 22, 1922",
+    topic="distribution",
+    flaw="biased-shuffle",
+    least_data="100 draws without replacement",
+    needs=partial(_position_needs, within=True),
+    tally=_at_start(partial(_tally_positions, within=True)),
+    judge=partial(position_matches, within=True),
+)
+SERIAL_POSITIONS = DrawTest(
+    id="serial-positions",
+    version=2,
+    description="Where two draws have the same card in one position, counts how often the draws "
+    "after them agree in each position.",
+    source="Friedman, Riverbank Publication 22, 1922",
+    topic="independence",
+    flaw="dependence",
+    least_data="100 draws without replacement",
+    reads_order=True,
+    needs=partial(_position_needs, within=False),
+    tally=_at_start(partial(_tally_positions, within=False)),
+    judge=partial(position_matches, within=False),
+    evidence=_SAME_SUCCESSOR,
 )

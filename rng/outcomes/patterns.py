@@ -14,8 +14,8 @@ from rng.arrays import Array, Floats
 from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block, classed
-from rng.outcomes.check import Check
 from rng.outcomes.design import Classes, Design
+from rng.outcomes.record import DrawTest
 from rng.outcomes.sequence import in_terms, rarer_half
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
@@ -42,7 +42,7 @@ def gaps(design: Design, total: Tally) -> Result:
     """
     classes, longest = _gap_target(design)
     unfinished = (1 - classes.chances[0]) ** np.arange(longest + 1)
-    return chi_square(total["gaps"], -np.diff(unfinished, append=0), "gaps")
+    return chi_square(total["gaps"], -np.diff(unfinished, append=0), GAPS.id)
 
 
 def _poker_classes(design: Design) -> Classes:
@@ -55,6 +55,8 @@ def _tally_hands(block: Block) -> Tally:
 
 @kernel
 def _count_hands(terms: Array) -> Array:
+    """Counts the groups of five terms by how many different classes they hold. `held` has one bit
+    for each class that the group has shown."""
     counts = np.zeros(_HAND + 1, np.int64)
     for start in range(0, len(terms) - _HAND + 1, _HAND):
         held = distinct = 0
@@ -82,7 +84,7 @@ def poker(design: Design, total: Tally) -> Result:
     five. Needs about 60 hands.
     """
     return chi_square(
-        total["hands"], distinct_chances(_poker_classes(design).chances, _HAND), "poker"
+        total["hands"], distinct_chances(_poker_classes(design).chances, _HAND), POKER.id
     )
 
 
@@ -105,6 +107,8 @@ def _tally_collections(block: Block) -> Tally:
 
 @kernel
 def _collect(terms: Array, full: np.uint64, counts: Array) -> None:
+    """Counts the sets by how many terms it took to see every class. `held` has one bit for each
+    class seen so far, and the set is complete when it equals `full`."""
     held, start = np.uint64(0), -1
     for i in range(len(terms)):
         held |= np.uint64(1) << np.uint64(terms[index(i)])
@@ -137,7 +141,7 @@ def coupon_collector(design: Design, total: Tally) -> Result:
     """
     classes = _coupons(design)
     law = collection_chances(tuple(classes.chances.tolist()), _longest_collection(classes))
-    return chi_square(total["collections"], law, "coupon-collector")
+    return chi_square(total["collections"], law, COUPON_COLLECTOR.id)
 
 
 def _coupon_needs(design: Design) -> float | None:
@@ -146,18 +150,48 @@ def _coupon_needs(design: Design) -> float | None:
     return in_terms(lambda design: max(500, 200 / rarer_half(design)))(design)
 
 
+def _poker_needs(design: Design) -> float:
+    return max(600 if len(design.chances) > 3 else 1000, 60 / rarer_half(design))
+
+
 def _gap_needs(design: Design) -> float:
     first = float(_gap_target(design)[0].chances[0])
     return 60 / min(first, 1 - first)
 
 
-CHECKS = (
-    Check("gaps", in_terms(_gap_needs), _tally_gaps, gaps),
-    Check(
-        "poker",
-        in_terms(lambda d: max(600 if len(d.chances) > 3 else 1000, 60 / rarer_half(d))),
-        _tally_hands,
-        poker,
-    ),
-    Check("coupon-collector", _coupon_needs, _tally_collections, coupon_collector),
+GAPS = DrawTest(
+    id="gaps",
+    description="Compares the waits between low values with their geometric distribution.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2",
+    topic="independence",
+    flaw="dependence",
+    least_data="About 60 waits",
+    reads_order=True,
+    needs=in_terms(_gap_needs),
+    tally=_tally_gaps,
+    judge=gaps,
+)
+POKER = DrawTest(
+    id="poker",
+    description="Counts how many different values there are in each group of five.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2",
+    topic="independence",
+    flaw="dependence",
+    least_data="600 terms, or 1,000 in a range of two or three",
+    reads_order=True,
+    needs=in_terms(_poker_needs),
+    tally=_tally_hands,
+    judge=poker,
+)
+COUPON_COLLECTOR = DrawTest(
+    id="coupon-collector",
+    description="Counts how long it takes, time after time, until every value has come up.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2",
+    topic="coverage",
+    flaw="dependence",
+    least_data="500 terms",
+    reads_order=True,
+    needs=_coupon_needs,
+    tally=_tally_collections,
+    judge=coupon_collector,
 )

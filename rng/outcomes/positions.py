@@ -9,9 +9,9 @@ from rng.arrays import Array
 from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block, classed
-from rng.outcomes.check import Check
-from rng.outcomes.counts import furthest
+from rng.outcomes.counts import least_likely_count
 from rng.outcomes.design import Classes, Design
+from rng.outcomes.record import DrawTest
 from rng.outcomes.sequence import SCORES, dot
 from rng.stats import tails
 from rng.stats.frequency import LEAST_EXPECTED, table_chi_square
@@ -38,13 +38,14 @@ def tally_table(block: Block) -> Tally:
 
 @kernel
 def _count_by_position(cells: Array, table: Array) -> None:
+    """Adds each draw's cells to `table`, which is by position and then by cell."""
     for row in range(len(cells)):
         for place in range(len(table)):
             table[index(place), cells[index(row), index(place)]] += 1
 
 
 def _table_id(design: Design) -> str:
-    return "card-by-position" if design.whole_shoe else "position-frequency"
+    return CARD_BY_POSITION.id if design.whole_shoe else POSITION_FREQUENCY.id
 
 
 def by_position(design: Design, total: Tally) -> Result:
@@ -70,7 +71,9 @@ def by_position(design: Design, total: Tally) -> Result:
 def worst_cell(design: Design, total: Tally) -> tuple[Result, int, int]:
     """With its position and class."""
     table = total["by position"]
-    result, cell = furthest("position-cells", table, design.count, table_classes(design).chances)
+    result, cell = least_likely_count(
+        POSITION_CELLS.id, table, design.count, table_classes(design).chances
+    )
     place, value = divmod(cell, table.shape[1])
     return replace(result, about=f"position {place + 1}"), place, value
 
@@ -96,6 +99,7 @@ def _tally_interplay(block: Block) -> Tally:
 
 @kernel
 def _products(columns: Array, pairs: Array) -> Array:
+    """For each pair of positions, the sum over all draws of the product of their scores."""
     out = np.empty(len(pairs), np.int64)
     for i in range(len(pairs)):
         out[i] = dot(columns[pairs[i, 0]], columns[pairs[i, 1]])
@@ -109,6 +113,7 @@ def _tally_sums(block: Block) -> Tally:
 
 @kernel
 def _column_sums(scores: Array) -> Array:
+    """For each position, the sum of its scores over all draws."""
     sums = np.zeros(scores.shape[1], np.int64)
     for row in range(len(scores)):
         for place in range(len(sums)):
@@ -137,7 +142,7 @@ def interplay(design: Design, total: Tally) -> Result:
         rs[worst], design.correlation, _product_variance(design) / n, step
     )
     return Result(
-        "interplay-correlation",
+        INTERPLAY_CORRELATION.id,
         n,
         tails.bonferroni(log_p, len(pairs)),
         float(rs[worst]),
@@ -156,7 +161,7 @@ def position_trend(design: Design, total: Tally) -> Result:
     sd = math.sqrt(spread * design.classes(SCORES).moment(2))
     z = float(total["position sums"] @ places) / sd
     log_p = tails.normal_log_two_sided(z, 0, 1, step=1 / sd)
-    return Result("position-trend", design.values, log_p, z, expected=0)
+    return Result(POSITION_TREND.id, design.values, log_p, z, expected=0)
 
 
 def _table_needs(design: Design, whole: bool) -> float | None:
@@ -178,11 +183,65 @@ def _trend_needs(design: Design) -> float | None:
     return least / design.shape.per_draw if design.has_positions else None
 
 
-CHECKS = (
-    Check("position-frequency", lambda d: _table_needs(d, whole=False), tally_table, by_position),
-    Check("card-by-position", lambda d: _table_needs(d, whole=True), tally_table, by_position),
-    Check("position-cells", lambda d: 1 if d.has_positions else None, tally_table, each_cell),
-    Check("position-trend", _trend_needs, _tally_sums, position_trend, normal=True),
-    # It also reads the sums above, which need fewer draws and so are always there.
-    Check("interplay-correlation", _interplay_needs, _tally_interplay, interplay, normal=True),
+POSITION_FREQUENCY = DrawTest(
+    id="position-frequency",
+    description="Compares the values' frequencies between the positions of a draw.",
+    source="Pearson's chi-square test",
+    topic="distribution",
+    flaw="biased-shuffle",
+    least_data="About 40 draws of several values",
+    needs=lambda design: _table_needs(design, whole=False),
+    tally=tally_table,
+    judge=by_position,
+)
+CARD_BY_POSITION = DrawTest(
+    id="card-by-position",
+    description="Compares how often each card lands in each position of the shuffle.",
+    source="Pearson's chi-square test",
+    topic="distribution",
+    flaw="biased-shuffle",
+    least_data="About 40 whole shuffles",
+    needs=lambda design: _table_needs(design, whole=True),
+    tally=tally_table,
+    judge=by_position,
+)
+POSITION_CELLS = DrawTest(
+    id="position-cells",
+    description="Takes the single value and position whose count is least likely.",
+    source="The exact binomial test",
+    topic="distribution",
+    flaw="biased-shuffle",
+    least_data="One draw of several values",
+    needs=lambda design: 1 if design.has_positions else None,
+    tally=tally_table,
+    judge=each_cell,
+)
+POSITION_TREND = DrawTest(
+    id="position-trend",
+    version=2,
+    description="Looks for values that rise or fall with their position in the draw.",
+    source="For one whole shuffle, Spearman's test",
+    topic="distribution",
+    flaw="trend",
+    least_data="About 50 values, in draws of several",
+    needs=_trend_needs,
+    tally=_tally_sums,
+    judge=position_trend,
+    normal=True,
+)
+# Its judge also reads the sums of POSITION_TREND, which needs fewer draws and so always runs too.
+INTERPLAY_CORRELATION = DrawTest(
+    id="interplay-correlation",
+    version=2,
+    description="Takes the strongest correlation between two positions of a draw, beyond what "
+    "drawing without replacement brings.",
+    source="Named by GLI-19. The definition is our own",
+    topic="independence",
+    flaw="dependence",
+    least_data="500 draws of several values",
+    needs=_interplay_needs,
+    tally=_tally_interplay,
+    judge=interplay,
+    normal=True,
+    evidence="two positions are correlated by {:.4f}, where {:.4f} is expected",
 )

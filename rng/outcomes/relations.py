@@ -15,10 +15,21 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
 from rng.jit import kernel
+from rng.record import StatisticalTest
 from rng.stats import tails
 from rng.stats.result import Result, too_few
 
-TEST = "linear-relation"
+LINEAR_RELATION = StatisticalTest(
+    id="linear-relation",
+    version=2,
+    description="Seeks a sum of small multiples of nearby values, each as a fraction of its "
+    "range, that is always a whole number. It is fitted on 33 rows, and judged on the later ones.",
+    source="Marsaglia, Proc. Nat. Acad. Sci. 61, 1968",
+    topic="independence",
+    flaw="dependence",
+    least_data="64 draws, in a range of 256 or more",
+)
+
 LEAST_RANGE, LEAST_ROWS, MOST_TERMS, MOST_ROWS = 256, 64, 8, 1 << 14
 _LARGEST = {2: 64, 3: 16, 4: 4, 5: 2, 6: 1, 7: 1, 8: 1}
 """By the number of terms, the largest coefficient that is tried."""
@@ -135,7 +146,7 @@ def _best_relation(steps: Array, largest: int, unit: int) -> tuple[float, Array]
 
 
 @dataclass(frozen=True)
-class Relations:
+class LinearRelations:
     """The battery, for `count` rows of `per_row` equally likely values in a range of `size`.
 
     It searches a row's values, successive values, and each position down the rows. See `find`.
@@ -150,8 +161,8 @@ class Relations:
     replaced: bool = True
 
     def planned(self) -> dict[str, str | None]:
-        short = too_few(TEST, self.count, LEAST_ROWS, "draws").reason
-        return {TEST: short if self.count < LEAST_ROWS else None}
+        short = too_few(LINEAR_RELATION.id, self.count, LEAST_ROWS, "draws").reason
+        return {LINEAR_RELATION.id: short if self.count < LEAST_ROWS else None}
 
     def pieces(self) -> Iterator[Piece]:
         if self.count >= LEAST_ROWS:
@@ -172,7 +183,7 @@ class Relations:
         )
         log_p = tails.bonferroni(relation.log_p, len(searches))
         return {
-            TEST: np.array([relation.hits, relation.rows, log_p]),
+            LINEAR_RELATION.id: np.array([relation.hits, relation.rows, log_p]),
             "says": np.frombuffer(message.encode(), np.uint8),
         }
 
@@ -193,10 +204,12 @@ class Relations:
         return tally
 
     def results(self, total: Tally) -> list[Result]:
-        if reason := self.planned()[TEST]:
-            return [Result(TEST, self.count, reason=reason)]
-        hits, rows, log_p = total.get(TEST, np.array([0, next(self.pieces()).count, 0.0])).tolist()
-        return [Result(TEST, int(rows), log_p, hits)]
+        if reason := self.planned()[LINEAR_RELATION.id]:
+            return [Result(LINEAR_RELATION.id, self.count, reason=reason)]
+        hits, rows, log_p = total.get(
+            LINEAR_RELATION.id, np.array([0, next(self.pieces()).count, 0.0])
+        ).tolist()
+        return [Result(LINEAR_RELATION.id, int(rows), log_p, hits)]
 
     def facts(self, total: Tally) -> list[Flaw]:
         return []

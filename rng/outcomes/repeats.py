@@ -11,8 +11,8 @@ from rng.battery import Tally
 from rng.fingerprints import fingerprints
 from rng.jit import index, kernel
 from rng.outcomes.block import Block
-from rng.outcomes.check import Check
 from rng.outcomes.design import Design, hypergeometric
+from rng.outcomes.record import DrawTest
 from rng.stats import tails
 from rng.stats.frequency import chi_square, hit_count, worst_of
 from rng.stats.result import Result
@@ -50,7 +50,7 @@ def _tally_within(block: Block) -> Tally:
 def repeats_within(design: Design, total: Tally) -> Result:
     """Null: values are replaced. Statistic: the draws that hold a value twice; exact binomial."""
     hits = int(total["with repeats"])
-    return hit_count(hits, design.count, chance_of_a_repeat(design), "repeats-within-draw")
+    return hit_count(hits, design.count, chance_of_a_repeat(design), REPEATS_WITHIN_DRAW.id)
 
 
 def _compared(design: Design) -> tuple[int, int]:
@@ -72,24 +72,30 @@ def _tally_overlaps(block: Block) -> Tally:
     elif design.shift:
         _overlaps_by_search(block.identities, earlier, counts)
     else:
-        _overlaps_by_mark(block.cells, earlier, design.shape.size, counts)
+        _overlaps_by_table(block.cells, earlier, design.shape.size, counts)
     return {"overlaps": counts}
 
 
 @kernel
-def _overlaps_by_mark(cells: Array, earlier: int, size: int, counts: Array) -> None:
-    marks = np.full(size, -1, np.int32)
+def _overlaps_by_table(cells: Array, earlier: int, size: int, counts: Array) -> None:
+    """Counts pairs of successive draws: by whether the first draw's number is odd, and by how many
+    of the second's values are among the `earlier` leading values of the first.
+
+    A table holds the last row in which each value came up, so it never needs clearing.
+    """
+    last_row = np.full(size, -1, np.int32)
     for row in range(len(cells) - 1):
         for place in range(earlier):
-            marks[cells[index(row), index(place)]] = row
+            last_row[cells[index(row), index(place)]] = row
         shared = 0
         for place in range(counts.shape[1] - 1):
-            shared += marks[cells[index(row + 1), index(place)]] == row
+            shared += last_row[cells[index(row + 1), index(place)]] == row
         counts[index(row & 1), index(shared)] += 1
 
 
 @kernel
 def _overlaps_by_search(values: Array, earlier: int, counts: Array) -> None:
+    """As `_overlaps_by_table`, for a range too large for a table. It compares every two values."""
     for row in range(len(values) - 1):
         shared = 0
         for place in range(counts.shape[1] - 1):
@@ -131,15 +137,15 @@ def overlaps(design: Design, total: Tally) -> Result:
     overlaps are too rare for that, the pairs with any get the exact binomial. Long draws are
     compared on their leading values, and weighted ones with the earlier draw's first value.
     """
-    law, looks = overlap_chances(design), []
+    law, results = overlap_chances(design), []
     fewest = int(np.flatnonzero(law)[0])
     for counts in total["overlaps"]:
-        look = chi_square(counts, law, "overlaps")
-        if look.log_p is None:
+        result = chi_square(counts, law, OVERLAPS.id)
+        if result.log_p is None:
             hits, rare = int(counts[fewest + 1 :].sum()), float(law[fewest + 1 :].sum())
-            look = hit_count(hits, int(counts.sum()), min(rare, 1 - 1e-15), "overlaps")
-        looks.append(look)
-    return replace(worst_of(looks), sample_size=design.count)
+            result = hit_count(hits, int(counts.sum()), min(rare, 1 - 1e-15), OVERLAPS.id)
+        results.append(result)
+    return replace(worst_of(results), sample_size=design.count)
 
 
 def _overlap_needs(design: Design) -> float | None:
@@ -191,15 +197,47 @@ def duplicates(design: Design, total: Tally) -> Result:
             log_p = tails.two_sided(tails.skewed_log_sf(pairs - 0.5, mean, variance, third))
         else:
             log_p = tails.two_sided(tails.skewed_log_cdf(pairs + 0.5, mean, variance, third))
-    return Result("duplicates", n, log_p, repeats, expected=mean, about=about)
+    return Result(DUPLICATES.id, n, log_p, repeats, expected=mean, about=about)
 
 
 def _duplicate_needs(design: Design) -> float | None:
     return 2 * draws_per_key(design) if design.log_likeliest < -0.01 else None
 
 
-CHECKS = (
-    Check("repeats-within-draw", _within_needs, _tally_within, repeats_within),
-    Check("overlaps", _overlap_needs, _tally_overlaps, overlaps),
-    Check("duplicates", _duplicate_needs, _tally_keys, duplicates),
+REPEATS_WITHIN_DRAW = DrawTest(
+    id="repeats-within-draw",
+    description="Counts the draws that hold a value twice, where values are replaced.",
+    source="The exact binomial test",
+    topic="distribution",
+    flaw="no-repeats",
+    least_data="One draw of several values, with replacement",
+    needs=_within_needs,
+    tally=_tally_within,
+    judge=repeats_within,
+    evidence="{:,.0f} draws hold a value twice, where about {:,.0f} are expected",
+)
+OVERLAPS = DrawTest(
+    id="overlaps",
+    description="Counts the values that each draw shares with the one before.",
+    source="Named by GLI-19. The definition is our own",
+    topic="independence",
+    flaw="dependence",
+    least_data="3 draws",
+    reads_order=True,
+    needs=_overlap_needs,
+    tally=_tally_overlaps,
+    judge=overlaps,
+)
+DUPLICATES = DrawTest(
+    id="duplicates",
+    description="Counts repeats of whole draws anywhere in the data. Draws too short for that to "
+    "mean anything are compared in runs of several.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2 I",
+    topic="independence",
+    flaw="repeated-block",
+    least_data="Two draws, or two runs of short draws",
+    reads_order=True,
+    needs=_duplicate_needs,
+    tally=_tally_keys,
+    judge=duplicates,
 )

@@ -7,11 +7,21 @@ import numpy as np
 
 from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
+from rng.record import OUR_OWN, StatisticalTest
 from rng.stats import tails
 from rng.stats.result import Result
 
 SINGLE_PRECISION = 1 << 23
 _MOST_VALUES = 1 << 20
+
+FLOAT_RESOLUTION = StatisticalTest(
+    id="float-resolution",
+    description="Counts repeated floats, which show a source with too few values.",
+    source=OUR_OWN,
+    topic="coverage",
+    flaw="missing-value",
+    least_data="Two floats",
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,7 @@ class Resolution:
         return max(1, min(self.count, min(_MOST_VALUES, self.grid // 16) // self.per_row))
 
     def planned(self) -> dict[str, str | None]:
-        return {"float-resolution": None}
+        return {FLOAT_RESOLUTION.id: None}
 
     def pieces(self) -> Iterator[Piece]:
         yield Piece(0, self._rows)
@@ -46,7 +56,7 @@ class Resolution:
         values = self._rows * self.per_row
         repeats, most = values - int(total["distinct"]), values * (values - 1) / self.grid
         log_p = tails.poisson_log_at_least(repeats, most)
-        return [Result("float-resolution", values, log_p, repeats, expected=most / 2)]
+        return [Result(FLOAT_RESOLUTION.id, values, log_p, repeats, expected=most / 2)]
 
     def facts(self, total: Tally) -> list[Flaw]:
         return []
@@ -57,4 +67,4 @@ class Resolution:
             f"different values. They come from far fewer than the {self.grid:,} that their digits, "
             "or single precision, would give, so scaling them leaves outcomes out or uneven."
         )
-        return [Flaw("missing-value", message)]
+        return [Flaw(FLOAT_RESOLUTION.flaw, message)]

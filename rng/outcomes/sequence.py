@@ -15,17 +15,19 @@ from rng.arrays import Array
 from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block, classed
-from rng.outcomes.check import Check
 from rng.outcomes.design import Classes, Design
+from rng.outcomes.record import DrawTest
 from rng.stats import tails
 from rng.stats.frequency import chi_square, worst_of
 from rng.stats.result import Result
-from rng.stats.runs import up_and_down, wald_wolfowitz
+from rng.stats.runs import RUNS, RUNS_UP_DOWN, up_and_down, wald_wolfowitz
 
 SCORES = 256
 _LAGS = 16
 _LAGS_IN_DRAWS = 4
 _PER_CELL = 20
+_ENDS = "list ends"
+"""A key of the tally: whether each block's first term is high, and whether its last is."""
 
 
 def in_terms(least: Callable[[Design], float]) -> Callable[[Design], float | None]:
@@ -50,14 +52,14 @@ def _tally_runs(block: Block) -> Tally:
     turns = ((middle > before) & (middle > after)) | ((middle < before) & (middle < after))
     return {
         "runs": np.array([np.count_nonzero(high), np.count_nonzero(high[1:] != high[:-1])]),
-        "list ends": high[[0, -1]],
+        _ENDS: high[[0, -1]],
         "turns": np.array([np.count_nonzero(turns), len(turns), len(turns) > 0]),
     }
 
 
 def runs(design: Design, total: Tally) -> Result:
     """Runs of low and of high values, over the whole file. See `wald_wolfowitz`."""
-    (high, changes), ends = total["runs"].tolist(), total["list ends"]
+    (high, changes), ends = total["runs"].tolist(), total[_ENDS]
     changes += int((ends[1:-1:2] != ends[2::2]).sum())
     return wald_wolfowitz(high, design.terms - high, changes + 1)
 
@@ -89,6 +91,8 @@ def _tally_products(block: Block) -> Tally:
 
 @kernel
 def dot(first: Array, second: Array) -> int:
+    """The sum of the products of two arrays of bytes. It adds in 32 bits, over parts that are too
+    short to overflow."""
     total = 0
     for start in range(0, len(first), 1 << 15):
         part = np.int32(0)  # narrow sums fit twice as many to a vector
@@ -106,8 +110,8 @@ def serial_correlation(design: Design, total: Tally) -> Result:
     are correlated by r, which raises the variance by a factor of 1 + (k - 1) r^2.
     """
     classes, k = design.classes(SCORES, of_terms=True), design.shape.per_draw
-    factor = 1 + (k - 1) * design.correlation**2 * (not design.unordered)
-    looks = []
+    factor = 1.0 if design.unordered else 1 + (k - 1) * design.correlation**2
+    results = []
     for lag, (pairs, sums, products) in zip(_lags(design), total["products"].tolist(), strict=True):
         if pairs:
             r = (products - classes.mean * sums + pairs * classes.mean**2) / (
@@ -117,8 +121,8 @@ def serial_correlation(design: Design, total: Tally) -> Result:
                 r, 0, factor / pairs, step=1 / (pairs * classes.moment(2))
             )
             about = f"lag {lag}"
-            looks.append(Result("serial-correlation", pairs, log_p, r, expected=0, about=about))
-    return worst_of(looks)
+            results.append(Result(SERIAL_CORRELATION.id, pairs, log_p, r, expected=0, about=about))
+    return worst_of(results)
 
 
 def _tuple_classes(design: Design, length: int) -> Classes:
@@ -135,6 +139,8 @@ def _tally_tuples(length: int, block: Block) -> Tally:
 
 @kernel
 def _count_tuples(terms: Array, base: int, counts: Array) -> None:
+    """Counts the pairs or triples that do not overlap: by the offset at which they start, and by
+    their terms read as a number in `base`."""
     length = len(counts)
     for offset in range(length):
         row = counts[offset]
@@ -145,21 +151,21 @@ def _count_tuples(terms: Array, base: int, counts: Array) -> None:
             row[index(cell)] += 1
 
 
-def serial_tuples(test: str, length: int, design: Design, total: Tally) -> Result:
+def serial_tuples(length: int, design: Design, total: Tally) -> Result:
     """Null: terms are independent. Statistic: Pearson's, on pairs or triples that do not overlap,
     at the worst of the places where they can start (Knuth, TAOCP 2, 3.3.2 B). Values are joined
     into as many classes as leave 20 to a cell.
     """
+    test = SERIAL_PAIRS if length == 2 else SERIAL_TRIPLES
     chances = reduce(np.multiply.outer, [_tuple_classes(design, length).chances] * length).ravel()
     result = worst_of(
-        [chi_square(counts, chances, test) for counts in total[f"tuples of {length}"]]
+        [chi_square(counts, chances, test.id) for counts in total[f"tuples of {length}"]]
     )
     return replace(result, sample_size=design.terms)
 
 
-def _tuple_check(test: str, length: int) -> Check:
-    needs = in_terms(lambda design: length * _PER_CELL * 2 ** (length - 1) / rarer_half(design))
-    return Check(test, needs, partial(_tally_tuples, length), partial(serial_tuples, test, length))
+def _tuple_needs(length: int) -> Callable[[Design], float | None]:
+    return in_terms(lambda design: length * _PER_CELL * 2 ** (length - 1) / rarer_half(design))
 
 
 def _turn_needs(design: Design) -> float:
@@ -168,16 +174,59 @@ def _turn_needs(design: Design) -> float:
     return 4 + 500 / float(chances @ (below**2 + (1 - below - chances) ** 2))
 
 
-CHECKS = (
-    Check("runs", in_terms(lambda design: 10 / rarer_half(design)), _tally_runs, runs),
-    Check("runs-up-down", in_terms(_turn_needs), _tally_runs, runs_up_and_down),
-    Check(
-        "serial-correlation",
-        in_terms(lambda design: design.classes(SCORES, of_terms=True).least_for_products),
-        _tally_products,
-        serial_correlation,
-        normal=True,
-    ),
-    _tuple_check("serial-pairs", 2),
-    _tuple_check("serial-triples", 3),
+HIGH_AND_LOW_RUNS = DrawTest(
+    **vars(RUNS),
+    needs=in_terms(lambda design: 10 / rarer_half(design)),
+    tally=_tally_runs,
+    merges={_ENDS: np.append},
+    judge=runs,
+    evidence="high and low values come in {:,.0f} runs, where about {:,.0f} are expected",
+)
+TURNS = DrawTest(
+    **vars(RUNS_UP_DOWN),
+    needs=in_terms(_turn_needs),
+    tally=_tally_runs,
+    merges={_ENDS: np.append},
+    judge=runs_up_and_down,
+    evidence="values turn up or down {:,.0f} times, where about {:,.0f} are expected",
+)
+SERIAL_CORRELATION = DrawTest(
+    id="serial-correlation",
+    version=2,
+    description="Takes the strongest correlation between values up to 16 places apart, or at the "
+    "same position of successive draws.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2 K",
+    topic="independence",
+    flaw="dependence",
+    least_data="500 terms, or more for a rare prize",
+    reads_order=True,
+    needs=in_terms(lambda design: design.classes(SCORES, of_terms=True).least_for_products),
+    tally=_tally_products,
+    judge=serial_correlation,
+    normal=True,
+    evidence="values are correlated by {:.4f}, where {:.0f} is expected",
+)
+SERIAL_PAIRS = DrawTest(
+    id="serial-pairs",
+    description="Compares how often each pair of successive values came up with its chance.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2 B",
+    topic="independence",
+    flaw="dependence",
+    least_data="About 160 terms",
+    reads_order=True,
+    needs=_tuple_needs(2),
+    tally=partial(_tally_tuples, 2),
+    judge=partial(serial_tuples, 2),
+)
+SERIAL_TRIPLES = DrawTest(
+    id="serial-triples",
+    description="Compares how often each triple of successive values came up with its chance.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2 B",
+    topic="independence",
+    flaw="dependence",
+    least_data="About 480 terms",
+    reads_order=True,
+    needs=_tuple_needs(3),
+    tally=partial(_tally_tuples, 3),
+    judge=partial(serial_tuples, 3),
 )

@@ -8,8 +8,9 @@ from rng.arrays import Array, Floats
 from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block, classed
-from rng.outcomes.check import Check
 from rng.outcomes.design import Classes, Design
+from rng.outcomes.record import DrawTest
+from rng.record import OUR_OWN
 from rng.stats.frequency import chi_square, table_chi_square
 from rng.stats.result import Result
 
@@ -31,6 +32,7 @@ def _tally_neighbours(block: Block) -> Tally:
 
 @kernel
 def _count_neighbours(cells: Array, table: Array) -> None:
+    """Adds each two neighbouring cards to `table`, which is by the first and then the second."""
     for row in range(len(cells)):
         for place in range(1, cells.shape[1]):
             table[cells[index(row), index(place - 1)], cells[index(row), index(place)]] += 1
@@ -60,7 +62,7 @@ def adjacent_cards(design: Design, total: Tally) -> Result:
         statistic += float(square) / (design.count * variance)
     degrees = int(possible.sum()) - 2 * len(shares) + 1
     least = pairs * float(chances[possible].min())
-    return table_chi_square("adjacent-cards", pairs, statistic, degrees, least)
+    return table_chi_square(ADJACENT_CARDS.id, pairs, statistic, degrees, least)
 
 
 def _adjacent_needs(design: Design) -> float | None:
@@ -92,7 +94,7 @@ def fixed_points(design: Design, total: Tally) -> Result:
     where a fresh deck has them. For one deck.
     """
     law = fixed_point_chances(design.shape.size, design.shape.per_draw)
-    return chi_square(total["fixed"], law, "fixed-points")
+    return chi_square(total["fixed"], law, FIXED_POINTS.id)
 
 
 def _one_deck(design: Design) -> bool:
@@ -105,6 +107,11 @@ def _tally_cycles(block: Block) -> Tally:
 
 @kernel
 def _count_cycles(cells: Array) -> Array:
+    """Counts the shuffles by their number of cycles. A cycle leads from a place to the place of its
+    card in a fresh deck, and so on until it closes.
+
+    `visited` holds the last row that reached each place, so it never needs clearing.
+    """
     counts, visited = np.zeros(_MOST_CYCLES + 1, np.int64), np.full(cells.shape[1], -1)
     for row in range(len(cells)):
         cycles = 0
@@ -130,15 +137,43 @@ def cycles(design: Design, total: Tally) -> Result:
     """Null: every order is as likely. Statistic: Pearson's, on the number of cycles in each
     shuffle (Feller, An Introduction to Probability Theory 1, X.6). For one whole deck.
     """
-    return chi_square(total["cycles"], cycle_chances(design.shape.size), "cycles")
+    return chi_square(total["cycles"], cycle_chances(design.shape.size), CYCLES.id)
 
 
 def _fixed_needs(design: Design) -> float | None:
     return 60 * design.shape.size / design.shape.per_draw if _one_deck(design) else None
 
 
-CHECKS = (
-    Check("adjacent-cards", _adjacent_needs, _tally_neighbours, adjacent_cards),
-    Check("fixed-points", _fixed_needs, _tally_fixed, fixed_points),
-    Check("cycles", lambda d: 60 if _one_deck(d) and d.whole_shoe else None, _tally_cycles, cycles),
+ADJACENT_CARDS = DrawTest(
+    id="adjacent-cards",
+    description="Compares how often each card follows each other card.",
+    source=OUR_OWN,
+    topic="distribution",
+    flaw="biased-shuffle",
+    least_data="30 draws without replacement, and 640 pairs of neighbours",
+    needs=_adjacent_needs,
+    tally=_tally_neighbours,
+    judge=adjacent_cards,
+)
+FIXED_POINTS = DrawTest(
+    id="fixed-points",
+    description="Counts the cards that a shuffle leaves where they began.",
+    source="Pearson's chi-square test",
+    topic="distribution",
+    flaw="biased-shuffle",
+    least_data="As many cards as 60 shuffles of one deck hold",
+    needs=_fixed_needs,
+    tally=_tally_fixed,
+    judge=fixed_points,
+)
+CYCLES = DrawTest(
+    id="cycles",
+    description="Counts the cycles into which each shuffle falls, as a permutation.",
+    source="Feller, An Introduction to Probability Theory 1, X.6",
+    topic="distribution",
+    flaw="biased-shuffle",
+    least_data="60 whole shuffles of one deck",
+    needs=lambda design: 60 if _one_deck(design) and design.whole_shoe else None,
+    tally=_tally_cycles,
+    judge=cycles,
 )

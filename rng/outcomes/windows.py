@@ -7,20 +7,21 @@ counted in each. Every count is binomial, so both tests are exact.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from scipy import special
 
 from rng.arrays import Array, Floats
-from rng.battery import Tally
+from rng.battery import Merge, Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block
-from rng.outcomes.check import Check
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
 from rng.outcomes.positions import MOST_POSITIONS
+from rng.outcomes.record import DrawTest
 from rng.outcomes.sequence import in_terms
-from rng.outcomes.waits import watched
+from rng.outcomes.waits import tracked_cells
 from rng.stats import tails
 from rng.stats.binomials import Extreme, least_likely
 from rng.stats.result import Result
@@ -34,13 +35,22 @@ _BANDS = np.array([0.5, 1.5, 2.5])
 """In standard deviations, to each side of a window's expected count."""
 _PLACE_BITS = 40
 _PLACES = (1 << _PLACE_BITS) - 1
+_HIGHEST, _LOWEST = 0, 1
+_COUNT, _WINDOW = 0, 1
+"""The slots of the extremes that `_summarise_windows` finds: which extreme, and then what of it."""
+_EventName: TypeAlias = Literal["halves", "pairs", "values", "positions"]
+_MERGES: dict[str, Merge] = {
+    f"{extreme} of {name}": merge
+    for extreme, merge in (("max", np.maximum), ("min", np.minimum))
+    for name in get_args(_EventName)
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Events:
     """Events that are counted in the same windows."""
 
-    name: str
+    name: _EventName
     window: int
     """The shortest, in terms or in draws."""
     per_draw: int
@@ -73,9 +83,9 @@ def _middle(design: Design) -> tuple[int, float]:
     return cut, float(design.term_chances[cut:].sum())
 
 
-def _words(marked: Array) -> Array:
-    whole = len(marked) // _WORD * _WORD
-    return np.packbits(marked[:whole], bitorder="little").view(np.uint64)
+def _words(flags: Array) -> Array:
+    whole = len(flags) // _WORD * _WORD
+    return np.packbits(flags[:whole], bitorder="little").view(np.uint64)
 
 
 def _pair_mask(lag: int, phase: int = 0) -> int:
@@ -84,9 +94,9 @@ def _pair_mask(lag: int, phase: int = 0) -> int:
 
 
 @kernel
-def _marks(words: Array, lags: Array, masks: Array) -> Array:
-    """For each long window, and each mask: the masked bits that are set or, given a
-    lag, that differ from the bit so much later."""
+def _count_masked_bits(words: Array, lags: Array, masks: Array) -> Array:
+    """For each long window and each mask: counts the masked bits that are set. With a lag, counts
+    those that differ from the bit so much later. A word holds the flags of 64 terms."""
     together = _LONG // _WORD
     out = np.zeros((len(masks), len(words) // together), np.int32)
     ones = np.empty(len(words), np.int32)
@@ -107,10 +117,10 @@ def _marks(words: Array, lags: Array, masks: Array) -> Array:
     return out.T.copy()
 
 
-def _count_marks(marked: Array, *events: tuple[int, int]) -> Array:
+def _count_events(flags: Array, *events: tuple[int, int]) -> Array:
     """Each event is a lag and a mask."""
     lags, masks = (np.array(each, np.uint64) for each in zip(*events, strict=True))
-    return _marks(_words(marked), lags, masks)
+    return _count_masked_bits(_words(flags), lags, masks)
 
 
 def _halves(design: Design) -> Events:
@@ -141,8 +151,8 @@ def _pairs(design: Design) -> Events:
         again = np.append(block.terms[:-1] == block.terms[1:], False)
         return np.hstack(
             [
-                _count_marks(again, *repeats),
-                _count_marks(block.terms >= cut, *changes),
+                _count_events(again, *repeats),
+                _count_events(block.terms >= cut, *changes),
             ]
         )
 
@@ -159,7 +169,7 @@ def _pairs(design: Design) -> Events:
 
 @kernel
 def _count_values(terms: Array, places: Array, values: int) -> Array:
-    """How often each watched value comes up in each long window."""
+    """How often each tracked value comes up in each long window."""
     out = np.zeros((len(terms) // _LONG, values + 1), np.int32)
     for window in range(len(out)):
         row = out[window]
@@ -169,7 +179,7 @@ def _count_values(terms: Array, places: Array, values: int) -> Array:
 
 
 def _values(design: Design) -> Events:
-    cells, places = watched(design, _MOST_VALUES)
+    cells, places = tracked_cells(design, _MOST_VALUES)
     return Events(
         "values",
         _LONG,
@@ -185,8 +195,8 @@ def _positions(design: Design) -> Events:
     (cut, high), places = _middle(design), min(design.shape.per_draw, MOST_POSITIONS)
 
     def count(block: Block) -> Array:
-        marked = block.cells[: len(block.cells) // _WORD * _WORD, :places] >= cut
-        by_window = marked.view(np.uint8).reshape(-1, _WORD, places)
+        flags = block.cells[: len(block.cells) // _WORD * _WORD, :places] >= cut
+        by_window = flags.view(np.uint8).reshape(-1, _WORD, places)
         return np.asarray(by_window.sum(axis=1, dtype=np.uint8), np.int32)
 
     def describe(labels: Labels, event: int) -> str:
@@ -206,9 +216,14 @@ def events_of(design: Design) -> list[Events]:
 
 
 @kernel
-def _survey(counts: Array, low: Array, high: Array, outside: Array, ends: Array) -> None:
-    """For each size of window and each event: adds up the windows outside each band, and finds
-    the highest count, its window, the lowest count and its window. `counts` is used up."""
+def _summarise_windows(
+    counts: Array, low: Array, high: Array, outside: Array, extremes: Array
+) -> None:
+    """For each size of window and each event: counts the windows outside each band, and finds the
+    highest and the lowest count, each with its window.
+
+    Four windows are added in place to make one of the next size, so `counts` is overwritten.
+    """
     windows = len(counts)
     for size in range(len(low)):
         for event in range(counts.shape[1] if windows else 0):
@@ -224,8 +239,10 @@ def _survey(counts: Array, low: Array, high: Array, outside: Array, ends: Array)
                     top, highest = window, counts[window, event]
                 if counts[window, event] < lowest:
                     bottom, lowest = window, counts[window, event]
-            ends[0, size, event], ends[1, size, event] = highest, top
-            ends[2, size, event], ends[3, size, event] = lowest, bottom
+            extremes[_HIGHEST, _COUNT, size, event] = highest
+            extremes[_HIGHEST, _WINDOW, size, event] = top
+            extremes[_LOWEST, _COUNT, size, event] = lowest
+            extremes[_LOWEST, _WINDOW, size, event] = bottom
             for window in range(windows // 4):
                 added = 0
                 for part in range(4 * window, 4 * window + 4):
@@ -239,12 +256,12 @@ def _tally_windows(block: Block) -> Tally:
     for events in events_of(design):
         counts, lengths = events.count(block), events.lengths(design)[:, None]
         low, high = events.bands(design)
-        outside, ends = np.zeros_like(low), np.zeros((4, len(low), low.shape[2]), np.int64)
-        _survey(counts, low, high, outside, ends)
+        outside, extremes = np.zeros_like(low), np.zeros((2, 2, len(low), low.shape[2]), np.int64)
+        _summarise_windows(counts, low, high, outside, extremes)
         windows = len(counts) // lengths
         # With its first draw in the low bits, an extreme count keeps its place through a merge.
-        draws = block.start + ends[1::2] * lengths * events.window // events.per_draw
-        highest, lowest = ends[::2] << _PLACE_BITS | draws
+        draws = block.start + extremes[:, _WINDOW] * lengths * events.window // events.per_draw
+        highest, lowest = extremes[:, _COUNT] << _PLACE_BITS | draws
         tally[f"windows of {events.name}"] = windows
         tally[f"outside for {events.name}"] = outside
         tally[f"max of {events.name}"] = highest
@@ -253,7 +270,7 @@ def _tally_windows(block: Block) -> Tally:
 
 
 @dataclass(frozen=True)
-class Oddity:
+class WindowExtreme:
     events: Events
     extreme: Extreme
     """Its place ends with the event."""
@@ -263,8 +280,8 @@ class Oddity:
     """The band of a spread, or the first draw of a stretch, from 0."""
 
 
-def _oddest(design: Design, found: list[Oddity]) -> tuple[Oddity, float]:
-    worst = min(found, key=lambda oddity: oddity.extreme.log_p)
+def _least_likely_of(design: Design, found: list[WindowExtreme]) -> tuple[WindowExtreme, float]:
+    worst = min(found, key=lambda outlier: outlier.extreme.log_p)
     return worst, tails.bonferroni(worst.extreme.log_p, len(found))
 
 
@@ -272,7 +289,7 @@ def _draws_in(events: Events, size: int) -> int:
     return -(-(events.window << 2 * size) // events.per_draw)
 
 
-def oddest_spread(design: Design, total: Tally) -> tuple[Oddity, float]:
+def least_likely_spread(design: Design, total: Tally) -> tuple[WindowExtreme, float]:
     """With its log p-value."""
     found = []
     for events in events_of(design):
@@ -284,11 +301,11 @@ def oddest_spread(design: Design, total: Tally) -> tuple[Oddity, float]:
         windows = total[f"windows of {events.name}"][:, None] * (low <= high)
         worst = least_likely(total[f"outside for {events.name}"], windows, beyond)
         size, band, _ = worst.place
-        found.append(Oddity(events, worst, _draws_in(events, size), float(_BANDS[band])))
-    return _oddest(design, found)
+        found.append(WindowExtreme(events, worst, _draws_in(events, size), float(_BANDS[band])))
+    return _least_likely_of(design, found)
 
 
-def oddest_stretch(design: Design, total: Tally) -> tuple[Oddity, float]:
+def least_likely_stretch(design: Design, total: Tally) -> tuple[WindowExtreme, float]:
     """With its log p-value."""
     found = []
     for events in events_of(design):
@@ -297,12 +314,14 @@ def oddest_stretch(design: Design, total: Tally) -> tuple[Oddity, float]:
         windows = total[f"windows of {events.name}"]
         worst = least_likely(ends >> _PLACE_BITS, trials, events.chances, windows)
         start = int(ends[worst.place]) & _PLACES
-        found.append(Oddity(events, worst, _draws_in(events, worst.place[1]), start))
-    return _oddest(design, found)
+        found.append(WindowExtreme(events, worst, _draws_in(events, worst.place[1]), start))
+    return _least_likely_of(design, found)
 
 
-def _result(test: str, design: Design, oddity: Oddity, log_p: float) -> Result:
-    return Result(test, design.terms, log_p, oddity.extreme.hits, expected=oddity.extreme.expected)
+def _result(test: str, design: Design, outlier: WindowExtreme, log_p: float) -> Result:
+    return Result(
+        test, design.terms, log_p, outlier.extreme.hits, expected=outlier.extreme.expected
+    )
 
 
 def spread(design: Design, total: Tally) -> Result:
@@ -313,13 +332,13 @@ def spread(design: Design, total: Tally) -> Result:
     results that are evened out. The least likely number is judged by the exact binomial, allowing
     for how many there are (Feller, An Introduction to Probability Theory 1, VI.2). Needs 64 terms.
     """
-    return _result("serial-spread", design, *oddest_spread(design, total))
+    return _result(SERIAL_SPREAD.id, design, *least_likely_spread(design, total))
 
 
 def stretch(design: Design, total: Tally) -> Result:
     """Null, source and needs as for `spread`. Statistic: the least likely count in any one window,
     by the exact binomial, allowing for the number of windows, sizes and events."""
-    return _result("serial-windows", design, *oddest_stretch(design, total))
+    return _result(SERIAL_WINDOWS.id, design, *least_likely_stretch(design, total))
 
 
 def _needs(design: Design) -> float | None:
@@ -327,7 +346,33 @@ def _needs(design: Design) -> float | None:
     return in_terms(lambda design: _WORD)(design) if block_terms >= _WORD else None
 
 
-CHECKS = (
-    Check("serial-spread", _needs, _tally_windows, spread),
-    Check("serial-windows", _needs, _tally_windows, stretch),
+SERIAL_SPREAD = DrawTest(
+    id="serial-spread",
+    version=2,
+    description="Cuts the data into windows of many lengths, and counts those in which values, "
+    "repeats or changes stray from their mean. It finds errors that cancel over all.",
+    source="Feller, An Introduction to Probability Theory 1, VI.2",
+    topic="independence",
+    flaw="dependence",
+    least_data="64 terms",
+    reads_order=True,
+    needs=_needs,
+    tally=_tally_windows,
+    merges=_MERGES,
+    judge=spread,
+)
+SERIAL_WINDOWS = DrawTest(
+    id="serial-windows",
+    version=2,
+    description="Cuts the data into windows of many lengths, and takes the least likely one, to "
+    "find a short rigged stretch.",
+    source="Feller, An Introduction to Probability Theory 1, VI.2",
+    topic="independence",
+    flaw="dependence",
+    least_data="64 terms",
+    reads_order=True,
+    needs=_needs,
+    tally=_tally_windows,
+    merges=_MERGES,
+    judge=stretch,
 )

@@ -11,17 +11,12 @@ import numpy as np
 
 from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
-from rng.predict import arithmetic, linear
-from rng.predict.proof import Proof
+from rng.catalogue import records_in
+from rng.predict import linear
+from rng.predict.record import Output, PredictionTest
 from rng.stats.result import Result, too_few
 
-TESTS = ("linear-complexity", "lcg-recovery", "lagged-recurrence")
-_LEAST = dict(
-    zip(
-        TESTS, (linear.LEAST_BITS, arithmetic.LEAST_FOR_LCG, arithmetic.LEAST_FOR_LAGS), strict=True
-    )
-)
-_FOR_ARITHMETIC = 20_000
+PREDICTION_TESTS = records_in(__name__, PredictionTest, first=("linear", "arithmetic"))
 
 
 @dataclass(frozen=True)
@@ -59,34 +54,38 @@ class Predictor:
         full = next((n for n in strides if self._values // n >= linear.ENOUGH_BITS), 1)
         return tuple(stride for stride in reversed(strides) if stride >= full)
 
-    def _applies(self, test: str) -> bool:
-        least_range = {"lcg-recovery": 256, "lagged-recurrence": 3}
-        return self.size >= least_range[test] if test in least_range else self.size % 2 == 0
-
-    def planned(self) -> dict[str, str | None]:
+    def _applicable(self) -> dict[PredictionTest, str | None]:
+        """Each with the reason, if there are too few values for it."""
         have = self._values
         return {
-            test: too_few(test, have, least, "values").reason if have < least else None
-            for test, least in _LEAST.items()
-            if self._applies(test)
+            test: too_few(test.id, have, test.least_values, "values").reason
+            if have < test.least_values
+            else None
+            for test in PREDICTION_TESTS
+            if test.applies(self.size)
         }
 
-    def _read(self, test: str) -> int:
-        deep = test == "linear-complexity"
-        return min(
-            self._values, linear.ENOUGH_BITS * self._strides[-1] if deep else _FOR_ARITHMETIC
-        )
+    def planned(self) -> dict[str, str | None]:
+        return {test.id: reason for test, reason in self._applicable().items()}
+
+    def _read(self, test: PredictionTest) -> int:
+        return min(self._values, test.most_values(self._strides[-1]))
 
     def pieces(self) -> Iterator[Piece]:
-        for test, reason in self.planned().items():
+        """A piece's work is its test's place in PREDICTION_TESTS."""
+        most_rows = max(1, (1 << 25) // self.per_row)
+        for test, reason in self._applicable().items():
             if reason is None:
                 rows = self._read(test) if self.first_only else -(-self._read(test) // self.per_row)
-                yield Piece(0, min(rows, max(1, (1 << 25) // self.per_row)), test)
+                yield Piece(0, min(rows, most_rows), PREDICTION_TESTS.index(test))
 
     def tally(self, piece: Piece, rows: Array) -> Tally:
+        test = PREDICTION_TESTS[piece.work]
         rows = rows[:, :, 0] if rows.ndim == 3 else rows
         values = rows[:, 0] if self.first_only else rows.ravel()
-        proof = next(filter(None, self._attempts(piece.work, values)), None)
+        endian = self.endian if self._regroups else None
+        output = Output(values, self._range, self.low, self._strides, endian)
+        proof = next(filter(None, test.attempts(output)), None)
         if proof is None:
             return {}
         message = (
@@ -94,41 +93,19 @@ class Predictor:
             f"{proof.predicted:,} {proof.what}: {proof.predicted:,} hits and no miss."
         )
         return {
-            piece.work: np.array([proof.fitted, proof.predicted, proof.log_chance]),
-            f"{piece.work} says": np.frombuffer(message.encode(), np.uint8),
+            test.id: np.array([proof.fitted, proof.predicted, proof.log_chance]),
+            f"{test.id} says": np.frombuffer(message.encode(), np.uint8),
         }
-
-    def _attempts(self, test: str, values: Array) -> Iterator[Proof | None]:
-        if test == "linear-complexity":
-            searched = sum(self._strides) * (self._range.bit_length() + 3)
-            for lane in linear.lanes_of(values, self._range, self._strides):
-                yield linear.predict(lane, searched)
-            return
-        for words, size in self._views(values):
-            if len(words) < _LEAST[test]:
-                continue
-            if test == "lcg-recovery":
-                yield arithmetic.congruential([word + self.low for word in words[:1100].tolist()])
-            else:
-                yield arithmetic.lagged(words, size)
-
-    def _views(self, values: Array) -> Iterator[tuple[Array, int]]:
-        yield values, self._range
-        if self._regroups:
-            order = "<" if self.endian == "little" else ">"
-            data = values.astype(f"{order}u{values.itemsize}").tobytes()
-            for width in {4, 8} - {values.itemsize}:
-                yield np.frombuffer(data, f"{order}u{width}", len(data) // width), 256**width
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
         return total | tally
 
     def results(self, total: Tally) -> list[Result]:
         results = []
-        for test, reason in self.planned().items():
-            _, predicted, log_chance = total.get(test, np.zeros(3)).tolist()
-            found = Result(test, self._read(test), log_chance, predicted, expected=0)
-            results.append(Result(test, self._values, reason=reason) if reason else found)
+        for test, reason in self._applicable().items():
+            _, predicted, log_chance = total.get(test.id, np.zeros(3)).tolist()
+            found = Result(test.id, self._read(test), log_chance, predicted, expected=0)
+            results.append(Result(test.id, self._values, reason=reason) if reason else found)
         return results
 
     def facts(self, total: Tally) -> list[Flaw]:
@@ -136,8 +113,8 @@ class Predictor:
 
     def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
         """The proof that gives away most: whole values before single bits."""
-        failed = {test.id for test in rejected}
-        test = next(test for test in (*TESTS[1:], TESTS[0]) if test in failed)
-        per_row = 1 if self.first_only else self.per_row
-        position = int(total[test][0]) // per_row + 1
-        return [Flaw("predictable", total[f"{test} says"].tobytes().decode(), position)]
+        failed = [test for test in PREDICTION_TESTS if any(test.id == each.id for each in rejected)]
+        test = max(failed, key=lambda test: test.whole_values)
+        fitted, _, _ = total[test.id]
+        position = int(fitted) // (1 if self.first_only else self.per_row) + 1
+        return [Flaw(test.flaw, total[f"{test.id} says"].tobytes().decode(), position)]

@@ -1,6 +1,7 @@
 """Values that follow from earlier ones by arithmetic modulo some number."""
 
 import math
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -8,10 +9,12 @@ import numpy as np
 from rng.arrays import Array
 from rng.jit import inline, kernel
 from rng.predict.proof import Proof
+from rng.predict.record import Output, PredictionTest
+from rng.record import OUR_OWN
 
-LEAST_FOR_LCG = 100
+LEAST_FOR_LCG, _MOST_FOR_LCG = 100, 1100
 LONGEST_LAG = 1279
-_FITTED = 32
+_FITTED, _MOST_READ = 32, 20_000
 _CHECKS, _MOST_PROVED = 200, 1000
 LEAST_FOR_LAGS = 64 + 2 * _CHECKS
 _KNOWN_MULTIPLIERS = {
@@ -89,7 +92,11 @@ def lagged(values: Array, size: int) -> Proof | None:
 def _holds(
     x: Array, modulus: np.uint64, slips: int, r: int, s: int, subtracts: int, start: int, stop: int
 ) -> bool:
-    """A modulus of 0 stands for 2**64."""
+    """Whether x[n] = x[n - r] + x[n - s], or their difference, for all n from `start` to `stop`.
+
+    A value may be one too high, or with three `slips` also one too low. A modulus of 0 stands for
+    2**64.
+    """
     for n in range(start, stop):
         # Both forms are checked as a sum: total = one + other + slip.
         total, one, other = (x[n - r], x[n], x[n - s]) if subtracts else (x[n], x[n - r], x[n - s])
@@ -102,6 +109,8 @@ def _holds(
 
 @kernel
 def _search(x: Array, modulus: np.uint64, slips: int, longest: int) -> tuple[int, int, int]:
+    """The first lags r and s for which the recurrence holds, and whether it subtracts. Zeros if
+    there are none. A wrong pair fails within a few values, so every pair can be tried."""
     stop = longest + _CHECKS
     for far in range(2, longest + 1):
         for near in range(1, far):
@@ -109,3 +118,40 @@ def _search(x: Array, modulus: np.uint64, slips: int, longest: int) -> tuple[int
                 if _holds(x, modulus, slips, r, s, subtracts, longest, stop):
                     return r, s, subtracts
     return 0, 0, 0
+
+
+def _congruential_attempts(output: Output) -> Iterator[Proof | None]:
+    for words, _ in output.groupings():
+        if len(words) >= LEAST_FOR_LCG:
+            leading = words[:_MOST_FOR_LCG].tolist()
+            yield congruential([word + output.low for word in leading])
+
+
+def _lagged_attempts(output: Output) -> Iterator[Proof | None]:
+    for words, size in output.groupings():
+        if len(words) >= LEAST_FOR_LAGS:
+            yield lagged(words, size)
+
+
+LCG_RECOVERY = PredictionTest(
+    id="lcg-recovery",
+    description="Tries to recover the modulus, multiplier and increment of a linear congruential "
+    "generator. It fails only by predicting later values without a miss.",
+    source="Plumstead, FOCS 1982",
+    least_data="100 values, in a range of 256 or more",
+    applies=lambda size: size >= 256,
+    least_values=LEAST_FOR_LCG,
+    most_values=lambda stride: _MOST_READ,
+    attempts=_congruential_attempts,
+)
+LAGGED_RECURRENCE = PredictionTest(
+    id="lagged-recurrence",
+    description="Seeks two earlier values whose sum or difference gives each next one. It fails "
+    "only by predicting later values without a miss.",
+    source=OUR_OWN,
+    least_data="464 values, in a range of 3 or more",
+    applies=lambda size: size >= 3,
+    least_values=LEAST_FOR_LAGS,
+    most_values=lambda stride: _MOST_READ,
+    attempts=_lagged_attempts,
+)

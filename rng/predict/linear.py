@@ -14,6 +14,7 @@ import numpy as np
 from rng.arrays import Array
 from rng.jit import index, kernel
 from rng.predict.proof import Proof
+from rng.predict.record import Output, PredictionTest
 
 LONGEST_STATE = 50_000
 LEAST_BITS = 400
@@ -32,7 +33,7 @@ _FAMILIES = {
 
 
 @dataclass(frozen=True)
-class Lane:
+class BitSeries:
     """One bit of every `stride`-th value."""
 
     name: str
@@ -40,10 +41,11 @@ class Lane:
     stride: int
 
 
-def lanes_of(values: Array, size: int, strides: tuple[int, ...]) -> Iterator[Lane]:
+def bit_series_of(values: Array, size: int, strides: tuple[int, ...]) -> Iterator[BitSeries]:
     """Every bit of a word. Of another range, the bits that scaling by a multiplication or by a
     remainder lets through: as many at each end as 2 divides the range."""
     twos = (size & -size).bit_length() - 1
+    high_bits = 0 if size == 1 << twos else min(twos, 3)
     for stride in strides:
         for offset in range(stride):
             some = values[offset::stride][:ENOUGH_BITS].astype(np.uint64)
@@ -51,11 +53,11 @@ def lanes_of(values: Array, size: int, strides: tuple[int, ...]) -> Iterator[Lan
                 continue
             of = "each value" if stride == 1 else f"one value in every {stride}"
             for bit in range(twos):
-                yield Lane(f"Bit {bit} of {of}", some >> np.uint64(bit) & np.uint64(1), stride)
-            for depth in range(1, 1 + min(twos, 3) * (size != 1 << twos)):
+                yield BitSeries(f"Bit {bit} of {of}", some >> np.uint64(bit) & np.uint64(1), stride)
+            for depth in range(1, 1 + high_bits):
                 part = some // np.uint64(size >> depth) & np.uint64(1)
                 name = "upper or lower half" if depth == 1 else f"binary digit {depth}"
-                yield Lane(f"The {name} of {of}", part, stride)
+                yield BitSeries(f"The {name} of {of}", part, stride)
 
 
 def complexity(bits: Array) -> int:
@@ -67,8 +69,12 @@ def complexity(bits: Array) -> int:
 
 @kernel
 def _complexity(errors: Array, count: int) -> int:
-    """Keeps, in place of each polynomial, the errors that it would make on the bits to come. A
-    step is then one shifted exclusive-or, which vector instructions do quickly."""
+    """The length of the shortest linear recurrence for `count` packed bits, by Berlekamp and
+    Massey's algorithm. It overwrites the bits.
+
+    In place of each polynomial, it keeps the errors that the polynomial would make on the bits to
+    come. A step is then one shifted exclusive-or, which vector instructions do quickly.
+    """
     older, spare = np.zeros_like(errors), np.zeros_like(errors)
     length, origin, one = 0, 0, np.uint64(1)
     # The first older polynomial is 1, placed one step before the start, where it errs.
@@ -114,9 +120,9 @@ def recurrence(bits: Array) -> tuple[int, int]:
     return length, taps
 
 
-def predict(lane: Lane, searched: int) -> Proof | None:
-    proved = min(_MOST_PROVED, max(200, len(lane.bits) // 64))
-    known, later = lane.bits[:-proved], lane.bits[-proved:]
+def predict(series: BitSeries, searched: int) -> Proof | None:
+    proved = min(_MOST_PROVED, max(200, len(series.bits) // 64))
+    known, later = series.bits[:-proved], series.bits[-proved:]
     # A stuck or lopsided bit is easy to guess, but that is a bias, for other tests to name.
     if not proved / 4 <= int(later.sum()) <= 3 * proved / 4:
         return None
@@ -125,7 +131,7 @@ def predict(lane: Lane, searched: int) -> Proof | None:
         return None
     known = known[: 2 * (length + _MARGIN)]
     length, taps = recurrence(known)
-    later = lane.bits[len(known) :][:proved].tolist()
+    later = series.bits[len(known) :][:proved].tolist()
     state = int("".join(map(str, known[-length:].tolist())), 2) if length else 0
     for bit in later:  # each guess is made from earlier guesses, never from the file
         guess = (state << 1 & taps).bit_count() & 1
@@ -136,10 +142,30 @@ def predict(lane: Lane, searched: int) -> Proof | None:
     if (length - 1).bit_count() == 1:  # a bit that turns over every 2**n steps
         family = "a congruential generator whose modulus is a power of two"
     return Proof(
-        f"{lane.name} follows a linear recurrence of length {length:,}"
+        f"{series.name} follows a linear recurrence of length {length:,}"
         + (f", which points to {family}" if family else ""),
-        len(known) * lane.stride,
+        len(known) * series.stride,
         proved,
         "bits",
         math.log(searched) - proved * math.log(2),
     )
+
+
+def _attempts(output: Output) -> Iterator[Proof | None]:
+    searched = sum(output.strides) * (output.size.bit_length() + 3)
+    for series in bit_series_of(output.values, output.size, output.strides):
+        yield predict(series, searched)
+
+
+LINEAR_COMPLEXITY = PredictionTest(
+    id="linear-complexity",
+    description="Seeks a linear recurrence, of up to 50,000 terms, in each bit position. It fails "
+    "only by predicting later bits without a miss. Finding none is no proof of strength.",
+    source="Massey, IEEE Trans. Inform. Theory 15, 1969",
+    least_data="400 values, in an even range",
+    applies=lambda size: size % 2 == 0,
+    least_values=LEAST_BITS,
+    most_values=lambda stride: ENOUGH_BITS * stride,
+    attempts=_attempts,
+    whole_values=False,
+)

@@ -10,13 +10,12 @@ from rng.raw.nist.battery import Nist
 from rng.raw.nist.parameters import STS_DEFAULTS, NistParameters
 from rng.raw.nist.summary import SummaryRow, sts_report
 from rng.raw.prediction import LaterPrediction
-from rng.raw.relations import LONGEST_LAG, Relations
+from rng.raw.relations import LONGEST_LAG, WordRelations
 from rng.raw.whole.battery import EveryWord
-from rng.raw.whole.frequencies import ent
+from rng.raw.whole.frequencies import circular_pairs, ent
 from rng.raw.words import Words
 
 __all__ = [
-    "METHOD_CHANGES",
     "NistParameters",
     "SummaryRow",
     "Words",
@@ -29,17 +28,6 @@ __all__ = [
     "sts_report",
 ]
 
-METHOD_CHANGES: dict[str, int] = {
-    "nist-spread": 2,
-    "diehard-spread": 2,
-    "word-spread": 2,
-    "word-swings": 2,
-    "word-bit-pairs": 2,
-    "word-duplicates": 2,
-    "word-prediction": 2,
-}
-"""By test id: the method version that added or last changed it, if later than the first."""
-
 
 def batteries(
     words: Words, name: Literal["standard", "nist"], nist: NistParameters = STS_DEFAULTS
@@ -51,7 +39,7 @@ def batteries(
             EveryWord(words),
             Nist(words, nist, sampled=True),
             Diehard(words),
-            Relations(words),
+            WordRelations(words),
             LaterPrediction(words),
         ]
     raise ValueError(f"name must be 'standard' or 'nist', not {name!r}")
@@ -98,5 +86,5 @@ def ent_figures(batteries: Sequence[Battery], totals: Sequence[Tally]) -> dict[s
     """`entropy` in bits per byte, `mean`, `chi_square` and, if bytes vary, `serial_correlation`."""
     for battery, total in zip(batteries, totals, strict=True):
         if isinstance(battery, EveryWord) and "pairs" in total:
-            return ent(battery.pairs(total))
+            return ent(circular_pairs(total))
     return None

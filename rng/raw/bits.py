@@ -26,7 +26,9 @@ def _instruction(emit: Any) -> Any:
 
 
 ones_in: Any = _instruction(lambda builder, word: builder.ctpop(word))
+"""The number of ones in a word of 64 bits, by one instruction of the processor."""
 swap_bytes: Any = _instruction(lambda builder, word: builder.bswap(word))
+"""A word of 64 bits with its bytes in reverse order, by one instruction of the processor."""
 
 
 @inline

@@ -87,7 +87,7 @@ def _departures(table: Array, per_context: Floats, per_letter: Floats) -> tuple[
     return sums, totals
 
 
-def telling(rejected: list[Result], test: str) -> Result | None:
+def decisive_spread(rejected: list[Result], test: str) -> Result | None:
     """The rejection by `test`, a test of spread, that says more than all the others do.
 
     A steady defect moves every part. The pooled test then rejects too, and describes it better.
@@ -98,15 +98,15 @@ def telling(rejected: list[Result], test: str) -> Result | None:
     return first if first.id == test else None
 
 
-def spread_flaw(spread: Spread, subject: str, sign: str, parts: str = "parts") -> Flaw:
-    """`sign` says what a rejection by the pooled test would mean."""
+def spread_flaw(spread: Spread, subject: str, symptom: str, parts: str = "parts") -> Flaw:
+    """`symptom` says what a rejection by the pooled test would mean."""
     among = f"of {spread.parts:,} {parts}"
     if spread.fault == "too much":
         return Flaw(
             "dependence",
             f"There is too much spread between parts of the file. In some of them, "
-            f"{sign[0].lower()}{sign[1:]} ({subject}: {spread.outliers:,} {among} stray further "
-            "than 99% of honest ones do).",
+            f"{symptom[0].lower()}{symptom[1:]} ({subject}: {spread.outliers:,} {among} stray "
+            "further than 99% of honest ones do).",
         )
     if spread.fault == "too little":
         return Flaw(

@@ -1,12 +1,13 @@
 """What the raw batteries share: adding tallies, and turning pooled figures into results."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rng.battery import Flaw, Tally
+from rng.raw.record import RawTest
 from rng.stats import tails
 from rng.stats.result import Result
 
@@ -38,13 +39,13 @@ def fisher_result(test: str, trials: int, total: int) -> Result:
 
 
 def mean_result(
-    test: str, trials: int, total: float, mean: float, variance: float, doubt: float = 0.0
+    test: str, trials: int, total: float, mean: float, variance: float, mean_error: float = 0.0
 ) -> Result:
     """The normal test, two-sided, of a total over trials that each have this mean and variance.
 
-    `doubt` bounds the error in `mean`. Pooling magnifies that error, so it is forgiven in full.
+    `mean_error` bounds the error in `mean`. Pooling magnifies it, so it is forgiven in full.
     """
-    excess = max(0.0, abs(total - trials * mean) - trials * doubt)
+    excess = max(0.0, abs(total - trials * mean) - trials * mean_error)
     log_p = tails.two_sided(tails.normal_log_sf(excess / math.sqrt(trials * variance)))
     return Result(test, trials, log_p, total / trials, expected=mean)
 
@@ -65,10 +66,11 @@ def evidence(result: Result) -> str:
     )
 
 
-def strongest_sign(rejected: list[Result], signs: Mapping[str, str], kind: str) -> Flaw:
+def strongest_symptom(rejected: list[Result], tests: Sequence[RawTest]) -> Flaw:
     """One flaw for a suite, since a single defect trips many of its tests."""
     first = worst(rejected)
-    message = f"{signs[first.id]} ({evidence(first)})."
+    test = next(test for test in tests if test.id == first.id)
+    message = f"{test.symptom} ({evidence(first)})."
     if others := sorted({result.id for result in rejected} - {first.id}):
         message += f" Also rejected: {', '.join(others)}."
-    return Flaw(kind, message)
+    return Flaw(test.flaw, message)

@@ -8,10 +8,21 @@ import numpy as np
 from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
 from rng.predict import linear
-from rng.raw.words import Words, spread
+from rng.raw.words import Words, evenly_spaced
+from rng.record import StatisticalTest
 from rng.stats.result import Result, too_few
 
-TEST = "word-prediction"
+WORD_PREDICTION = StatisticalTest(
+    id="word-prediction",
+    version=2,
+    description="Tries to predict the lowest and highest bits in later parts of the file, in case "
+    "the generator changes after the start.",
+    source="Massey, IEEE Trans. Inform. Theory 15, 1969",
+    topic="prediction",
+    flaw="predictable",
+    least_data="408,192 words",
+)
+
 _MOST_STRETCHES = 4
 
 
@@ -34,18 +45,18 @@ class LaterPrediction:
         return min(_MOST_STRETCHES, max(0, self.words.count // self._length - 1))
 
     def planned(self) -> dict[str, str | None]:
-        needed = too_few(TEST, self.words.count, 2 * self._length, "words")
-        return {TEST: None if self.stretches else needed.reason}
+        needed = too_few(WORD_PREDICTION.id, self.words.count, 2 * self._length, "words")
+        return {WORD_PREDICTION.id: None if self.stretches else needed.reason}
 
     def pieces(self) -> Iterator[Piece]:
-        for start in spread(self.stretches + 1, self._length, self.words.count)[1:]:
+        for start in evenly_spaced(self.stretches + 1, self._length, self.words.count)[1:]:
             yield Piece(start, self._length)
 
     def tally(self, piece: Piece, rows: Array) -> Tally:
         for bit in sorted({0, self.words.bits - 1}):
             name = f"bit {bit} of one word in every {self._stride}"
-            lane = linear.Lane(name, rows[:: self._stride] >> bit & 1, self._stride)
-            if proof := linear.predict(lane, 2 * self.stretches):
+            series = linear.BitSeries(name, rows[:: self._stride] >> bit & 1, self._stride)
+            if proof := linear.predict(series, 2 * self.stretches):
                 message = (
                     f"From word {piece.start + 1:,}, {proof.method}. Fitted on {proof.fitted:,} "
                     f"words, it predicted the next {proof.predicted:,} bits with no miss."
@@ -66,14 +77,18 @@ class LaterPrediction:
         ends the file (Massey, IEEE Trans. Inform. Theory 15, 1969). Finding nothing has a p-value
         of one. Needs 408,192 words, or more if they have 8 or 16 bits.
         """
-        if reason := self.planned()[TEST]:
-            return [Result(TEST, self.words.count, reason=reason)]
+        if reason := self.planned()[WORD_PREDICTION.id]:
+            return [Result(WORD_PREDICTION.id, self.words.count, reason=reason)]
         _, predicted, log_chance = total.get("proof", np.zeros(3)).tolist()
-        return [Result(TEST, self.stretches * self._length, log_chance, predicted, expected=0)]
+        return [
+            Result(
+                WORD_PREDICTION.id, self.stretches * self._length, log_chance, predicted, expected=0
+            )
+        ]
 
     def facts(self, total: Tally) -> list[Flaw]:
         return []
 
     def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
         message = total["message"].tobytes().decode()
-        return [Flaw("predictable", message, int(total["proof"][0]) + 1)]
+        return [Flaw(WORD_PREDICTION.flaw, message, int(total["proof"][0]) + 1)]

@@ -32,7 +32,10 @@ def count_ranks(vectors: Array, rows: int, classes: int) -> Counts:
 
 @kernel
 def _count(matrices: Array, classes: int) -> Counts:
-    # Gaussian elimination without branches, so that a batch of matrices moves in step.
+    """Counts the matrices by how far their rank falls short of full.
+
+    It is Gaussian elimination without branches, so that a batch of matrices moves in step.
+    """
     count, rows = matrices.shape
     counts = np.zeros(classes, np.int64)
     batch = np.zeros((rows, _BATCH), np.uint32)

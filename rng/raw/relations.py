@@ -1,4 +1,4 @@
-"""Relations between words or bits that are not neighbours, in a sample of the file."""
+"""WordRelations between words or bits that are not neighbours, in a sample of the file."""
 
 import math
 from collections.abc import Iterator
@@ -11,12 +11,32 @@ from rng.battery import Flaw, Piece, Tally
 from rng.jit import index, kernel
 from rng.raw.bits import LANE_WORDS, count_in_lanes
 from rng.raw.pooling import add
-from rng.raw.words import Words, spread
+from rng.raw.words import Words, evenly_spaced
+from rng.record import StatisticalTest
 from rng.stats import tails
 from rng.stats.result import Result, too_few
 from rng.unaligned import load
 
-BIT_PAIRS, DUPLICATES = "word-bit-pairs", "word-duplicates"
+BIT_PAIRS = StatisticalTest(
+    id="word-bit-pairs",
+    version=2,
+    description="Checks that a bit says nothing about the other bits of its word and the next, or "
+    "about the same bit of the next 1,024 words.",
+    source="Menezes and others, Handbook of Applied Cryptography, 5.4.4",
+    topic="bits",
+    flaw="dependence",
+    least_data="4,096 words",
+)
+DUPLICATES = StatisticalTest(
+    id="word-duplicates",
+    version=2,
+    description="Checks that equal words occur as often as chance makes them, and no more.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2 I",
+    topic="bits",
+    flaw="dependence",
+    least_data="262,144 values",
+)
+
 LONGEST_LAG = 1024
 _STRETCHES, _STRETCH_WORDS, _COMPARED_BYTES = 4, 1 << 20, 1 << 18
 _LEAST_FOR_PAIRS, _LEAST_FOR_DUPLICATES = 4096, 1 << 18
@@ -44,7 +64,7 @@ def _count_differences(first: Bytes, second: Bytes, lags: Counts, length: int) -
 
 
 @dataclass(frozen=True)
-class Relations:
+class WordRelations:
     words: Words
 
     @property
@@ -69,8 +89,8 @@ class Relations:
     def _shortfalls(self) -> dict[str, Result | None]:
         have, bits = self.words.total_bits, self.words.bits
         needs = {
-            BIT_PAIRS: _LEAST_FOR_PAIRS * bits,
-            DUPLICATES: _LEAST_FOR_DUPLICATES * (bits if bits > 16 else 32),
+            BIT_PAIRS.id: _LEAST_FOR_PAIRS * bits,
+            DUPLICATES.id: _LEAST_FOR_DUPLICATES * (bits if bits > 16 else 32),
         }
         return {
             test: too_few(test, have, need, "bits") if have < need else None
@@ -83,7 +103,7 @@ class Relations:
     def pieces(self) -> Iterator[Piece]:
         if not all(self._shortfalls().values()):
             count, length = self._stretches
-            for start in spread(count, length, self.words.count):
+            for start in evenly_spaced(count, length, self.words.count):
                 yield Piece(start, length)
 
     def _differences(self, first: Array, second: Array, lags: range) -> Counts:
@@ -111,9 +131,9 @@ class Relations:
         for turn in range(1, bits):
             turned = (head >> turn | head << bits - turn) & (1 << bits) - 1
             differences.append(self._differences(head, turned, range(2)))
-        tally = {BIT_PAIRS: np.vstack(differences)}
-        if not self._shortfalls()[DUPLICATES]:
-            tally[DUPLICATES] = np.array([_equal_pairs(values) for values in self._values(rows)])
+        tally = {BIT_PAIRS.id: np.vstack(differences)}
+        if not self._shortfalls()[DUPLICATES.id]:
+            tally[DUPLICATES.id] = np.array([_equal_pairs(values) for values in self._values(rows)])
         return tally
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
@@ -136,7 +156,7 @@ class Relations:
         row, bit, pairs = self._least_likely(differences)
         count = int(differences[row, bit])
         log_p = tails.bonferroni(tails.binomial_log_two_sided(count, pairs, 0.5), differences.size)
-        return Result(BIT_PAIRS, pairs, log_p, count, expected=pairs / 2)
+        return Result(BIT_PAIRS.id, pairs, log_p, count, expected=pairs / 2)
 
     def _judge_duplicates(self, sums: Counts) -> list[Result]:
         """Null: uniform, independent words. Statistic: the pairs of equal values in each stretch.
@@ -152,14 +172,14 @@ class Relations:
             tail = tails.poisson_log_at_least if equal > mean else tails.poisson_log_at_most
             log_p = tails.two_sided(tail(equal, mean))
             size = math.prod(self._stretches)
-            results.append(Result(DUPLICATES, size, log_p, equal, expected=mean, about=name))
+            results.append(Result(DUPLICATES.id, size, log_p, equal, expected=mean, about=name))
         return results
 
     def results(self, total: Tally) -> list[Result]:
         pairs, duplicates = self._shortfalls().values()
         return [
-            pairs or self._judge_bit_pairs(total[BIT_PAIRS]),
-            *([duplicates] if duplicates else self._judge_duplicates(total[DUPLICATES])),
+            pairs or self._judge_bit_pairs(total[BIT_PAIRS.id]),
+            *([duplicates] if duplicates else self._judge_duplicates(total[DUPLICATES.id])),
         ]
 
     def facts(self, total: Tally) -> list[Flaw]:
@@ -168,14 +188,14 @@ class Relations:
     def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
         first = min(rejected, key=lambda result: result.log_p or 0.0)
         seen, expected = first.statistic or 0, first.expected or 0
-        if first.id == DUPLICATES:
+        if first.id == DUPLICATES.id:
             message = (
                 f"Values of {self._value_bits} bits come twice too "
                 f"{'often' if seen > expected else 'seldom'}: {seen:,.0f} pairs are equal, where "
                 f"about {expected:,.0f} are expected."
             )
             return [Flaw("dependence", message)]
-        row, bit, pairs = self._least_likely(total[BIT_PAIRS])
+        row, bit, pairs = self._least_likely(total[BIT_PAIRS.id])
         turn, lag = (0, row + 1) if row < LONGEST_LAG else divmod(row - LONGEST_LAG + 2, 2)
         word = {0: "the same word", 1: "the next word"}.get(lag, f"the word {lag:,} places later")
         message = (

@@ -51,7 +51,7 @@ class Words:
         """How much of the stream one piece may cover."""
         return _MOST_BYTES_HELD // self.size * self.bits
 
-    def piece(self, first_bit: int, bits: int, work: str = "") -> Piece:
+    def piece(self, first_bit: int, bits: int, work: int = 0) -> Piece:
         """The words that hold this part of the stream."""
         start = first_bit // self.bits
         return Piece(start, -(-(first_bit + bits) // self.bits) - start, work)
@@ -63,13 +63,15 @@ class Words:
         return (rows if self.endian == "little" else rows.byteswap()).view(np.uint8)
 
 
-def spread(stretches: int, length: int, total: int) -> list[int]:
+def evenly_spaced(stretches: int, length: int, total: int) -> list[int]:
     """Where so many stretches start, if they are to reach evenly from end to end of `total`."""
     return [i * (total - length) // max(1, stretches - 1) for i in range(stretches)]
 
 
 @kernel
 def _pack(rows: Array, bits: int) -> Array:
+    """Joins words of `bits` bits into one stream, highest bit first. It fills 64 bits at a time,
+    and stores them with their highest byte first."""
     packed = np.zeros(len(rows) * bits // 64 + 1, np.int64)
     held, room, at = np.int64(0), 64, 0
     for i in range(len(rows)):

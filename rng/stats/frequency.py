@@ -8,11 +8,42 @@ import numpy as np
 from scipy import special
 
 from rng.arrays import Array, Floats
+from rng.record import StatisticalTest
 from rng.stats import tails
 from rng.stats.result import Result
 
 LEAST_EXPECTED = 10
 _AMPLE = 50
+
+CHI_SQUARE = StatisticalTest(
+    id="chi-square",
+    description="Compares how often each outcome came up with its exact probability. Outcomes too "
+    "rare to count alone are pooled.",
+    source="Pearson's test, with the exact moments of Haldane, Biometrika 29, 1937",
+    topic="distribution",
+    flaw="uneven-frequency",
+    least_data="Two cells that each expect 10",
+    shifted_by_cut_card=True,
+)
+TOO_EVEN = StatisticalTest(
+    id="too-even",
+    description="The other tail of the chi-square: counts that match theory more closely than "
+    "chance allows, as a counter's would. It is left out where rounds share a shoe.",
+    source="The lower tail of Pearson's test",
+    topic="independence",
+    flaw="too-even",
+    least_data="Two cells that each expect 10, or 5,120 raw words",
+)
+HIT_COUNT = StatisticalTest(
+    id="hit-count",
+    description="Compares how often one result of a bet came up with the exact binomial, so that "
+    "a rare prize cannot hide in an average.",
+    source="The exact binomial test",
+    topic="outcomes",
+    flaw="frequency-mismatch",
+    least_data="One round",
+    shifted_by_cut_card=True,
+)
 
 
 def pool(counts: Array, chances: Floats) -> tuple[Floats, Floats]:
@@ -43,7 +74,7 @@ def _thin(test: str, total: int) -> Result:
 
 
 def chi_square(
-    counts: Array, chances: Floats, test: str = "chi-square", inflation: float = 1.0
+    counts: Array, chances: Floats, test: str = CHI_SQUARE.id, inflation: float = 1.0
 ) -> Result:
     """Null: independent draws with these chances. Statistic: Pearson's, on pooled cells.
 
@@ -78,7 +109,7 @@ def table_chi_square(
 
 
 def worst_of(results: Sequence[Result]) -> Result:
-    """One test from several looks at the same question."""
+    """One test from several results on the same question, with Bonferroni's correction."""
     ran = [(result.log_p, i) for i, result in enumerate(results) if result.log_p is not None]
     if not ran:
         return results[0]
@@ -109,15 +140,15 @@ def too_even(counts: Array, chances: Floats, inflation: float = 1.0) -> Result:
     seen, shares = pool(counts, chances)
     total, cells = int(seen.sum()), len(seen)
     if cells < 2:
-        return _thin("too-even", total)
+        return _thin(TOO_EVEN.id, total)
     statistic = inflation * _pearson(seen, shares)
     half_step = inflation * min(cells, 16) * float(np.mean(1 / shares)) / (4 * total)
     reach = (math.sqrt(statistic) + math.sqrt(half_step)) ** 2
     log_p = tails.gamma_log_cdf((cells - 1) / 2, reach / 2)
-    return Result("too-even", total, log_p, statistic, cells - 1, cells - 1)
+    return Result(TOO_EVEN.id, total, log_p, statistic, cells - 1, cells - 1)
 
 
-def hit_count(hits: int, trials: int, chance: float, test: str = "hit-count") -> Result:
+def hit_count(hits: int, trials: int, chance: float, test: str = HIT_COUNT.id) -> Result:
     """Null: each trial hits with this chance. The exact binomial, so any sample will do."""
     if not trials:
         return Result(test, 0, reason="no trials")

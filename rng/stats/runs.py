@@ -6,12 +6,34 @@ import numpy as np
 from scipy import special
 
 from rng.arrays import Floats
+from rng.record import StatisticalTest
 from rng.stats import tails
 from rng.stats.result import Result, too_few
 
 _NORMAL_FROM_SD = 1000
 _MOST_TERMS = 1 << 18
 _LEAST_TURNS = 500
+
+RUNS = StatisticalTest(
+    id="runs",
+    description="Counts streaks of wins and of other results, given how many rounds won (Wald and "
+    "Wolfowitz). In a shoe game, each round is compared with a round of the next shoe.",
+    source="Wald and Wolfowitz, Ann. Math. Statist. 11, 1940",
+    topic="independence",
+    flaw="dependence",
+    least_data="Both kinds of result. Of draws, 10 of the rarer kind expected",
+    reads_order=True,
+)
+RUNS_UP_DOWN = StatisticalTest(
+    id="runs-up-down",
+    description="Counts how often the results turn from rising to falling or back, allowing for "
+    "ties.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2 G",
+    topic="independence",
+    flaw="dependence",
+    least_data="500 expected turns",
+    reads_order=True,
+)
 
 
 def wald_wolfowitz(wins: int, others: int, runs: int) -> Result:
@@ -23,7 +45,7 @@ def wald_wolfowitz(wins: int, others: int, runs: int) -> Result:
     """
     total = wins + others
     if not (wins and others):
-        return Result("runs", total, reason="needs both kinds of result, and has only one")
+        return Result(RUNS.id, total, reason="needs both kinds of result, and has only one")
     mean = 1 + 2 * wins * others / total
     variance = (mean - 1) * (mean - 2) / (total - 1)
     sd = math.sqrt(variance)
@@ -38,7 +60,7 @@ def wald_wolfowitz(wins: int, others: int, runs: int) -> Result:
         at = runs - 2 * low
         smaller = min(special.logsumexp(weights[: at + 1]), special.logsumexp(weights[at:]))
         log_p = tails.two_sided(float(smaller - special.logsumexp(weights)))
-    return Result("runs", total, log_p, runs, expected=mean)
+    return Result(RUNS.id, total, log_p, runs, expected=mean)
 
 
 def _log_weights(a: int, b: int, low: int, high: int) -> Floats:
@@ -50,31 +72,31 @@ def _log_weights(a: int, b: int, low: int, high: int) -> Floats:
     return np.column_stack([even, odd]).ravel()
 
 
-def up_and_down(turns: int, length: int, chances: Floats, lanes: int = 1) -> Result:
+def up_and_down(turns: int, length: int, chances: Floats, sequences: int = 1) -> Result:
     """Null: independent values with these chances, listed from lowest to highest.
 
     Statistic: how many values are strictly above both neighbours or strictly below both, which
     is where one run up or down gives way to the next. A tie makes no turn, and the exact mean
-    and variance allow for that. The values may lie in several `lanes`, each a sequence of its
-    own. Two-sided and normal; needs 500 expected turns (Knuth, TAOCP 2, 3.3.2 G).
+    and variance allow for that. The values may form several separate `sequences`.
+    Two-sided and normal; needs 500 expected turns (Knuth, TAOCP 2, 3.3.2 G).
     """
     below = np.cumsum(chances) - chances
     above = 1 - below - chances
     peak, trough = chances * below, chances * above
     turn = float(peak @ below + trough @ above)
-    triples = length - 2 * lanes
-    need = max(_LEAST_TURNS / turn, 3 * lanes) + 2 * lanes
+    triples = length - 2 * sequences
+    need = max(_LEAST_TURNS / turn, 3 * sequences) + 2 * sequences
     if length < need:
-        return too_few("runs-up-down", length, need, "values")
+        return too_few(RUNS_UP_DOWN.id, length, need, "values")
     after_peak = peak.sum() - np.cumsum(peak)
     after_trough = np.cumsum(trough) - trough
     next_too = 2 * float(after_peak @ trough)
     next_but_one = float(chances @ (after_peak + after_trough) ** 2)
     variance = (
         triples * turn * (1 - turn)
-        + 2 * (triples - lanes) * (next_too - turn**2)
-        + 2 * (triples - 2 * lanes) * (next_but_one - turn**2)
+        + 2 * (triples - sequences) * (next_too - turn**2)
+        + 2 * (triples - 2 * sequences) * (next_but_one - turn**2)
     )
     mean = triples * turn
     log_p = tails.normal_log_two_sided(turns, mean, variance)
-    return Result("runs-up-down", length, log_p, turns, expected=mean)
+    return Result(RUNS_UP_DOWN.id, length, log_p, turns, expected=mean)

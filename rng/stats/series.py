@@ -25,7 +25,7 @@ class SeriesCounter:
     """Counts series in which a code's neighbours lie `lag` places away.
 
     Rounds of one shoe are correlated. With the rounds of a shoe as the lag, neighbours always come
-    from different shoes: the series falls into `lag` lanes of independent rounds.
+    from different shoes: the series falls into `lag` separate sequences of independent rounds.
     """
 
     def __init__(self, wins: Array, scores: Array, lag: int) -> None:
@@ -60,17 +60,19 @@ class SeriesCounter:
         )
 
     def runs(self, series: Series) -> Counts:
-        """By bet: the runs of wins and of other results, with the lanes laid end to end."""
+        """By bet: the runs of wins and of other results, with the sequences laid end to end."""
         length = int(series.counts.sum())
-        lanes = min(self.lag, length)
-        lasts = np.roll(series.tail[-lanes:], length % lanes)
-        joints = self._wins[:, lasts[:-1]] != self._wins[:, series.head[1:lanes]]
+        sequences = min(self.lag, length)
+        lasts = np.roll(series.tail[-sequences:], length % sequences)
+        joints = self._wins[:, lasts[:-1]] != self._wins[:, series.head[1:sequences]]
         runs: Counts = 1 + series.changes + joints.sum(axis=1)
         return runs
 
 
 @kernel
 def _count(codes: Array, lag: int, kinds: Array, scores: Array, counts: Array, pairs: Array) -> int:
+    """Adds each code to `counts`, and the kinds of each two codes that are `lag` apart to `pairs`.
+    Returns the turns: codes that score above both neighbours, or below both."""
     for i in range(min(2 * lag, len(codes))):
         counts[codes[i]] += 1
         if i >= lag:

@@ -142,9 +142,9 @@ def _fisher(sums: Counts, parts: Counts) -> tuple[float, int]:
 def _too_many(counts: Array, parts: Counts, chances: Floats) -> tuple[float, int]:
     """The same for counts by column and chance, allowing for the number of chances."""
     p = special.bdtrc(counts - 1, parts[:, None], chances)
-    column, look = divmod(int(p.argmin()), len(chances))
+    column, which = divmod(int(p.argmin()), len(chances))
     log_p = tails.binomial_log_at_least(
-        int(counts[column, look]), int(parts[column]), chances[look]
+        int(counts[column, which]), int(parts[column]), chances[which]
     )
     return tails.bonferroni(log_p, len(chances)), column
 

@@ -8,12 +8,24 @@ import numpy as np
 from scipy import special
 
 from rng.arrays import Floats
+from rng.record import StatisticalTest
 from rng.stats import tails
 from rng.stats.result import Result
 
 _LONGEST_TRANSFORM = 1 << 17
 _LUMPY = 0.2
 """About the total's excess kurtosis, once tilted."""
+
+RTP = StatisticalTest(
+    id="rtp",
+    description="Compares a bet's mean net win with its exact distribution, in both directions. "
+    "The tail is exact, from a saddlepoint or a safe bound, never a normal curve.",
+    source="The saddlepoint is that of Daniels, Int. Statist. Rev. 55, 1987",
+    topic="rtp",
+    flaw="rtp-mismatch",
+    least_data="One round",
+    version_with_choices=2,
+)
 
 
 def total_won(
@@ -32,7 +44,7 @@ def total_won(
             law[net] = law.get(net, Fraction(0)) + chance
             rounds, won = rounds + count, won + net * count
     if not rounds:
-        return Result("rtp", 0, reason="the bet was never offered")
+        return Result(RTP.id, 0, reason="the bet was never offered")
     mean = sum(net * chance for net, chance in law.items())
 
     # Turn the money so that the total lies above its mean, and count it in whole steps from zero.
@@ -45,7 +57,7 @@ def total_won(
         int(height / step): chance for height, chance in zip(heights, law.values(), strict=True)
     }
     log_tail = sum_above(steps, rounds, int((side * won - rounds * lowest) / step))
-    return Result("rtp", rounds, tails.two_sided(log_tail), float(won / rounds), None, float(mean))
+    return Result(RTP.id, rounds, tails.two_sided(log_tail), float(won / rounds), None, float(mean))
 
 
 def sum_above(law: dict[int, Fraction], terms: int, total: int) -> float:

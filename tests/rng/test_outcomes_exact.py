@@ -1,4 +1,4 @@
-"""Known answers for the tests of waits, windows, lags and streams, from SciPy and plain Python."""
+"""Known answers for the tests of waits, windows, lags and columns, from SciPy and plain Python."""
 
 import math
 from itertools import pairwise
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rng.outcomes import OutcomeBattery, relations, streams, waits, windows
+from rng.outcomes import OutcomeBattery, columns, relations, waits, windows
 from rng.outcomes.design import Design
 from rng.shape import Shape
 from rng.stats.binomials import least_likely
@@ -50,7 +50,7 @@ def test_waits_are_counted_as_by_hand_and_judged_as_geometric():
     hits = np.cumsum(np.random.default_rng(42).integers(1500, 6000, 50))
     rows[hits] = 0
     battery = OutcomeBattery(design)
-    worst, cell, limit = waits.oddest_wait(design, total_of(battery, rows))
+    worst, cell, limit = waits.least_likely_wait(design, total_of(battery, rows))
     # Waits are followed for 23,170 draws, the last limit under 12 mean waits.
     trials = sum(hit < 200_000 - 23_170 for hit in hits)
     assert (cell, limit, worst.hits) == (0, 1448, 0)
@@ -65,12 +65,12 @@ def test_windows_are_counted_as_by_hand_across_blocks(monkeypatch):
     rows[40_960:41_984:8] = 5
     design = Design(WHEEL, len(rows))
     total = total_of(OutcomeBattery(design), rows)
-    oddity = windows.oddest_stretch(design, total)[0]
-    assert (oddity.detail, oddity.draws) == (40_960, 1024)
-    assert oddity.extreme.hits == (rows[40_960:41_984] == 5).sum()
+    outlier = windows.least_likely_stretch(design, total)[0]
+    assert (outlier.detail, outlier.draws) == (40_960, 1024)
+    assert outlier.extreme.hits == (rows[40_960:41_984] == 5).sum()
     # 64, 16 and 4 windows for 37 values, each with a highest and a lowest count.
-    tail = 2 * stats.binom.sf(oddity.extreme.hits - 1, 1024, 1 / 37)
-    assert math.exp(oddity.extreme.log_p) == pytest.approx(tail * 64 * 3 * 37 * 2, rel=1e-9, abs=0)
+    tail = 2 * stats.binom.sf(outlier.extreme.hits - 1, 1024, 1 / 37)
+    assert math.exp(outlier.extreme.log_p) == pytest.approx(tail * 64 * 3 * 37 * 2, rel=1e-9, abs=0)
 
     high = (rows >= 18).reshape(-1, 256).sum(axis=1)
     z = stats.zmap(
@@ -86,9 +86,9 @@ def test_windows_are_counted_as_by_hand_across_blocks(monkeypatch):
 def test_the_spread_is_binomial_twice_over():
     rows = np.tile(np.repeat([0, 1, 0, 1], [42, 22, 22, 42]), 4).reshape(-1, 1).astype(np.uint8)
     design = Design(Shape(2), len(rows))
-    oddity = windows.oddest_spread(design, total_of(OutcomeBattery(design), rows))[0]
-    assert (oddity.extreme.hits, oddity.draws, oddity.detail) == (8, 64, 1.5)
-    assert oddity.extreme.expected == pytest.approx(8 * 2 * stats.binom.sf(38, 64, 0.5))
+    outlier = windows.least_likely_spread(design, total_of(OutcomeBattery(design), rows))[0]
+    assert (outlier.extreme.hits, outlier.draws, outlier.detail) == (8, 64, 1.5)
+    assert outlier.extreme.expected == pytest.approx(8 * 2 * stats.binom.sf(38, 64, 0.5))
 
 
 def test_the_strongest_long_lag_is_numpys():
@@ -143,7 +143,7 @@ def randu(count):
 
 
 def relation_in(rows, size):
-    battery = relations.Relations(len(rows), rows.shape[1], size, size)
+    battery = relations.LinearRelations(len(rows), rows.shape[1], size, size)
     total = total_of(battery, rows)
     return battery.results(total)[0], total.get("says", np.zeros(0, np.uint8)).tobytes().decode()
 
@@ -166,45 +166,45 @@ def test_relations_are_honest():
     assert_honest([relation_in(honest(Shape(256), 500, n), 256)[0] for n in range(100)], False)
 
 
-def stream(name, values, size, weights=None):
+def column(name, values, size, weights=None):
     design = Design(Shape(size), len(values), weights=weights)
-    return streams.Stream(
+    return columns.ComparedColumn(
         name, design, (values >> design.shift).astype(np.uint16), values.astype(np.uint64)
     )
 
 
-def looks(test, *own):
+def compare(test, *own):
     return list(test(own, lambda i, j: i != j))
 
 
-def test_streams_of_unlike_kinds_are_honest():
+def test_columns_of_unlike_kinds_are_honest():
     kinds = [(2, None), (37, None), (2, (1, 99)), (3, (1, 60, 39)), (256, None), (2**32, None)]
-    found = {streams.pairs: [], streams.matches: [], streams.relation: []}
+    found = {columns.pairs: [], columns.matches: [], columns.relation: []}
     for seed in range(40):
         own = [
-            stream(
+            column(
                 "s", honest(Shape(size), 3000, [seed, i], weights=weights).ravel(), size, weights
             )
             for i, (size, weights) in enumerate(kinds)
         ]
         for test, results in found.items():
-            results += [Result("look", 1, look.log_p) for look in looks(test, *own)]
+            results += [Result("each", 1, each.log_p) for each in compare(test, *own)]
     for results in found.values():
         assert_honest(results, uniform=False)
 
 
-def test_uneven_streams_are_not_taken_for_dependent_ones():
+def test_uneven_columns_are_not_taken_for_dependent_ones():
     a, b = (np.minimum(*honest(Shape(37, 2), 50_000, seed).T) for seed in (1, 2))
-    for test in (streams.pairs, streams.matches):
-        assert min(looks(test, stream("a", a, 37), stream("b", b, 37))).log_p > math.log(1e-3)
+    for test in (columns.pairs, columns.matches):
+        assert min(compare(test, column("a", a, 37), column("b", b, 37))).log_p > math.log(1e-3)
 
 
 def test_rows_that_agree_are_paired_off_and_judged_by_the_binomial():
     key, target = np.repeat(np.arange(32), 2), np.arange(64) % 64
     target[1:20:2] = target[:20:2]
-    look = looks(streams.matches, stream("a", key, 32), stream("b", target, 64))[0]
-    assert "of 32 pairs of rows that agree in a, 10 agree in b too" in look.evidence
-    assert math.exp(look.log_p) == pytest.approx(stats.binom.sf(9, 32, 1 / 64), rel=1e-9, abs=0)
+    each = compare(columns.matches, column("a", key, 32), column("b", target, 64))[0]
+    assert "of 32 pairs of rows that agree in a, 10 agree in b too" in each.evidence
+    assert math.exp(each.log_p) == pytest.approx(stats.binom.sf(9, 32, 1 / 64), rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -218,13 +218,13 @@ def test_rows_that_agree_are_paired_off_and_judged_by_the_binomial():
 )
 def test_dependence_that_coarse_bins_hide_is_found(size, rule, words):
     a, b = honest(Shape(2**32, 2), 5000).T
-    look = min(looks(streams.pairs, stream("a", a, 2**32), stream("b", rule(a, b), size)))
-    assert (look.log_p < -100, words in look.evidence) == (True, True)
+    each = min(compare(columns.pairs, column("a", a, 2**32), column("b", rule(a, b), size)))
+    assert (each.log_p < -100, words in each.evidence) == (True, True)
 
 
-def test_only_the_streams_in_a_rule_are_accused():
+def test_only_the_columns_in_a_rule_are_accused():
     a, b, c = honest(Shape(20, 3), 5000).T
-    own = [stream("s", values, 20) for values in (a, b, c, (a + c) % 20)]
+    own = [column("s", values, 20) for values in (a, b, c, (a + c) % 20)]
     assert {
-        i for look in looks(streams.matches, *own) if look.log_p < -15 for i in look.streams
+        i for each in compare(columns.matches, *own) if each.log_p < -15 for i in each.columns
     } == {0, 2, 3}

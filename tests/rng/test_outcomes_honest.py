@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from rng.outcomes import CHECKS
+from rng.outcomes import DRAW_TESTS
 from rng.shape import Shape
 from tests.batteries import honest_draws, outcome_tests
 from tests.calibration import assert_honest
@@ -54,4 +54,4 @@ def test_p_values_are_honest(name):
 
 
 def test_those_shapes_take_in_every_test():
-    assert {test for name in SHAPES for test in p_values(name, [0])} == {c.id for c in CHECKS}
+    assert {test for name in SHAPES for test in p_values(name, [0])} == {c.id for c in DRAW_TESTS}

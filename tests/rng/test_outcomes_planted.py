@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from certify.jobs.selftest import tampering
-from rng.outcomes import CHECKS
+from rng.outcomes import DRAW_TESTS
 from rng.shape import Shape
 from rng.stream import open_stream
 from tests.batteries import honest_draws, outcome_tests
@@ -114,6 +114,6 @@ DEFECTS = {
 }
 
 
-@pytest.mark.parametrize("test", [check.id for check in CHECKS])
+@pytest.mark.parametrize("test", [test.id for test in DRAW_TESTS])
 def test_the_defect_is_caught(test):
     assert outcome_tests(*DEFECTS[test]())[test].p_value < 1e-7

@@ -9,10 +9,11 @@ from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
 from rng.raw.bits import cut
 from rng.raw.diehard import bitwise, order, play, spacing
-from rng.raw.diehard.trial import DiehardTest
-from rng.raw.parts import spread_flaw, telling, three_lengths
-from rng.raw.pooling import add, strongest_sign
-from rng.raw.words import Words, spread
+from rng.raw.diehard.trial import SUITE, DiehardTest
+from rng.raw.parts import decisive_spread, spread_flaw, three_lengths
+from rng.raw.pooling import add, strongest_symptom
+from rng.raw.words import Words, evenly_spaced
+from rng.record import StatisticalTest
 from rng.stats.result import Result, too_few
 from rng.stats.spread import judge_spread, tally_spread
 
@@ -32,7 +33,18 @@ TESTS = (
     play.CRAPS,
 )
 
-SPREAD = "diehard-spread"
+SPREAD = StatisticalTest(
+    id="diehard-spread",
+    version=2,
+    description="Scores each part of the sample by itself in each Diehard test, and checks that "
+    "the scores vary as chance makes them. This finds errors that cancel in the total.",
+    source="Our own design, on Fisher's sum (Statistical Methods for Research Workers, 1932)",
+    topic="bits",
+    flaw="dependence",
+    least_data="Twice the integers that each test needs",
+    suite=SUITE,
+)
+
 _MOST_INTEGERS = 1 << 23
 """The simulated constants in `spacing` are precise enough for this much, and not for far more."""
 _LONGEST_STRETCH = 1 << 20
@@ -62,11 +74,11 @@ class Diehard:
         least = 2 * min(test.least for test in TESTS)
         if self._available >= least:
             return None
-        return too_few(SPREAD, self.words.total_bits, 32 * least, "bits")
+        return too_few(SPREAD.id, self.words.total_bits, 32 * least, "bits")
 
     def planned(self) -> dict[str, str | None]:
         shortfalls = {test.id: self._shortfall(test) for test in TESTS}
-        shortfalls[SPREAD] = self._spread_shortfall()
+        shortfalls[SPREAD.id] = self._spread_shortfall()
         return {test: short.reason if short else None for test, short in shortfalls.items()}
 
     def coverage(self) -> str:
@@ -81,13 +93,13 @@ class Diehard:
         """A piece's work is the number of its first integer."""
         if not all(map(self._shortfall, TESTS)):
             count, length = self._stretches
-            for first in spread(count, length, self._available):
-                yield self.words.piece(32 * first, 32 * length, str(first))
+            for first in evenly_spaced(count, length, self._available):
+                yield self.words.piece(32 * first, 32 * length, first)
 
     def integers(self, piece: Piece, rows: Array) -> Array:
         """Four bytes of the stream each, in the order that gives a 32-bit word its own value."""
         words, length = self.words, self._stretches[1]
-        data = cut(words.stream(rows), 32 * int(piece.work) - piece.start * words.bits, 32 * length)
+        data = cut(words.stream(rows), 32 * piece.work - piece.start * words.bits, 32 * length)
         big = words.packed or words.endian == "big"
         return data[: 4 * length].view(">u4" if big else "<u4").astype(np.uint32, copy=False)
 
@@ -113,7 +125,7 @@ class Diehard:
         if short := self._spread_shortfall():
             return [*results, short]
         return results + [
-            judge_spread(total[f"{test.id} spread"]).result(SPREAD, test.id)
+            judge_spread(total[f"{test.id} spread"]).result(SPREAD.id, test.id)
             for test in TESTS
             if self._available >= 2 * test.least
         ]
@@ -122,8 +134,8 @@ class Diehard:
         return []
 
     def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
-        signs = {test.id: test.sign for test in TESTS}
-        if (first := telling(rejected, SPREAD)) and (test := first.about):
-            return [spread_flaw(judge_spread(total[f"{test} spread"]), test, signs[test])]
-        pooled = [result for result in rejected if result.id != SPREAD]
-        return [strongest_sign(pooled, signs, "dependence")]
+        if first := decisive_spread(rejected, SPREAD.id):
+            test = next(test for test in TESTS if test.id == first.about)
+            return [spread_flaw(judge_spread(total[f"{test.id} spread"]), test.id, test.symptom)]
+        pooled = [result for result in rejected if result.id != SPREAD.id]
+        return [strongest_symptom(pooled, TESTS)]

@@ -30,7 +30,7 @@ def _judge_rank_32(counts: Counts) -> list[Result]:
 
     The chances are exact. Needs 200 matrices.
     """
-    return [chi_square(counts, rank_chances(32, 32, 4), "diehard-rank-32x32")]
+    return [chi_square(counts, rank_chances(32, 32, 4), RANK_32X32.id)]
 
 
 def _rank_6x8(integers: Array) -> Counts:
@@ -46,13 +46,15 @@ def _judge_rank_6x8(sums: Counts) -> list[Result]:
     Each of the four bytes is tested, with exact chances. Needs 2,000 matrices.
     """
     return [
-        about(chi_square(counts, rank_chances(6, 8, 3), "diehard-rank-6x8"), name)
+        about(chi_square(counts, rank_chances(6, 8, 3), RANK_6X8.id), name)
         for name, counts in zip(BYTE_NAMES, sums, strict=True)
     ]
 
 
 @kernel
 def _mark_words(integers: Array, seen: Array) -> None:
+    """Sets `seen` for each pattern of 20 bits in the stream. Two neighbouring integers are joined,
+    so that the 32 patterns that start in the first can be read by shifting."""
     for i in range(len(integers) - 1):
         bits = np.int64(integers[i]) << 32 | np.int64(integers[i + 1])
         for shift in range(33 - _WORD_BITS, 65 - _WORD_BITS):
@@ -75,7 +77,7 @@ def _judge_bitstream(sums: Counts) -> list[Result]:
     number generators", 1993). The deviation is from their simulation. Needs one stream.
     """
     streams, missing = sums.tolist()
-    return [mean_result("diehard-bitstream", streams, missing, MISSING_MEAN, MISSING_DEVIATION**2)]
+    return [mean_result(BITSTREAM.id, streams, missing, MISSING_MEAN, MISSING_DEVIATION**2)]
 
 
 def _letters_result(test: str, counts: Counts) -> Result:
@@ -95,7 +97,7 @@ def _judge_ones_in_stream(counts: Counts) -> list[Result]:
 
     A byte's letter is its number of ones: up to 2, 3, 4, 5, or more. Needs 256,000 bytes.
     """
-    return [_letters_result("diehard-count-ones-stream", counts)]
+    return [_letters_result(COUNT_ONES_STREAM.id, counts)]
 
 
 def _ones_in_bytes(integers: Array) -> Counts:
@@ -109,48 +111,62 @@ def _score_ones_in_bytes(counts: Counts) -> list[Scores]:
 def _judge_ones_in_bytes(sums: Counts) -> list[Result]:
     """Null and statistic as for the stream, on one byte of each integer. Needs 256,000 of them."""
     return [
-        about(_letters_result("diehard-count-ones-byte", counts), name)
+        about(_letters_result(COUNT_ONES_BYTE.id, counts), name)
         for name, counts in zip(BYTE_NAMES, sums, strict=True)
     ]
 
 
 RANK_32X32 = DiehardTest(
-    "diehard-rank-32x32",
-    "Successive words are linearly dependent too often or too seldom",
-    _LEAST_LARGE_MATRICES * 32,
-    _rank_32,
-    _judge_rank_32,
-    lambda counts: [pearson_by_part(counts, rank_chances(32, 32, 4))],
+    id="diehard-rank-32x32",
+    description="Counts how many of 32 successive numbers can be made by adding the others bit by "
+    "bit.",
+    least_data="6,400 integers",
+    symptom="Successive words are linearly dependent too often or too seldom",
+    least=_LEAST_LARGE_MATRICES * 32,
+    by_part=_rank_32,
+    judge=_judge_rank_32,
+    score=lambda counts: [pearson_by_part(counts, rank_chances(32, 32, 4))],
 )
 RANK_6X8 = DiehardTest(
-    "diehard-rank-6x8",
-    "One byte of successive words is linearly dependent too often or too seldom",
-    _LEAST_SMALL_MATRICES * 6,
-    _rank_6x8,
-    _judge_rank_6x8,
-    lambda counts: [pearson_by_part(counts, rank_chances(6, 8, 3))],
+    id="diehard-rank-6x8",
+    description="Counts how many of six bytes, one from each of six successive numbers, can be "
+    "made by adding the others bit by bit.",
+    least_data="12,000 integers",
+    symptom="One byte of successive words is linearly dependent too often or too seldom",
+    least=_LEAST_SMALL_MATRICES * 6,
+    by_part=_rank_6x8,
+    judge=_judge_rank_6x8,
+    score=lambda counts: [pearson_by_part(counts, rank_chances(6, 8, 3))],
 )
 BITSTREAM = DiehardTest(
-    "diehard-bitstream",
-    "Too many or too few patterns of 20 bits never occur",
-    _STREAM_INTEGERS,
-    _bitstream,
-    _judge_bitstream,
-    lambda rows: [squared_totals(rows, MISSING_MEAN, MISSING_DEVIATION**2)],
+    id="diehard-bitstream",
+    description="Counts the patterns of 20 bits that never occur in two million bits.",
+    least_data="65,537 integers",
+    symptom="Too many or too few patterns of 20 bits never occur",
+    least=_STREAM_INTEGERS,
+    by_part=_bitstream,
+    judge=_judge_bitstream,
+    score=lambda rows: [squared_totals(rows, MISSING_MEAN, MISSING_DEVIATION**2)],
 )
 COUNT_ONES_STREAM = DiehardTest(
-    "diehard-count-ones-stream",
-    "The numbers of ones in successive bytes follow a pattern",
-    _LEAST_LETTERS // 4,
-    _ones_in_stream,
-    _judge_ones_in_stream,
-    lambda counts: [good_by_part(counts, _LETTER_CHANCES)],
+    id="diehard-count-ones-stream",
+    description="Turns each byte into a letter by its number of ones, and checks how often each "
+    "word of five letters occurs.",
+    least_data="64,000 integers",
+    symptom="The numbers of ones in successive bytes follow a pattern",
+    least=_LEAST_LETTERS // 4,
+    by_part=_ones_in_stream,
+    judge=_judge_ones_in_stream,
+    score=lambda counts: [good_by_part(counts, _LETTER_CHANCES)],
 )
 COUNT_ONES_BYTE = DiehardTest(
-    "diehard-count-ones-byte",
-    "The numbers of ones in one byte of successive words follow a pattern",
-    _LEAST_LETTERS,
-    _ones_in_bytes,
-    _judge_ones_in_bytes,
-    _score_ones_in_bytes,
+    id="diehard-count-ones-byte",
+    description="Turns one byte of each number into a letter by its number of ones, and checks "
+    "how often each word of five letters occurs.",
+    least_data="256,000 integers",
+    symptom="The numbers of ones in one byte of successive words follow a pattern",
+    least=_LEAST_LETTERS,
+    by_part=_ones_in_bytes,
+    judge=_judge_ones_in_bytes,
+    score=_score_ones_in_bytes,
 )

@@ -77,7 +77,7 @@ def _judge_operm5(counts: Counts) -> list[Result]:
     99 of Diehard's own program. Needs 100,000 integers.
     """
     windows, statistic = int(counts.sum()), _order_statistic(counts)
-    return [chi_square_result("diehard-operm5", windows, statistic, _ORDER_DEGREES)]
+    return [chi_square_result(OPERM5.id, windows, statistic, _ORDER_DEGREES)]
 
 
 def _runs(integers: Array) -> Counts:
@@ -144,24 +144,30 @@ def _judge_runs(sums: Counts) -> list[Result]:
     expect 400 such runs. Needs 60,000 integers.
     """
     return [
-        about(chi_square_result("diehard-runs", int(counts[0]), *_run_statistic(counts)), direction)
+        about(chi_square_result(RUNS.id, int(counts[0]), *_run_statistic(counts)), direction)
         for direction, counts in zip(("up", "down"), sums, strict=True)
     ]
 
 
 OPERM5 = DiehardTest(
-    "diehard-operm5",
-    "Five successive words do not fall in every order equally often",
-    _LEAST_FOR_ORDERS,
-    _operm5,
-    _judge_operm5,
-    _score_operm5,
+    id="diehard-operm5",
+    description="Checks that five successive numbers fall in each of their 120 orders equally "
+    "often.",
+    least_data="100,000 integers",
+    symptom="Five successive words do not fall in every order equally often",
+    least=_LEAST_FOR_ORDERS,
+    by_part=_operm5,
+    judge=_judge_operm5,
+    score=_score_operm5,
 )
 RUNS = DiehardTest(
-    "diehard-runs",
-    "Rising or falling runs of words have the wrong lengths",
-    _LEAST_FOR_RUNS,
-    _runs,
-    _judge_runs,
-    _score_runs,
+    id="diehard-runs",
+    description="Compares the lengths of rising runs, and of falling runs, with those of random "
+    "numbers.",
+    least_data="60,000 integers",
+    symptom="Rising or falling runs of words have the wrong lengths",
+    least=_LEAST_FOR_RUNS,
+    by_part=_runs,
+    judge=_judge_runs,
+    score=_score_runs,
 )

@@ -15,6 +15,8 @@ from rng.stats.spread import Scores
 _START, _FEWEST_STEPS, _MOST_STEPS = (1 << 31) - 1, 6, 48
 _MOST_THROWS, _WIN_CHANCE = 21, 244 / 495
 _LEAST_FOR_SQUEEZE, _LEAST_FOR_CRAPS = 24_000, 10_000
+_WINS, _GAMES = 0, slice(1, None)
+"""The slots of a count of craps: the wins, and then the games by their number of throws."""
 
 
 @kernel
@@ -39,7 +41,7 @@ def squeeze_chances() -> Floats:
     ratio 1/j. Newton's identities expand the product of their generating functions.
     """
     power_sums = special.zeta(np.arange(1, _MOST_STEPS), 2)
-    power_sums[0] = special.digamma(_START + 1) - special.digamma(2)
+    power_sums[_WINS] = special.digamma(_START + 1) - special.digamma(2)
     power_sums[1] -= 1 / _START
     after_first = [1 / _START]
     for steps in range(1, _MOST_STEPS - 1):
@@ -54,7 +56,7 @@ def _judge_squeeze(counts: Counts) -> list[Result]:
     A step multiplies by a uniform fraction and rounds up. The chances are exact. Needs about 1,000
     games.
     """
-    return [chi_square(counts, squeeze_chances(), "diehard-squeeze")]
+    return [chi_square(counts, squeeze_chances(), SQUEEZE.id)]
 
 
 @kernel
@@ -72,7 +74,7 @@ def _craps(integers: Array) -> Counts:
             won, lost = total == point, total == 7
         if won or lost:
             part = 2 * i * parts // len(integers)
-            counts[part, 0] += won
+            counts[part, _WINS] += won
             counts[part, min(throws, _MOST_THROWS)] += 1
             throws = 0
     return counts
@@ -86,7 +88,7 @@ def throw_chances() -> Floats:
 
 
 def _score_craps(counts: Counts) -> list[Scores]:
-    wins, throws = counts[:, 0], counts[:, 1:]
+    wins, throws = counts[:, _WINS], counts[:, _GAMES]
     expected = throws.sum(axis=1).clip(1) * _WIN_CHANCE
     return [
         squared_deviates(wins, expected, expected * (1 - _WIN_CHANCE)),
@@ -99,26 +101,32 @@ def _judge_craps(sums: Counts) -> list[Result]:
 
     Needs about 1,500 games.
     """
-    test, games = "diehard-craps", sums[1:]
+    test, games = CRAPS.id, sums[_GAMES]
     return [
-        about(hit_count(int(sums[0]), int(games.sum()), _WIN_CHANCE, test), "wins"),
+        about(hit_count(int(sums[_WINS]), int(games.sum()), _WIN_CHANCE, test), "wins"),
         about(chi_square(games, throw_chances(), test), "throws"),
     ]
 
 
 SQUEEZE = DiehardTest(
-    "diehard-squeeze",
-    "Products of successive words shrink too fast or too slowly",
-    _LEAST_FOR_SQUEEZE,
-    _squeeze,
-    _judge_squeeze,
-    lambda counts: [pearson_by_part(counts, squeeze_chances())],
+    id="diehard-squeeze",
+    description="Multiplies a large number by successive fractions from the data, and counts the "
+    "steps until it reaches one.",
+    least_data="24,000 integers",
+    symptom="Products of successive words shrink too fast or too slowly",
+    least=_LEAST_FOR_SQUEEZE,
+    by_part=_squeeze,
+    judge=_judge_squeeze,
+    score=lambda counts: [pearson_by_part(counts, squeeze_chances())],
 )
 CRAPS = DiehardTest(
-    "diehard-craps",
-    "Games of craps played with the words do not go as they should",
-    _LEAST_FOR_CRAPS,
-    _craps,
-    _judge_craps,
-    _score_craps,
+    id="diehard-craps",
+    description="Plays craps with the numbers as dice, and checks the wins and the length of the "
+    "games.",
+    least_data="10,000 integers",
+    symptom="Games of craps played with the words do not go as they should",
+    least=_LEAST_FOR_CRAPS,
+    by_part=_craps,
+    judge=_judge_craps,
+    score=_score_craps,
 )

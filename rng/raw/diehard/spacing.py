@@ -19,6 +19,7 @@ _ATTEMPTS, _LOT = 12_000, 100
 PARKED_MEAN, PARKED_DEVIATION = 3523.26, 21.82
 _SQUARE_POINTS, _CUBE_POINTS = 8000, 4000
 _RANGE = 1 << 32
+_X, _Y, _Z = range(3)
 
 
 def repeated_spacings(days: Array) -> Counts:
@@ -47,7 +48,7 @@ def _judge_birthdays(sums: Counts) -> list[Result]:
     most, so their error adds about 0.2% to the statistic. Needs 100 years.
     """
     return [
-        about(chi_square(counts, REPEAT_CHANCES, "diehard-birthdays"), name)
+        about(chi_square(counts, REPEAT_CHANCES, BIRTHDAYS.id), name)
         for name, counts in zip(("bits 0-23", "bits 8-31"), sums, strict=True)
     ]
 
@@ -83,12 +84,13 @@ def _judge_parking_lot(sums: Counts) -> list[Result]:
     standard error is under a twentieth of the sample's. Needs one lot.
     """
     lots, parked = sums.tolist()
-    return [mean_result("diehard-parking-lot", lots, parked, PARKED_MEAN, PARKED_DEVIATION**2)]
+    return [mean_result(PARKING_LOT.id, lots, parked, PARKED_MEAN, PARKED_DEVIATION**2)]
 
 
 @kernel
 def _sweep(keys: Array, points: Array) -> float:
-    """The least squared distance. A key holds a point's first coordinate, then its number."""
+    """The least squared distance between two points. The sorted `keys` hold a point's x, and then
+    its number. Each point is compared with later ones only until x alone is too far."""
     count, dimensions = points.shape
     placed = np.zeros((3, count))
     for i in range(count):
@@ -98,10 +100,10 @@ def _sweep(keys: Array, points: Array) -> float:
     for i in range(count):
         for j in range(i + 1, count):
             k = index(j)
-            along = (placed[0, k] - placed[0, i]) ** 2
+            along = (placed[_X, k] - placed[_X, i]) ** 2
             if along >= least:
                 break
-            across = (placed[1, k] - placed[1, i]) ** 2 + (placed[2, k] - placed[2, i]) ** 2
+            across = (placed[_Y, k] - placed[_Y, i]) ** 2 + (placed[_Z, k] - placed[_Z, i]) ** 2
             least = min(least, along + across)
     return least
 
@@ -137,48 +139,59 @@ def _score_nearest(rows: Counts, count: int) -> list[Scores]:
     return [Scores(2 * rows[:, 1] / UNIT, (2 * rows[:, 0]).astype(float), count)]
 
 
-def _judge_nearest(test: str, sums: Counts) -> list[Result]:
+def _judge_nearest(sums: Counts, dimensions: int) -> list[Result]:
     """Null: uniform integers. Statistics: Fisher's sums over scatters, one for each tail.
 
     The number of pairs expected closer than the closest is exponential with mean 1, to about one
     part in the number of points. Diehard's simulated means, 0.995 and 30, follow from that. Needs
     one scatter.
     """
+    test = MINIMUM_DISTANCE if dimensions == 2 else SPHERES
     return [
-        about(fisher_result(test, int(sums[0]), int(total)), side)
+        about(fisher_result(test.id, int(sums[0]), int(total)), side)
         for side, total in zip(("too far apart", "too close"), sums[1:], strict=True)
     ]
 
 
 BIRTHDAYS = DiehardTest(
-    "diehard-birthdays",
-    "The spacings between sorted words repeat too often or too seldom, as on a lattice",
-    _LEAST_YEARS * _BIRTHDAYS,
-    _birthdays,
-    _judge_birthdays,
-    lambda counts: [pearson_by_part(counts, REPEAT_CHANCES)],
+    id="diehard-birthdays",
+    description="Sorts groups of 512 numbers, and counts the spacings that occur twice. Numbers "
+    "that lie on a grid repeat too many.",
+    least_data="51,200 integers",
+    symptom="The spacings between sorted words repeat too often or too seldom, as on a lattice",
+    least=_LEAST_YEARS * _BIRTHDAYS,
+    by_part=_birthdays,
+    judge=_judge_birthdays,
+    score=lambda counts: [pearson_by_part(counts, REPEAT_CHANCES)],
 )
 PARKING_LOT = DiehardTest(
-    "diehard-parking-lot",
-    "Pairs of words, taken as points, do not cover a square as random points do",
-    2 * _ATTEMPTS,
-    _parking_lot,
-    _judge_parking_lot,
-    lambda rows: [squared_totals(rows, PARKED_MEAN, PARKED_DEVIATION**2)],
+    id="diehard-parking-lot",
+    description="Tries to park 12,000 cars at places given by the numbers, and counts those that "
+    "hit no other.",
+    least_data="24,000 integers",
+    symptom="Pairs of words, taken as points, do not cover a square as random points do",
+    least=2 * _ATTEMPTS,
+    by_part=_parking_lot,
+    judge=_judge_parking_lot,
+    score=lambda rows: [squared_totals(rows, PARKED_MEAN, PARKED_DEVIATION**2)],
 )
 MINIMUM_DISTANCE = DiehardTest(
-    "diehard-minimum-distance",
-    "Pairs of words, taken as points, come too close together or keep too far apart",
-    2 * _SQUARE_POINTS,
-    lambda integers: _nearest(integers, _SQUARE_POINTS, 2),
-    lambda sums: _judge_nearest("diehard-minimum-distance", sums),
-    lambda rows: _score_nearest(rows, _SQUARE_POINTS),
+    id="diehard-minimum-distance",
+    description="Scatters 8,000 points in a square, and measures the closest pair.",
+    least_data="16,000 integers",
+    symptom="Pairs of words, taken as points, come too close together or keep too far apart",
+    least=2 * _SQUARE_POINTS,
+    by_part=lambda integers: _nearest(integers, _SQUARE_POINTS, 2),
+    judge=lambda sums: _judge_nearest(sums, 2),
+    score=lambda rows: _score_nearest(rows, _SQUARE_POINTS),
 )
 SPHERES = DiehardTest(
-    "diehard-3d-spheres",
-    "Triples of words, taken as points, come too close together or keep too far apart",
-    3 * _CUBE_POINTS,
-    lambda integers: _nearest(integers, _CUBE_POINTS, 3),
-    lambda sums: _judge_nearest("diehard-3d-spheres", sums),
-    lambda rows: _score_nearest(rows, _CUBE_POINTS),
+    id="diehard-3d-spheres",
+    description="Scatters 4,000 points in a cube, and measures the closest pair.",
+    least_data="12,000 integers",
+    symptom="Triples of words, taken as points, come too close together or keep too far apart",
+    least=3 * _CUBE_POINTS,
+    by_part=lambda integers: _nearest(integers, _CUBE_POINTS, 3),
+    judge=lambda sums: _judge_nearest(sums, 3),
+    score=lambda rows: _score_nearest(rows, _CUBE_POINTS),
 )

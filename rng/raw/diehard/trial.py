@@ -1,20 +1,21 @@
-"""What a Diehard test is."""
+"""The record of a Diehard test, and the forms in which the tests read integers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from rng.arrays import Array, Counts
+from rng.raw.record import RawTest
 from rng.stats.result import Result
 from rng.stats.spread import Scores
 
+SUITE = "the Diehard tests"
 BYTE_NAMES = [f"bits {low}-{low + 7}" for low in range(0, 32, 8)]
 
 
-@dataclass(frozen=True)
-class DiehardTest:
-    id: str
-    sign: str
-    """What a rejection says about the data."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DiehardTest(RawTest):
+    source: str = "Marsaglia's Diehard battery, 1995"
+    suite: str | None = SUITE
     least: int
     """How many integers it needs. Each part of a stretch holds about that many."""
     by_part: Callable[[Array], Counts]

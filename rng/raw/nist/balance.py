@@ -32,7 +32,7 @@ def _judge_frequency(sums: Counts, sequences: int, given: NistParameters) -> lis
 
     Needs 100 bits.
     """
-    return [hit_count(int(sums[0]), sequences * given.sequence_length, 0.5, "nist-frequency")]
+    return [hit_count(int(sums[0]), sequences * given.sequence_length, 0.5, FREQUENCY.id)]
 
 
 def _block_frequency(sequence: BitSequence) -> Measured:
@@ -61,7 +61,7 @@ def _judge_block_frequency(sums: Counts, sequences: int, given: NistParameters) 
     variance, scale = 2 * blocks * (size - 1) / size, 2 * (size - 2) / size
     shape = variance / scale**2
     log_p = tails.gamma_log_sf(shape, shape + (statistic - blocks) / scale)
-    return [Result("nist-block-frequency", blocks, log_p, statistic, blocks, blocks)]
+    return [Result(BLOCK_FREQUENCY.id, blocks, log_p, statistic, blocks, blocks)]
 
 
 def _runs(sequence: BitSequence) -> Measured:
@@ -81,7 +81,7 @@ def _judge_runs(sums: Counts, sequences: int, given: NistParameters) -> list[Res
 
     That is an exact binomial. Needs 100 bits. Section 2.3.
     """
-    return [hit_count(int(sums[0]), sequences * (given.sequence_length - 1), 0.5, "nist-runs")]
+    return [hit_count(int(sums[0]), sequences * (given.sequence_length - 1), 0.5, RUNS.id)]
 
 
 def _sts_reach(reach: int, n: int) -> float:
@@ -134,42 +134,56 @@ def _judge_cumulative_sums(sums: Counts, sequences: int, _: NistParameters) -> l
     conservative for discrete p-values. Needs 100 bits. Section 2.13.
     """
     return [
-        about(fisher_result("nist-cumulative-sums", sequences, total), direction)
+        about(fisher_result(CUMULATIVE_SUMS.id, sequences, total), direction)
         for direction, total in zip(_DIRECTIONS, sums.tolist(), strict=True)
     ]
 
 
 FREQUENCY = NistTest(
-    "nist-frequency",
-    "Frequency",
-    "Ones and zeros are not equally common",
-    _frequency,
-    _judge_frequency,
-    lambda ones, given: _score_coins(ones, given.sequence_length),
+    id="nist-frequency",
+    description="Checks that ones and zeros are equally common.",
+    source="NIST SP 800-22, section 2.1",
+    flaw="biased-bits",
+    least_data="A sequence of 100 bits",
+    sts_name="Frequency",
+    symptom="Ones and zeros are not equally common",
+    measure=_frequency,
+    judge=_judge_frequency,
+    score=lambda ones, given: _score_coins(ones, given.sequence_length),
 )
 BLOCK_FREQUENCY = NistTest(
-    "nist-block-frequency",
-    "BlockFrequency",
-    "The share of ones varies too much from block to block",
-    _block_frequency,
-    _judge_block_frequency,
-    _score_block_frequency,
+    id="nist-block-frequency",
+    description="Checks that ones and zeros are balanced within short blocks.",
+    source="NIST SP 800-22, section 2.2",
+    least_data="A sequence of M bits",
+    sts_name="BlockFrequency",
+    symptom="The share of ones varies too much from block to block",
+    measure=_block_frequency,
+    judge=_judge_block_frequency,
+    score=_score_block_frequency,
     shortest=lambda given: given.block_frequency_m,
 )
 CUMULATIVE_SUMS = NistTest(
-    "nist-cumulative-sums",
-    "CumulativeSums",
-    "Ones or zeros get too far ahead within a sequence",
-    _cumulative_sums,
-    _judge_cumulative_sums,
-    _score_cumulative_sums,
+    id="nist-cumulative-sums",
+    description="Measures how far ones or zeros get ahead within each sequence, read forwards and "
+    "backwards.",
+    source="NIST SP 800-22, section 2.13",
+    least_data="A sequence of 100 bits",
+    sts_name="CumulativeSums",
+    symptom="Ones or zeros get too far ahead within a sequence",
+    measure=_cumulative_sums,
+    judge=_judge_cumulative_sums,
+    score=_score_cumulative_sums,
     labels=lambda _: _DIRECTIONS,
 )
 RUNS = NistTest(
-    "nist-runs",
-    "Runs",
-    "A bit repeats the one before it too often or too seldom",
-    _runs,
-    _judge_runs,
-    lambda changes, given: _score_coins(changes, given.sequence_length - 1),
+    id="nist-runs",
+    description="Checks that a bit differs from the one before it half of the time.",
+    source="NIST SP 800-22, section 2.3",
+    least_data="A sequence of 100 bits",
+    sts_name="Runs",
+    symptom="A bit repeats the one before it too often or too seldom",
+    measure=_runs,
+    judge=_judge_runs,
+    score=lambda changes, given: _score_coins(changes, given.sequence_length - 1),
 )

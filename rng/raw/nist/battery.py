@@ -10,11 +10,12 @@ from rng.battery import Flaw, Piece, Tally
 from rng.raw.bits import cut
 from rng.raw.nist import balance, excursions, linearity, patterns, spectrum, streaks, universal
 from rng.raw.nist.parameters import STS_DEFAULTS, NistParameters
-from rng.raw.nist.sequence import BitSequence, NistTest
+from rng.raw.nist.sequence import SUITE, BitSequence, NistTest
 from rng.raw.nist.summary import SummaryRow, bin_p_values, summary_row
-from rng.raw.parts import spread_flaw, telling
-from rng.raw.pooling import add, strongest_sign
-from rng.raw.words import Words, spread
+from rng.raw.parts import decisive_spread, spread_flaw
+from rng.raw.pooling import add, strongest_symptom
+from rng.raw.words import Words, evenly_spaced
+from rng.record import StatisticalTest
 from rng.stats.result import Result
 from rng.stats.spread import judge_spread, tally_spread
 
@@ -37,7 +38,18 @@ TESTS = (
 )
 """In the order of STS's report."""
 
-SPREAD = "nist-spread"
+SPREAD = StatisticalTest(
+    id="nist-spread",
+    version=2,
+    description="Scores each sequence by itself in each NIST test, and checks that the scores "
+    "vary as chance makes them. This finds errors that cancel in the total.",
+    source="Our own design, on Fisher's sum (Statistical Methods for Research Workers, 1932)",
+    topic="bits",
+    flaw="dependence",
+    least_data="A sequence of 100 bits",
+    suite=SUITE,
+)
+
 MOST_LISTED = 50_000
 """Only so many sequences' own p-values are kept: 75 MB. The summary and verdict count them all."""
 _STRETCHES, _STRETCH_BITS = 8, 12_000_000
@@ -80,7 +92,7 @@ class Nist:
 
     def planned(self) -> dict[str, str | None]:
         planned = {test.id: self._obstacle(test) for test in TESTS}
-        return planned | {SPREAD: planned[balance.FREQUENCY.id]}
+        return planned | {SPREAD.id: planned[balance.FREQUENCY.id]}
 
     def coverage(self) -> str:
         if not self.sequences:
@@ -126,12 +138,14 @@ class Nist:
         """A piece's work is the number of its first sequence."""
         step, available = self._per_piece, self._available
         whole = self.sequences == available
-        for first in range(0, available, step) if whole else spread(_STRETCHES, step, available):
+        for first in (
+            range(0, available, step) if whole else evenly_spaced(_STRETCHES, step, available)
+        ):
             bits = min(step, available - first) * self._length
-            yield self.words.piece(first * self._length, bits, str(first))
+            yield self.words.piece(first * self._length, bits, first)
 
     def tally(self, piece: Piece, rows: Array) -> Tally:
-        first, stream = int(piece.work), self.words.stream(rows)
+        first, stream = piece.work, self.words.stream(rows)
         skipped = first * self._length - piece.start * self.words.bits
         count = min(self._per_piece, self._available - first)
         widths = [len(test.labels(self.parameters)) for test in TESTS]
@@ -171,10 +185,10 @@ class Nist:
                 results.append(Result(test.id, self.words.total_bits, reason=reason))
             else:
                 results += test.judge(total[test.id], self.sequences, self.parameters)
-        if reason := self.planned()[SPREAD]:
-            return [*results, Result(SPREAD, self.words.total_bits, reason=reason)]
+        if reason := self.planned()[SPREAD.id]:
+            return [*results, Result(SPREAD.id, self.words.total_bits, reason=reason)]
         return results + [
-            judge_spread(total[f"{test.id} spread"]).result(SPREAD, test.id)
+            judge_spread(total[f"{test.id} spread"]).result(SPREAD.id, test.id)
             for test in TESTS
             if not self._obstacle(test)
         ]
@@ -183,17 +197,16 @@ class Nist:
         return []
 
     def explain(self, total: Tally, rejected: list[Result]) -> list[Flaw]:
-        signs = {test.id: test.sign for test in TESTS}
         # Every test here takes the bits to be fair, so a bias alone trips most of them.
         if bias := [result for result in rejected if result.id == balance.FREQUENCY.id]:
-            return [strongest_sign(bias, signs, "biased-bits")]
-        if first := telling(rejected, SPREAD):
+            return [strongest_symptom(bias, TESTS)]
+        if first := decisive_spread(rejected, SPREAD.id):
             test = next(test for test in TESTS if test.id == first.about)
             found = judge_spread(total[f"{test.id} spread"])
             subject = f"{test.id} {test.labels(self.parameters)[found.column]}".strip()
-            return [spread_flaw(found, subject, test.sign, "sequences")]
-        pooled = [result for result in rejected if result.id != SPREAD]
-        return [strongest_sign(pooled, signs, "dependence")]
+            return [spread_flaw(found, subject, test.symptom, "sequences")]
+        pooled = [result for result in rejected if result.id != SPREAD.id]
+        return [strongest_symptom(pooled, TESTS)]
 
     def _columns(self) -> list[tuple[str, str]]:
         return [(test.sts_name, label) for test in TESTS for label in test.labels(self.parameters)]

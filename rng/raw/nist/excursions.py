@@ -74,7 +74,7 @@ def _judge_excursions(sums: Counts, _: int, __: NistParameters) -> list[Result]:
 
     Needs 500 cycles in all. Section 2.14.
     """
-    test, cycles = "nist-random-excursions", round(sums[0].sum() / UNIT)
+    test, cycles = RANDOM_EXCURSIONS.id, round(sums[0].sum() / UNIT)
     if cycles < _LEAST_CYCLES:
         return [too_few(test, cycles, _LEAST_CYCLES, "cycles of the running sum")]
     return [
@@ -117,7 +117,7 @@ def _judge_variant(sums: Counts, _: int, __: NistParameters) -> list[Result]:
 
     Needs 500 cycles in all. Section 2.15.
     """
-    test, cycles = "nist-random-excursions-variant", int(sums[-1])
+    test, cycles = RANDOM_EXCURSIONS_VARIANT.id, int(sums[-1])
     if cycles < _LEAST_CYCLES:
         return [too_few(test, cycles, _LEAST_CYCLES, "cycles of the running sum")]
     return [
@@ -134,22 +134,30 @@ def _judge_variant(sums: Counts, _: int, __: NistParameters) -> list[Result]:
 
 
 RANDOM_EXCURSIONS = NistTest(
-    "nist-random-excursions",
-    "RandomExcursions",
-    "The running sum of the bits does not wander as a random walk does",
-    _excursions,
-    _judge_excursions,
-    _score_excursions,
+    id="nist-random-excursions",
+    description="Follows the running lead of ones over zeros, and counts how often it takes a "
+    "given value between one tie and the next.",
+    source="NIST SP 800-22, section 2.14",
+    least_data="A sequence of 100,000 bits",
+    sts_name="RandomExcursions",
+    symptom="The running sum of the bits does not wander as a random walk does",
+    measure=_excursions,
+    judge=_judge_excursions,
+    score=_score_excursions,
     shortest=lambda _: 100_000,
     labels=lambda _: [str(state) for state in _NEAR],
 )
 RANDOM_EXCURSIONS_VARIANT = NistTest(
-    "nist-random-excursions-variant",
-    "RandomExcursionsVariant",
-    "The running sum of the bits visits a value too often or too seldom",
-    _variant,
-    _judge_variant,
-    _score_variant,
+    id="nist-random-excursions-variant",
+    description="Follows the running lead of ones over zeros, and counts how often it takes a "
+    "given value in all.",
+    source="NIST SP 800-22, section 2.15",
+    least_data="A sequence of 100,000 bits",
+    sts_name="RandomExcursionsVariant",
+    symptom="The running sum of the bits visits a value too often or too seldom",
+    measure=_variant,
+    judge=_judge_variant,
+    score=_score_variant,
     shortest=lambda _: 100_000,
     labels=lambda _: [str(state) for state in _FAR],
 )

@@ -29,7 +29,7 @@ def _judge_rank(counts: Counts, _: int, __: NistParameters) -> list[Result]:
 
     Needs 38 matrices. Section 2.5.
     """
-    return [chi_square(counts, _RANK_CHANCES, "nist-rank")]
+    return [chi_square(counts, _RANK_CHANCES, RANK.id)]
 
 
 @kernel
@@ -95,24 +95,32 @@ def _judge_linear_complexity(counts: Counts, _: int, __: NistParameters) -> list
 
     The first class has chance 1/96, which STS mistypes as 0.01047. Needs 200 blocks. Section 2.10.
     """
-    return [chi_square(counts, COMPLEXITY_CHANCES, "nist-linear-complexity")]
+    return [chi_square(counts, COMPLEXITY_CHANCES, LINEAR_COMPLEXITY.id)]
 
 
 RANK = NistTest(
-    "nist-rank",
-    "Rank",
-    "Groups of 32 bits are linearly dependent too often or too seldom",
-    _rank,
-    _judge_rank,
-    lambda counts, _: pearson_by_part(counts, _RANK_CHANCES),
+    id="nist-rank",
+    description="Arranges the bits in squares of 32 by 32, and counts the rows that can be made "
+    "by adding other rows.",
+    source="NIST SP 800-22, section 2.5",
+    least_data="A sequence of 38,912 bits",
+    sts_name="Rank",
+    symptom="Groups of 32 bits are linearly dependent too often or too seldom",
+    measure=_rank,
+    judge=_judge_rank,
+    score=lambda counts, _: pearson_by_part(counts, _RANK_CHANCES),
     shortest=lambda _: 38 * 32 * 32,
 )
 LINEAR_COMPLEXITY = NistTest(
-    "nist-linear-complexity",
-    "LinearComplexity",
-    "The shift registers that produce the bits are not as long as chance would have them",
-    _linear_complexity,
-    _judge_linear_complexity,
-    lambda counts, _: pearson_by_part(counts, COMPLEXITY_CHANCES),
+    id="nist-linear-complexity",
+    description="Finds the shortest shift register that could produce each block, and compares "
+    "the lengths with those of random blocks.",
+    source="NIST SP 800-22, section 2.10",
+    least_data="A sequence of 200 M bits",
+    sts_name="LinearComplexity",
+    symptom="The shift registers that produce the bits are not as long as chance would have them",
+    measure=_linear_complexity,
+    judge=_judge_linear_complexity,
+    score=lambda counts, _: pearson_by_part(counts, COMPLEXITY_CHANCES),
     shortest=lambda given: 200 * given.linear_complexity_m,
 )

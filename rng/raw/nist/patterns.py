@@ -75,7 +75,7 @@ def _judge_non_overlapping(hits: Counts, sequences: int, given: NistParameters) 
     mean, trials = blocks * places / 2**width, round(blocks * places**2 / clashes)
     return [
         Result(
-            "nist-non-overlapping-template",
+            NON_OVERLAPPING_TEMPLATE.id,
             blocks * places,
             tails.binomial_log_two_sided(min(count, trials), trials, mean / trials),
             statistic=count,
@@ -115,7 +115,7 @@ def _judge_approximate_entropy(counts: Counts, _: int, given: NistParameters) ->
     """
     contexts, bits = 2**given.approximate_entropy_m, int(counts.sum())
     statistic = _entropy_shortfall(counts) / (1 + contexts / (2 * bits))
-    return [chi_square_result("nist-approximate-entropy", bits, statistic, contexts)]
+    return [chi_square_result(APPROXIMATE_ENTROPY.id, bits, statistic, contexts)]
 
 
 def _serial(sequence: BitSequence) -> Measured:
@@ -142,37 +142,47 @@ def _judge_serial(counts: Counts, _: int, given: NistParameters) -> list[Result]
     """
     table, bits = counts.reshape((2,) * given.serial_m), int(counts.sum())
     return [
-        about(chi_square_result("nist-serial", bits, *good(table, np.full(2, 0.5), order)), name)
+        about(chi_square_result(SERIAL.id, bits, *good(table, np.full(2, 0.5), order)), name)
         for order, name in ((1, "first difference"), (2, "second difference"))
     ]
 
 
 NON_OVERLAPPING_TEMPLATE = NistTest(
-    "nist-non-overlapping-template",
-    "NonOverlappingTemplate",
-    "A pattern of bits is too common or too rare",
-    _non_overlapping,
-    _judge_non_overlapping,
-    _score_non_overlapping,
+    id="nist-non-overlapping-template",
+    description="Counts how often a given short pattern of bits occurs. Each pattern is a test of "
+    "its own.",
+    source="NIST SP 800-22, section 2.7",
+    least_data="A sequence of 8,000 bits, and of 2^(m+3)",
+    sts_name="NonOverlappingTemplate",
+    symptom="A pattern of bits is too common or too rare",
+    measure=_non_overlapping,
+    judge=_judge_non_overlapping,
+    score=_score_non_overlapping,
     shortest=lambda given: _BLOCKS * max(1000, 1 << given.non_overlapping_m),
     labels=_template_names,
 )
 APPROXIMATE_ENTROPY = NistTest(
-    "nist-approximate-entropy",
-    "ApproximateEntropy",
-    "The bits before a bit help to guess it",
-    _approximate_entropy,
-    _judge_approximate_entropy,
-    _score_approximate_entropy,
+    id="nist-approximate-entropy",
+    description="Checks that the bits before a bit do not help to guess it.",
+    source="NIST SP 800-22, section 2.12",
+    least_data="A sequence of 2^(m+6) bits",
+    sts_name="ApproximateEntropy",
+    symptom="The bits before a bit help to guess it",
+    measure=_approximate_entropy,
+    judge=_judge_approximate_entropy,
+    score=_score_approximate_entropy,
     shortest=lambda given: 1 << given.approximate_entropy_m + 6,
 )
 SERIAL = NistTest(
-    "nist-serial",
-    "Serial",
-    "Patterns of bits are not equally common",
-    _serial,
-    _judge_serial,
-    _score_serial,
+    id="nist-serial",
+    description="Checks that all patterns of a given length are equally common.",
+    source="NIST SP 800-22, section 2.11",
+    least_data="A sequence of 2^(m+3) bits",
+    sts_name="Serial",
+    symptom="Patterns of bits are not equally common",
+    measure=_serial,
+    judge=_judge_serial,
+    score=_score_serial,
     shortest=lambda given: 1 << given.serial_m + 3,
     labels=lambda _: ["p1", "p2"],
 )

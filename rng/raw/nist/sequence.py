@@ -12,9 +12,11 @@ from rng.jit import index, kernel
 from rng.lazy import lazy
 from rng.raw.bits import WIDEST_FIELD, field, ones_in
 from rng.raw.nist.parameters import NistParameters
+from rng.raw.record import RawTest
 from rng.stats.result import Result
 from rng.stats.spread import Scores
 
+SUITE = "the NIST tests"
 REACH = 9
 """The excursion tests watch states this far from zero."""
 MOST_VISITS = 5
@@ -75,12 +77,10 @@ Measured: TypeAlias = tuple[list[float] | Floats, Array, Array | float]
 from which the sequence is scored by itself."""
 
 
-@dataclass(frozen=True)
-class NistTest:
-    id: str
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NistTest(RawTest):
+    suite: str | None = SUITE
     sts_name: str
-    sign: str
-    """What a rejection says about the data."""
     measure: Callable[[BitSequence], Measured]
     judge: Callable[[Counts, int, NistParameters], list[Result]]
     """From the sums, and the number of sequences."""
@@ -100,6 +100,7 @@ def sts_chi_square(counts: Array, chances: Floats) -> float:
 
 @kernel
 def ones_by_block(data: Bytes, blocks: int, length: int) -> Counts:
+    """The ones in each of so many blocks of `length` bits, counted a field at a time."""
     ones = np.zeros(blocks, np.int64)
     for block in range(blocks):
         for at in range(0, length, WIDEST_FIELD):
@@ -123,6 +124,7 @@ def count_patterns(data: Bytes, first: int, places: int, width: int) -> Array:
 
 @kernel
 def _count_seam(data: Bytes, length: int, width: int, counts: Array) -> None:
+    """Adds the patterns that start near the end of the sequence and wrap round to its start."""
     seam = field(data, length - width + 1, width - 1) << width - 1 | field(data, 0, width - 1)
     for shift in range(width - 1):
         counts[seam >> shift & len(counts) - 1] += 1
@@ -130,6 +132,8 @@ def _count_seam(data: Bytes, length: int, width: int, counts: Array) -> None:
 
 @kernel
 def _walk(data: Bytes, length: int) -> tuple[int, int, int, Counts, Counts, Counts]:
+    """The fields of a `Walk`. Far from zero it takes a whole byte as one step, by tables of each
+    byte's net change, peak and trough."""
     states = 2 * REACH + 1
     cycles = np.zeros((states, MOST_VISITS + 1), np.int64)
     visits, open_visits = np.zeros(states, np.int64), np.zeros(states, np.int64)

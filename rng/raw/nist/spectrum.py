@@ -16,7 +16,7 @@ from rng.stats.result import Result
 
 _THRESHOLD = 2.995732274
 """The power per bit that 95% of frequencies stay under: STS's figure for log 20."""
-_DOUBT = 5e-6
+_ROUNDING_MARGIN = 5e-6
 """Single precision errs by about 2e-7 of the threshold. A power this near it is done again."""
 _SIGNS = 2 * np.unpackbits(np.arange(256, dtype=np.uint8)).reshape(256, 8).astype(np.float32) - 1
 
@@ -48,7 +48,10 @@ def quiet_frequencies(data: Bytes, n: int) -> int:
 @kernel
 def _count_quiet(spectrum: Array, rows: int, data: Bytes, n: int) -> int:
     """`spectrum[r]` holds the real and imaginary parts of frequencies r, r + rows, and so on."""
-    low, high = np.float32(n * _THRESHOLD * (1 - _DOUBT)), np.float32(n * _THRESHOLD * (1 + _DOUBT))
+    low, high = (
+        np.float32(n * _THRESHOLD * (1 - _ROUNDING_MARGIN)),
+        np.float32(n * _THRESHOLD * (1 + _ROUNDING_MARGIN)),
+    )
     quiet = 0
     for row in range(len(spectrum)):
         # A frequency past the middle stands for its mirror image, unless that is in the same row.
@@ -113,16 +116,19 @@ def _judge_spectrum(sums: Counts, sequences: int, given: NistParameters) -> list
     Section 2.6.
     """
     n = given.sequence_length
-    doubt = n**-0.5 + 0.5 / sequences  # and half a step, because the count is whole
-    return [mean_result("nist-dft", sequences, int(sums[0]), *quiet_moments(n), doubt)]
+    mean_error = n**-0.5 + 0.5 / sequences  # and half a step, because the count is whole
+    return [mean_result(DFT.id, sequences, int(sums[0]), *quiet_moments(n), mean_error)]
 
 
 DFT = NistTest(
-    "nist-dft",
-    "FFT",
-    "The bits have periodic features",
-    _spectrum,
-    _judge_spectrum,
-    lambda quiet, given: squared_deviates(quiet, *quiet_moments(given.sequence_length)),
+    id="nist-dft",
+    description="Looks for repeating features, by counting the peaks of the Fourier spectrum.",
+    source="NIST SP 800-22, section 2.6",
+    least_data="A sequence of 1,000 bits",
+    sts_name="FFT",
+    symptom="The bits have periodic features",
+    measure=_spectrum,
+    judge=_judge_spectrum,
+    score=lambda quiet, given: squared_deviates(quiet, *quiet_moments(given.sequence_length)),
     shortest=lambda _: 1000,
 )

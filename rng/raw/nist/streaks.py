@@ -43,6 +43,8 @@ def longest_run_chances(length: int) -> Floats:
 
 @kernel
 def _count_longest(data: Bytes, blocks: int, size: int, first: int, classes: int) -> Counts:
+    """Counts the blocks of `size` bits by their longest run of ones, where the first class ends at
+    `first`. Each `bits &= bits >> 1` shortens every run by one."""
     counts = np.zeros(classes, np.int64)
     top = first + classes - 1
     for block in range(blocks):
@@ -70,7 +72,7 @@ def _judge_longest_run(counts: Counts, _: int, given: NistParameters) -> list[Re
 
     The chances are exact, where STS's are off in the third place. Needs 128 bits. Section 2.4.
     """
-    return [chi_square(counts, longest_run_chances(given.sequence_length), "nist-longest-run")]
+    return [chi_square(counts, longest_run_chances(given.sequence_length), LONGEST_RUN.id)]
 
 
 @cache
@@ -98,6 +100,8 @@ def _sts_match_chances(width: int) -> Floats:
 
 @kernel
 def _count_matches(data: Bytes, blocks: int, width: int) -> Counts:
+    """Counts the blocks by the places at which `width` ones in a row start. Each `bits &= bits >>
+    1` shortens every run by one, so that one bit is left for each such place."""
     counts = np.zeros(_MOST_MATCHES + 1, np.int64)
     for block in range(blocks):
         matches = 0
@@ -122,24 +126,31 @@ def _judge_overlapping(counts: Counts, _: int, given: NistParameters) -> list[Re
     The chances are exact, where STS's compound Poisson ones are off by up to 1%. Needs a block of
     1,032 bits, and enough of them in all to fill two cells. Section 2.8.
     """
-    return [chi_square(counts, match_chances(given.overlapping_m), "nist-overlapping-template")]
+    return [chi_square(counts, match_chances(given.overlapping_m), OVERLAPPING_TEMPLATE.id)]
 
 
 LONGEST_RUN = NistTest(
-    "nist-longest-run",
-    "LongestRun",
-    "The longest runs of ones are too long or too short",
-    _longest_run,
-    _judge_longest_run,
-    lambda counts, given: pearson_by_part(counts, longest_run_chances(given.sequence_length)),
+    id="nist-longest-run",
+    description="Compares the longest run of ones in each block with its exact distribution.",
+    source="NIST SP 800-22, section 2.4",
+    least_data="A sequence of 128 bits",
+    sts_name="LongestRun",
+    symptom="The longest runs of ones are too long or too short",
+    measure=_longest_run,
+    judge=_judge_longest_run,
+    score=lambda counts, given: pearson_by_part(counts, longest_run_chances(given.sequence_length)),
     shortest=lambda _: 128,
 )
 OVERLAPPING_TEMPLATE = NistTest(
-    "nist-overlapping-template",
-    "OverlappingTemplate",
-    "Long runs of ones are too common or too rare",
-    _overlapping,
-    _judge_overlapping,
-    lambda counts, given: pearson_by_part(counts, match_chances(given.overlapping_m)),
+    id="nist-overlapping-template",
+    description="Counts runs of ones of a given length in each block, and compares the counts "
+    "with their exact distribution.",
+    source="NIST SP 800-22, section 2.8",
+    least_data="A sequence of 1,032 bits",
+    sts_name="OverlappingTemplate",
+    symptom="Long runs of ones are too common or too rare",
+    measure=_overlapping,
+    judge=_judge_overlapping,
+    score=lambda counts, given: pearson_by_part(counts, match_chances(given.overlapping_m)),
     shortest=lambda _: _BLOCK,
 )

@@ -8,7 +8,9 @@ import numpy as np
 from scipy import special
 
 from rng.arrays import Counts, Floats
+from rng.raw.nist.excursions import RANDOM_EXCURSIONS, RANDOM_EXCURSIONS_VARIANT
 
+_EXCURSIONS = (RANDOM_EXCURSIONS.sts_name, RANDOM_EXCURSIONS_VARIANT.sts_name)
 _LEVEL = 0.01
 _UNIFORMITY_LEVEL = 0.0001
 
@@ -83,8 +85,8 @@ def _pass_rate(rows: list[SummaryRow]) -> str:
 def sts_report(rows: Sequence[SummaryRow], file_name: str) -> str:
     """The layout of finalAnalysisReport.txt, whose headings other programs look for."""
     rule, dashes = "-" * 78, "- " * 40 + "-"
-    excursions = [row for row in rows if row.test.startswith("RandomExcursions")]
-    others = [row for row in rows if not row.test.startswith("RandomExcursions")]
+    excursions = [row for row in rows if row.test in _EXCURSIONS]
+    others = [row for row in rows if row.test not in _EXCURSIONS]
     lines = [
         rule,
         "RESULTS FOR THE UNIFORMITY OF P-VALUES AND THE PROPORTION OF PASSING SEQUENCES",

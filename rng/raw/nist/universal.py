@@ -54,6 +54,8 @@ def _logarithms(width: int) -> Floats:
 
 @kernel
 def _score(data: Bytes, width: int, unscored: int, scored: int, logarithms: Floats) -> float:
+    """The sum, over the scored blocks, of log2 of the distance back to the last equal block. All
+    but the longest distances are looked up in `logarithms`."""
     last_seen = np.full(1 << width, -1, np.int64)
     total = 0.0
     for block in range(unscored + scored):
@@ -97,15 +99,19 @@ def _judge_universal(sums: Counts, sequences: int, given: NistParameters) -> lis
     in Cryptography, 1998), where STS has Maurer's estimate. Needs 387,840 bits. Section 2.9.
     """
     total = int(sums[0]) / _STEPS_PER_BIT / _layout(given.sequence_length)[2]
-    return [mean_result("nist-universal", sequences, total, *score_moments(given.sequence_length))]
+    return [mean_result(UNIVERSAL.id, sequences, total, *score_moments(given.sequence_length))]
 
 
 UNIVERSAL = NistTest(
-    "nist-universal",
-    "Universal",
-    "Blocks of bits come back too soon or too regularly",
-    _universal,
-    _judge_universal,
-    _score_universal,
+    id="nist-universal",
+    description="Measures how soon short blocks of bits come back, which shows whether the data "
+    "could be compressed (Maurer).",
+    source="NIST SP 800-22, section 2.9",
+    least_data="A sequence of 387,840 bits",
+    sts_name="Universal",
+    symptom="Blocks of bits come back too soon or too regularly",
+    measure=_universal,
+    judge=_judge_universal,
+    score=_score_universal,
     shortest=lambda _: _shortest(min(_BY_WIDTH)),
 )

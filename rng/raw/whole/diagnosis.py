@@ -1,18 +1,20 @@
 """From rejected tests to the flaw behind them, in plain words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rng.arrays import Counts
-from rng.battery import Flaw
-from rng.raw.pooling import evidence, strongest_sign, worst
-from rng.raw.whole.frequencies import PARTS, least_steady_bit
+from rng.battery import Flaw, Tally
+from rng.raw.pooling import strongest_symptom, worst
+from rng.raw.whole.drift import WORD_DRIFT, least_steady_bit
+from rng.raw.whole.frequencies import BIT_FREQUENCY, BYTE_FREQUENCY, EVENNESS, byte_tables
+from rng.raw.whole.record import PARTS, WordTest, part_edges
+from rng.raw.words import Words
 from rng.stats.result import Result
 
-SIGNS = {
-    "byte-pairs": "A byte helps to guess the next",
-    "word-gaps": "Words with four given bits at zero come back at the wrong intervals",
-    "hamming-weights": "The numbers of ones in successive words depend on each other",
-}
+_DIAGNOSED = (BIT_FREQUENCY, BYTE_FREQUENCY, WORD_DRIFT, EVENNESS)
+"""The rules below say what these tests' rejections mean. Any other shows its record's symptom."""
 
 
 def _spans(bits: list[int]) -> str:
@@ -74,28 +76,24 @@ def _trend(result: Result, ones: Counts, sizes: Counts) -> Flaw:
 
 
 def diagnose(
-    rejected: list[Result], ones: Counts, sizes: Counts, tables: dict[str, Counts]
+    words: Words, total: Tally, rejected: list[Result], tests: Sequence[WordTest]
 ) -> list[Flaw]:
-    """`ones` is by part and bit, and `sizes` by part.
+    """Bias and drift trip the other tests too, so those are named only in their absence."""
 
-    Bias and drift trip the tests of dependence too, so that is named only in their absence.
-    """
+    def of(*chosen: WordTest) -> list[Result]:
+        return [result for result in rejected if any(result.id == test.id for test in chosen)]
 
-    def of(*tests: str) -> list[Result]:
-        return [result for result in rejected if result.id in tests]
-
-    words, flaws = int(sizes.sum()), []
-    if bits := of("bit-frequency"):
-        flaws += _stuck(ones.sum(axis=0), words)
-        if loose := [result for result in bits if result.statistic not in (0, words)]:
-            flaws.append(_biased(loose, words))
-    elif uneven := of("byte-frequency"):
-        flaws.append(_uneven(worst(uneven), tables[worst(uneven).about or ""]))
-    if drifting := of("word-drift"):
-        flaws.append(_trend(worst(drifting), ones, sizes))
-    if not flaws and (dependent := of(*SIGNS)):
-        flaws.append(strongest_sign(dependent, SIGNS, "dependence"))
-    if even := of("too-even"):
-        message = "Values are more evenly spread than chance allows, as a counter's are"
-        flaws.append(Flaw("too-even", f"{message} ({evidence(worst(even))})."))
+    ones, flaws = total["ones"], []
+    if bits := of(BIT_FREQUENCY):
+        flaws += _stuck(ones.sum(axis=0), words.count)
+        if loose := [result for result in bits if result.statistic not in (0, words.count)]:
+            flaws.append(_biased(loose, words.count))
+    elif uneven := of(BYTE_FREQUENCY):
+        flaws.append(_uneven(worst(uneven), byte_tables(words, total)[worst(uneven).about or ""]))
+    if drifting := of(WORD_DRIFT):
+        flaws.append(_trend(worst(drifting), ones, np.diff(part_edges(words))))
+    if not flaws and (others := of(*(test for test in tests if test not in _DIAGNOSED))):
+        flaws.append(strongest_symptom(others, tests))
+    if even := of(EVENNESS):
+        flaws.append(strongest_symptom(even, tests))
     return flaws

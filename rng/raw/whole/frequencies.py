@@ -1,26 +1,28 @@
-"""How often each bit, byte and pair of bytes occurs, and whether that changes along the data."""
+"""How often each bit, byte and pair of bytes occurs."""
 
 import numpy as np
 from scipy import special
 
 from rng.arrays import Array, Bytes, Counts, Floats
+from rng.battery import Tally
 from rng.jit import index, kernel
-from rng.raw.pooling import about, chi_square_result
+from rng.raw.parts import good_by_part, pearson_by_part, three_lengths
+from rng.raw.pooling import about, add, chi_square_result
 from rng.raw.tuples import good
+from rng.raw.whole.record import PARTS, WordBlock, WordTest, part_edges, unit_bits
+from rng.raw.words import Words
 from rng.stats import tails
-from rng.stats.frequency import chi_square, hit_count, too_even
+from rng.stats.frequency import TOO_EVEN, chi_square, hit_count, too_even
 from rng.stats.result import Result
+from rng.stats.spread import tally_spread
 from rng.unaligned import load
 
-PARTS = 32
-"""Drift compares this many equal parts of the data."""
-LEAST_FOR_BITS, LEAST_FOR_DRIFT = 100, 1000 * PARTS
-LEAST_FOR_BYTES, LEAST_FOR_PAIRS = 20 * 256, 10 * 256**2
-
-_PART_FOR_BYTES, PART_FOR_PAIRS = 1 << 14, 1 << 20
+_LEAST_FOR_BITS, _LEAST_FOR_BYTES, _LEAST_FOR_PAIRS = 100, 20 * 256, 10 * 256**2
+_PART_FOR_BYTES, _PART_FOR_PAIRS = 1 << 14, 1 << 20
 """The words, and the bytes, in each of the parts that are scored by themselves."""
 
 _BITS_OF_BYTE = np.arange(256)[:, None] >> np.arange(8) & 1
+ENDS = "ends"
 _EVEN = np.full(256, 1 / 256)
 
 
@@ -52,7 +54,7 @@ def _count_bytes(whole: Bytes, size: int, parts: int) -> Array:
 
 def count_pairs(data: Bytes) -> Array:
     """Of neighbouring bytes: by the part in which the first lies, the second, and the first."""
-    parts = max(1, len(data) // PART_FOR_PAIRS)
+    parts = max(1, len(data) // _PART_FOR_PAIRS)
     counts = np.zeros((parts, 1 << 16), np.uint32)
     for part in range(parts):
         start, stop = part * len(data) // parts, (part + 1) * len(data) // parts
@@ -76,80 +78,119 @@ def ones_by_bit(byte_counts: Counts, bits: int) -> Counts:
     return (byte_counts @ _BITS_OF_BYTE).ravel()[:bits]
 
 
-def bit_frequency(ones: Counts, words: int) -> list[Result]:
+def tally_bytes(block: WordBlock) -> Tally:
+    """The ones by part and bit, and the values of each byte of a word."""
+    bits, by_part = block.words.bits, []
+    tally: Tally = {"ones": np.zeros((PARTS, bits), np.int64)}
+    edges = np.maximum(part_edges(block.words) - block.start, 0)
+    for part in range(PARTS):
+        if len(stretch := block.rows[edges[part] : edges[part + 1]]):
+            by_part.append(count_bytes(stretch))
+            counts = by_part[-1].sum(axis=0, dtype=np.int64)
+            tally["ones"][part] = ones_by_bit(counts, bits)
+            add(tally, {"bytes": counts})
+    if block.scores_parts:
+        tally[f"{BYTE_FREQUENCY.id} spread"] = _bytes_spread(np.vstack(by_part), bits)
+    return tally
+
+
+def _bytes_spread(counts: Array, bits: int) -> Counts:
+    """`counts` is by part, byte of the word, and value."""
+    whole, spare = divmod(bits, 8)
+    tables = [counts[:, :whole]] if whole else []
+    if spare:
+        tables.append(counts[:, whole, : 1 << spare])
+    return tally_spread(
+        *(
+            pearson_by_part(parts, np.full(table.shape[-1], 1 / table.shape[-1]))
+            for table in tables
+            for parts in three_lengths(table)
+        )
+    )
+
+
+def _tally_pairs(block: WordBlock) -> Tally:
+    """With the stream's first and last byte, from which `join_pairs` counts the seams."""
+    if not len(block.stream):
+        return {}
+    by_part = count_pairs(block.stream)
+    tally = {"pairs": by_part.sum(axis=0, dtype=np.uint32), ENDS: block.stream[[0, -1]]}
+    if block.scores_parts:
+        scores = (good_by_part(counts, _EVEN) for counts in (by_part, tally["pairs"][None]))
+        tally[f"{BYTE_PAIRS.id} spread"] = tally_spread(*scores)
+    return tally
+
+
+def join_pairs(total: Tally, ends: Bytes) -> None:
+    """Counts the pair of bytes that spans the seam before a block with these ends."""
+    first, last = ends
+    if ENDS in total:
+        first_of_all, before = total[ENDS]
+        total["pairs"][first, before] += 1
+        first = first_of_all
+    total[ENDS] = np.array([first, last])
+
+
+def circular_pairs(total: Tally) -> Counts:
+    """By second byte and first, with the stream read as a circle."""
+    pairs = total["pairs"].copy()
+    pairs[tuple(total[ENDS])] += 1
+    return pairs
+
+
+def bit_frequency(words: Words, total: Tally) -> list[Result]:
     """Null: fair bits. Statistic: the ones at each position, an exact binomial. Needs 100 words."""
     return [
-        about(hit_count(count, words, 0.5, "bit-frequency"), f"bit {bit}")
-        for bit, count in enumerate(ones.tolist())
+        about(hit_count(count, words.count, 0.5, BIT_FREQUENCY.id), f"bit {bit}")
+        for bit, count in enumerate(total["ones"].sum(axis=0).tolist())
     ]
 
 
-def byte_tables(byte_counts: Counts, bits: int, pairs: Counts) -> dict[str, Counts]:
+def byte_tables(words: Words, total: Tally) -> dict[str, Counts]:
     """The stream's bytes, and each byte of a word. The highest of those may be short."""
-    tables = {"all bytes": pairs.sum(axis=0)}
-    if bits > 8:
-        for low in range(0, bits - 1, 8):
-            width = min(8, bits - low)
-            tables[f"bits {low}-{low + width - 1}"] = byte_counts[low // 8, : 1 << width]
+    tables = {"all bytes": circular_pairs(total).sum(axis=0)}
+    if words.bits > 8:
+        for low in range(0, words.bits - 1, 8):
+            width = min(8, words.bits - low)
+            tables[f"bits {low}-{low + width - 1}"] = total["bytes"][low // 8, : 1 << width]
     return tables
 
 
-def byte_frequency(tables: dict[str, Counts]) -> list[Result]:
+def byte_frequency(words: Words, total: Tally) -> list[Result]:
     """Null: uniform bytes. Statistic: Pearson's. Needs 20 of each value to be expected."""
     return [
-        about(chi_square(counts, _uniform(counts), "byte-frequency"), name)
-        for name, counts in tables.items()
+        about(chi_square(counts, _uniform(counts), BYTE_FREQUENCY.id), name)
+        for name, counts in byte_tables(words, total).items()
     ]
 
 
-def too_even_bytes(tables: dict[str, Counts]) -> list[Result]:
-    """Null and needs as for `byte_frequency`. The lower tail, in which a counter falls."""
-    return [about(too_even(counts, _uniform(counts)), name) for name, counts in tables.items()]
+def evenness(words: Words, total: Tally) -> list[Result]:
+    """The lower tails of `byte_frequency` and of `byte_pairs`, in which a counter falls."""
+    tables = byte_tables(words, total)
+    results = [about(too_even(counts, _uniform(counts)), name) for name, counts in tables.items()]
+    if words.total_bits >= BYTE_PAIRS.least_bits(words):
+        results.append(_too_even_pairs(circular_pairs(total)))
+    return results
 
 
 def _uniform(counts: Counts) -> Floats:
     return np.full(len(counts), 1 / len(counts))
 
 
-def byte_pairs(pairs: Counts) -> Result:
+def byte_pairs(words: Words, total: Tally) -> list[Result]:
     """Null: uniform, independent bytes. Statistic: Good's second difference, on overlapping pairs.
 
     It leaves out what single bytes explain. Needs 10 of each pair to be expected.
     """
-    return chi_square_result("byte-pairs", int(pairs.sum()), *good(pairs, _EVEN, 2))
+    pairs = circular_pairs(total)
+    return [chi_square_result(BYTE_PAIRS.id, int(pairs.sum()), *good(pairs, _EVEN, 2))]
 
 
-def too_even_pairs(pairs: Counts) -> Result:
+def _too_even_pairs(pairs: Counts) -> Result:
     """Null and needs as for `byte_pairs`. The lower tail, moved out by one step of the counts."""
     total, (statistic, degrees) = int(pairs.sum()), good(pairs, _EVEN, 2)
     log_p = tails.gamma_log_cdf(degrees / 2, statistic / 2 + pairs.size / total)
-    return Result("too-even", total, log_p, statistic, degrees, degrees, about="byte pairs")
-
-
-def _unsteadiness(ones: Array, trials: Array) -> Floats:
-    """For each column. It takes the variance of a fair bit, so that a steady bias is no drift."""
-    expected = np.outer(trials, ones.sum(axis=0) / trials.sum())
-    return np.asarray(((ones - expected) ** 2 / (trials[:, None] / 4)).sum(axis=0))
-
-
-def least_steady_bit(ones: Counts, sizes: Counts) -> int:
-    return int(_unsteadiness(ones, sizes).argmax())
-
-
-def drift(ones: Counts, sizes: Counts) -> list[Result]:
-    """Null: fair, independent bits. Statistic: Pearson's for homogeneity, over 32 equal parts.
-
-    It is taken for all bits together, and for the least steady bit with Bonferroni's bound. Needs
-    1,000 words in each part.
-    """
-    words, bits, degrees = int(sizes.sum()), ones.shape[1], PARTS - 1
-    together = float(_unsteadiness(ones.sum(axis=1, keepdims=True), bits * sizes)[0])
-    most = float(_unsteadiness(ones, sizes).max())
-    log_p = tails.bonferroni(tails.chi_square_log_sf(most, degrees), bits)
-    return [
-        about(chi_square_result("word-drift", words, together, degrees), "all bits"),
-        Result("word-drift", words, log_p, most, degrees, degrees, about="least steady bit"),
-    ]
+    return Result(TOO_EVEN.id, total, log_p, statistic, degrees, degrees, about="byte pairs")
 
 
 def ent(pairs: Counts) -> dict[str, float]:
@@ -165,3 +206,45 @@ def ent(pairs: Counts) -> dict[str, float]:
     if variance := float(shares @ centred**2):
         figures["serial_correlation"] = float(centred @ pairs @ centred / pairs.sum()) / variance
     return figures
+
+
+BIT_FREQUENCY = WordTest(
+    id="bit-frequency",
+    description="Checks that each bit of the word, high or low, is set half of the time.",
+    source="The exact binomial test",
+    flaw="biased-bits",
+    least_data="100 words",
+    symptom="A bit of the word is not set half of the time",
+    least_bits=lambda words: _LEAST_FOR_BITS * words.bits,
+    tally=tally_bytes,
+    judge=bit_frequency,
+)
+BYTE_FREQUENCY = WordTest(
+    id="byte-frequency",
+    description="Checks that all 256 byte values are equally common, in the whole file and in "
+    "each byte of the word.",
+    source="Pearson's chi-square test",
+    flaw="biased-bits",
+    least_data="5,120 words",
+    symptom="Some values of a byte are too common or too rare",
+    least_bits=lambda words: _LEAST_FOR_BYTES * unit_bits(words),
+    tally=tally_bytes,
+    judge=byte_frequency,
+)
+BYTE_PAIRS = WordTest(
+    id="byte-pairs",
+    description="Checks that a byte says nothing about the next one.",
+    source="Good, Proc. Camb. Phil. Soc. 49, 1953",
+    least_data="655,360 bytes",
+    symptom="A byte helps to guess the next",
+    least_bits=lambda words: _LEAST_FOR_PAIRS * 8,
+    tally=_tally_pairs,
+    judge=byte_pairs,
+)
+EVENNESS = WordTest(
+    **vars(TOO_EVEN),
+    symptom="Values are more evenly spread than chance allows, as a counter's are",
+    least_bits=BYTE_FREQUENCY.least_bits,
+    tally=tally_bytes,
+    judge=evenness,
+)

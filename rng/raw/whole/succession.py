@@ -5,14 +5,19 @@ import math
 import numpy as np
 
 from rng.arrays import Array, Bytes, Counts, Floats
+from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.raw.bits import ones_in
+from rng.raw.parts import good_by_part, pearson_by_part, three_lengths
 from rng.raw.pooling import about, chi_square_result
 from rng.raw.tuples import good, tuples_by_part
+from rng.raw.whole.record import WordBlock, WordTest, unit_bits
+from rng.raw.words import Words
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
+from rng.stats.spread import tally_spread
 
-LEAST_FOR_GAPS, LEAST_FOR_WEIGHTS = 16_000, 4000
+_LEAST_FOR_GAPS, _LEAST_FOR_WEIGHTS = 16_000, 4000
 _LONGEST_GAP, _LONGEST_TUPLE, _LEAST_EXPECTED = 160, 7, 50
 _PART_FOR_GAPS, _PART_FOR_WEIGHTS = 1 << 16, 1 << 18
 """The words in each of the parts that are scored by themselves."""
@@ -31,6 +36,7 @@ def count_gaps(rows: Array, bits: int) -> Counts:
 
 @kernel
 def _is_clear(rows: Array, mask: Array) -> Array:
+    """For each word, whether all the bits of `mask` are zero in it."""
     clear = np.empty(len(rows), np.bool_)
     for i in range(len(rows)):
         clear[i] = rows[i] & mask == 0
@@ -54,15 +60,26 @@ def _count_gaps(hits: Counts, parts: int) -> Counts:
     return counts
 
 
-def gaps(counts: Counts) -> list[Result]:
+def _tally_gaps(block: WordBlock) -> Tally:
+    if not len(block.stream):
+        return {}
+    by_part = count_gaps(block.units, unit_bits(block.words))
+    tally = {"gaps": by_part.sum(axis=0)}
+    if block.scores_parts:
+        scores = (pearson_by_part(parts, GAP_CHANCES) for parts in three_lengths(by_part))
+        tally[f"{WORD_GAPS.id} spread"] = tally_spread(*scores)
+    return tally
+
+
+def gaps(words: Words, total: Tally) -> list[Result]:
     """Null: uniform, independent words. Statistic: Pearson's, on gaps by their length.
 
     The lengths are geometric (Knuth, The Art of Computer Programming, 3.3.2 D). Needs 1,000 gaps
     to be expected.
     """
     return [
-        about(chi_square(lengths, GAP_CHANCES, "word-gaps"), name)
-        for name, lengths in zip(("lowest 4 bits", "highest 4 bits"), counts, strict=True)
+        about(chi_square(lengths, GAP_CHANCES, WORD_GAPS.id), name)
+        for name, lengths in zip(("lowest 4 bits", "highest 4 bits"), total["gaps"], strict=True)
     ]
 
 
@@ -83,24 +100,73 @@ def count_weights(rows: Array, bits: int) -> Counts:
 
 @kernel
 def _weigh(rows: Array) -> Bytes:
+    """The number of ones in each word."""
     weights = np.empty(len(rows), np.uint8)
     for i in range(len(rows)):
         weights[i] = ones_in(rows[i])
     return weights
 
 
-def hamming_weights(counts: Counts, bits: int) -> list[Result]:
+def _tally_weights(block: WordBlock) -> Tally:
+    if not len(block.stream):
+        return {}
+    bits = unit_bits(block.words)
+    by_part = count_weights(block.units, bits)
+    tally = {"weights": by_part.sum(axis=0, dtype=np.int64)}
+    if block.scores_parts:
+        tally[f"{HAMMING_WEIGHTS.id} spread"] = _weights_spread(by_part, bits)
+    return tally
+
+
+def _weights_spread(counts: Array, bits: int) -> Counts:
+    """For pairs of words, and for the longest tuples."""
+    chances = weight_classes(bits)[1]
+    return tally_spread(
+        *(
+            good_by_part(tuples, chances)
+            for parts in (counts, counts.sum(axis=0, keepdims=True))
+            for tuples in (parts.reshape(*parts.shape[:3], -1).sum(axis=-1), parts)
+        )
+    )
+
+
+def hamming_weights(words: Words, total: Tally) -> list[Result]:
     """Null: uniform, independent words. Statistic: Good's, on overlapping tuples of their weights.
 
     The idea is Blackman and Vigna's ("A new test for Hamming-weight dependencies", 2022). Pairs are
     tested, and the longest tuples, up to seven, of which the rarest is expected 50 times. Needs
     4,000 words.
     """
-    words, chances = int(counts.sum()), weight_classes(bits)[1]
-    longest = int(math.log(_LEAST_EXPECTED / words) / math.log(chances.min()))
+    counts, chances = total["weights"], weight_classes(unit_bits(words))[1]
+    units = int(counts.sum())
+    longest = int(math.log(_LEAST_EXPECTED / units) / math.log(chances.min()))
     results = []
     for length in sorted({2, max(2, min(longest, _LONGEST_TUPLE))}):
         tuples = counts.sum(axis=tuple(range(length, _LONGEST_TUPLE)))
-        result = chi_square_result("hamming-weights", words, *good(tuples, chances))
+        result = chi_square_result(HAMMING_WEIGHTS.id, units, *good(tuples, chances))
         results.append(about(result, f"{length} in a row"))
     return results
+
+
+WORD_GAPS = WordTest(
+    id="word-gaps",
+    description="Measures the waits between words whose lowest four bits are zero, and likewise "
+    "for the highest four.",
+    source="Knuth, The Art of Computer Programming 2, 3.3.2 D",
+    least_data="16,000 words",
+    symptom="Words with four given bits at zero come back at the wrong intervals",
+    least_bits=lambda words: _LEAST_FOR_GAPS * unit_bits(words),
+    tally=_tally_gaps,
+    judge=gaps,
+)
+HAMMING_WEIGHTS = WordTest(
+    id="hamming-weights",
+    description="Checks that the number of ones in a word says nothing about that number in the "
+    "next few words.",
+    source="Blackman and Vigna, A new test for Hamming-weight dependencies, 2022",
+    least_data="4,000 words",
+    symptom="The numbers of ones in successive words depend on each other",
+    least_bits=lambda words: _LEAST_FOR_WEIGHTS * unit_bits(words),
+    tally=_tally_weights,
+    judge=hamming_weights,
+)

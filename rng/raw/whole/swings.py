@@ -10,11 +10,11 @@ from rng.arrays import Array, Counts
 from rng.battery import Flaw, Tally
 from rng.jit import index, kernel
 from rng.raw.bits import LANE_WORDS, count_in_lanes, ones_in
+from rng.raw.whole.record import WordBlock, WordTest
 from rng.raw.words import Words
 from rng.stats import tails
 from rng.stats.result import Result
 
-TEST = "word-swings"
 BLOCK_BYTES = 8 * LANE_WORDS
 LEAST_BLOCKS = 16
 SQUARES, PEAKS = "swing squares", "swing peaks"
@@ -45,6 +45,7 @@ def _count_blocks(data: Counts, size: int, bits: int, neighbours: int, counts: A
     """
     changes, lanes = np.zeros(LANE_WORDS, np.int64), np.zeros(8, np.int64)
     by_lane, width = lanes.view(np.uint8), 8 * size
+    ones_slot, changes_slot, neighbours_slot = 0, bits + 1, 2 * bits + 2
     last = np.int64(0)
     for block in range(len(counts)):
         words, row = data[block * LANE_WORDS : (block + 1) * LANE_WORDS], counts[block]
@@ -57,8 +58,8 @@ def _count_blocks(data: Counts, size: int, bits: int, neighbours: int, counts: A
             carried = np.int64(np.uint64(changes[i]) >> np.uint64(64 - width))
             changes[i] = word ^ (word << width - 1 << 1 | carried)
             unlike += ones_in((word ^ word >> 1) & neighbours)
-        for first in (0, bits + 1):
-            count_in_lanes(changes if first else words, lanes)
+        for first in (ones_slot, changes_slot):
+            count_in_lanes(words if first == ones_slot else changes, lanes)
             total = 0
             for bit in range(bits):
                 ones = 0
@@ -70,7 +71,7 @@ def _count_blocks(data: Counts, size: int, bits: int, neighbours: int, counts: A
                 total += ones
             row[first + bits] = total
         if bits > 1:
-            row[2 * bits + 2] = unlike
+            row[neighbours_slot] = unlike
 
 
 @kernel
@@ -95,8 +96,9 @@ def _block_words(words: Words, scale: int) -> int:
     return int(BLOCK_BYTES // words.size * _GROWTH**scale)
 
 
-def tally_swings(words: Words, start: int, rows: Array) -> Tally:
+def tally_swings(word_block: WordBlock) -> Tally:
     """PEAKS holds each scale's most extreme block: its column, count and first word."""
+    words, start, rows = word_block.words, word_block.start, word_block.rows
     per_word = np.array([coins for _, coins in _subjects(words)], np.int32)
     blocks = rows.nbytes // BLOCK_BYTES
     data = rows.view(np.uint8)[: blocks * BLOCK_BYTES].view(np.int64)
@@ -136,7 +138,7 @@ def further_peaks(words: Words, earlier: Counts, later: Counts) -> Counts:
     )
 
 
-class _Look(NamedTuple):
+class _Swing(NamedTuple):
     log_p: float
     statistic: float
     expected: float
@@ -146,7 +148,7 @@ class _Look(NamedTuple):
     start: int = 0
 
 
-def _looks(words: Words, total: Tally) -> dict[str, _Look]:
+def _strongest_swings(words: Words, total: Tally) -> dict[str, _Swing]:
     subjects = _subjects(words)
     much, little, peaks = [], [], []
     for scale in range(_SCALES):
@@ -159,15 +161,15 @@ def _looks(words: Words, total: Tally) -> dict[str, _Look]:
             reach = (math.sqrt(statistic) + math.sqrt(min(blocks, 16) / coins)) ** 2
             above = tails.chi_square_log_sf(max(0.0, statistic - 2 / coins), blocks)
             below = tails.gamma_log_cdf(blocks / 2, reach / 2)
-            much.append(_Look(above, statistic, blocks, subject, length))
-            little.append(_Look(below, statistic, blocks, subject, length))
+            much.append(_Swing(above, statistic, blocks, subject, length))
+            little.append(_Swing(below, statistic, blocks, subject, length))
         column, count, start = total[PEAKS][scale].tolist()
         subject, per_word = subjects[column]
         log_p = _peak_log_p(words, scale, total[PEAKS][scale]) + math.log(blocks * len(subjects))
-        peaks.append(_Look(log_p, count, per_word * length / 2, subject, length, start))
+        peaks.append(_Swing(log_p, count, per_word * length / 2, subject, length, start))
     return {
-        about: min(looks)._replace(log_p=tails.bonferroni(min(looks).log_p, len(looks)))
-        for about, looks in (("too much", much), ("too little", little), ("one block", peaks))
+        about: min(found)._replace(log_p=tails.bonferroni(min(found).log_p, len(found)))
+        for about, found in (("too much", much), ("too little", little), ("one block", peaks))
     }
 
 
@@ -179,25 +181,46 @@ def swings(words: Words, total: Tally) -> list[Result]:
     bits and lengths of block. Needs 16 KiB of words.
     """
     return [
-        Result(TEST, words.count, look.log_p, look.statistic, expected=look.expected, about=about)
-        for about, look in _looks(words, total).items()
+        Result(
+            WORD_SWINGS.id,
+            words.count,
+            swing.log_p,
+            swing.statistic,
+            expected=swing.expected,
+            about=about,
+        )
+        for about, swing in _strongest_swings(words, total).items()
     ]
 
 
 def swing_flaw(words: Words, total: Tally, rejected: Result) -> Flaw:
-    look = _looks(words, total)[rejected.about or ""]
+    swing = _strongest_swings(words, total)[rejected.about or ""]
     if rejected.about == "one block":
         return Flaw(
             "dependence",
-            f"One part of the file is unlike chance. In words {look.start + 1:,}-"
-            f"{look.start + look.length:,}, {look.subject} {look.statistic:,.0f} times, where "
-            f"about {look.expected:,.0f} is expected. Bit 0 is the lowest.",
-            look.start + 1,
+            f"One part of the file is unlike chance. In words {swing.start + 1:,}-"
+            f"{swing.start + swing.length:,}, {swing.subject} {swing.statistic:,.0f} times, where "
+            f"about {swing.expected:,.0f} is expected. Bit 0 is the lowest.",
+            swing.start + 1,
         )
     return Flaw(
         "dependence" if rejected.about == "too much" else "too-even",
         f"There is {rejected.about} spread between parts of the file. In blocks of "
-        f"{look.length:,} words, the number of times that {look.subject} has "
-        f"{look.statistic / look.expected:.3f} times the variance that chance gives. Bit 0 is the "
-        "lowest.",
+        f"{swing.length:,} words, the number of times that {swing.subject} has "
+        f"{swing.statistic / swing.expected:.3f} times the variance that chance gives. Bit 0 is "
+        "the lowest.",
     )
+
+
+WORD_SWINGS = WordTest(
+    id="word-swings",
+    version=2,
+    description="Counts how often each bit is set, and how often it changes, in blocks of seven "
+    "lengths. Checks that the counts vary as chance makes them, and that no block stands out.",
+    source="Our own design, after NIST SP 800-22, section 2.2",
+    least_data="16 KiB",
+    symptom="The counts of ones, or of changes, vary too much or too little between blocks",
+    least_bits=lambda words: LEAST_BLOCKS * BLOCK_BYTES // words.size * words.bits,
+    tally=tally_swings,
+    judge=swings,
+)

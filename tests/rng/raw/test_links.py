@@ -10,9 +10,10 @@ from scipy import stats
 from certify.jobs.selftest import raw_tampering
 from rng.raw import Words
 from rng.raw.prediction import LaterPrediction
-from rng.raw.relations import Relations
+from rng.raw.relations import WordRelations
 from rng.raw.whole import swings
 from rng.raw.whole.battery import EveryWord
+from rng.raw.whole.record import WordBlock
 from tests.calibration import assert_honest
 from tests.raw_data import honest_words, rejected, results_of, total_of
 
@@ -29,7 +30,7 @@ def test_swings_are_those_of_a_plain_count(bits):
     columns = [*ones.T[:, :, None], ones, *changes.T[:, :, None], changes]
     if bits > 1:
         columns.append(abs(np.diff(ones, axis=1)))
-    tally = swings.tally_swings(Words(len(rows), bits), 0, rows)
+    tally = swings.tally_swings(WordBlock(Words(len(rows), bits), 0, rows))
     for scale in range(3):
         length = 1024 // rows.itemsize * 4**scale
         blocks = [each[: len(rows) // length * length] for each in columns]
@@ -45,7 +46,7 @@ def test_swings_are_those_of_a_plain_count(bits):
 def test_bit_pairs_are_those_of_a_plain_count(bits):
     rows = honest_words(5120, bits)
     counts, ones = (
-        total_of(Relations(Words(5120, bits)), rows)["word-bit-pairs"],
+        total_of(WordRelations(Words(5120, bits)), rows)["word-bit-pairs"],
         bits_of(rows, bits),
     )
     for lag in (1, 500, 1024):
@@ -58,7 +59,7 @@ def test_bit_pairs_are_those_of_a_plain_count(bits):
 def test_duplicates_are_those_of_a_plain_count():
     rows = honest_words(300_000, 20)
     equal = sum(math.comb(times, 2) for times in Counter(rows.tolist()).values())
-    result = results_of(Relations(Words(len(rows), 20)), rows)[1]
+    result = results_of(WordRelations(Words(len(rows), 20)), rows)[1]
     law = stats.poisson(math.comb(300_000, 2) / 2**20)
     assert result.statistic == equal
     assert result.p_value == pytest.approx(2 * min(law.cdf(equal), law.sf(equal - 1)))
@@ -68,8 +69,8 @@ def test_honest_words_give_honest_p_values():
     words, results = Words(5000, 32), []
     for seed in range(200):
         rows = honest_words(5000, seed=seed)
-        own = swings.swings(words, swings.tally_swings(words, 0, rows))
-        results.append([*own, results_of(Relations(words), rows)[0]])
+        own = swings.swings(words, swings.tally_swings(WordBlock(words, 0, rows)))
+        results.append([*own, results_of(WordRelations(words), rows)[0]])
     for column in zip(*results, strict=True):
         assert_honest(column, uniform=False)
 
@@ -77,7 +78,7 @@ def test_honest_words_give_honest_p_values():
 def test_honest_words_give_honest_duplicates_and_cannot_be_predicted(monkeypatch):
     monkeypatch.setattr("rng.raw.relations._COMPARED_BYTES", 1024)
     words, samples = Words(410_000, 24), [honest_words(410_000, 24, seed) for seed in range(40)]
-    assert_honest([results_of(Relations(words), rows)[1] for rows in samples])
+    assert_honest([results_of(WordRelations(words), rows)[1] for rows in samples])
     assert {results_of(LaterPrediction(words), rows)[0].p_value for rows in samples[:5]} == {1}
 
 
@@ -88,9 +89,14 @@ def test_honest_words_give_honest_duplicates_and_cannot_be_predicted(monkeypatch
         (EveryWord, "swinging_bit", "word-swings", "too much spread"),
         (EveryWord, "balanced_top_bit", "word-swings", "too little spread"),
         (EveryWord, "brief_lean", "word-swings", "In words 2,199,553-2,203,648, bit 31 is set"),
-        (Relations, "distant_echo", "word-bit-pairs", "bit 31 of the word 500 places later"),
-        (Relations, "tied_bits", "word-bit-pairs", "Bit 31 of a word helps to guess bit 7 of the"),
-        (Relations, "never_twice", "word-duplicates", "come twice too seldom"),
+        (WordRelations, "distant_echo", "word-bit-pairs", "bit 31 of the word 500 places later"),
+        (
+            WordRelations,
+            "tied_bits",
+            "word-bit-pairs",
+            "Bit 31 of a word helps to guess bit 7 of the",
+        ),
+        (WordRelations, "never_twice", "word-duplicates", "come twice too seldom"),
         (LaterPrediction, "twister_later", "word-prediction", "length 19,937"),
     ],
 )

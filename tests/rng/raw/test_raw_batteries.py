@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from reports.pdf.raw_methods import RAW_METHODS
+from rng.catalogue import records_in
 from rng.raw import (
     NistParameters,
     Words,
@@ -18,8 +18,8 @@ from rng.raw import (
 )
 from rng.raw.nist import battery as nist_battery
 from rng.raw.prediction import LaterPrediction
+from rng.record import StatisticalTest
 from tests.raw_data import honest_bytes, honest_words, rejected, results_of, total_of
-from tests.reference import ROOT
 
 SIZE = 300_000
 SHORT = NistParameters(sequence_length=10_001, serial_m=8, approximate_entropy_m=5)
@@ -59,13 +59,10 @@ def test_every_test_runs_on_12_megabytes_and_honest_words_pass():
         results += results_of(pickle.loads(pickle.dumps(battery)), rows)
     assert all(result.log_p is not None for result in results)
     assert not rejected(results)
-    assert {result.id for result in results} == {*RAW_METHODS, "too-even"}
+    assert {result.id for result in results} == {
+        test.id for test in records_in("rng.raw", StatisticalTest)
+    }
     assert len({(result.id, result.about) for result in results}) == len(results)
-
-
-def test_the_manual_names_every_test():
-    page = (ROOT / "docs/raw-tests.md").read_text(encoding="utf-8")
-    assert [test for test in RAW_METHODS if f"`{test}`" not in page] == []
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
-"""Whether streams of values that stand side by side are independent, whatever their ranges.
+"""Whether columns of values that stand side by side are independent, whatever their ranges.
 
-A stream is one column of a data set. Row n of one stream is compared with row n of another.
+The columns belong to one data set or to several. Row n of one is compared with row n of another.
 """
 
 import math
@@ -17,6 +17,7 @@ from rng.lazy import lazy
 from rng.outcomes import relations
 from rng.outcomes.block import classed
 from rng.outcomes.design import Design
+from rng.record import StatisticalTest
 from rng.stats import tails
 from rng.stats.contingency import cross_table, independence, joined
 
@@ -32,7 +33,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """A stream's values, each reduced to one of a few codes."""
+    """A column's values, each reduced to one of a few codes."""
 
     name: str
     codes: Array
@@ -49,7 +50,7 @@ class Codes:
 
 
 @dataclass(frozen=True, eq=False)
-class Stream:
+class ComparedColumn:
     name: str
     design: Design
     cells: Array
@@ -104,7 +105,7 @@ class Stream:
 
     @lazy
     def match_chance(self) -> float:
-        """That two values are equal. A stream that is itself uneven is judged by its own counts,
+        """That two values are equal. A column that is itself uneven is judged by its own counts,
         so that it is not taken for a dependent one."""
         counts = np.unique(self.values[:_MOST_MATCHED], return_counts=True)[1]
         seen = float(counts @ (counts - 1)) / (int(counts.sum()) * (int(counts.sum()) - 1))
@@ -113,28 +114,37 @@ class Stream:
         return min(1.0, max(seen, declared))
 
 
-class Look(NamedTuple):
+class Comparison(NamedTuple):
     """One comparison. Its p-value does not yet allow for the others."""
 
     log_p: float
-    streams: tuple[int, ...]
+    columns: tuple[int, ...]
     rows: int
     evidence: str
 
 
 Comparable: TypeAlias = Callable[[int, int], bool]
-"""Whether the null hypothesis makes two streams independent."""
+"""Whether the null hypothesis makes two columns independent."""
 
 
-def pairs(streams: Sequence[Stream], comparable: Comparable) -> Iterator[Look]:
-    """Null: two streams are independent. Statistic: Pearson's, on the table of one's values by the
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ColumnTest(StatisticalTest):
+    """The record of a test that compares columns with each other."""
+
+    compare: Callable[[Sequence[ComparedColumn], Comparable], Iterator[Comparison]]
+    within_draws: bool = True
+    """Whether it compares the columns of one data set too, and not only those of several."""
+
+
+def pairs(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterator[Comparison]:
+    """Null: two columns are independent. Statistic: Pearson's, on the table of one's values by the
     other's, in the same row and up to four rows apart. See `independence`.
 
     Each table is judged with as many classes as leave 20 to a cell, and again with four a side.
     In the same row, low bits, remainders and a rare value get tables too. Rows further apart
     are compared by correlation. Needs 64 rows.
     """
-    for (i, one), (j, two) in combinations(enumerate(streams), 2):
+    for (i, one), (j, two) in combinations(enumerate(columns), 2):
         if not comparable(i, j):
             continue
         tables = [(a, b, 0) for a, b in product(one.views, two.views)]
@@ -147,22 +157,22 @@ def pairs(streams: Sequence[Stream], comparable: Comparable) -> Iterator[Look]:
         log_p, worst = min(logs)
         a, b, lag = tables[worst]
         rows, near = min(len(one), len(two)), tails.bonferroni(log_p, len(logs))
-        yield Look(near, (i, j), rows, _together(one, a, two, b, lag))
+        yield Comparison(near, (i, j), rows, _together(one, a, two, b, lag))
         far, lag = _strongest_offset(one, two)
-        yield Look(far, (i, j), rows, _together(one, one.views[0], two, two.views[0], lag))
+        yield Comparison(far, (i, j), rows, _together(one, one.views[0], two, two.views[0], lag))
 
 
-def _together(one: Stream, a: Codes, two: Stream, b: Codes, lag: int) -> str:
+def _together(one: ComparedColumn, a: Codes, two: ComparedColumn, b: Codes, lag: int) -> str:
     if lag < 0:
         return _together(two, b, one, a, -lag)
     where = {0: "in the same row", 1: "in the next row"}.get(lag, f"in the row {lag:,} further on")
     return f"the {a.name} of {one.name} helps to predict the {b.name} of {two.name} {where}"
 
 
-def _strongest_offset(one: Stream, two: Stream) -> tuple[float, int]:
-    """The log p-value of the strongest correlation between the streams' leading rows, and its lag.
+def _strongest_offset(one: ComparedColumn, two: ComparedColumn) -> tuple[float, int]:
+    """The log p-value of the strongest correlation between the columns' leading rows, and its lag.
 
-    Given the first stream, it is a sum of independent terms within known bounds, so Hoeffding's
+    Given the first column, it is a sum of independent terms within known bounds, so Hoeffding's
     inequality gives its tail (J. Amer. Statist. Assoc. 58, 1963).
     """
     (first, squares), (second, _) = one.spectrum, two.spectrum
@@ -184,47 +194,47 @@ def _judged(a: Codes, b: Codes, lag: int) -> Iterator[float]:
 
 
 def _keys(count: int) -> list[tuple[int, ...]]:
-    """The sets of streams from which another might follow."""
+    """The sets of columns from which another might follow."""
     if count > EVERY_TRIPLE_UP_TO:
         return [*((i,) for i in range(count)), *pairwise(range(count))]
     sizes = range(1, count if count <= EVERY_SET_UP_TO else 3)
     return [key for size in sizes for key in combinations(range(count), size)]
 
 
-def matches(streams: Sequence[Stream], comparable: Comparable) -> Iterator[Look]:
-    """Null: a stream is independent of a set of others. Statistic: among pairs of rows that agree
+def matches(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterator[Comparison]:
+    """Null: a column is independent of a set of others. Statistic: among pairs of rows that agree
     in those others, how many agree in this one too (Friedman, Riverbank Publication 22, 1922).
 
     No row is in two pairs, so the count is binomial. Only too many can fail. It finds any rule,
-    such as c = (a + b) mod n, which leaves every two streams independent. Needs 64 rows.
+    such as c = (a + b) mod n, which leaves every two columns independent. Needs 64 rows.
     """
-    keys = _keys(len(streams))
-    most = min(_MOST_MATCHED, _MOST_COMPARISONS // (len(keys) * len(streams)))
+    keys = _keys(len(columns))
+    most = min(_MOST_MATCHED, _MOST_COMPARISONS // (len(keys) * len(columns)))
     explained: list[set[int]] = []
     for key in keys:
-        others = [i for i in range(len(streams)) if all(comparable(i, j) for j in key)]
+        others = [i for i in range(len(columns)) if all(comparable(i, j) for j in key)]
         if not others:
             continue
-        rows = min(most, *(len(streams[i]) for i in key))
+        rows = min(most, *(len(columns[i]) for i in key))
         hashes = np.zeros(rows, np.uint64)
         for i in key:
-            hashes = (hashes ^ hashes >> np.uint64(29) ^ streams[i].values[:rows]) * _ODD
+            hashes = (hashes ^ hashes >> np.uint64(29) ^ columns[i].values[:rows]) * _ODD
         earlier, later = _partners(hashes, rows.bit_length())
-        known = " and ".join(streams[i].name for i in key)
+        known = " and ".join(columns[i].name for i in key)
         for i in others:
-            stream, trials = streams[i], int(np.searchsorted(later, len(streams[i])))
-            same = stream.values[earlier[:trials]] == stream.values[later[:trials]]
-            hits, chance = int(np.count_nonzero(same)), stream.match_chance
+            column, trials = columns[i], int(np.searchsorted(later, len(columns[i])))
+            same = column.values[earlier[:trials]] == column.values[later[:trials]]
+            hits, chance = int(np.count_nonzero(same)), column.match_chance
             evidence = (
                 f"of {trials:,} pairs of rows that agree in {known}, {hits:,} agree in "
-                f"{stream.name} too, where about {trials * chance:,.0f} should"
+                f"{column.name} too, where about {trials * chance:,.0f} should"
             )
-            # A stream that adds nothing to a smaller set's dependence is not accused with it.
+            # A column that adds nothing to a smaller set's dependence is not accused with it.
             if any(smaller < {*key, i} for smaller in explained):
                 hits = 0
             if (log_p := tails.binomial_log_at_least(hits, trials, chance)) < _BEYOND_DOUBT:
                 explained.append({*key, i})
-            yield Look(log_p, (*key, i), min(rows, len(stream)), evidence)
+            yield Comparison(log_p, (*key, i), min(rows, len(column)), evidence)
 
 
 @kernel
@@ -244,20 +254,55 @@ def _partners(hashes: Array, bits: int) -> tuple[Array, Array]:
     return earlier[:found], later[:found]
 
 
-def relation(streams: Sequence[Stream], comparable: Comparable) -> Iterator[Look]:
-    """A whole-number relation among up to eight streams of large range. See `relations.find`."""
+def relation(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterator[Comparison]:
+    """A whole-number relation among up to eight columns of large range. See `relations.find`."""
     chosen: list[int] = []
-    for i, stream in enumerate(streams):
-        wide = stream.uniform and relations.LEAST_RANGE <= stream.size <= 2**64
+    for i, column in enumerate(columns):
+        wide = column.uniform and relations.LEAST_RANGE <= column.size <= 2**64
         if wide and len(chosen) < relations.MOST_TERMS and all(comparable(i, j) for j in chosen):
             chosen.append(i)
     if len(chosen) < 2:
         return
-    own = [streams[i] for i in chosen]
+    own = [columns[i] for i in chosen]
     rows = min(relations.MOST_ROWS, *map(len, own))
     points = np.column_stack([relations.fractions(each.values[:rows], each.size) for each in own])
     if found := relations.find(points, min(each.size for each in own)):
         letters = found.letters([each.name for each in own])
         evidence = f"{found.in_words('rows')}, where {letters}, each as a fraction of its range"
-        yield Look(found.log_p, tuple(chosen[i] for i in found.columns), rows, evidence)
-    yield Look(0.0, tuple(chosen), rows, "nothing was found")
+        yield Comparison(found.log_p, tuple(chosen[i] for i in found.columns), rows, evidence)
+    yield Comparison(0.0, tuple(chosen), rows, "nothing was found")
+
+
+STREAM_PAIRS = ColumnTest(
+    id="stream-pairs",
+    version=2,
+    description="Compares each two columns, in one data set or in two, in the same row and up to "
+    "4,096 rows apart. Their ranges may differ.",
+    source="Pearson's test, and the bound of Hoeffding, J. Amer. Statist. Assoc. 58, 1963",
+    topic="independence",
+    flaw="dependence",
+    least_data="64 rows of two columns",
+    compare=pairs,
+)
+STREAM_MATCHES = ColumnTest(
+    id="stream-matches",
+    version=2,
+    description="Where two rows agree in some columns, counts how often they agree in another. It "
+    "finds a column that follows from several others.",
+    source="Friedman, Riverbank Publication 22, 1922",
+    topic="independence",
+    flaw="dependence",
+    least_data="64 rows of two columns",
+    compare=matches,
+)
+STREAM_RELATION = ColumnTest(
+    id="stream-relation",
+    version=2,
+    description="Seeks a whole-number relation among the values of different data sets.",
+    source="Marsaglia, Proc. Nat. Acad. Sci. 61, 1968",
+    topic="independence",
+    flaw="dependence",
+    least_data="64 rows of two data sets, in ranges of 256 or more",
+    compare=relation,
+    within_draws=False,
+)
