@@ -34,7 +34,7 @@ def rounding_in_words(rounding: RoundingFacts, currency: str | None = None) -> s
 
 
 def audit_facts(audit: AuditResult) -> list[tuple[str, str]]:
-    void = f", {audit.void_rounds:,} of them void" * bool(audit.void_rounds)
+    void = f", {audit.void_rounds:,} of them void" if audit.void_rounds else ""
     facts = [("Holds", f"{plural(audit.rows, 'bet')} in {plural(audit.rounds, 'round')}{void}")]
     if audit.daily:
         facts.append(("Period", f"{audit.daily[0].name} to {audit.daily[-1].name} (UTC)"))

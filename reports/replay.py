@@ -41,23 +41,29 @@ def check_sheet(replay: Replay) -> str:
         else f"MATCHES  The evidence checks out. {verdicts}",
         "",
         *(f"differs  {each}" for each in replay.differences[:_MOST_SHOWN]),
-        *[f"differs  and {count - _MOST_SHOWN:,} more"] * (count > _MOST_SHOWN),
-        *(f"checked  {each}" for each in replay.checked),
-        *(f"note     {each}" for each in replay.notes),
     ]
+    if count > _MOST_SHOWN:
+        lines.append(f"differs  and {count - _MOST_SHOWN:,} more")
+    lines += [f"checked  {each}" for each in replay.checked]
+    lines += [f"note     {each}" for each in replay.notes]
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def round_sheet(shown: RoundShown) -> str:
     lines = [f"{shown.table}, round {shown.round:,}"]
     for seat in shown.seats:
-        lines += ["", *[f"Seat {seat.seat}"] * (len(shown.seats) > 1), f"Dealt      {seat.deal}"]
-        lines += [f"Decisions  {seat.decisions}"] * bool(seat.decisions)
+        lines.append("")
+        if len(shown.seats) > 1:
+            lines.append(f"Seat {seat.seat}")
+        lines.append(f"Dealt      {seat.deal}")
+        if seat.decisions:
+            lines.append(f"Decisions  {seat.decisions}")
         lines += [f"Outcome    {seat.outcome}", "A stake of 1 returned:"]
         # Of a whole roulette cloth, only the few that won are worth a line.
         listed = {
             b: back for b, back in seat.payouts.items() if back != "0" or len(seat.payouts) < 20
         }
         lines += [f"  {bet:26} {back}" for bet, back in listed.items()]
-        lines += [f"  {'any other bet':26} 0"] * (len(listed) < len(seat.payouts))
+        if len(listed) < len(seat.payouts):
+            lines.append(f"  {'any other bet':26} 0")
     return "".join(f"{printable(line)}\n" for line in lines)

@@ -32,6 +32,17 @@ class TestResult(Record):
     reason: str | None = Field(None, description="Why the test was not run")
 
 
+class Method(Record):
+    """What one statistical test does, as it stood when the job ran."""
+
+    id: str
+    description: str
+    source: str
+    topic: str = Field(description="What it examines. A profile's clauses select tests by this")
+    flaw: str = Field(description="The kind of finding that a rejection points to")
+    least_data: str = Field(description="The data that it needs")
+
+
 class Finding(Record):
     kind: str
     message: str
@@ -116,6 +127,7 @@ class Results(Record):
     data_sets: list[DataSetResult] = []
     audit: AuditResult | None = None
     tests: list[TestResult]
+    methods: list[Method] = Field([], description="One for each id in tests")
     plan: dict[str, Any] = Field(description="The job as resolved: the same as plan.json")
 
     @property

@@ -54,7 +54,7 @@ def cautions(results: Results) -> list[str]:
 
 def main_bet(results: Results, table: TableResult) -> tuple[str, BetResult]:
     bet = results.bets_of(table.name)[0]
-    return bet.bet + f", seat 1 of {table.seats}" * (table.seats > 1), bet
+    return f"{bet.bet}, seat 1 of {table.seats}" if table.seats > 1 else bet.bet, bet
 
 
 def _outside_tolerance(results: Results) -> Iterator[str]:
@@ -104,7 +104,9 @@ def reading_facts(reading: Reading) -> list[tuple[str, str]]:
         facts.append(("Size", plural(file.size, "byte")))
         for kind, checksum in file.checksums.items():
             name = kind.upper().replace("SHA", "SHA-")
-            facts.append((name + ", as declared" * (kind in file.declared_checksums), checksum))
+            if kind in file.declared_checksums:
+                name += ", as declared"
+            facts.append((name, checksum))
     return facts
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reports.validation import Validation
+from reports.validation import FalseAlarms, Validation
 from reports.wording import percent, plural
 
 _ENOUGH_SEEDS = 1000
@@ -16,7 +16,7 @@ class TableRows(NamedTuple):
 
 
 def headline(results: Validation) -> str:
-    part = " Only part of the self-test was run." * bool(results.only)
+    part = " Only part of the self-test was run." if results.only else ""
     if results.verdict == "fail":
         return f"This installation failed {plural(len(faults(results)), 'check')}.{part}"
     return f"This installation gave the known answers, and behaved as its method claims.{part}"
@@ -41,6 +41,16 @@ def overview(results: Validation) -> list[tuple[str, str]]:
     return facts
 
 
+def _too_many_alarms(alarms: FalseAlarms) -> str:
+    sentence = (
+        f"{alarms.job}, {alarms.source}: {alarms.failed:,} of {alarms.seeds:,} honest samples of "
+        f"{plural(alarms.size, alarms.unit)} failed."
+    )
+    if alarms.misjudged:
+        sentence += f" {alarms.misjudged:,} got a verdict that chance cannot explain."
+    return sentence
+
+
 def faults(results: Validation) -> list[str]:
     return [
         *(
@@ -48,14 +58,7 @@ def faults(results: Validation) -> list[str]:
             for each in results.answers
             if not each.ok
         ),
-        *(
-            f"{each.job}, {each.source}: {each.failed:,} of {each.seeds:,} honest samples of "
-            f"{plural(each.size, each.unit)} failed."
-            + f" {each.misjudged:,} got a verdict that chance cannot explain."
-            * bool(each.misjudged)
-            for each in results.false_alarms
-            if not each.ok
-        ),
+        *(_too_many_alarms(each) for each in results.false_alarms if not each.ok),
         *(
             f"{each.test} rejects more often than it claims."
             for each in results.tails

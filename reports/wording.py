@@ -19,7 +19,7 @@ def plural(count: int, noun: str) -> str:
     >>> plural(1, "round"), plural(2000, "round")
     ('1 round', '2,000 rounds')
     """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def compact(number: float) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from reports import sentences
-from reports.audit import AuditResult, LuckGroup, Window
+from reports.audit import AuditResult, Example, LuckGroup, Window
 from reports.audit_words import amount, audit_facts, dates_in_words, harm_in_words
 from reports.pdf import blocks, charts
 from reports.pdf.batch import rules_and_pays
@@ -26,17 +26,17 @@ _DATE_TICKS = 3
 
 
 def overview(audit: AuditResult) -> Iterator[Block]:
-    logs = ", ".join(file.path for file in audit.files[:3]) + ", ..." * (len(audit.files) > 3)
+    logs = ", ".join(file.path for file in audit.files[:3])
+    if len(audit.files) > 3:
+        logs += ", ..."
     yield blocks.facts([("Table", audit.title), ("Log", printable(logs)), *audit_facts(audit)])
 
 
 def section(results: Results, audit: AuditResult) -> Iterator[Block]:
     confidence, tests = sentences.confidence(results), results.tests_of(audit.name)
     yield blocks.heading(f"{audit.title}: every round", new_page=True)
-    yield blocks.paragraph(
-        f"{plural(audit.rounds, 'round')} were dealt and settled again by the table's rules."
-        + " No row is at fault." * (not audit.faults)
-    )
+    settled = f"{plural(audit.rounds, 'round')} were dealt and settled again by the table's rules."
+    yield blocks.paragraph(settled if audit.faults else f"{settled} No row is at fault.")
     yield from _faults(audit)
     if audit.notes:
         yield blocks.label("Scope")
@@ -104,12 +104,14 @@ def _faults(audit: AuditResult) -> Iterator[Block]:
     only_file = audit.files[0].path if len(audit.files) == 1 else None
     for group in audit.faults:
         yield blocks.label(group.cause)
-        yield blocks.bullets(
-            f"Round {printable(each.round)}, line {each.line:,}"
-            + f" of {printable(each.file)}" * (each.file != only_file)
-            + f": {each.words}." * bool(each.words)
-            for each in group.examples
-        )
+        yield blocks.bullets(_example(each, only_file) for each in group.examples)
+
+
+def _example(example: Example, only_file: str | None) -> str:
+    where = f"Round {printable(example.round)}, line {example.line:,}"
+    if example.file != only_file:
+        where += f" of {printable(example.file)}"
+    return f"{where}: {example.words}." if example.words else where
 
 
 def _plot(x: Axis, xs: Sequence[float], windows: Sequence[Window]) -> Plot:

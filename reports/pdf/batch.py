@@ -77,11 +77,18 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
 
 
 def _sampling(table: TableResult) -> str:
-    seats = f"Each of the {table.seats} seats is tested by itself; the charts of counts and of "
-    seats += "rounds show the first. "
-    cut = f"A cut card shifts the odds of later rounds, so only the {table.tested_rounds:,} "
-    cut += "opening rounds of the shoes are held against theory."
-    return seats * (table.seats > 1) + cut * (table.tested_rounds < table.rounds)
+    text = ""
+    if table.seats > 1:
+        text += (
+            f"Each of the {table.seats} seats is tested by itself; the charts of counts and of "
+            "rounds show the first. "
+        )
+    if table.tested_rounds < table.rounds:
+        text += (
+            f"A cut card shifts the odds of later rounds, so only the {table.tested_rounds:,} "
+            "opening rounds of the shoes are held against theory."
+        )
+    return text
 
 
 def _bet_table(results: Results, bets: Sequence[BetResult]) -> Iterator[Block]:
@@ -109,12 +116,15 @@ def _bet_table(results: Results, bets: Sequence[BetResult]) -> Iterator[Block]:
             row.append("-" if bet.all_rounds_rtp is None else percent(bet.all_rounds_rtp, 4))
         rows.append(row)
     header = ["Bet", "House edge", "SD", "Exact RTP", "Observed", f"{confidence} interval"]
-    header += ["Detectable", *["All rounds"] * estimates]
-    yield blocks.table(header, rows, "w" + "r" * (len(header) - 1), marked)
-    yield blocks.note(
+    header.append("Detectable")
+    note = (
         "Detectable: the smallest error in RTP that this many rounds would catch 95 times in 100."
-        + " All rounds: an estimate that takes in the rounds near the cut card." * estimates
     )
+    if estimates:
+        header.append("All rounds")
+        note += " All rounds: an estimate that takes in the rounds near the cut card."
+    yield blocks.table(header, rows, "w" + "r" * (len(header) - 1), marked)
+    yield blocks.note(note)
     for bet in {bet.bet: bet for bet in bets}.values():
         if bet.note:
             yield blocks.note(f"{bet.bet}: {bet.note}")
@@ -145,19 +155,24 @@ def _ledger(ledger: JackpotLedger) -> Iterator[Block]:
 
 def rules_and_pays(table: TableRules) -> Iterator[Block]:
     def cells(setting: Setting) -> list[str]:
-        return [setting.key, setting.value + " *" * setting.assumed + " †" * setting.derived]
+        value = setting.value
+        if setting.assumed:
+            value += " *"
+        if setting.derived:
+            value += " †"
+        return [setting.key, value]
 
     yield blocks.label("Rules and pays")
     height = -(-len(table.settings) // 2)
     pairs = [*map(cells, table.settings), ["", ""]]
     rows = [pairs[i] + pairs[i + height] for i in range(height)]
     yield blocks.table(("Key", "Value") * 2, rows, "wwww")
-    yield blocks.note(
-        "Pays are to 1."
-        + " * Assumed, not taken from the rule sheet: check it against the vendor's own."
-        * any(setting.assumed for setting in table.settings)
-        + " † Follows from the other rules." * any(setting.derived for setting in table.settings)
-    )
+    note = "Pays are to 1."
+    if any(setting.assumed for setting in table.settings):
+        note += " * Assumed, not taken from the rule sheet: check it against the vendor's own."
+    if any(setting.derived for setting in table.settings):
+        note += " † Follows from the other rules."
+    yield blocks.note(note)
     if table.strategy:
         yield blocks.label("Strategy")
         yield blocks.paragraph(table.strategy)

@@ -81,10 +81,14 @@ def _sts_table(nist: NistResult) -> Iterator[Block]:
             *map(str, row.bins),
             "-"
             if row.uniformity is None
-            else f"{row.uniformity:.6f}" + " *" * row.uniformity_flagged,
-            f"{row.passed}/{row.sequences}" + " *" * row.proportion_flagged,
+            else _starred(f"{row.uniformity:.6f}", row.uniformity_flagged),
+            _starred(f"{row.passed}/{row.sequences}", row.proportion_flagged),
         )
         for row in nist.summary
     ]
     header = ("Test", *(f"C{n}" for n in range(1, 11)), "Uniformity", "Proportion")
     yield blocks.table(header, rows, "w" + "r" * 12)
+
+
+def _starred(figure: str, flagged: bool) -> str:
+    return f"{figure} *" if flagged else figure

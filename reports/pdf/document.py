@@ -8,8 +8,7 @@ from reports import sentences
 from reports.issue import Issue
 from reports.pdf import audit, batch, blocks, charts, data_sets, front
 from reports.pdf.blocks import Block
-from reports.pdf.methods import describe
-from reports.results import Results
+from reports.results import Method, Results
 
 _LEAST_FOR_A_SPREAD = 40
 
@@ -25,7 +24,7 @@ def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
             body += front.summary(results)
         body += [blocks.sunk(block) if bound else block for block in _chapters(results)]
     body += _revisions(issue)
-    details, own = issue.details, first.id + f"+{len(all_results) - 1}" * bound
+    details, own = issue.details, f"{first.id}+{len(all_results) - 1}" if bound else first.id
     return {
         "title": "Combined test report" if bound else front.TITLES[first.kind],
         "id": f"{details.reference} ({own})" if details.reference else own,
@@ -106,9 +105,15 @@ def _methods(results: Results) -> Iterator[Block]:
     ):
         yield blocks.columns(charts.p_value_spread(ps))
     yield blocks.label("The tests")
-    yield blocks.facts(
-        (test, describe(test)) for test in dict.fromkeys(t.id for t in results.tests)
-    )
+    methods = {method.id: method for method in results.methods}
+    tests = dict.fromkeys(test.id for test in results.tests)
+    yield blocks.facts((test, _in_words(methods.get(test))) for test in tests)
+
+
+def _in_words(method: Method | None) -> str:
+    if method is None:
+        return "From another version, whose manual describes it."
+    return f"{method.description} Source: {method.source}." if method.source else method.description
 
 
 def _reproduction(results: Results) -> Iterator[Block]:

@@ -118,11 +118,11 @@ def summary(results: Results) -> Iterator[Block]:
 
 def _listed(title: str, items: Sequence[str]) -> Iterator[Block]:
     if items:
-        more = len(items) - _MOST_NOTES
+        shown = list(items[:_MOST_NOTES])
+        if more := len(items) - len(shown):
+            shown.append(f"And {more} more, given later.")
         yield blocks.label(title)
-        yield blocks.bullets(
-            [*items[:_MOST_NOTES], *[f"And {more} more, given later."] * (more > 0)]
-        )
+        yield blocks.bullets(shown)
 
 
 def _not_covered(items: Sequence[str]) -> Iterator[Block]:

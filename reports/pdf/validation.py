@@ -74,7 +74,7 @@ def _answers(results: Validation) -> Iterator[Block]:
         answers = [each for each in results.answers if each.group == group]
         rows = [
             (
-                each.name + f" ({each.source})" * (group == "generator"),
+                f"{each.name} ({each.source})" if group == "generator" else each.name,
                 short(each.expected),
                 short(each.found),
                 "yes" if each.ok else "NO",
