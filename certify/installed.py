@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from certify.catalogue import TESTS
 from certify.errors import InputError
 from games.registry import GAMES
 from games.table import Table
@@ -10,13 +11,16 @@ from reports.wording import printable
 from rng.plugins import Kind, Plugin, PluginError, Registry
 from rng.stream import GENERATORS
 
-REGISTRIES: dict[Kind, Registry[Any]] = {"game": GAMES, "generator": GENERATORS}
+REGISTRIES: dict[Kind, Registry[Any]] = {"game": GAMES, "test": TESTS, "generator": GENERATORS}
 
 
-def plugins_used(tables: Iterable[Table] = (), generator: str | None = None) -> tuple[Plugin, ...]:
+def plugins_used(
+    tables: Iterable[Table] = (), generator: str | None = None, tests: Iterable[str] = ()
+) -> tuple[Plugin, ...]:
     names: list[tuple[Kind, str]] = [("game", table.game) for table in tables]
     if generator is not None:
         names.append(("generator", generator))
+    names += [("test", test) for test in tests]
     used = (REGISTRIES[kind].plugin(name) for kind, name in dict.fromkeys(names))
     return tuple(plugin for plugin in used if plugin)
 

@@ -81,6 +81,22 @@ def generator(name: str) -> str:
     return name
 
 
+def plugin_test(name: str) -> str:
+    """The name of a plug-in test that can be used."""
+    from certify.catalogue import TESTS, own_records
+
+    if name not in TESTS and name in own_records():
+        raise InputError(
+            f"{name} is one of certify's own tests, which run wherever they apply. Only a "
+            "plug-in test has to be asked for."
+        )
+    if not TESTS:
+        raise InputError(f"unknown plug-in test {name!r}. None is installed.")
+    with documents_as_input():
+        TESTS.plugin(one_of(name, TESTS, "plug-in test"))
+    return name
+
+
 def seed_or_new(seed: str | None) -> str:
     if seed is None:
         return secrets.token_hex(32)

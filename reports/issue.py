@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from reports.details import Details
+from reports.results import Method
 from reports.tables import Record
 
 
@@ -20,6 +21,7 @@ class Issue(Record):
     reports: list[str] = Field(description="The SHA-256 of each results.json that it holds")
     details: Details
     date: datetime
+    methods: list[Method] = Field([], description="For results that do not describe their tests")
     renderer: str
     amendments: list[Amendment] = []
 

@@ -71,6 +71,7 @@ class Validation(Record):
     answers: list[Answer]
     false_alarms: list[FalseAlarms]
     tails: list[Tail]
+    untried_tests: list[str] = Field([], description="Those that no honest source was put to")
     power: list[Catch]
 
     @property

@@ -80,6 +80,10 @@ def cautions(results: Validation) -> list[str]:
         for each in results.power
         if each.size and each.size > each.pass_needs
     ]
+    if results.untried_tests and not results.only:
+        notes.append(
+            f"No honest source was put to these tests: {', '.join(results.untried_tests)}."
+        )
     if any(each.seeds < _ENOUGH_SEEDS for each in results.false_alarms):
         notes.append(
             "With so few seeds, only a gross excess of false alarms would show, the far tails are "

@@ -22,6 +22,8 @@ PluginTopic: TypeAlias = Literal["distribution", "independence", "coverage", "bi
 """The topics that a test of draws or of raw words can have."""
 
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_KEY = re.compile(r"[\w .,:=<>+-]{1,100}")
+"""A key also names a file inside the stored tally."""
 _LARGEST_COUNT = np.iinfo(np.int64).max
 
 
@@ -124,8 +126,8 @@ def _whole_numbers(tally: object) -> Tally:
         raise TypeError("its tally must give a dict of integers, with at least one key")
     arrays = {key: np.asarray(counts) for key, counts in tally.items()}
     for key, array in arrays.items():
-        if not isinstance(key, str):
-            raise TypeError(f"its tally's keys must be text, and one is {key!r}")
+        if not (isinstance(key, str) and _KEY.fullmatch(key)):
+            raise TypeError(f"its tally's keys must be plain words, and one is {key!r}")
         if array.dtype.kind not in "biu" or int(array.max(initial=0)) > _LARGEST_COUNT:
             raise TypeError(f"its tally must hold integers below 2**63, and {key!r} does not")
     return {key: array.astype(np.int64) for key, array in arrays.items()}

@@ -35,6 +35,8 @@ class StatisticalTest:
     """The data that it needs, in words."""
     suite: str | None = None
     """The name by which a report lists the many tests of a published suite together."""
+    only_marks_a_gap: bool = False
+    """It is never run. Its row in the results marks data that the tests of its topic left out."""
 
     # The rest matters only in an audit.
     reads_order: bool = False

@@ -1,7 +1,9 @@
 """The docs' own code, run as written."""
 
+import fnmatch
 import json
 import re
+from typing import get_args
 
 import duckdb
 import jsonschema
@@ -9,11 +11,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import certify
-from reports.pdf.methods import METHODS, RAW_METHODS
+from certify.catalogue import own_records
 from reports.results import Results
-from rng import raw
-from rng.outcomes import CHECKS
-from rng.predict import TESTS
+from rng.catalogue import records_in
+from rng.raw.diehard.battery import TESTS as DIEHARD
+from rng.record import StatisticalTest, Topic
 from tests.reference import DATA, ROOT
 
 
@@ -68,7 +70,46 @@ def test_the_published_schema_is_current_and_fits_real_results():
         jsonschema.validate(json.loads(results.read_text()), schema)
 
 
-def test_every_test_is_described_in_the_report():
-    words = raw.Words(3_000_000, 32)
-    planned = {test for battery in raw.batteries(words, "standard") for test in battery.planned()}
-    assert planned | {check.id for check in CHECKS} | set(TESTS) <= {*METHODS, *RAW_METHODS}
+def rows_in(page):
+    """The cells of each row of the page's tables."""
+    lines = (ROOT / page).read_text(encoding="utf-8").splitlines()
+    return [line[2:-2].split(" | ") for line in lines if line.startswith("| `")]
+
+
+def names_in(cell):
+    return re.findall(r"`([^`]+)`", cell)
+
+
+def test_the_table_of_topics_holds_every_test():
+    rows = {names_in(row[0])[0]: names_in(row[-1]) for row in rows_in("docs/methods.md")[::-1]}
+    for topic in get_args(Topic):
+        ours = [test.id for test in own_records().values() if test.topic == topic]
+        assert all(any(fnmatch.fnmatchcase(test, each) for each in rows[topic]) for test in ours)
+        for pattern in rows[topic]:
+            assert {
+                own_records()[test].topic for test in fnmatch.filter(own_records(), pattern)
+            } == {topic}
+
+
+@pytest.mark.parametrize(
+    ("page", "packages"),
+    [
+        ("docs/outcome-tests.md", ["rng.outcomes", "rng.predict", "certify.jobs.examine"]),
+        ("docs/raw-tests.md", ["rng.raw"]),
+    ],
+)
+def test_each_test_has_a_row_on_its_page(page, packages):
+    records = [test for package in packages for test in records_in(package, StatisticalTest)]
+    listed = {name for row in rows_in(page) for name in names_in(row[0])}
+    assert {test.id for test in records if not test.only_marks_a_gap} <= listed
+
+
+def test_the_raw_tests_need_what_their_page_says():
+    needs = {names_in(row[0])[0]: row[-1] for row in rows_in("docs/raw-tests.md")[::-1]}
+    for test in records_in("rng.raw", StatisticalTest):
+        if test.id not in ("too-even", "nist-spread", "diehard-spread"):  # these follow others
+            assert (
+                re.findall(r"\d+(?:,\d{3})*", needs[test.id])[:1]
+                == (re.findall(r"\d+(?:,\d{3})*", test.least_data)[:1])
+            )
+    assert [f"{test.least:,}" for test in DIEHARD] == [needs[test.id] for test in DIEHARD]

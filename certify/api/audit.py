@@ -35,6 +35,7 @@ def audit(
     decimal: str | None = None,
     dates: str | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -56,6 +57,7 @@ def audit(
     decimal: str | None = None,
     dates: str | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -76,6 +78,7 @@ def audit(
     decimal: str | None = None,
     dates: str | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -97,6 +100,7 @@ def audit(
         decimal: "point" or "comma", where the log's amounts could be read either way.
         dates: "day-first" or "month-first", where its dates could be read either way.
         profile: The standard to judge by: a shipped profile's name, or a TOML file.
+        tests: Plug-in tests to run too, by name. `certify plugins` lists them.
         details: A TOML file with the lab, the client, the product and the signatory.
         out: A new or empty folder, or the URL of one. By default, a new one under runs/.
         report: Whether to make the PDF.
@@ -138,7 +142,9 @@ def audit(
             options.one_of(decimal, list(DECIMAL_MARKS), "decimal mark") if decimal else None,
             options.one_of(dates, DATE_ORDERS, "order of dates") if dates else None,
         )
-        request = AuditRequest(names, chosen, spelling, load_profile(profile or DEFAULT_PROFILE))
+        request = AuditRequest(
+            names, chosen, spelling, load_profile(profile or DEFAULT_PROFILE, several(tests))
+        )
         if dry_run:
             with scratch_folder() as scratch:
                 return preview(request, scratch, progress or quiet)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from certify import build, options
+from certify import options
 from certify.api.locations import Location, several
 from certify.api.options import scratch_folder
+from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.folder import RESULTS, Folder
 from certify.installed import changed_since
@@ -161,7 +162,7 @@ def _open(
     else:
         own, text = stored_results(folder := Folder.at(name))
         stored, documents = [own], [text]
-    if any(results.method_version > build.METHOD_VERSION for results in stored):
+    if any(results.method_version > method_version() for results in stored):
         raise InputError(
             f"{name} was judged by newer methods. It needs a newer version of certify."
         )

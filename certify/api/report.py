@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from certify.api.locations import Location, several
+from certify.catalogue import methods_of
 from certify.details import read_details
 from certify.errors import InputError
 from certify.folder import Folder
@@ -80,7 +81,9 @@ def report(
             "job's, choose another --out. If not, results.json has been changed."
         )
     last = history[-1] if history else None
-    edition = Edition.of(documents, _issue(stored, documents, last, given, amend))
+    edition = Edition.of(
+        documents, _described(_issue(stored, documents, last, given, amend), stored)
+    )
     signed_name = f"{stem(edition.issue.revision)}-signed.pdf"
     if signer and target.holds(signed_name):
         raise InputError(f"{target.path(signed_name)} exists, and is never overwritten")
@@ -121,3 +124,12 @@ def _issue(
     if amend is None:
         return last.issue.model_copy(update={"renderer": renderer()})
     return next_issue(last, amend.strip(), details, now())
+
+
+def _described(issue: Issue, stored: Sequence[Results]) -> Issue:
+    """Results that do not describe their tests get today's descriptions. The issue keeps those,
+    so that a replay can make the same PDF again after they have changed."""
+    tests = [test.id for results in stored if not results.methods for test in results.tests]
+    if issue.methods or not tests:
+        return issue
+    return issue.model_copy(update={"methods": methods_of(tests)})

@@ -31,6 +31,7 @@ def run(
     source: Location | None = None,
     store: str | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -55,6 +56,7 @@ def run(
     source: Location | None = None,
     store: str | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -78,6 +80,7 @@ def run(
     source: Location | None = None,
     store: str | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -102,6 +105,7 @@ def run(
         source: A file of a vendor's raw bytes, to play on in place of a generator.
         store: "rounds" (the default) keeps every round as Parquet. "summary" keeps only tallies.
         profile: The standard to judge by: a shipped profile's name, or a TOML file.
+        tests: Plug-in tests to run too, by name. `certify plugins` lists them.
         details: A TOML file with the lab, the client, the product and the signatory.
         out: A new or empty folder, or the URL of one. By default, a new one under runs/.
         report: Whether to make the PDF.
@@ -151,6 +155,7 @@ def run(
             source=None if source is None else Path(source),
             store=store,
             profile=profile,
+            tests=several(tests),
         )
         if precision is not None:
             request = forecast.for_precision(request, options.share(precision, "--precision"))

@@ -46,6 +46,7 @@ def verify(
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -75,6 +76,7 @@ def verify(
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -103,6 +105,7 @@ def verify(
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
     profile: str | Path | None = None,
+    tests: Sequence[str] = (),
     details: Location | None = None,
     out: Location | None = None,
     report: bool = True,
@@ -133,6 +136,7 @@ def verify(
         battery: For raw output: "standard" runs every test, and "nist" only those of NIST.
         nist: NIST's parameters, such as {"sequence_length": 100_000}.
         profile: The standard to judge by: a shipped profile's name, or a TOML file.
+        tests: Plug-in tests to run too, by name. `certify plugins` lists them.
         details: A TOML file with the lab, the client, the product and the signatory.
         out: A new or empty folder, or the URL of one. By default, a new one under runs/.
         report: Whether to make the PDF.
@@ -189,7 +193,7 @@ def verify(
     parameters = _nist(nist or {})
     with options.documents_as_input():
         request = resolve(names, flags, profile)
-        standard = load_profile(request.profile)
+        standard = load_profile(request.profile, several(tests))
         blank = validate(Declaration, {"file": "", **flags}, "verify")
 
     def reader(scratch: Path) -> DataSetReader:
@@ -202,10 +206,10 @@ def verify(
         )
 
     if dry_run:
-        with scratch_folder() as scratch:
+        with scratch_folder() as scratch, options.documents_as_input():
             if not names:
-                return preview.of_request(blank, reader(scratch))
-            return preview.of_files(reader(scratch).samples(request.sets))
+                return preview.of_request(blank, reader(scratch), standard.plugin_tests)
+            return preview.of_files(reader(scratch).samples(request.sets), standard.plugin_tests)
     with job.context(request.details) as context:
         return job.finished(verify_files(request.sets, reader(context.scratch), standard, context))
 

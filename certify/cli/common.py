@@ -52,6 +52,9 @@ Profile = Annotated[
         "gli-19 (the default), ukgc, nigc, pennsylvania, malta, or a TOML file.",
     ),
 ]
+Tests = Annotated[
+    list[str] | None, text_option("--test", "NAME", "A plug-in test to run too. Repeat for more.")
+]
 Details = Annotated[
     str | None, text_option("--details", "FILE.toml", "Lab, client, product, signatory and logo.")
 ]

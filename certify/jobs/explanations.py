@@ -1,7 +1,9 @@
 """Words for the failed tests that a batch and a log have in common."""
 
 from reports.wording import plural
+from rng.stats.frequency import CHI_SQUARE, HIT_COUNT, TOO_EVEN
 from rng.stats.result import Result
+from rng.stats.runs import RUNS, RUNS_UP_DOWN
 
 
 def worst(rejected: list[Result], *ids: str) -> tuple[Result, str] | None:
@@ -15,19 +17,19 @@ def worst(rejected: list[Result], *ids: str) -> tuple[Result, str] | None:
 def of_results(rejected: list[Result]) -> dict[str, str]:
     """By kind of finding."""
     messages = {}
-    if found := worst(rejected, "chi-square", "hit-count"):
+    if found := worst(rejected, CHI_SQUARE.id, HIT_COUNT.id):
         test, others = found
-        what = "count" if test.id == "hit-count" else "chi-square"
+        what = "count" if test.id == HIT_COUNT.id else "chi-square"
         messages["frequency-mismatch"] = (
             f"Results do not come up as often as theory says. The {what} for '{test.about}' is "
             f"{test.statistic:,.0f}, where about {test.expected:,.0f} is expected.{others}"
         )
-    if found := worst(rejected, "runs", "runs-up-down"):
+    if found := worst(rejected, RUNS.id, RUNS_UP_DOWN.id):
         test, others = found
         messages["dependence"] = (
             f"The order of results is not random: '{test.about}' has {test.statistic:,.0f} runs, "
             f"where about {test.expected:,.0f} are expected.{others}"
         )
-    if worst(rejected, "too-even"):
+    if worst(rejected, TOO_EVEN.id):
         messages["too-even"] = "Outcomes are spread more evenly than chance allows."
     return messages

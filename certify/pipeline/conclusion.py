@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from certify import build
+from certify.catalogue import method_version, methods_of
 from certify.pipeline.plans import JudgedPlan
 from certify.pipeline.retest import as_retested
 from certify.verdict import Part, judge
@@ -54,7 +55,7 @@ def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumst
         digest=digest,
         started=circumstances.started,
         finished=circumstances.finished,
-        method_version=build.METHOD_VERSION,
+        method_version=method_version(),
         versions={plugin.package: plugin.version for plugin in plan.plugins} | build.versions(),
         standard=Standard(
             name=profile.name,
@@ -79,6 +80,7 @@ def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumst
         data_sets=list(conclusion.data_sets),
         audit=conclusion.audit,
         tests=judgement.tests,
+        methods=methods_of((test.id for test in judgement.tests), profile.plugin_tests),
         plan=plan.document(),
     )
 

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from certify import build
+from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.inputs.declaration import Declaration
 from certify.inputs.sources import name_of
@@ -75,7 +75,7 @@ class Item(Section):
 
 class Plan(Section):
     format: Literal[1] = 1
-    method_version: StrictInt = Field(default_factory=lambda: build.METHOD_VERSION)
+    method_version: StrictInt = Field(default_factory=method_version)
     kind: str
     plugins: tuple[Plugin, ...] = ()
 
@@ -169,6 +169,8 @@ def read_plan(kind: str, document: Mapping[str, Any]) -> StoredPlan:
         listed = validate(_PluginList, {"plugins": document.get("plugins", ())}, _ORIGIN)
         changed_since(listed.plugins)
         plan: StoredPlan = validate(_BY_KIND[kind], document, _ORIGIN)
+    if {*plan.profile.plugin_tests} != {each.name for each in plan.plugins if each.kind == "test"}:
+        raise InputError(f"{_ORIGIN}: its profile and its list of plug-ins name different tests")
     if isinstance(plan, BatchPlan) and plan.stream_version != stream.VERSION:
         raise InputError(f"stream {plan.stream_version} needs a newer version of certify")
     return plan

@@ -160,6 +160,8 @@ def _rule_broken(earlier: Results, before: JudgedPlan, plan: JudgedPlan) -> str 
         return f"that was `certify {before.kind}`, and this is `certify {plan.kind}`"
     if earlier.audit and isinstance(plan, AuditPlan) and earlier.audit.game != plan.table.game:
         return f"that was an audit of {earlier.audit.game}"
+    if dropped := sorted({*before.profile.plugin_tests} - {*plan.profile.plugin_tests}):
+        return f"a retest must run the same plug-in tests. Add --test {dropped[0]}"
     if not _same_policy(before.profile, plan.profile):
         return f"a retest must use the same profile, {earlier.standard.name}"
     if sum(attempt.verdict == "fail" for attempt in attempts) > plan.profile.retest.most:
@@ -171,7 +173,7 @@ def _rule_broken(earlier: Results, before: JudgedPlan, plan: JudgedPlan) -> str 
 
 def _same_policy(old: Profile, new: Profile) -> bool:
     """A later certify may correct a shipped profile's clauses, or require more tests."""
-    settings = old.model_fields_set - _PROFILE_WORDING - {"required"}
+    settings = old.model_fields_set - _PROFILE_WORDING - {"required", "plugin_tests"}
     same = all(getattr(old, key) == getattr(new, key) for key in settings)
     return same and {*old.required} <= {*new.required}
 

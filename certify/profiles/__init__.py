@@ -1,14 +1,16 @@
 """Profiles: what a standard asks for, as a TOML file."""
 
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, StrictInt
 
-from certify.options import one_of
+from certify.options import one_of, plugin_test
 from games.documents import parse_toml, read_toml, validate
 from games.table import Positive, Section
+from rng.record import Topic
 
 DEFAULT_PROFILE = "gli-19"
 
@@ -46,17 +48,20 @@ class Clause(Section):
     about: Literal["generator", "game", "other"]
     only: Literal["table", "raw", "draws", "log"] | None = None
     """The one kind of evidence that bears on it."""
+    topics: tuple[Topic, ...] = ()
+    """Every test of these topics bears on it."""
     tests: tuple[str, ...] = ()
-    """Ids, or patterns such as "nist-*"."""
+    """So do these: ids, or patterns such as "nist-*"."""
+    but_not_topics: tuple[Topic, ...] = ()
     but_not: tuple[str, ...] = ()
-    """Tests that match `tests`, but belong to another clause."""
+    """Tests that `topics` or `tests` would take in, but that belong to another clause."""
     needs: tuple[str, ...] = ()
     """Ids of tests that must each have run, for it to be met."""
     met_by: Literal["table", "raw", "draws", "log"] | None = None
     """The kind of evidence without which it cannot be met. Other kinds can still refute it."""
     findings: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ()
-    """Where one of these tests fails, a failure of `tests` says nothing of this clause."""
+    """Where one of these tests fails, a failure of its own tests says nothing of this clause."""
     refute_only: bool = False
     """Tests can show that it is not met, but never that it is."""
 
@@ -73,11 +78,19 @@ class Profile(Section):
     retest: Retest = Retest()
     required: tuple[str, ...] = ()
     """Tests that must have run, wherever they apply, for a pass."""
+    plugin_tests: tuple[str, ...] = ()
+    """The plug-in tests to run. A pass needs each of them to have run."""
     clauses: tuple[Clause, ...] = ()
 
 
-def load_profile(name: str | Path) -> Profile:
-    """A shipped profile by name, or a user's own by path."""
+def load_profile(name: str | Path, plugin_tests: Iterable[str] = ()) -> Profile:
+    """A shipped profile by name, or a user's own by path. `plugin_tests` are added to its own."""
+    profile = _read(name)
+    tests = {plugin_test(test) for test in (*profile.plugin_tests, *plugin_tests)}
+    return profile.model_copy(update={"plugin_tests": tuple(sorted(tests))})
+
+
+def _read(name: str | Path) -> Profile:
     if isinstance(name, Path) or name.lower().endswith(".toml"):
         path = Path(name)
         return validate(Profile, {"name": path.stem, **read_toml(path)}, str(path))

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from certify.build import METHOD_CHANGES
+from certify.catalogue import records_with
 from certify.profiles import Profile
-from certify.verdict.clauses import among, assess_clause
+from certify.verdict.clauses import Records, among, assess_clause
 from certify.verdict.parts import Judged, Part
 from reports.results import ClauseResult, Finding, PartVerdict, TestResult, Verdict
 from rng.stats.holm import holm
@@ -31,22 +31,23 @@ def family_size(tests: Sequence[Result]) -> int:
 
 
 def judge(parts: Sequence[Part], profile: Profile) -> Judgement:
-    limit = math.log(profile.level)
+    limit, records = math.log(profile.level), records_with(profile.plugin_tests)
     family = [test.log_p for part in parts for test in part.tests if test.log_p is not None]
     adjusted = iter(holm(family))
     judged = []
     for part in parts:
         tests = [
-            _record(part.name, test, None if test.log_p is None else next(adjusted), limit)
+            _row(part.name, test, None if test.log_p is None else next(adjusted), limit, records)
             for test in part.tests
         ]
         rejected = [
             test for test, row in zip(part.tests, tests, strict=True) if row.status == "fail"
         ]
-        findings = [*part.facts, *(part.explain(rejected) if rejected else ())]
+        findings = [*part.facts, *_explained(part, rejected, records)]
         judged.append(Judged(part, tests, findings, _shortfalls(part, profile)))
 
     shortfalls = [shortfall for each in judged for shortfall in each.shortfalls]
+    shortfalls += _plugin_tests_left_out(parts, profile)
     return Judgement(
         _verdict(any(each.failed for each in judged), shortfalls),
         [test for each in judged for test in each.tests],
@@ -54,8 +55,19 @@ def judge(parts: Sequence[Part], profile: Profile) -> Judgement:
         shortfalls,
         list(dict.fromkeys(_not_covered(parts))),
         [_alone(each, limit) for each in judged],
-        [assess_clause(clause, judged) for clause in profile.clauses],
+        [assess_clause(clause, judged, records) for clause in profile.clauses],
     )
+
+
+def _explained(part: Part, rejected: list[Result], records: Records) -> list[Finding]:
+    """Where the part has no words for its rejections, the strongest one's record gives them."""
+    if not rejected:
+        return []
+    if findings := part.explain(rejected):
+        return findings
+    strongest = min(rejected, key=lambda test: test.log_p or 0)
+    flaw = records[strongest.id].flaw_shown_by(strongest)
+    return [Finding(kind=flaw.kind, message=flaw.message, part=part.name)]
 
 
 def _not_covered(parts: Sequence[Part]) -> Iterator[str]:
@@ -90,14 +102,30 @@ def _alone(judged: Judged, limit: float) -> PartVerdict:
 
 def _shortfalls(part: Part, profile: Profile) -> list[str]:
     missing = {test.id: test.reason for test in part.tests if test.log_p is None}
-    return part.shortfalls or [
+    of_data = part.shortfalls or [
         f"{part.name}: the profile requires the {test} test, which was not run: {reason}."
         for test, reason in missing.items()
-        if among(test, profile.required)
+        if among(test, profile.required) and test not in profile.plugin_tests
+    ]
+    return of_data + [
+        f"{part.name}: the plug-in test {test} was asked for, but was not run: {missing[test]}."
+        for test in profile.plugin_tests
+        if test in missing
     ]
 
 
-def _record(part: str, test: Result, adjusted: float | None, limit: float) -> TestResult:
+def _plugin_tests_left_out(parts: Sequence[Part], profile: Profile) -> list[str]:
+    present = {test.id for part in parts for test in part.tests}
+    return [
+        f"The plug-in test {test} was asked for, but this job has no data that it applies to."
+        for test in profile.plugin_tests
+        if test not in present
+    ]
+
+
+def _row(
+    part: str, test: Result, adjusted: float | None, limit: float, records: Records
+) -> TestResult:
     def plain(log: float | None) -> float | None:
         return None if log is None else math.exp(log)
 
@@ -106,7 +134,7 @@ def _record(part: str, test: Result, adjusted: float | None, limit: float) -> Te
 
     return TestResult(
         id=test.id,
-        method=METHOD_CHANGES.get(test.id, 1),
+        method=records[test.id].version,
         subject=f"{part}: {test.about}" if test.about else part,
         part=part,
         status="not-run" if adjusted is None else "fail" if adjusted <= limit else "pass",

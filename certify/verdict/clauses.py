@@ -1,15 +1,17 @@
 """Whether a clause is met: only ever by a check that the client's evidence could have failed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from certify.profiles import Clause
 from certify.verdict.parts import Judged
 from reports.results import ClauseResult
+from rng.record import StatisticalTest, Topic
+
+Records: TypeAlias = Mapping[str, StatisticalTest]
 
 _MOST_NAMED = 10
-_NEVER_COMPARED = "stream-coverage"
 _EVIDENCE = {"table": "a batch", "raw": "raw output", "draws": "final outcomes", "log": "a log"}
 
 
@@ -17,12 +19,23 @@ def among(test: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(test, pattern) for pattern in patterns)
 
 
-def _listed(names: Iterable[str]) -> str:
-    """The many tests of a standard suite go by its name."""
-    suites = {"nist": "the NIST tests", "diehard": "the Diehard tests"}
-    listed = sorted({suites.get(name.partition("-")[0], name) for name in names})
-    more = len(listed) - _MOST_NAMED
-    return ", ".join(listed[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+def _listed(names: Iterable[str], records: Records) -> str:
+    """`names` are tests or kinds of finding. The many tests of a suite go by the suite's name."""
+    suites = {test: record.suite for test, record in records.items() if record.suite}
+    listed = sorted({suites.get(name, name) for name in names})
+    shown, more = ", ".join(listed[:_MOST_NAMED]), len(listed) - _MOST_NAMED
+    return f"{shown} and {more} more" if more > 0 else shown
+
+
+def _with_topics_spelt_out(clause: Clause, records: Records) -> Clause:
+    """The same clause, in which `tests` and `but_not` also name each test of its topics."""
+
+    def tests_of(topics: Sequence[Topic]) -> list[str]:
+        return [test for test, record in records.items() if record.topic in topics]
+
+    tests = (*clause.tests, *tests_of(clause.topics))
+    but_not = (*clause.but_not, *tests_of(clause.but_not_topics))
+    return clause.model_copy(update={"tests": tests, "but_not": but_not})
 
 
 def _bears_on(clause: Clause, test: str) -> bool:
@@ -40,8 +53,8 @@ def _against(clause: Clause, judged: list[Judged]) -> set[str]:
     return found | {t.id for t in tests if t.status == "fail" and _bears_on(clause, t.id)}
 
 
-def assess_clause(clause: Clause, judged: list[Judged]) -> ClauseResult:
-    status, evidence = _status(clause, judged)
+def assess_clause(clause: Clause, judged: list[Judged], records: Records) -> ClauseResult:
+    status, evidence = _status(_with_topics_spelt_out(clause, records), judged, records)
     return ClauseResult(
         id=clause.id,
         requirement=clause.requirement,
@@ -52,7 +65,7 @@ def assess_clause(clause: Clause, judged: list[Judged]) -> ClauseResult:
 
 
 def _status(
-    clause: Clause, judged: list[Judged]
+    clause: Clause, judged: list[Judged], records: Records
 ) -> tuple[Literal["met", "not-met", "not-assessed"], str]:
     if clause.about == "other":
         return "not-assessed", "Outside this tool."
@@ -65,7 +78,7 @@ def _status(
             unseen = "No output of a vendor's generator was tested."
             return "not-assessed", "A log can only refute this." if logs else unseen
     if against := _against(clause, [*judged, *logs]):
-        return "not-met", f"Failed on: {_listed(against)}."
+        return "not-met", f"Failed on: {_listed(against, records)}."
     if any(_upset(clause, each) for each in judged):
         return "not-assessed", "The frequencies are wrong, which upsets these tests too."
     tests = [test for each in judged for test in each.tests if _bears_on(clause, test.id)]
@@ -75,12 +88,13 @@ def _status(
         return "not-assessed", "Nothing in this job bears on it."
     if clause.refute_only:
         return "not-assessed", "Nothing was found against it, but testing cannot establish it."
-    if doubt := _doubt(clause, judged, ran):
+    if doubt := _doubt(clause, judged, ran, records):
         return "not-assessed", doubt
     if ran:
-        apart = dict.fromkeys(f" {test.reason}" for test in tests if test.id == _NEVER_COMPARED)
+        markers = {test for test, record in records.items() if record.only_marks_a_gap}
+        apart = dict.fromkeys(f" {test.reason}" for test in tests if test.id in markers)
         gaps = f" It does not cover these streams.{''.join(apart)}" if apart else ""
-        return "met", f"Passed: {_listed(ran)}.{gaps}"
+        return "met", f"Passed: {_listed(ran, records)}.{gaps}"
     if not checked:
         return "not-assessed", "None of its tests could be run."
     shown = [each.part.shown[k] for each in judged for k in checked if k in each.part.shown]
@@ -91,7 +105,7 @@ def _status(
     return "met", " ".join(sentences)
 
 
-def _doubt(clause: Clause, judged: list[Judged], ran: set[str]) -> str | None:
+def _doubt(clause: Clause, judged: list[Judged], ran: set[str], records: Records) -> str | None:
     """Why finding nothing is not enough here."""
     if clause.met_by and all(each.part.kind != clause.met_by for each in judged):
         return f"Nothing was found against it, but only {_EVIDENCE[clause.met_by]} can meet it."
@@ -107,5 +121,5 @@ def _doubt(clause: Clause, judged: list[Judged], ran: set[str]) -> str | None:
     if not ran and any(each.failed for each in sampled):
         return "The data failed in other ways, which could hide this."
     if missing := [test for test in clause.needs if test not in ran]:
-        return f"It also needs {_listed(missing)}, which this evidence does not allow."
+        return f"It also needs {_listed(missing, records)}, which this evidence does not allow."
     return None

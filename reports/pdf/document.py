@@ -22,7 +22,7 @@ def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
         if bound:
             body += [blocks.heading(f"Part {number}: {front.TITLES[results.kind]}", new_page=True)]
             body += front.summary(results)
-        body += [blocks.sunk(block) if bound else block for block in _chapters(results)]
+        body += [blocks.sunk(block) if bound else block for block in _chapters(results, issue)]
     body += _revisions(issue)
     details, own = issue.details, f"{first.id}+{len(all_results) - 1}" if bound else first.id
     return {
@@ -38,7 +38,7 @@ def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
     }
 
 
-def _chapters(results: Results) -> Iterator[Block]:
+def _chapters(results: Results, issue: Issue) -> Iterator[Block]:
     yield from _clauses(results)
     for table in results.tables:
         yield from batch.section(results, table)
@@ -46,7 +46,7 @@ def _chapters(results: Results) -> Iterator[Block]:
         yield from data_sets.section(results, data)
     if results.audit:
         yield from audit.section(results, results.audit)
-    yield from _methods(results)
+    yield from _methods(results, results.methods or issue.methods)
     yield from _reproduction(results)
     appendix = [block for table in results.tables for block in batch.appendix(results, table)]
     appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
@@ -83,7 +83,7 @@ def _clauses(results: Results) -> Iterator[Block]:
         yield blocks.bullets(needs)
 
 
-def _methods(results: Results) -> Iterator[Block]:
+def _methods(results: Results, described: Sequence[Method]) -> Iterator[Block]:
     yield blocks.heading("Methods")
     yield blocks.paragraph(
         "A p-value is the chance that honest data would look at least this unusual to one test. "
@@ -105,7 +105,7 @@ def _methods(results: Results) -> Iterator[Block]:
     ):
         yield blocks.columns(charts.p_value_spread(ps))
     yield blocks.label("The tests")
-    methods = {method.id: method for method in results.methods}
+    methods = {method.id: method for method in described}
     tests = dict.fromkeys(test.id for test in results.tests)
     yield blocks.facts((test, _in_words(methods.get(test))) for test in tests)
 

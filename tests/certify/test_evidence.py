@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,11 @@ import pytest
 from pypdf import PdfReader, PdfWriter
 
 import certify
-from certify import build
+from certify.catalogue import method_version, own_records
 from reports.replay import check_sheet
-from rng import outcomes
-from rng.outcomes.check import Check
-from rng.stats.frequency import hit_count
 from tests import dealers
 from tests.certificates import self_signed
+from tests.pdfs import text_of
 from tests.reference import DATA, ROOT, THEORY
 
 DETAILS = ROOT / "examples/details.toml"
@@ -42,10 +41,6 @@ def here(originals, tmp_path):
     """Every folder has been moved, as when a regulator receives it."""
     shutil.copytree(originals, tmp_path, dirs_exist_ok=True)
     return tmp_path
-
-
-def text_of(path):
-    return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
 
 
 def contents(folder):
@@ -158,8 +153,8 @@ def test_a_later_correction_of_ours_is_no_tampering(here, monkeypatch):
     edit_results(
         here / "batch", lambda r: [t.update(p_value=0.5) for t in r["tests"] if t["id"] == "runs"]
     )
-    monkeypatch.setattr(build, "METHOD_VERSION", later := build.METHOD_VERSION + 1)
-    monkeypatch.setitem(build.METHOD_CHANGES, "runs", later)
+    corrected = replace(own_records()["runs"], version=method_version() + 1)
+    monkeypatch.setitem(own_records(), "runs", corrected)
     replay = certify.replay(here / "batch")
     assert replay.differences == []
     assert any("corrected these tests: runs" in note for note in replay.notes)
@@ -188,25 +183,6 @@ def test_every_stored_format_still_opens_and_replays(folder, tmp_path):
     inputs = sorted(folder.parent.glob(f"{folder.name}.*"))
     assert certify.replay(folder, inputs=inputs).differences == []
     assert "End of report" in text_of(certify.report(folder, out=tmp_path))
-
-
-def test_a_test_added_later_is_no_tampering(cli, monkeypatch):
-    Path("dice.txt").write_bytes(cli("generate", "--seed=s", "--range=1..6", "--draws=9000").raw)
-    certify.verify("dice.txt", range="1..6", out="before")
-    certify.run(games="sic-bo", rounds=5000, seed="s", out="batch")
-    evens = Check(
-        "evens",
-        lambda design: 1,
-        lambda block: {"evens": np.array((block.rows % 2 == 0).sum())},
-        lambda design, total: hit_count(int(total["evens"]), design.values, 0.5, "evens"),
-    )
-    monkeypatch.setattr(outcomes, "CHECKS", (*outcomes.CHECKS, evens))
-    monkeypatch.setattr(outcomes, "_needs", outcomes._needs.__wrapped__)
-    monkeypatch.setattr(build, "METHOD_VERSION", later := build.METHOD_VERSION + 1)
-    monkeypatch.setitem(build.METHOD_CHANGES, "evens", later)
-    for replay in (certify.replay("before", inputs="dice.txt"), certify.replay("batch")):
-        assert replay.differences == []
-        assert any("added these tests: evens" in note for note in replay.notes)
 
 
 def test_the_printed_command_replays_a_folder_of_files(cli):

@@ -120,7 +120,7 @@ def test_a_bonus_ball_from_the_same_drum_is_not_compared_and_the_report_says_so(
 
 
 def test_data_sets_beyond_a_group_are_said_not_to_be_compared(verify, tmp_path, monkeypatch):
-    monkeypatch.setattr(dependence, "MOST_STREAMS", 2)
+    monkeypatch.setattr(dependence, "MOST_COLUMNS", 2)
     results = verify(reels(tmp_path, locked=True), range=RANGES)
     assert sum(test.id == "stream-coverage" for test in results.tests) == 3
     assert any("only within 2 groups" in each for each in verify.not_covered)

@@ -26,7 +26,7 @@ def audit_logs(request: AuditRequest, context: JobContext) -> Results:
     logs = tuple(PlannedLog(name=f.path, sha256=f.checksums["sha256"]) for f in reader.files)
     refuse_reuse(context.earlier_attempts, {log.sha256 for log in logs}, "the log")
     plan = AuditPlan(
-        plugins=plugins_used([request.table]),
+        plugins=plugins_used([request.table], tests=request.profile.plugin_tests),
         profile=request.profile,
         table=request.table,
         mapping=dict(request.spelling.mapping),

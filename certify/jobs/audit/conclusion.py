@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from certify.jobs.audit import coverage, figures
 from certify.jobs.audit.judging import LogTests
 from certify.jobs.audit.money import Money
-from certify.jobs.audit.rtp.windows import charted
+from certify.jobs.audit.rtp.windows import (
+    RTP_BY_CHANNEL,
+    RTP_BY_STAKE,
+    RTP_DAILY,
+    RTP_ROLLING,
+    charted,
+)
 from certify.jobs.audit.settling.fault_list import FILES
 from certify.jobs.audit.settling.meter import ADRIFT, READINGS
 from certify.jobs.audit.settling.rulebook import DOUBLED, Cause
@@ -70,10 +76,10 @@ def conclude(
         money=sums,
         luck=[test.worst for test in tests.luck if test.worst],
         overall=sums[0].settled,
-        daily=charted(windows["rtp-daily"], money, level),
-        rolling=charted(windows["rtp-rolling"], money, level),
-        by_stake=charted(windows["rtp-by-stake"], money, level),
-        by_channel=charted(windows["rtp-by-channel"], money, level),
+        daily=charted(windows[RTP_DAILY], money, level),
+        rolling=charted(windows[RTP_ROLLING], money, level),
+        by_stake=charted(windows[RTP_BY_STAKE], money, level),
+        by_channel=charted(windows[RTP_BY_CHANNEL], money, level),
         band=band_of(level),
         frequencies=figures.frequencies(totals.deal, level),
         notes=[*reader.notes, *coverage.notes_on(totals), *doubts.notes],

@@ -3,7 +3,15 @@
 from collections.abc import Collection, Iterator
 
 from certify.jobs.audit.rtp.block import CHARTED_CHANNELS
-from certify.jobs.audit.rtp.luck.groups import LABELS, players_column
+from certify.jobs.audit.rtp.luck.groups import (
+    BY_ACCOUNT,
+    BY_CLOCK,
+    BY_HISTORY,
+    BY_LABEL,
+    BY_TIME,
+    LABELS,
+    players_column,
+)
 from certify.jobs.audit.rtp.turnover import Breakdown, overall
 from certify.jobs.audit.settling.meter import ADRIFT
 from certify.jobs.audit.settling.rulebook import DOUBLED, Cause
@@ -82,11 +90,12 @@ def blank_columns(totals: LogTotals) -> dict[str, str]:
     """The tests of luck whose column tells no two bets apart, each with the reason."""
     reader = totals.reader
     blank = {name for name, count in _blanks(totals).items() if count == reader.row_index.rows}
-    reasons = {f"luck-by-{name}": f"the {name} column is empty" for name in sorted(blank)}
+    tests = {**BY_LABEL, "time": BY_TIME}
+    reasons = {tests[name].id: f"the {name} column is empty" for name in sorted(blank)}
     if "time" in blank:
-        reasons |= dict.fromkeys(("luck-by-clock", "luck-by-history"), reasons["luck-by-time"])
+        reasons |= dict.fromkeys((BY_CLOCK.id, BY_HISTORY.id), reasons[BY_TIME.id])
     if len(reader.accounts.keys) == 1:
-        reasons.setdefault("luck-by-account", "every bet has the same account")
+        reasons.setdefault(BY_ACCOUNT.id, "every bet has the same account")
     return reasons
 
 

@@ -1,44 +1,42 @@
 """What the failed tests of a log mean, in words."""
 
 from certify.jobs.audit.days import drift_began
+from certify.jobs.audit.deal.cards import LOG_CARDS, LOG_RANKS
+from certify.jobs.audit.deal.tests import OUTCOME_DRIFT
+from certify.jobs.audit.rtp.tests import JACKPOT_HITS, REFUNDED_BETS
+from certify.jobs.audit.rtp.windows import WINDOW_TESTS
 from certify.jobs.explanations import of_results, worst
 from games.model import Model
 from reports.results import Finding
 from reports.wording import percent
 from rng.stats.result import Result
+from rng.stats.sums import RTP
 
-_WINDOWS = {
-    "rtp-since": "from {} to the end of the log",
-    "rtp-rolling": "in the 30 days to {}",
-    "rtp-daily": "on {}",
-    "rtp-by-stake": "on stakes of {}",
-    "rtp-by-channel": "in the channel {}",
-    "rtp": "of {}",
-}
+_WINDOWS = {**{test.id: test.where for test in WINDOW_TESTS}, RTP.id: "of {}"}
 
 
 def explain(model: Model, rejected: list[Result], rounds: int) -> list[Finding]:
     messages: dict[str, str] = {}
-    if found := worst(rejected, *_WINDOWS) or worst(rejected, "outcome-drift"):
+    if found := worst(rejected, *_WINDOWS) or worst(rejected, OUTCOME_DRIFT.id):
         test, others = found
         began = f" The drift began about {day}." if (day := drift_began(rejected, rounds)) else ""
         messages["rtp-drift"] = f"{_drift(model, test)}{began}{others}"
-    if found := worst(rejected, "log-cards", "log-ranks"):
+    if found := worst(rejected, LOG_CARDS.id, LOG_RANKS.id):
         test, others = found
-        messages["biased-shuffle"] = (
+        messages[LOG_CARDS.flaw] = (
             f"Cards do not come up as a fair shuffle would deal them. For '{test.about}', the "
             f"chi-square is {test.statistic:,.0f}, where about {test.expected:,.0f} is "
             f"expected.{others}"
         )
     messages |= of_results(rejected)
-    if found := worst(rejected, "jackpot-hits"):
+    if found := worst(rejected, JACKPOT_HITS.id):
         test, others = found
-        messages["selective-rigging"] = (
+        messages[JACKPOT_HITS.flaw] = (
             f"Of {test.sample_size:,} hands with a jackpot bet, {test.statistic:,.0f} ended "
             f"as '{test.about}', where about {test.expected:,.0f} are expected.{others}"
         )
-    if found := worst(rejected, "refunded-bets"):
-        messages["selective-refund"] = (
+    if found := worst(rejected, REFUNDED_BETS.id):
+        messages[REFUNDED_BETS.flaw] = (
             "Bets that were voided or handed back were not picked by chance. They would have "
             f"returned {percent(found[0].statistic or 0)} of their stakes, where theory gives "
             f"{percent(found[0].expected or 0)}."

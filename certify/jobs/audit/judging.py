@@ -4,12 +4,12 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from certify.catalogue import records_with
 from certify.jobs.audit import coverage, explanations
 from certify.jobs.audit.deal.tests import deal_tests
 from certify.jobs.audit.rtp.luck import findings as luck
-from certify.jobs.audit.rtp.tests import jackpot_tests, rtp_tests
-from certify.jobs.audit.rtp.tolerance import rtp_test
-from certify.jobs.audit.rtp.turnover import Breakdown, overall
+from certify.jobs.audit.rtp.tests import jackpot_tests, refunded_bets_test, rtp_tests
+from certify.jobs.audit.rtp.turnover import Breakdown
 from certify.jobs.audit.rtp.windows import window_tests, windows_of
 from certify.jobs.audit.settling.rulebook import Cause
 from certify.jobs.audit.totals import LogTotals
@@ -21,8 +21,6 @@ from reports.wording import plural
 from rng.stats.holm import holm
 from rng.stats.result import Result
 
-_OF_ORDER = ("runs", "serial-", "gaps", "poker", "coupon-collector", "overlaps", "duplicates")
-_OF_FREQUENCY = ("log-cards", "log-ranks", "chi-square", "hit-count", "outcome-drift")
 _CUT_CARD_SHIFT = 5e-4
 """With one deck, a cut card lowers the log of a p-value by under a third of this for each round."""
 _UNKNOWN_ORDER = "the log does not show the order of the rounds"
@@ -66,17 +64,19 @@ class LogTests:
         that can look like dependence. And a cut card lets more rounds be dealt from some shoes than
         from others, which shifts the cards' frequencies slightly.
         """
+        records = records_with(self._profile.plugin_tests)
         rejected = [test for test in tests if (test.log_p or 0) <= self._log_level]
         if not self._model.table.shares_shoes:
             unknown = coverage.order_is_unknown(self._totals)
-            return {id(test) for test in rejected if unknown and test.id.startswith(_OF_ORDER)}
+            return {id(test) for test in rejected if unknown and records[test.id].reads_order}
         if self._totals.setup.by_shoe and not self._totals.deal.unordered:
             return set()
         slight = _CUT_CARD_SHIFT / (self._model.log.draw.copies or 1) ** 2
         return {
             id(test)
             for test in rejected
-            if test.id in _OF_FREQUENCY and -(test.log_p or 0) < slight * test.sample_size
+            if records[test.id].shifted_by_cut_card
+            and -(test.log_p or 0) < slight * test.sample_size
         }
 
     def _of_returns(self) -> Iterator[Result]:
@@ -85,7 +85,7 @@ class LogTests:
             book, refunded = totals.settled[currency], totals.refunded[currency]
             tests = list(rtp_tests(self._model, book))
             if refunded[Breakdown.DAY]:
-                tests.append(rtp_test("refunded-bets", overall(refunded)))
+                tests.append(refunded_bets_test(refunded))
             tests += window_tests(self.windows[currency])
             for test in tests:
                 about = f"{test.about or 'all bets'} in {names[currency]}"

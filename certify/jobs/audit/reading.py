@@ -61,5 +61,7 @@ def preview(request: AuditRequest, scratch: Path, progress: Progress) -> Preview
         ("Checked for", ", ".join(sorted(coverage.kinds_checked(model, reader.columns)))),
         ("A pass needs", plural(request.profile.minimum.log_rounds, "round")),
     ]
+    if tests := request.profile.plugin_tests:
+        facts.append(("Plug-in tests", ", ".join(tests)))
     notes = [*reader.notes, *coverage.gaps_in(model, reader.columns)]
     return Preview(items=[Outlook(name=request.table.name, facts=facts)], notes=notes)

@@ -88,7 +88,7 @@ def add_up(reader: LogReader, rows: Sorter, profile: Profile, context: JobContex
         deal=deal,
         luck=list(luck_tests(sums.luck, reader, money, secret)),
         refunded_luck=list(luck_tests(sums.refunded_luck, reader, money, secret)),
-        battery=battery_part(model, deal, profile.minimum, context),
+        battery=battery_part(model, deal, profile, context),
         settled=sums.turnover.books(),
         refunded=sums.refunded.books(),
     )

@@ -9,7 +9,7 @@ import numpy as np
 from certify.jobs.examine.collisions import Collisions
 from certify.jobs.examine.dependence import Compared, compare_columns, compare_data_sets
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.examine.stretches import Alphabet, RepeatSearch, groups_of
+from certify.jobs.examine.stretches import RepeatGroup, RepeatSearch, groups_of
 from certify.jobs.examine.tally import PieceTally
 from certify.pipeline.blocks import BlockWork, DataBlock, Task
 from certify.pipeline.context import JobContext
@@ -78,7 +78,7 @@ def examine(
     """`jointly` is for samples that are claimed to be independent of each other, as a vendor's
     are. It adds the tests between data sets of any range and shape."""
     groups = groups_of(samples, across_shapes=jointly)
-    places: dict[str, list[tuple[Alphabet, int]]] = {sample.name: [] for sample in samples}
+    places: dict[str, list[tuple[RepeatGroup, int]]] = {sample.name: [] for sample in samples}
     for group in groups:
         for member, sample in enumerate(group.samples):
             places[sample.name].append((group, member))

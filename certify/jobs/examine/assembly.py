@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from certify.jobs.examine.coverage import not_covered
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.examine.stretches import search_id
+from certify.jobs.examine.stretches import repeat_test
 from certify.profiles import Minimum
 from reports.data_sets import Reading
 from reports.wording import plural
@@ -14,7 +14,7 @@ from rng.battery import Battery
 from rng.outcomes import OutcomeBattery, least_draws
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
-from rng.outcomes.relations import LEAST_RANGE, Relations
+from rng.outcomes.relations import LEAST_RANGE, LinearRelations
 from rng.outcomes.resolution import Resolution
 from rng.predict import Predictor
 
@@ -61,15 +61,21 @@ def draws_needed(design: Design, minimum: Minimum) -> int:
 def shape_in_words(design: Design, labels: Labels, what: str | None = None) -> str:
     shape = design.shape
     values = what or f"{labels.value(0)}..{labels.value(shape.size - 1)}"
-    if shape.per_draw == 1:
-        return f"{plural(design.count, 'value')}: {values}" + ", weighted" * bool(design.weights)
     if design.whole_shoe:
-        decks = f"{shape.copies} decks of " * (shape.copies != 1)
+        decks = "" if shape.copies == 1 else f"{shape.copies} decks of "
         return f"{plural(design.count, 'shuffle')} of {decks}{values}"
-    how = "with replacement" if shape.copies is None else "without replacement"
-    how += f" from {shape.copies} decks" * ((shape.copies or 1) > 1)
-    how += ", weighted" * bool(design.weights) + ", sorted" * design.unordered
-    return f"{plural(design.count, 'draw')} of {shape.per_draw}: {values}, {how}"
+    if shape.per_draw == 1:
+        words = f"{plural(design.count, 'value')}: {values}"
+    else:
+        how = "with replacement" if shape.copies is None else "without replacement"
+        words = f"{plural(design.count, 'draw')} of {shape.per_draw}: {values}, {how}"
+        if (shape.copies or 1) > 1:
+            words += f" from {shape.copies} decks"
+    if design.weights:
+        words += ", weighted"
+    if design.unordered:
+        words += ", sorted"
+    return words
 
 
 def draws_sample(
@@ -93,7 +99,7 @@ def draws_sample(
         batteries.append((Resolution(design.count, shape.per_draw, float_grid), whole))
     if related := uniform and LEAST_RANGE <= size <= 2**64:
         grid = float_grid or size
-        relations = Relations(design.count, shape.per_draw, size, grid, design.replaced)
+        relations = LinearRelations(design.count, shape.per_draw, size, grid, design.replaced)
         batteries.append((relations, whole))
     shortfalls = []
     if design.count < (needed := draws_needed(design, minimum)):
@@ -115,6 +121,6 @@ def draws_sample(
     )
     limits = [*not_covered(design, rows.bins is not None, related)]
     sample = Sample(described, outcomes, whole, batteries, shortfalls)
-    if not search_id(sample):
+    if not repeat_test(sample):
         limits.append("Draws that are nearly all one value were not searched for repeats.")
     return replace(sample, not_covered=limits)

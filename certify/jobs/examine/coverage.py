@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rng.outcomes import lags
 from rng.outcomes.design import Design
 from rng.outcomes.positions import MOST_POSITIONS
-from rng.outcomes.waits import MOST_WATCHED
+from rng.outcomes.waits import MOST_TRACKED
 
 
 def not_covered(design: Design, floats: bool, related: bool) -> Iterator[str]:
@@ -30,5 +30,5 @@ def not_covered(design: Design, floats: bool, related: bool) -> Iterator[str]:
         yield "Whole-number relations among values were sought only at the start of a file."
     if floats:
         yield "Floats were counted by their leading digits only."
-    elif design.shift or (design.weights and design.shape.size > MOST_WATCHED):
+    elif design.shift or (design.weights and design.shape.size > MOST_TRACKED):
         yield "In a very large range, rigging that touches only a few values could go unseen."

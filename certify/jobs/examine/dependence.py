@@ -5,35 +5,42 @@ said beside the verdict.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 
-from certify.jobs.examine.sample import Sample, View
+from certify.jobs.examine.sample import Sample
 from rng.arrays import Array
 from rng.battery import Flaw
-from rng.outcomes import BLOCK_VALUES, streams
+from rng.catalogue import records_in
+from rng.outcomes import BLOCK_VALUES, columns
 from rng.outcomes.block import Block
+from rng.outcomes.columns import LEAST_ROWS, ColumnTest, ComparedColumn, Comparison
 from rng.outcomes.design import Design
-from rng.outcomes.streams import LEAST_ROWS, Comparable, Look, Stream
-from rng.raw import Words
-from rng.shape import Shape
+from rng.record import StatisticalTest
 from rng.stats import tails
 from rng.stats.result import Result, too_few
 
-MOST_STREAMS = 64
+MOST_COLUMNS = 64
 _MOST_ROWS, _MOST_PAIRED_ROWS, _STRETCHES = 1 << 20, 1 << 26, 16
 _MOST_NAMED = 8
 _CERTAIN = math.log(1e-9)
 _COLUMNS, _OTHERS = "its columns", "other data sets"
-_EVERYWHERE = ("stream-pairs", "stream-matches")
-_TESTS: dict[str, Callable[[Sequence[Stream], Comparable], Iterator[Look]]] = {
-    "stream-pairs": streams.pairs,
-    "stream-matches": streams.matches,
-    "stream-relation": streams.relation,
-}
+_TESTS = records_in("rng.outcomes", ColumnTest)
+_WITHIN_DRAWS = [test for test in _TESTS if test.within_draws]
+
+STREAM_COVERAGE = StatisticalTest(
+    id="stream-coverage",
+    version=2,
+    description="Not a test. It marks columns or data sets that were never compared.",
+    source="",
+    topic="independence",
+    flaw="dependence",
+    least_data="None",
+    only_marks_a_gap=True,
+)
 
 
 @dataclass
@@ -50,29 +57,20 @@ class Compared:
         return [*(test for test, _ in (*self.columns, *self.others)), *self.not_run]
 
     def leaves_out(self, about: str, sentence: str) -> None:
-        """Streams that were never compared. The test that was not run keeps clauses off them."""
+        """Columns that were never compared. The test that was not run keeps clauses off them."""
         self.not_covered.append(sentence)
         if all(test.about != about for test in self.not_run):
-            self.not_run.append(Result("stream-coverage", 0, reason=sentence, about=about))
-
-
-def _design(sample: Sample) -> Design:
-    form = sample.form
-    return Design(Shape(1 << form.bits), form.count) if isinstance(form, Words) else form.design
-
-
-def _rows(sample: Sample) -> View:
-    return sample.rows if isinstance(sample.form, Words) else sample.batteries[0][1]
+            self.not_run.append(Result(STREAM_COVERAGE.id, 0, reason=sentence, about=about))
 
 
 def _width(sample: Sample) -> int:
-    """Sorted draws give one stream, of their middle values."""
-    design = _design(sample)
+    """Sorted draws give one column, of their middle values."""
+    design = sample.design
     return 1 if design.unordered else design.shape.per_draw
 
 
 def _has_columns(sample: Sample) -> bool:
-    return _design(sample).flat and _width(sample) > 1
+    return sample.design.flat and _width(sample) > 1
 
 
 def _stretches(count: int, pairs: int) -> list[range]:
@@ -87,7 +85,7 @@ def _stretches(count: int, pairs: int) -> list[range]:
 def _read(sample: Sample, stretches: Sequence[range], width: int, singly: bool = False) -> Block:
     """The first `width` values of the draws in these stretches. `singly` takes each value as a
     draw of its own."""
-    design, view, parts = _design(sample), _rows(sample), []
+    design, view, parts = sample.design, sample.designed_rows, []
     per_draw = design.shape.per_draw
     together, step = per_draw if singly else 1, max(1, BLOCK_VALUES // per_draw)
     for stretch in stretches:
@@ -100,23 +98,27 @@ def _read(sample: Sample, stretches: Sequence[range], width: int, singly: bool =
                 rows = rows.reshape(-1, 1, *rows.shape[2:])
                 rows = rows[max(0, stretch.start - skip) : stretch.stop - skip]
             elif design.unordered:
-                rows = Block(design, start, rows).rows[:, design.lane :]
+                rows = Block(design, start, rows).rows[:, design.term_position :]
             parts.append(rows[:, :width].copy())
     values: Array = np.concatenate(parts)
     return Block(Design(design.shape, len(values)), 0, values)
 
 
-def _streams(sample: Sample, block: Block, names: Sequence[str]) -> list[Stream]:
+def _columns(sample: Sample, block: Block, names: Sequence[str]) -> list[ComparedColumn]:
     values = block.rows if block.rows.ndim == 2 else block.rows[:, :, 0]
     return [
-        Stream(name, _design(sample), block.cells[:, place].copy(), values[:, place].copy())
+        ComparedColumn(name, sample.design, block.cells[:, place].copy(), values[:, place].copy())
         for place, name in enumerate(names)
     ]
 
 
-def _result(test: str, looks: Sequence[Look], about: str) -> tuple[Result, Look]:
-    worst = min(looks, key=lambda look: look.log_p)
-    return Result(test, worst.rows, tails.bonferroni(worst.log_p, len(looks)), about=about), worst
+def _result(
+    test: ColumnTest, comparisons: Sequence[Comparison], about: str
+) -> tuple[Result, Comparison]:
+    worst = min(comparisons, key=lambda found: found.log_p)
+    return Result(
+        test.id, worst.rows, tails.bonferroni(worst.log_p, len(comparisons)), about=about
+    ), worst
 
 
 def _sampled(stretches: Sequence[range], count: int, what: str) -> list[str]:
@@ -126,9 +128,9 @@ def _sampled(stretches: Sequence[range], count: int, what: str) -> list[str]:
 
 
 def _triples_only(count: int, what: str) -> list[str]:
-    if count <= streams.EVERY_SET_UP_TO:
+    if count <= columns.EVERY_SET_UP_TO:
         return []
-    most = "three" if count <= streams.EVERY_TRIPLE_UP_TO else "two"
+    most = "three" if count <= columns.EVERY_TRIPLE_UP_TO else "two"
     return [f"A rule that ties more than {most} {what} together could go unseen."]
 
 
@@ -137,21 +139,21 @@ def planned(sample: Sample, alone: bool) -> dict[str, str | None]:
     if sample.nist_only or (alone and not _has_columns(sample)):
         return {}
     short = too_few("", sample.reading.count, LEAST_ROWS, "rows").reason
-    return dict.fromkeys(_EVERYWHERE, short if sample.reading.count < LEAST_ROWS else None)
+    return {test.id: short if sample.reading.count < LEAST_ROWS else None for test in _WITHIN_DRAWS}
 
 
 def compare_columns(sample: Sample, compared: Compared) -> None:
     """Only values that are replaced are independent within a draw."""
-    count, width = sample.reading.count, min(_width(sample), MOST_STREAMS)
+    count, width = sample.reading.count, min(_width(sample), MOST_COLUMNS)
     if not _has_columns(sample) or count < LEAST_ROWS:
         return
     stretches = _stretches(count, math.comb(width, 2))
     names = [f"position {place + 1}" for place in range(width)]
-    own = _streams(sample, _read(sample, stretches, width), names)
-    for test in _EVERYWHERE:
-        result, worst = _result(test, [*_TESTS[test](own, lambda i, j: i != j)], _COLUMNS)
+    own = _columns(sample, _read(sample, stretches, width), names)
+    for test in _WITHIN_DRAWS:
+        result, worst = _result(test, [*test.compare(own, lambda i, j: i != j)], _COLUMNS)
         message = f"The positions of a draw depend on each other: {worst.evidence}."
-        compared.columns.append((result, Flaw("dependence", message)))
+        compared.columns.append((result, Flaw(test.flaw, message)))
     compared.not_covered += _sampled(stretches, count, f"{sample.name}: positions")
     compared.not_covered += _triples_only(width, "positions of a draw")
     if width < _width(sample):
@@ -172,14 +174,14 @@ def compare_data_sets(samples: Sequence[Sample], compared: dict[str, Compared]) 
     if len(samples) < 2:
         return
     ready = [each for each in samples if each.reading.count >= LEAST_ROWS and not each.nist_only]
-    groups = -(-len(ready) // MOST_STREAMS)
+    groups = -(-len(ready) // MOST_COLUMNS)
     for number in range(groups):
         group = ready[len(ready) * number // groups : len(ready) * (number + 1) // groups]
         _compare_group(group, compared)
         if groups > 1:
             sentence = (
                 f"Data sets were compared for dependence only within {groups} groups of up to "
-                f"{MOST_STREAMS}, taken in order."
+                f"{MOST_COLUMNS}, taken in order."
             )
             for sample in group:
                 compared[sample.name].leaves_out(_OTHERS, sentence)
@@ -196,7 +198,7 @@ def _widths(group: Sequence[Sample]) -> list[int]:
     """Narrow data sets give all their columns, and wide ones share the room that is left."""
     widths = [_width(sample) for sample in group]
     most = max(
-        n for n in range(1, MOST_STREAMS + 1) if sum(min(n, w) for w in widths) <= MOST_STREAMS
+        n for n in range(1, MOST_COLUMNS + 1) if sum(min(n, w) for w in widths) <= MOST_COLUMNS
     )
     return [min(most, width) for width in widths]
 
@@ -225,16 +227,16 @@ def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> No
     widths, count = _widths(group), sorted(each.reading.count for each in group)[-2]
     stretches = _stretches(count, sum(a * b for a, b in combinations(widths, 2)))
     short = _short_names(group)
-    own: list[Stream] = []
+    own: list[ComparedColumn] = []
     owners: list[int] = []
     for number, (sample, width) in enumerate(zip(group, widths, strict=True)):
         names = [f"position {place + 1} of {short[number]}" for place in range(width)]
         block = _read(sample, stretches, width)
-        own += _streams(sample, block, names if _width(sample) > 1 else [short[number]])
+        own += _columns(sample, block, names if _width(sample) > 1 else [short[number]])
         # One generator's values may fill rows of different lengths.
         if _has_columns(sample) and any(_width(each) != _width(sample) for each in group):
             block = _read(sample, stretches, 1, singly=True)
-            own += _streams(sample, block, [f"{short[number]} (value by value)"])
+            own += _columns(sample, block, [f"{short[number]} (value by value)"])
         owners += [number] * (len(own) - len(owners))
         if width < _width(sample):
             compared[sample.name].leaves_out(
@@ -246,28 +248,28 @@ def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> No
     def comparable(i: int, j: int) -> bool:
         return owners[i] != owners[j] and (owners[i], owners[j]) not in apart
 
-    for test, run in _TESTS.items():
-        looks_of: dict[int, list[Look]] = {}
-        for look in run(own, comparable):
-            for owner in {owners[i] for i in look.streams}:
-                looks_of.setdefault(owner, []).append(look)
+    for test in _TESTS:
+        by_owner: dict[int, list[Comparison]] = {}
+        for found in test.compare(own, comparable):
+            for owner in {owners[i] for i in found.columns}:
+                by_owner.setdefault(owner, []).append(found)
         told = []
-        for owner, looks in sorted(looks_of.items()):
-            result, worst = _result(test, looks, _OTHERS)
-            certain = [worst, *(look for look in looks if look.log_p < _CERTAIN)]
-            tied = sorted({owners[i] for look in certain for i in look.streams})
-            flaw = _between([short[each] for each in tied], None if tied in told else worst)
+        for owner, comparisons in sorted(by_owner.items()):
+            result, worst = _result(test, comparisons, _OTHERS)
+            certain = [worst, *(found for found in comparisons if found.log_p < _CERTAIN)]
+            tied = sorted({owners[i] for found in certain for i in found.columns})
+            message = _between([short[each] for each in tied], None if tied in told else worst)
             told.append(tied)
-            compared[group[owner].name].others.append((result, flaw))
+            compared[group[owner].name].others.append((result, Flaw(test.flaw, message)))
     first = compared[group[0].name]
     first.not_covered.append(
-        f"Data sets were compared row by row, only up to {streams.FURTHEST_OFFSET:,} rows apart."
+        f"Data sets were compared row by row, only up to {columns.FURTHEST_OFFSET:,} rows apart."
     )
     first.not_covered += _sampled(stretches, count, "Data sets")
     first.not_covered += _triples_only(len(own), "columns of different data sets")
 
 
-def _between(names: list[str], worst: Look | None) -> Flaw:
+def _between(names: list[str], worst: Comparison | None) -> str:
     """The evidence is given once, under the first of the data sets."""
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
@@ -277,4 +279,4 @@ def _between(names: list[str], worst: Look | None) -> Flaw:
             f": {worst.evidence}. Samples that were made from the same numbers, or from one seed, "
             "do this too"
         )
-    return Flaw("dependence", f"{message}.")
+    return f"{message}."

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from certify.jobs.examine import Examined
+from certify.jobs.examine.plugin_tests import PluginBattery
 from certify.verdict import Part
 from reports.results import Finding
 from rng import raw
@@ -41,10 +42,13 @@ def part_of(examined: Examined) -> Part:
         return findings
 
     def explain(rejected: list[Result]) -> list[Finding]:
-        failed, flaws = set(map(id, rejected)), []
+        failed = set(map(id, rejected))
+        flaws: list[Flaw] = []
+        of_plugins: list[Flaw] = []  # we cannot tell what these follow from, so all are kept
         for battery, total, results in batteries:
             if own := [test for test in results if id(test) in failed]:
-                flaws += battery.explain(total, own)
+                kept = of_plugins if isinstance(battery, PluginBattery) else flaws
+                kept += battery.explain(total, own)
             if battery is sample.form:
                 flaws += _strongest(compared.columns, failed)
         if sample.reading.kind == "draws":
@@ -63,7 +67,7 @@ def part_of(examined: Examined) -> Part:
         if counted:
             flaws.remove(counted)
             found = [replace(found[0], message=f"{found[0].message} {counted.message}")]
-        return located([*flaws, *found, *_strongest(compared.others, failed)])
+        return located([*flaws, *found, *_strongest(compared.others, failed), *of_plugins])
 
     limits = [*raw.not_covered([battery for battery, *_ in batteries])]
     limits += [*sample.not_covered, *compared.not_covered]

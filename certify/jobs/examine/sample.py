@@ -8,8 +8,10 @@ from reports.data_sets import Reading
 from rng.arrays import Array
 from rng.battery import Battery
 from rng.outcomes import OutcomeBattery
+from rng.outcomes.design import Design
 from rng.raw import Words
 from rng.sampling import dtype_for
+from rng.shape import Shape
 
 
 class RowFile(Protocol):
@@ -55,3 +57,14 @@ class Sample:
     @property
     def name(self) -> str:
         return self.reading.name
+
+    @property
+    def design(self) -> Design:
+        """A raw word counts as a draw of one value."""
+        form = self.form
+        return Design(Shape(1 << form.bits), form.count) if isinstance(form, Words) else form.design
+
+    @property
+    def designed_rows(self) -> View:
+        """The values that `design` describes. For floats, those are the numbers of their bins."""
+        return self.rows if isinstance(self.form, Words) else self.batteries[0][1]

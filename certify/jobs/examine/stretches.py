@@ -17,12 +17,43 @@ from rng.arrays import Array
 from rng.battery import Flaw
 from rng.fingerprints import anchors
 from rng.raw import Words
+from rng.record import OUR_OWN, StatisticalTest
 from rng.stats.result import Result
 
 _MOST_ANCHORS = 1 << 22
 _LONGEST_FOLLOWED = 1 << 22
 _MATCHES_FOLLOWED = 4
 _USUAL_INFORMATION, _LEAST_INFORMATION = 0.01, 2e-5
+
+REPEATED_STRETCHES = StatisticalTest(
+    id="repeated-stretches",
+    description="Takes the longest stretch that repeats an earlier one, in the same data set or "
+    "in another of the report.",
+    source=OUR_OWN,
+    topic="independence",
+    flaw="repeated-block",
+    least_data="Any amount",
+)
+SERIAL_REPEATS = StatisticalTest(
+    id="serial-repeats",
+    version=2,
+    description="Takes the longest stretch that repeats an earlier one, where one value is nearly "
+    "every draw.",
+    source=OUR_OWN,
+    topic="independence",
+    flaw="repeated-block",
+    least_data="Any amount, with no prize rarer than 1 in 50,000",
+    reads_order=True,
+)
+STREAM_REPEATS = StatisticalTest(
+    id="stream-repeats",
+    version=2,
+    description="Takes the longest run of values that repeats one in a data set of another shape.",
+    source=OUR_OWN,
+    topic="independence",
+    flaw="repeated-block",
+    least_data="Two data sets of one range and different shapes",
+)
 
 
 @dataclass(frozen=True)
@@ -79,10 +110,10 @@ class RepeatSearch:
         return keys, starts + start * self.symbols.per_row
 
 
-class Alphabet:
+class RepeatGroup:
     """Data sets of one alphabet, as if laid end to end."""
 
-    test = "repeated-stretches"
+    test = REPEATED_STRETCHES
 
     def __init__(self, members: Sequence[tuple[Sample, Symbols]]) -> None:
         self.samples = samples = [sample for sample, _ in members]
@@ -132,7 +163,7 @@ class Alphabet:
         length, first, second = max(matches)
         symbols, pairs = self._symbols[member], (stop - start) * (start + stop) / 2
         log_p = min(0.0, math.log(pairs) - length * symbols.information) if length else 0.0
-        result = Result(self.test, stop - start, log_p, length)
+        result = Result(self.test.id, stop - start, log_p, length)
         if not length:
             return result, None
 
@@ -141,11 +172,11 @@ class Alphabet:
             return f"{at:,}-{at + length - 1:,}" if length > 1 else f"{at:,}"
 
         other = self._member_at(first)
-        where = f" of {self.samples[other].name}" * (other != member)
-        subject = f"{symbols.noun.capitalize()}{'s' * (length > 1)} {span(second)}"
-        message = f"{subject} repeat{'s' * (length == 1)} {span(first)}{where} exactly"
+        where = "" if other == member else f" of {self.samples[other].name}"
+        noun, verb = (f"{symbols.noun}s", "repeat") if length > 1 else (symbols.noun, "repeats")
+        message = f"{noun.capitalize()} {span(second)} {verb} {span(first)}{where} exactly"
         message += ", and the repeat goes on." if length >= _LONGEST_FOLLOWED else "."
-        return result, Flaw("repeated-block", message, (second - start) // symbols.per_row + 1)
+        return result, Flaw(self.test.flaw, message, (second - start) // symbols.per_row + 1)
 
     def _member_at(self, place: int) -> int:
         return int(np.searchsorted(self._starts, place, side="right")) - 1
@@ -176,16 +207,16 @@ class Alphabet:
         return symbols.within(rows)[skip : skip + count]
 
 
-class RarePrizes(Alphabet):
+class RarePrizes(RepeatGroup):
     """Data sets in which one value is over 99% of the draws."""
 
-    test = "serial-repeats"
+    test = SERIAL_REPEATS
 
 
-class AcrossShapes(Alphabet):
+class AcrossShapes(RepeatGroup):
     """Data sets of one range and several shapes, compared value by value."""
 
-    test = "stream-repeats"
+    test = STREAM_REPEATS
 
     def _counted(self, earlier: Array, later: Array) -> tuple[Array, Array]:
         alphabets = [Symbols.of(sample).alphabet for sample in self.samples]
@@ -197,14 +228,14 @@ class AcrossShapes(Alphabet):
         return earlier[first != second], later[first != second]
 
 
-def search_id(sample: Sample) -> str | None:
+def repeat_test(sample: Sample) -> StatisticalTest | None:
     """The test that searches this data set for repeats, if one does. Where one value is nearly
     every draw, a stretch must be very long to mean anything, and at last longer than a block."""
     if isinstance(form := sample.form, Words):
-        return None if sample.nist_only else Alphabet.test
+        return None if sample.nist_only else RepeatGroup.test
     information = -form.design.log_likeliest / form.design.terms_per_draw
     if information > _USUAL_INFORMATION:
-        return Alphabet.test
+        return RepeatGroup.test
     return RarePrizes.test if information > _LEAST_INFORMATION else None
 
 
@@ -218,9 +249,11 @@ def _by_alphabet(
     return list(alike.values())
 
 
-def groups_of(samples: Sequence[Sample], across_shapes: bool) -> list[Alphabet]:
-    usual, rare = ([s for s in samples if search_id(s) == k.test] for k in (Alphabet, RarePrizes))
-    groups = list(map(Alphabet, _by_alphabet(usual, Symbols.of)))
+def groups_of(samples: Sequence[Sample], across_shapes: bool) -> list[RepeatGroup]:
+    usual, rare = (
+        [s for s in samples if repeat_test(s) is k.test] for k in (RepeatGroup, RarePrizes)
+    )
+    groups = list(map(RepeatGroup, _by_alphabet(usual, Symbols.of)))
     groups += map(RarePrizes, _by_alphabet(rare, Symbols.of))
     for members in _by_alphabet(usual, Symbols.values_of) if across_shapes else ():
         if len({Symbols.of(sample).alphabet for sample, _ in members}) > 1:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from certify import build
+from certify.catalogue import own_records
 from certify.jobs.run.tally import FRAME
 from certify.pipeline import fixed_point
 from reports.results import Results
@@ -20,7 +20,7 @@ _CIRCUMSTANCE |= {"method_version"}
 _PLACES = {"path"}
 _PROSE = {"message", "evidence", "reason", "summary", "note", "notes", "details", "shortfalls"}
 _PROSE |= {"strategy", "title", "key", "minimum_sample", "retest_rule", "generator_title"}
-_PROSE |= {"not_covered"}
+_PROSE |= {"not_covered", "methods"}
 _OF_NEWER_READINGS = {"weights", "range_inferred"}
 _OF_BEST_PLAY = {"expected", "low", "high", "z", "rtp_interval", "sd"}
 _JUDGED = {"verdict", "findings", "parts", "clauses", "shortfalls"}
@@ -52,6 +52,8 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
     ignored, notes = set(_PLACES), []
     if not any("range_inferred" in each.model_fields_set for each in stored.data_sets):
         ignored |= _OF_NEWER_READINGS
+    if "methods" not in stored.model_fields_set:
+        ignored.add("methods")
     if older or stored.versions.get("certify") != fresh.versions["certify"]:
         ignored |= _PROSE
         notes.append(
@@ -60,14 +62,11 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
         told = {finding.message for finding in stored.findings}
         notes += [f"Found now: {f.message}" for f in fresh.findings if f.message not in told]
     then, now = ({test.id for test in each.tests} for each in (stored, fresh))
-    revised = {test.id for test in fresh.tests if test.method > stored.method_version}
-    revised |= {test for test in then if build.METHOD_CHANGES.get(test, 1) > stored.method_version}
-    if (
-        stored.audit
-        and stored.audit.with_choices
-        and stored.method_version < build.RETURNS_AS_PLAYED
-    ):
-        revised |= {test for test in then | now if test.startswith("rtp")}
+    records, with_choices = own_records().values(), stored.audit and stored.audit.with_choices
+    revised = {each.id for each in records if each.version > stored.method_version} & (then | now)
+    of_choices = {each.id for each in records if each.version_with_choices > stored.method_version}
+    if with_choices and of_choices:
+        revised |= of_choices & (then | now)
         ignored |= _OF_BEST_PLAY
     if older and stored.audit:  # a test of order is now withheld where the order is unknown
         ran = {(test.id, test.subject) for test in stored.tests if test.status != "not-run"}

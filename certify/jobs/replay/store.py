@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from certify import build
+from certify.catalogue import method_version
 from certify.folder import PLAN, Folder
 from certify.jobs.replay import Comparison
 from certify.jobs.replay.compare import compare_results, tally_fault
@@ -59,7 +59,7 @@ class ReplayStore:
         older = isinstance(self.plan, AuditPlan) and self.plan.tally_format != LOG_TALLY_FORMAT
         if older and isinstance(block, LogBlock):
             return False
-        return self.stored.method_version == build.METHOD_VERSION
+        return self.stored.method_version == method_version()
 
     def withdraw(self) -> None:
         """Nothing was stored."""

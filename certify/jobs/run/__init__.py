@@ -6,6 +6,7 @@ from functools import partial
 
 from certify.folder import PLAN, Folder
 from certify.jobs.examine import examine
+from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.run.blocks import PLAYING, Assignment
 from certify.jobs.run.conclusion import conclude
 from certify.jobs.run.own_output import own_output
@@ -41,7 +42,8 @@ def run_batch(request: BatchRequest, context: JobContext) -> Results:
         assignments = [replace(each, folder=folder) for each in assignments]
     totals = play(plan.tables, assignments, context)
     context.progress("Sampling the generator", 0, 0)
-    examined = examine(own_output(request, context.scratch), context)
+    samples = own_output(request, context.scratch)
+    examined = examine([with_plugin_tests(s, plan.profile.plugin_tests) for s in samples], context)
     context.progress("Judging", 0, 0)
     return context.finish(plan, conclude(plan, totals, examined))
 

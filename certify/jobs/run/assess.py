@@ -20,7 +20,7 @@ from rng.stats.frequency import chi_square, hit_count, too_even
 from rng.stats.result import Result
 from rng.stats.runs import up_and_down, wald_wolfowitz
 from rng.stats.series import Series
-from rng.stats.sums import total_won
+from rng.stats.sums import RTP, total_won
 
 
 def assess(total: TableTotal, profile: Profile) -> Part:
@@ -60,15 +60,15 @@ def tests_expected(model: Model) -> int:
 
 def _tests(model: Model, series: Series) -> Iterator[Result]:
     counts, chances = series.counts, model.probabilities
-    lanes, length = model.table.opening_rounds, int(counts.sum())
+    sequences, length = model.table.opening_rounds, int(counts.sum())
     yield replace(chi_square(counts, chances), about="outcomes")
-    if lanes == 1:  # rounds from one shoe really are more even than independent ones
+    if sequences == 1:  # rounds from one shoe really are more even than independent ones
         yield replace(too_even(counts, chances), about="outcomes")
     score = model.score_name
     score_chances = model.by_score(chances)
     if len(score_chances) < len(chances):
         yield replace(chi_square(model.by_score(counts), score_chances), about=score)
-    yield replace(up_and_down(int(series.turns), length, score_chances, lanes), about=score)
+    yield replace(up_and_down(int(series.turns), length, score_chances, sequences), about=score)
 
     for settlement, runs in zip(model.settlements, counter_for(model).runs(series), strict=True):
         yield from _bet_tests(model, settlement, series, int(runs))
@@ -107,9 +107,9 @@ def _impossible(total: TableTotal) -> Iterator[Finding]:
 
 def _explain(table: str, rejected: list[Result]) -> list[Finding]:
     messages = {}
-    if found := worst(rejected, "rtp"):
+    if found := worst(rejected, RTP.id):
         test, others = found
-        messages["rtp-mismatch"] = (
+        messages[RTP.flaw] = (
             f"The house edge of {test.about} was {percent(-(test.statistic or 0), 3)}, where "
             f"theory gives {percent(-(test.expected or 0), 3)}.{others}"
         )

@@ -147,6 +147,8 @@ def preview(request: BatchRequest, cores: int, free: int | None) -> Preview:
         f"and {compact(size)}B{room}. Start-up and the tests of the generator add some seconds.",
         "An error of the size shown is caught 95 times in 100. --precision sets rounds from it.",
     ]
+    if tests := request.profile.plugin_tests:
+        notes.append(f"Plug-in tests, to be run on samples of the generator: {', '.join(tests)}.")
     if free is not None and size > free:
         notes.append("That does not fit. --store summary keeps only the tallies.")
     if isinstance(request.origin, Supplied):

@@ -39,7 +39,9 @@ class BatchRequest:
         seeded = self.origin if isinstance(self.origin, Seeded) else None
         generator = seeded.generator if seeded else None
         return BatchPlan(
-            plugins=plugins_used((each.table for each in self.tables), generator),
+            plugins=plugins_used(
+                (each.table for each in self.tables), generator, self.profile.plugin_tests
+            ),
             profile=self.profile,
             seed=seeded.seed if seeded else None,
             generator=generator,
@@ -86,6 +88,7 @@ def resolve(
     source: Path | None,
     store: str | None,
     profile: str | Path | None,
+    tests: Sequence[str] = (),
 ) -> BatchRequest:
     """Arguments that are not None or empty override the plan file."""
     file = PlanFile() if path is None else _read(path)
@@ -126,7 +129,7 @@ def resolve(
         [PlannedTable(table=table, rounds=n) for table, n in zip(loaded, counts, strict=True)],
         origin,
         "rounds" if store == "rounds" else "summary",
-        load_profile(profile),
+        load_profile(profile, tests),
         details_from(file.details, path) if path and file.details is not None else None,
     )
 

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from certify import build
 from certify.build import identity
+from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.jobs.selftest import alarms, answers, cases, power
 from certify.jobs.selftest.cases import Defect, Honest
@@ -111,11 +112,13 @@ def _measured(
         profile().level,
     )
     rejections = Counter(test for each in planted for test in each.rejecting)
+    tails = alarms.tails(evidence, level, rejections)
     return Validation(
         power=list(map(power.catch_of, defects, planted)),
         answers=known,
         false_alarms=alarms.false_alarms(evidence, level),
-        tails=alarms.tails(evidence, level, rejections),
+        tails=tails,
+        untried_tests=alarms.untried(tails),
         level=level,
         confidence=alarms.CONFIDENCE,
         seed=plan.seed,
@@ -123,7 +126,7 @@ def _measured(
         defect_seeds=plan.defect_seeds,
         only=plan.only,
         build=plan.build,
-        method_version=build.METHOD_VERSION,
+        method_version=method_version(),
         versions=build.versions(),
         machine=f"{platform.system()} {platform.release()}, {platform.machine()}",
         started=context.started,

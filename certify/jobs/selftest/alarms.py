@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from certify.catalogue import own_records
 from certify.jobs.selftest.cases import Honest
 from certify.jobs.selftest.trials import judged_trial
 from certify.pipeline.tallies import BlockTally
@@ -138,3 +139,9 @@ def tails(evidence: Sequence[HonestTrials], level: float, rejections: Counter[st
             )
         )
     return rows
+
+
+def untried(rows: Sequence[Tail]) -> list[str]:
+    """The tests that no honest source gave a p-value, so that their tails are not measured."""
+    tests = {test.id for test in own_records().values() if not test.only_marks_a_gap}
+    return sorted(tests - {row.test for row in rows})

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from certify.inputs.declaration import Declaration
+from certify.installed import plugins_used
 from certify.jobs.examine import Examined, examine
 from certify.jobs.examine.figures import data_set_result, sts_reports
 from certify.jobs.examine.findings import part_of
+from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.reuse import reuse_marks, reuse_marks_found
 from certify.jobs.examine.sample import Sample
 from certify.jobs.job import hash_of
@@ -25,7 +27,9 @@ def verify_files(
     if wanted := {mark for attempt in earlier for mark in attempt.marks}:
         for sample in samples:
             refuse_reuse(earlier, set(reuse_marks_found(sample, wanted)), sample.name)
+    samples = [with_plugin_tests(sample, profile.plugin_tests) for sample in samples]
     plan = VerifyPlan(
+        plugins=plugins_used(tests=profile.plugin_tests),
         profile=profile,
         battery=reader.battery,
         nist=reader.nist,

@@ -18,7 +18,7 @@ from certify.pipeline.progress import Progress
 from certify.profiles import Minimum
 from games.cards import CARD_NAMES, DECK
 from reports.data_sets import FileFacts
-from rng.outcomes import as_found
+from rng.outcomes import with_order_detected
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
 from rng.raw import NistParameters, Words
@@ -119,7 +119,7 @@ class DataSetReader:
             notes.append(
                 "No draw holds a value twice, so they are taken to be without replacement."
             )
-        if (design := as_found(design, glance)).unordered:
+        if (design := with_order_detected(design, glance)).unordered:
             notes.append(
                 "Draws are sorted, so all are treated as unordered, with no test of position."
             )

@@ -13,7 +13,7 @@ from certify.errors import InputError
 from certify.inputs import Data
 from certify.jobs.examine.sample import View
 from rng.arrays import Array
-from rng.outcomes import as_found
+from rng.outcomes import with_order_detected
 from rng.outcomes.block import Block
 from rng.outcomes.design import Design
 from rng.outcomes.repeats import chance_of_a_repeat
@@ -54,7 +54,7 @@ def check_decks(name: str, design: Design, glance: Array) -> None:
 def check_bonus_balls(name: str, design: Design, glance: Array) -> None:
     for kept in range(design.shape.per_draw - 1, max(2, design.shape.per_draw - 3), -1):
         leading = replace(design, shape=replace(design.shape, per_draw=kept))
-        if len(glance) >= 10 and as_found(leading, glance[:, :kept]).unordered:
+        if len(glance) >= 10 and with_order_detected(leading, glance[:, :kept]).unordered:
             raise InputError(
                 f"{name}: the first {kept} values of each draw are sorted and the rest are not, as "
                 f"with a bonus ball. Test each part by itself, starting with --positions 1..{kept}."

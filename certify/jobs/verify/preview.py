@@ -1,5 +1,6 @@
 """What `verify --dry-run` says."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,8 +8,9 @@ from certify import options
 from certify.inputs.declaration import Declaration
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.dependence import planned
+from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.examine.stretches import search_id
+from certify.jobs.examine.stretches import repeat_test
 from certify.jobs.verify.data_sets import DataSetReader
 from reports.data_sets import Outlook, Preview
 from reports.sentences import reading_facts
@@ -18,20 +20,23 @@ from rng.outcomes.labels import Labels
 from rng.raw import Words
 
 
-def outlook(sample: Sample, alone: bool = True) -> Outlook:
+def outlook(sample: Sample, plugin_tests: Sequence[str], alone: bool = True) -> Outlook:
+    sample = with_plugin_tests(sample, plugin_tests)
     tests = {
         test: why for battery, _ in sample.batteries for test, why in battery.planned().items()
     }
-    if search := search_id(sample):
-        tests[search] = None
+    if search := repeat_test(sample):
+        tests[search.id] = None
     tests |= planned(sample, alone)
     facts = reading_facts(sample.reading) + [("Note", note) for note in sample.reading.notes]
     return Outlook(name=sample.name, facts=facts, tests=tests)
 
 
-def of_files(samples: list[Sample]) -> Preview:
+def of_files(samples: list[Sample], plugin_tests: Sequence[str]) -> Preview:
     notes = [shortfall for sample in samples for shortfall in sample.shortfalls]
-    return Preview(items=[outlook(each, len(samples) == 1) for each in samples], notes=notes)
+    return Preview(
+        items=[outlook(each, plugin_tests, len(samples) == 1) for each in samples], notes=notes
+    )
 
 
 class _NoFile:
@@ -39,7 +44,9 @@ class _NoFile:
         raise AssertionError("a request to a vendor has no data to read")
 
 
-def of_request(declared: Declaration, reader: DataSetReader) -> Preview:
+def of_request(
+    declared: Declaration, reader: DataSetReader, plugin_tests: Sequence[str]
+) -> Preview:
     """How much to ask a vendor for."""
     name, rows, minimum = "Ask the vendor for at least", View(_NoFile()), reader.minimum
     blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
@@ -52,18 +59,21 @@ def of_request(declared: Declaration, reader: DataSetReader) -> Preview:
             f"Ask too for the final outcomes of each game: {minimum.values:,} values or more. For "
             "the exact count, give their shape: --range, --per-draw, --no-replacement or --decks.",
         ]
-        return Preview(items=[outlook(sample)], notes=notes)
+        return Preview(items=[outlook(sample, plugin_tests)], notes=notes)
     if ranges := declared.hints().ranges:
         designs = [Design(options.shape(high - low + 1, 1, None), 1) for low, high in ranges]
         count, items = max(draws_needed(design, minimum) for design in designs), []
         for number, (design, (low, _)) in enumerate(zip(designs, ranges, strict=True), 1):
             own, long = f"{name}, in column {number}", replace(design, count=count)
             sample = draws_sample(own, rows, long, Labels(low), minimum, None, **blank)
-            items.append(outlook(sample, alone=False))
+            items.append(outlook(sample, plugin_tests, alone=False))
         return Preview(items=items, notes=[f"That is {count:,} rows, in the order drawn."])
     size = bounds[1] - bounds[0] + 1
     per_draw = declared.per_draw or (size * declared.copies if declared.copies else None)
     design = Design(options.shape(size, per_draw, declared.copies), 1, weights=declared.weights)
     design = replace(design, count=draws_needed(design, minimum))
     sample = draws_sample(name, rows, design, Labels(bounds[0]), minimum, None, **blank)
-    return Preview(items=[outlook(sample)], notes=["Ask for draws in the order drawn, not sorted."])
+    return Preview(
+        items=[outlook(sample, plugin_tests)],
+        notes=["Ask for draws in the order drawn, not sorted."],
+    )

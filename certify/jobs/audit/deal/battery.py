@@ -9,14 +9,15 @@ from certify.jobs.audit.deal.tally import DealTotal
 from certify.jobs.examine import examine
 from certify.jobs.examine.assembly import draws_sample
 from certify.jobs.examine.findings import part_of
+from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import View
 from certify.pipeline.context import JobContext
-from certify.profiles import Minimum
+from certify.profiles import Profile
 from certify.verdict import Part
 from games.model import Model
 from reports.results import Finding
 from rng.arrays import Array
-from rng.outcomes import as_found
+from rng.outcomes import with_order_detected
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
 from rng.stats.result import Result
@@ -36,7 +37,7 @@ class _Leading:
 
 
 def battery_part(
-    model: Model, deal: DealTotal, minimum: Minimum, context: JobContext
+    model: Model, deal: DealTotal, profile: Profile, context: JobContext
 ) -> Part | None:
     """Draws must be independent, so a shoe gives only the first cards of its first round."""
     if deal.draws < _LEAST_DRAWS:
@@ -48,14 +49,20 @@ def battery_part(
     view, design = View(_Leading(stored, shape.per_draw)), Design(shape, deal.draws)
     labels = Labels(names=log.value_names) if log.value_names else Labels(log.first_value)
     if not shape.copies:
-        design = as_found(design, view.read(0, _SORTED_SAMPLE))
+        design = with_order_detected(design, view.read(0, _SORTED_SAMPLE))
     name = model.table.name
-    sample = draws_sample(name, view, design, labels, minimum, file=None, details=[], notes=[])
+    sample = draws_sample(
+        name, view, design, labels, profile.minimum, file=None, details=[], notes=[]
+    )
     # Cards are not a generator's successive outputs, so nothing could be predicted from them.
     sample = replace(sample, batteries=sample.batteries[:1]) if shape.copies else sample
-    part = part_of(examine([sample], context)[0])
+    part = part_of(examine([with_plugin_tests(sample, profile.plugin_tests)], context)[0])
     # A log that is long enough to pass may still hold too few shoes for some of these tests.
-    kept = [test for test in part.tests if test.log_p is not None or not model.table.shares_shoes]
+    kept = [
+        test
+        for test in part.tests
+        if test.log_p is not None or not model.table.shares_shoes or test.id in profile.plugin_tests
+    ]
     tests = [
         replace(test, about=", ".join(filter(None, (log.draw_name, test.about)))) for test in kept
     ]

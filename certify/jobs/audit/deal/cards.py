@@ -8,6 +8,7 @@ import numpy as np
 from games.cards import DECK, RANKS
 from rng.arrays import Array, Bytes, Counts
 from rng.jit import index, kernel
+from rng.record import StatisticalTest
 from rng.stats.frequency import chi_square
 from rng.stats.result import Result
 
@@ -16,6 +17,29 @@ _QUARTERS = len(DEPTHS)
 _ONE = 1 << 30
 # The chances depend on the cards seen, so pooling thin cells by them would pool the lucky ones.
 _LEAST_PER_CELL = 30
+
+LOG_CARDS = StatisticalTest(
+    id="log-cards",
+    version=2,
+    description="Compares each card with those of its deck or shoe that the log had not yet "
+    "shown, by its part in the round and depth in the shoe.",
+    source="Hall and Heyde, Martingale Limit Theory, 1980, chapter 3",
+    topic="outcomes",
+    flaw="biased-shuffle",
+    least_data="1,560 cards",
+    shifted_by_cut_card=True,
+)
+LOG_RANKS = StatisticalTest(
+    id="log-ranks",
+    version=2,
+    description="Compares each card's rank with those of its deck or shoe that the log had not "
+    "yet shown.",
+    source="Hall and Heyde, Martingale Limit Theory, 1980, chapter 3",
+    topic="outcomes",
+    flaw="biased-shuffle",
+    least_data="390 cards",
+    shifted_by_cut_card=True,
+)
 
 
 def no_cards(kinds: int) -> Counts:
@@ -49,7 +73,7 @@ def card_tests(counts: Counts, names: Sequence[str | None]) -> Iterator[Result]:
         if not seen.any():
             continue
         chances = expected / expected.sum(dtype=float)
-        for test, cells in (("log-cards", DECK), ("log-ranks", len(RANKS))):
+        for test, cells in ((LOG_CARDS.id, DECK), (LOG_RANKS.id, len(RANKS))):
             if seen.sum() >= _LEAST_PER_CELL * cells:
                 counted, shares = (each.reshape(cells, -1).sum(axis=1) for each in (seen, chances))
                 yield replace(chi_square(counted, shares, test), about=name)

@@ -11,9 +11,21 @@ from certify.jobs.audit.deal.tally import DealTotal
 from games.log_spec import Contest, DealLaw
 from games.model import Model
 from rng.arrays import Counts
+from rng.record import StatisticalTest
 from rng.stats.frequency import chi_square, hit_count, too_even, worst_of
 from rng.stats.result import Result
 from rng.stats.runs import up_and_down, wald_wolfowitz
+
+OUTCOME_DRIFT = StatisticalTest(
+    id="outcome-drift",
+    description="Counts one result from each day to the end of the log, by the exact binomial, "
+    "and allows for the number of days.",
+    source="Page, Biometrika 41, 1954",
+    topic="rtp",
+    flaw="rtp-drift",
+    least_data="Two days",
+    shifted_by_cut_card=True,
+)
 
 
 def deal_tests(model: Model, deal: DealTotal, hidden: Counts, by_shoe: bool) -> Iterator[Result]:
@@ -78,7 +90,9 @@ def _drift_tests(days: Mapping[int, Counts], law: DealLaw) -> Iterator[Result]:
         chance = float(law.chances @ hit)
         worst = worst_of(
             [
-                replace(hit_count(count, int(rounds), chance, "outcome-drift"), about=day_name(day))
+                replace(
+                    hit_count(count, int(rounds), chance, OUTCOME_DRIFT.id), about=day_name(day)
+                )
                 for count, rounds, day in zip(hits, since[:, 0], dated, strict=True)
             ]
         )

@@ -10,6 +10,7 @@ from rng.stats import tails
 from rng.stats.martingale import log_growth
 from rng.stats.result import Result
 
+SOURCE = "The bound of Bennett, JASA 57, 1962, and Hoeffding, JASA 58, 1963"
 _TILTS = 2 ** (np.arange(-24, 49) / 4)
 
 

@@ -11,7 +11,15 @@ from functools import partial
 import numpy as np
 
 from certify.jobs.audit.money import Money
-from certify.jobs.audit.rtp.luck.groups import LABELS, LogLuck
+from certify.jobs.audit.rtp.luck.groups import (
+    BY_ACCOUNT,
+    BY_CLOCK,
+    BY_HISTORY,
+    BY_LABEL,
+    BY_SEAT,
+    BY_TIME,
+    LogLuck,
+)
 from certify.jobs.audit.rtp.luck.search import WAYS, Group
 from certify.jobs.audit.rtp.luck.sums import BEFORE, LAST, MONEY, PAID, ROUNDS, STAKED, UP, VARIANCE
 from certify.logs.reader import LogReader
@@ -20,15 +28,26 @@ from reports.audit_words import luck_in_words, refunds_in_words
 from reports.results import Finding
 from reports.wording import plural
 from rng.arrays import Floats
+from rng.record import OUR_OWN, StatisticalTest
 from rng.stats.frequency import worst_of
 from rng.stats.result import Result
 
-BY_TIME = ("luck-by-time", "luck-by-clock")
-_LABEL_OF = {f"luck-by-{label}": label for label in LABELS}
-REFUNDS = "refunded-groups"
+_TIMED = (BY_TIME.id, BY_CLOCK.id)
+_LABEL_OF = {test.id: label for label, test in BY_LABEL.items()}
 _CERTAIN = 1e-6
 _DISTINCT = 3
 """In standard deviations."""
+
+REFUNDED_GROUPS = StatisticalTest(
+    id="refunded-groups",
+    version=2,
+    description="Runs the tests of luck on what the bets that were voided or handed back would "
+    "have won.",
+    source=OUR_OWN,
+    topic="refunds",
+    flaw="selective-refund",
+    least_data="One such bet",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +104,17 @@ def refund_test(tests: Sequence[LuckTest]) -> LuckTest:
     """Voids that favour some players can cancel those that harm others. This makes one test of all
     the tests of luck, as run on what the bets that were handed back would have won."""
     # Naming the account says more than the history that its voids gave it.
-    named = [t for t in tests if t.result.id == "luck-by-account" and t.result.p_value < _CERTAIN]
+    named = [t for t in tests if t.result.id == BY_ACCOUNT.id and t.result.p_value < _CERTAIN]
     worst = min(named or tests, key=lambda test: test.result.log_p or 0)
-    return replace(worst, result=replace(worst_of([test.result for test in tests]), id=REFUNDS))
+    return replace(
+        worst, result=replace(worst_of([test.result for test in tests]), id=REFUNDED_GROUPS.id)
+    )
 
 
 def explain_refunds(test: LuckTest, part: str) -> Finding:
     assert test.worst
     message = f"Bets were not voided or handed back by chance. {refunds_in_words(test.worst)}"
-    return Finding(kind="selective-refund", part=part, message=message + _whose(test))
+    return Finding(kind=REFUNDED_GROUPS.flaw, part=part, message=message + _whose(test))
 
 
 def _whose(test: LuckTest) -> str:
@@ -147,11 +168,11 @@ def _record(
 def explain(tests: Sequence[LuckTest], part: str, log_level: float) -> Iterator[Finding]:
     """`tests` rejected. A group whose luck is no different from the rest shows a general drift."""
     tests = sorted(tests, key=lambda test: test.result.log_p or 0)
-    selective = [test for test in tests if test.selective and test.result.id not in BY_TIME]
+    selective = [test for test in tests if test.selective and test.result.id not in _TIMED]
     # Players who are cheated fall behind, so their history adds nothing to naming them.
-    if any(test.result.id in ("luck-by-account", "luck-by-seat") for test in selective):
-        selective = [test for test in selective if test.result.id != "luck-by-history"]
-    timed = [test for test in tests if test.result.id in BY_TIME]
+    if any(test.result.id in (BY_ACCOUNT.id, BY_SEAT.id) for test in selective):
+        selective = [test for test in selective if test.result.id != BY_HISTORY.id]
+    timed = [test for test in tests if test.result.id in _TIMED]
     for test in [*selective, *(timed or [each for each in tests if not each.selective])[:1]]:
         assert test.worst
         kind = "selective-rigging" if test.selective and test not in timed else "rtp-drift"

@@ -25,6 +25,7 @@ from certify.logs.spill import Columns
 from certify.logs.timestamps import SECOND
 from rng.arrays import Array, Floats
 from rng.jit import kernel
+from rng.record import OUR_OWN, StatisticalTest, Topic
 
 LABELS = ("account", "seat", "channel")
 ALL = -1
@@ -36,6 +37,67 @@ _DAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wedne
 """From 1 January 1970."""
 _WEEK = 24 * len(_DAYS)
 _MERGE_AFTER = 16
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GroupTest(StatisticalTest):
+    """The record of a test of the luck of one kind of group."""
+
+    version: int = 2
+    source: str = OUR_OWN
+    topic: Topic = "rtp"
+
+
+BY_STAKE = GroupTest(
+    id="luck-by-stake",
+    description="Adds up what bets paid beyond their expected return, in each band of stakes, and "
+    "from each step up: 1, 2, 5, 10, ...",
+    flaw="selective-rigging",
+    least_data="One bet",
+)
+BY_TIME = GroupTest(
+    id="luck-by-time",
+    description="Adds up what bets paid beyond their expected return, in windows of every length, "
+    "from a quarter of an hour up.",
+    flaw="rtp-drift",
+    least_data="A time column",
+)
+BY_CLOCK = GroupTest(
+    id="luck-by-clock",
+    description="Adds up what bets paid beyond their expected return, in the same hours of every "
+    "day, and of every week.",
+    flaw="rtp-drift",
+    least_data="A time column",
+)
+BY_ACCOUNT = GroupTest(
+    id="luck-by-account",
+    description="Adds up what bets paid beyond their expected return, for each account, in all "
+    "and in each stretch of its play.",
+    flaw="selective-rigging",
+    least_data="An account column",
+)
+BY_SEAT = GroupTest(
+    id="luck-by-seat",
+    description="Adds up what bets paid beyond their expected return, for each seat, in all and "
+    "in each stretch of its play.",
+    flaw="selective-rigging",
+    least_data="A seat column",
+)
+BY_CHANNEL = GroupTest(
+    id="luck-by-channel",
+    description="Adds up what bets paid beyond their expected return, for each channel, in all "
+    "and in each stretch of its play.",
+    flaw="selective-rigging",
+    least_data="A channel column",
+)
+BY_HISTORY = GroupTest(
+    id="luck-by-history",
+    description="Adds up what bets paid beyond their expected return, by the player's past: "
+    "rounds played, place in a visit, streak, luck so far and usual stake.",
+    flaw="selective-rigging",
+    least_data="A time column, and an account or seat column",
+)
+BY_LABEL = dict(zip(LABELS, (BY_ACCOUNT, BY_SEAT, BY_CHANNEL), strict=True))
 
 
 class Grouping(IntEnum):
@@ -143,10 +205,10 @@ class LogLuck:
             return
         rounds = int(self.everything(None)[ROUNDS])
 
-        def search(name: str) -> Search:
-            return Search(f"luck-by-{name}", self._money.unit, rounds)
+        def search(test: GroupTest) -> Search:
+            return Search(test.id, self._money.unit, rounds)
 
-        stake, time, clock, history = map(search, ("stake", "time", "clock", "history"))
+        stake, time, clock, history = map(search, (BY_STAKE, BY_TIME, BY_CLOCK, BY_HISTORY))
         for currency in self.currencies:
             self._by_stake(stake, currency)
         for currency in [*self.currencies, *([ALL] if len(self.currencies) > 1 else [])]:
@@ -162,7 +224,7 @@ class LogLuck:
                 _by_clock(clock, picked(quarters, timed), currency)
         yield from (stake, time, clock)
         for name, histories in self._histories.items():
-            histories.search(own := search(name), history, named[name])
+            histories.search(own := search(BY_LABEL[name]), history, named[name])
             yield own
         yield history
 
