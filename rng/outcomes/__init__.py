@@ -42,7 +42,7 @@ _MERGES: dict[str, Merge] = {
 @lru_cache(maxsize=64)
 def _needs(design: Design) -> dict[DrawTest, int]:
     """A normal curve fits lopsided weights only in a huge sample. The exact tests of waits, windows
-    and streams look for the same faults, so such a test applies only if the data is there."""
+    and columns look for the same faults, so such a test applies only if the data is there."""
     needs = {test: test.needs(design) for test in DRAW_TESTS}
     most = max(design.count, _MOST_ASKED_FOR_NORMALITY / design.shape.per_draw)
     return {

@@ -114,7 +114,7 @@ class ComparedColumn:
         return min(1.0, max(seen, declared))
 
 
-class Comparison(NamedTuple):
+class ColumnComparison(NamedTuple):
     """One comparison. Its p-value does not yet allow for the others."""
 
     log_p: float
@@ -131,12 +131,12 @@ Comparable: TypeAlias = Callable[[int, int], bool]
 class ColumnTest(StatisticalTest):
     """The record of a test that compares columns with each other."""
 
-    compare: Callable[[Sequence[ComparedColumn], Comparable], Iterator[Comparison]]
+    compare: Callable[[Sequence[ComparedColumn], Comparable], Iterator[ColumnComparison]]
     within_draws: bool = True
     """Whether it compares the columns of one data set too, and not only those of several."""
 
 
-def pairs(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterator[Comparison]:
+def pairs(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterator[ColumnComparison]:
     """Null: two columns are independent. Statistic: Pearson's, on the table of one's values by the
     other's, in the same row and up to four rows apart. See `independence`.
 
@@ -157,9 +157,11 @@ def pairs(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterator
         log_p, worst = min(logs)
         a, b, lag = tables[worst]
         rows, near = min(len(one), len(two)), tails.bonferroni(log_p, len(logs))
-        yield Comparison(near, (i, j), rows, _together(one, a, two, b, lag))
+        yield ColumnComparison(near, (i, j), rows, _together(one, a, two, b, lag))
         far, lag = _strongest_offset(one, two)
-        yield Comparison(far, (i, j), rows, _together(one, one.views[0], two, two.views[0], lag))
+        yield ColumnComparison(
+            far, (i, j), rows, _together(one, one.views[0], two, two.views[0], lag)
+        )
 
 
 def _together(one: ComparedColumn, a: Codes, two: ComparedColumn, b: Codes, lag: int) -> str:
@@ -201,7 +203,9 @@ def _keys(count: int) -> list[tuple[int, ...]]:
     return [key for size in sizes for key in combinations(range(count), size)]
 
 
-def matches(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterator[Comparison]:
+def matches(
+    columns: Sequence[ComparedColumn], comparable: Comparable
+) -> Iterator[ColumnComparison]:
     """Null: a column is independent of a set of others. Statistic: among pairs of rows that agree
     in those others, how many agree in this one too (Friedman, Riverbank Publication 22, 1922).
 
@@ -234,7 +238,7 @@ def matches(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterat
                 hits = 0
             if (log_p := tails.binomial_log_at_least(hits, trials, chance)) < _BEYOND_DOUBT:
                 explained.append({*key, i})
-            yield Comparison(log_p, (*key, i), min(rows, len(column)), evidence)
+            yield ColumnComparison(log_p, (*key, i), min(rows, len(column)), evidence)
 
 
 @kernel
@@ -254,7 +258,9 @@ def _partners(hashes: Array, bits: int) -> tuple[Array, Array]:
     return earlier[:found], later[:found]
 
 
-def relation(columns: Sequence[ComparedColumn], comparable: Comparable) -> Iterator[Comparison]:
+def relation(
+    columns: Sequence[ComparedColumn], comparable: Comparable
+) -> Iterator[ColumnComparison]:
     """A whole-number relation among up to eight columns of large range. See `relations.find`."""
     chosen: list[int] = []
     for i, column in enumerate(columns):
@@ -269,8 +275,8 @@ def relation(columns: Sequence[ComparedColumn], comparable: Comparable) -> Itera
     if found := relations.find(points, min(each.size for each in own)):
         letters = found.letters([each.name for each in own])
         evidence = f"{found.in_words('rows')}, where {letters}, each as a fraction of its range"
-        yield Comparison(found.log_p, tuple(chosen[i] for i in found.columns), rows, evidence)
-    yield Comparison(0.0, tuple(chosen), rows, "nothing was found")
+        yield ColumnComparison(found.log_p, tuple(chosen[i] for i in found.columns), rows, evidence)
+    yield ColumnComparison(0.0, tuple(chosen), rows, "nothing was found")
 
 
 STREAM_PAIRS = ColumnTest(

@@ -90,6 +90,7 @@ def _lag_needs(design: Design) -> float | None:
 
 
 def _tally_successors(block: Block) -> Tally:
+    """A value's successors, or sequels, are the terms that follow it."""
     terms, cells = block.terms[:MOST_READ], len(block.design.chances)
     matches = np.zeros(_FOLLOWED, np.int64)
     trials = _match_successors(terms, cells, matches)

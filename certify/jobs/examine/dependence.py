@@ -17,7 +17,7 @@ from rng.battery import Flaw
 from rng.catalogue import records_in
 from rng.outcomes import BLOCK_VALUES, columns
 from rng.outcomes.block import Block
-from rng.outcomes.columns import LEAST_ROWS, ColumnTest, ComparedColumn, Comparison
+from rng.outcomes.columns import LEAST_ROWS, ColumnComparison, ColumnTest, ComparedColumn
 from rng.outcomes.design import Design
 from rng.record import StatisticalTest
 from rng.stats import tails
@@ -113,12 +113,11 @@ def _columns(sample: Sample, block: Block, names: Sequence[str]) -> list[Compare
 
 
 def _result(
-    test: ColumnTest, comparisons: Sequence[Comparison], about: str
-) -> tuple[Result, Comparison]:
+    test: ColumnTest, comparisons: Sequence[ColumnComparison], about: str
+) -> tuple[Result, ColumnComparison]:
     worst = min(comparisons, key=lambda found: found.log_p)
-    return Result(
-        test.id, worst.rows, tails.bonferroni(worst.log_p, len(comparisons)), about=about
-    ), worst
+    log_p = tails.bonferroni(worst.log_p, len(comparisons))
+    return Result(test.id, worst.rows, log_p, about=about), worst
 
 
 def _sampled(stretches: Sequence[range], count: int, what: str) -> list[str]:
@@ -249,7 +248,7 @@ def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> No
         return owners[i] != owners[j] and (owners[i], owners[j]) not in apart
 
     for test in _TESTS:
-        by_owner: dict[int, list[Comparison]] = {}
+        by_owner: dict[int, list[ColumnComparison]] = {}
         for found in test.compare(own, comparable):
             for owner in {owners[i] for i in found.columns}:
                 by_owner.setdefault(owner, []).append(found)
@@ -269,7 +268,7 @@ def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> No
     first.not_covered += _triples_only(len(own), "columns of different data sets")
 
 
-def _between(names: list[str], worst: Comparison | None) -> str:
+def _between(names: list[str], worst: ColumnComparison | None) -> str:
     """The evidence is given once, under the first of the data sets."""
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]

@@ -65,8 +65,10 @@ def _frequencies(battery: OutcomeBattery, total: Tally, band: float) -> Frequenc
     expected = design.count * design.counted * chances
     margin = band * np.sqrt(expected * (1 - chances).clip(0) / design.inflation)
     title = "value" if cells <= _MOST_BARS and not design.shift else "value, in bins"
+    if design.whole_shoe:
+        title += ", in the first half of each shuffle"
     return Frequencies(
-        title=title + ", in the first half of each shuffle" * design.whole_shoe,
+        title=title,
         labels=_span_labels(battery, of_cell),
         observed=np.bincount(of_cell, total["counts"]).astype(int).tolist(),
         expected=expected.tolist(),
@@ -131,7 +133,7 @@ def sts_reports(examined: Sequence[Examined]) -> dict[str, bytes]:
     reports = {}
     for number, each in enumerate(examined, 1):
         rows = raw.nist_summary([battery for battery, _ in each.sample.batteries], each.totals)
-        name = f"finalAnalysisReport{f'-{number}' * (len(examined) > 1)}.txt"
+        name = f"finalAnalysisReport-{number}" if len(examined) > 1 else "finalAnalysisReport"
         if rows and each.sample.nist_only:
-            reports[name] = raw.sts_report(rows, printable(each.sample.name)).encode()
+            reports[f"{name}.txt"] = raw.sts_report(rows, printable(each.sample.name)).encode()
     return reports
