@@ -11,6 +11,7 @@ from games.result_log import result_log
 from games.rounds import Draws, Rounds
 from games.table import Table
 from rng.jit import kernel
+from rng.plugin_tests import PluginTest
 from rng.shape import Shape
 from rng.stream import Generator
 
@@ -21,6 +22,7 @@ __all__ = [
     "Generator",
     "Line",
     "Model",
+    "PluginTest",
     "Rounds",
     "Shape",
     "Table",

@@ -18,7 +18,7 @@ SMALL = {"only": ["three dice", "dice that never repeat"], "seeds": 3}
 def test_the_report_holds_what_was_measured(tmp_path):
     done = certify.selftest(**SMALL, out=tmp_path / "one", workers=1)
     results = done.results
-    assert (results.verdict, len(results.answers)) == ("pass", 5 + 15 + 22)
+    assert (results.verdict, len(results.answers)) == ("pass", 5 + 15 + 25)
     assert [(each.size, each.seeds) for each in results.false_alarms] == [(2000, 3), (333_334, 3)]
     assert results.false_alarms[0].interval == pytest.approx((0, 1 - 0.025 ** (1 / 3)))
     # Honest dice show no pair 5 times in 9, and (5/9) ** 10 is too likely to fail a file.
@@ -61,18 +61,19 @@ def defect(generator, finding):
 
 
 def test_a_fail_for_another_reason_is_no_catch():
-    assert power.try_defect(defect("stuck-bit", "stuck-bit"), "s", 2)["size"] == 1000
-    assert power.try_defect(defect("stuck-bit", "repeated-block"), "s", 2) == {}
+    assert power.try_defect(defect("stuck-bit", "stuck-bit"), "s", 2).size == 1000
+    assert power.try_defect(defect("stuck-bit", "repeated-block"), "s", 2).size is None
 
 
 def evidence(failed, p_values, seeds=1000):
-    tally = {
-        "wrong": np.arange(0),
-        "seeds": np.arange(seeds),
-        "failed": np.arange(failed),
-        "findings": np.array([], str),
-    }
-    tally |= {"tests": np.array(["t"] * len(p_values)), "least": np.array(p_values)}
+    tally = alarms.HonestTally(
+        seeds=np.arange(seeds),
+        failed=np.arange(failed),
+        wrong=np.arange(0),
+        findings=np.array([], str),
+        tests=np.array(["t"] * len(p_values)),
+        least=np.array(p_values),
+    )
     return alarms.HonestTrials(source(), [tally])
 
 
@@ -93,7 +94,7 @@ def test_every_flawed_generator_is_planted():
     assert set(FLAWED) <= {each.trial.generator for each in cases.defects()}
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", GAMES.shipped)
 def test_the_made_up_logs_break_no_rule(game):
     audit = judged_trial(LogTrial(game), "logs", 3000).audit
     assert (audit.rounds, audit.faults) == (3000, [])
@@ -101,7 +102,7 @@ def test_the_made_up_logs_break_no_rule(game):
 
 def test_a_wrong_answer_is_noticed(monkeypatch):
     monkeypatch.setattr(
-        answers, "shipped_table", lambda name: trials.shipped_table(name, decks(name))
+        answers, "shipped_table", lambda name, settings: trials.shipped_table(name, decks(name))
     )
     wrong = {each.name for each in answers.house_edges() if not each.ok}
     assert "baccarat: banker" in wrong

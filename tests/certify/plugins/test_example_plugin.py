@@ -169,9 +169,7 @@ def test_the_whole_cluster_must_have_the_same_plugin(example, tables_only, tmp_p
         with pytest.raises(JobError, match=r"worker .* has the game craps .*, but this job needs"):
             run_on_a_new_worker(scheduler)
         monkeypatch.delenv("PYTHONPATH")
-        with pytest.raises(
-            JobError, match=r"worker .* lacks a plug-in, but this job needs"
-        ):
+        with pytest.raises(JobError, match=r"worker .* lacks a plug-in, but this job needs"):
             run_on_a_new_worker(scheduler)
 
 
