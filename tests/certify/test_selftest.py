@@ -102,7 +102,9 @@ def test_the_made_up_logs_break_no_rule(game):
 
 def test_a_wrong_answer_is_noticed(monkeypatch):
     monkeypatch.setattr(
-        answers, "shipped_table", lambda name, settings: trials.shipped_table(name, decks(name))
+        answers,
+        "shipped_table",
+        lambda name, settings: trials.shipped_table(name, settings | decks(name)),
     )
     wrong = {each.name for each in answers.house_edges() if not each.ok}
     assert "baccarat: banker" in wrong
