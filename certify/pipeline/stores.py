@@ -92,11 +92,8 @@ class FolderStore:
         if not self.resuming:
             self.folder.check_unused()
             self.folder.write(PLAN, f"{json.dumps(document, indent=1)}\n".encode())
-        elif changed := _first_change(json.loads(self.folder.read(PLAN)), document):
-            raise InputError(
-                f"--resume: this is not the job in {self.folder.url}: {changed}. Repeat the "
-                "command that began it."
-            )
+        else:
+            self._check_same(json.loads(self.folder.read(PLAN)), document)
         self.folder.sweep()
         self.begun = True
         if self.resuming and self.folder.holds(RESULTS):
@@ -106,6 +103,18 @@ class FolderStore:
                 )
             self.is_evidence = False
         return plan
+
+    def _check_same(self, stored: dict[str, Any], document: dict[str, Any]) -> None:
+        if stored.get("method_version") != document["method_version"]:
+            raise InputError(
+                f"--resume: the job in {self.folder.url} was begun by a version of certify with "
+                "other tests. Finish it with that version, or start it again with a new --out."
+            )
+        if changed := _first_change(stored, document):
+            raise InputError(
+                f"--resume: this is not the job in {self.folder.url}: {changed}. Repeat the "
+                "command that began it."
+            )
 
     def kept(self, block: BlockId) -> Tally | None:
         if not self.resuming or (tally := self.folder.read_tally(block.path)) is None:

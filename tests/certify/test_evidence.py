@@ -400,3 +400,9 @@ def test_a_countersignature_is_no_tampering(here, signed):
         signers.sign_pdf(writer, signers.PdfSignatureMetadata("Seen"), second).getvalue()
     )
     assert certify.replay(pdf, trust=here / "lab.pem").differences == []
+
+
+def test_a_job_that_an_earlier_release_began_says_how_to_go_on(tmp_path):
+    shutil.copy(DATA / "stored/verify-1/plan.json", tmp_path)
+    with pytest.raises(certify.InputError, match="Finish it with that version"):
+        certify.verify(DATA / "stored/verify-1.txt", range="0..36", out=tmp_path, resume=True)
