@@ -60,6 +60,11 @@ class Settlement:
         ends = [bet.settle(outcome) for outcome in outcomes]
         # A bet's lines are told apart by name, which is far quicker to hash than a fraction.
         named = {line.name: line for line in ends if line}
+        if other := next((line for line in ends if line and line != named[line.name]), None):
+            raise ValueError(
+                f"the bet {bet.name} has two lines named {other.name!r}, which pay differently. "
+                "Give each its own name"
+            )
         lines = sorted(named.values(), key=lambda line: (-line.net, line.staked))
         place = {line.name: i for i, line in enumerate(lines)}
         line_of = np.array([place[end.name] if end else -1 for end in ends])

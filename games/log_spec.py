@@ -118,9 +118,11 @@ class LogSpec:
     """A logged deal in words, from its values by side."""
     law: DealLaw
     hidden_card: HiddenCard | None = None
-    misread: Callable[[Counts], str | None] = lambda counts: None
-    """Takes the counts of `dealt` codes. It gives a question for the user, if they show a log
-    that was spoilt in saving rather than a rigged game."""
+    misread: Callable[[Sequence[str], Counts, Counts], str | None] | None = None
+    """Takes the files' names, and by file and outcome code the rounds and the wrongly paid bets.
+    If they show a file that was spoilt in saving, it gives a question for the user."""
+    unknown_bet: Callable[[str], str | None] = lambda name: None
+    """Advice on a bet that this table lacks, but another table of the game has."""
     draw: Shape
     """Of a ruling's `draws`. Its values are called `draw_name`, and each has a name."""
     draw_name: str

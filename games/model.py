@@ -17,7 +17,7 @@ from games.rounds import Engine
 from games.table import Table
 from games.theory_cache import cached_theory
 from rng.arrays import Array
-from rng.plugins import Plugin, PluginError
+from rng.plugins import Plugin
 from rng.shape import Shape
 
 
@@ -95,11 +95,8 @@ class Model(Generic[Outcome]):
     @cached_property
     def theory(self) -> Theory:
         theory = cached_theory(self.table, self.outcomes, self.make_theory, self.plugin)
-        ways = [theory.ways.get(outcome, 0) for outcome in self.outcomes]
-        if sum(ways) != theory.total or min(ways) < 0 or not all(type(n) is int for n in ways):
-            fault = f"the ways to the outcomes of {self.table.name} are not whole numbers that "
-            fault += "add up to its total"
-            raise PluginError(f"{self.plugin}: {fault}") if self.plugin else ArithmeticError(fault)
+        if sum(theory.ways.get(outcome, 0) for outcome in self.outcomes) != theory.total:
+            raise ArithmeticError(f"the ways to the outcomes of {self.table.name} miss its total")
         return theory
 
     @cached_property

@@ -5,7 +5,6 @@ import io
 import json
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -35,8 +34,7 @@ def cached_theory(
     started = time.perf_counter()
     theory = work_out()
     if time.perf_counter() - started > _WORTH_KEEPING:
-        with suppress(TypeError):  # ways that are not whole numbers, which the model refuses
-            store(path, key, _pack(theory, outcomes))
+        store(path, key, _pack(theory, outcomes))
     return theory
 
 

@@ -19,6 +19,7 @@ from rng.cache import source_files
 
 Kind: TypeAlias = Literal["game", "test", "generator"]
 Thing = TypeVar("Thing")
+_NOT_A_PLUGIN = {"certify", "games", "rng", "numpy", "numba", *sys.stdlib_module_names}
 
 
 class PluginError(ValueError):
@@ -126,24 +127,32 @@ def cause_of(error: BaseException) -> str:
 
 
 @contextmanager
-def blamed_on_plugin(plugin: str) -> Iterator[None]:
+def blamed_on_plugin(plugin: str, advice: str = "Tell its maker.") -> Iterator[None]:
     """An error in a plug-in's own code is neither a verdict nor a fault in certify."""
     try:
         yield
     except (PluginError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)[2:]
-        where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
         raise PluginError(
-            f"{plugin} is a plug-in, and it failed: {cause_of(error)}{where}. Tell its maker."
+            f"{plugin} is a plug-in, and it failed: {cause_of(error)}{_where(error)}. {advice}"
         ) from error
 
 
+def _where(error: BaseException) -> str:
+    """The last line of the plug-in's own that led to the error, if any did."""
+    theirs, place = None, ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package not in _NOT_A_PLUGIN and (theirs := theirs or package) == package:
+            place = f" ({Path(frame.f_code.co_filename).name}, line {line})"
+    return place
+
+
 def expect(thing: object, kind: type[Thing]) -> Thing:
-    """What an entry point gave, if it is of this class."""
+    """What a plug-in gave, if it is of this class."""
     if not isinstance(thing, kind):
-        raise TypeError(f"its entry point names a {type(thing).__name__}, not a {kind.__name__}")
+        raise TypeError(f"it gave {type(thing).__name__} where {kind.__name__} is needed")
     return thing
 
 

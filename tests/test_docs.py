@@ -113,3 +113,10 @@ def test_the_raw_tests_need_what_their_page_says():
                 == (re.findall(r"\d+(?:,\d{3})*", test.least_data)[:1])
             )
     assert [f"{test.least:,}" for test in DIEHARD] == [needs[test.id] for test in DIEHARD]
+
+
+def test_the_files_that_the_architecture_page_names_exist():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").replace("GAME", "sicbo")
+    paths = re.findall(r"`((?:certify|games|rng|reports)/[\w/.]*)`", page)
+    assert len(paths) > 50
+    assert [path for path in paths if not (ROOT / path).exists()] == []

@@ -95,7 +95,8 @@ def replay(
                 continue
             if changes and comparison.differences[known:]:
                 raise InputError(
-                    f"the replay differs, but the cause may be a plug-in. {' '.join(changes)} "
+                    f"the replay differs ({comparison.differences[known]}), but the cause may be a "
+                    f"plug-in. {' '.join(changes)} "
                     "Install the one that the job used, and replay again."
                 )
             comparison.notes += [f"{change} It gives the same results." for change in changes]

@@ -6,6 +6,7 @@ from games.bets import Settlement
 from games.documents import flatten
 from games.model import Model
 from games.progressive import Progressive
+from games.table import Table
 from reports.tables import (
     BetResult,
     JackpotTheory,
@@ -30,6 +31,9 @@ def theory_of(model: Model) -> TheoryDocument:
 def rules_of(model: Model) -> TableRules:
     table = model.table
     rules = flatten(table.model_dump(mode="json", exclude=_NOT_RULES, exclude_defaults=True))
+    if model.plugin:  # no page of ours states the usual values of its keys
+        own = type(table).model_fields.keys() - Table.model_fields.keys()
+        rules = flatten(table.model_dump(mode="json", include=own, exclude_none=True)) | rules
     settings = [
         Setting(key=key, value=_spell(value), assumed=key in table.assumed)
         for key, value in sorted(rules.items(), key=lambda item: item[0].startswith("pays."))

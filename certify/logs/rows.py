@@ -55,12 +55,17 @@ class RowReader:
                 "at most. List those of the log in the table's `bets`."
             )
         self._double_zero = any("00" in _bet_key(bet.name).split() for bet in self.model.bets)
-        self._bets = {
-            _bet_key(name): place[bet.name]
+        self._exact = {
+            name: place[bet.name]
             for bet in self.model.bets
-            for name in (bet.name, *bet.aliases)
+            for name in (*bet.aliases, bet.name)
             if bet.name in place
         }
+        # Bets such as 1-2 and 2-1 share a key. Each must then be spelt exactly.
+        self._by_key: dict[str, int | None] = {}
+        for name, at in self._exact.items():
+            key = _bet_key(name)
+            self._by_key[key] = at if self._by_key.get(key, at) == at else None
 
     def read(
         self, cells: Mapping[str, Cells], amounts: Amounts, timestamps: TimestampParser
@@ -105,9 +110,11 @@ class RowReader:
         return deal
 
     def _bet(self, text: str) -> int:
-        if (place := self._bets.get(_bet_key(text, padded=not self._double_zero))) is None:
+        key = _bet_key(text, padded=not self._double_zero)
+        if (place := self._exact.get(text, self._by_key.get(key))) is None:
             names = [each.bet for each in self.model.settlements]
-            raise ValueError(f"is not a bet of {self.model.table.name}. {choices(text, names)}")
+            advice = self.model.log.unknown_bet(text.lower()) or choices(text, names)
+            raise ValueError(f"is not a bet of {self.model.table.name}. {advice}")
         return place
 
 

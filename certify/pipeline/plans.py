@@ -162,12 +162,16 @@ class _PluginList(Section):
     plugins: tuple[Plugin, ...]
 
 
+def recorded_plugins(document: Mapping[str, Any]) -> tuple[Plugin, ...]:
+    with documents_as_input():
+        return validate(_PluginList, {"plugins": document.get("plugins", ())}, _ORIGIN).plugins
+
+
 def read_plan(kind: str, document: Mapping[str, Any]) -> StoredPlan:
     """From a plan that someone else stored, which may hold anything. Raises InputError."""
     with documents_as_input():
         # A table cannot be read without its game, so a missing plug-in is named first.
-        listed = validate(_PluginList, {"plugins": document.get("plugins", ())}, _ORIGIN)
-        changed_since(listed.plugins)
+        changed_since(recorded_plugins(document))
         plan: StoredPlan = validate(_BY_KIND[kind], document, _ORIGIN)
     if {*plan.profile.plugin_tests} != {each.name for each in plan.plugins if each.kind == "test"}:
         raise InputError(f"{_ORIGIN}: its profile and its list of plug-ins name different tests")

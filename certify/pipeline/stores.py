@@ -10,8 +10,9 @@ from typing import Any, Protocol, TypeVar
 
 from certify.errors import InputError, JobError
 from certify.folder import PLAN, RESULTS, Folder
+from certify.installed import changed_since
 from certify.pipeline.blocks import BlockId
-from certify.pipeline.plans import Plan
+from certify.pipeline.plans import Plan, recorded_plugins
 from certify.pipeline.tallies import BlockTally
 from certify.stored import stored_results
 from reports.details import Details
@@ -109,6 +110,11 @@ class FolderStore:
             raise InputError(
                 f"--resume: the job in {self.folder.url} was begun by a version of certify with "
                 "other tests. Finish it with that version, or start it again with a new --out."
+            )
+        if changes := changed_since(recorded_plugins(stored)):
+            raise InputError(
+                f"--resume: {' '.join(changes)} Install the first again, or start the job again "
+                "with a new --out."
             )
         if changed := _first_change(stored, document):
             raise InputError(

@@ -1,6 +1,8 @@
 """A logged spin."""
 
+import math
 import re
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -13,7 +15,8 @@ from games.roulette.rules import DOUBLE_ZERO, POCKET_NAMES, Roulette
 from rng.arrays import Counts
 
 _LEAST_ZEROS = 10
-"""An honest wheel gives so many zeros, and none of them 00, in about one log of a thousand."""
+"""An honest wheel gives so many zeros, and none of them 00, in about one file of a thousand.
+Each further zero halves that."""
 
 
 def log_spec(table: Roulette, model: Model[int]) -> LogSpec:
@@ -29,7 +32,8 @@ def log_spec(table: Roulette, model: Model[int]) -> LogSpec:
         referee=referee,
         spell=partial(spell_result, names=names),
         law=outcome_law(model, wins_of_bets(model)),
-        misread=_double_zero_lost,
+        misread=_double_zero_lost if table.zeros == 2 else None,
+        unknown_bet=lambda bet: _other_wheel(bet) if table.zeros == 1 else None,
         draw=table.shape,
         draw_name="pockets",
         value_names=names,
@@ -39,21 +43,37 @@ def log_spec(table: Roulette, model: Model[int]) -> LogSpec:
 
 def _pocket(text: str) -> list[int]:
     """
-    >>> _pocket("17 black"), _pocket("17.0")
-    ([17], [17])
+    >>> _pocket("17 black"), _pocket("17.0"), _pocket('="00"'), _pocket("'00")
+    ([17], [17], [37], [37])
     """
+    text = re.sub(r"^([='])?\"*(\d+)\"*$", r"\2", text)  # as people guard 00 from a spreadsheet
     return numbers_in(re.sub(r"(?i)[.,]0+$|\s*\b(red|black|green)\b\s*", "", text), "17")
 
 
-def _double_zero_lost(counts: Counts) -> str | None:
-    """A spreadsheet saves 00 as 0. Then 0 comes up twice in 38 spins, where a wheel that really
-    has no 00 gives it once in 37."""
-    if len(counts) <= DOUBLE_ZERO or counts[DOUBLE_ZERO] or counts[0] < _LEAST_ZEROS:
-        return None
-    if counts[0] < 1.4 * counts.sum() / 38:
-        return None
+def _other_wheel(bet: str) -> str | None:
     return (
-        f"the log shows 0 in {counts[0]:,} of {counts.sum():,} spins, and never 00. A spreadsheet "
-        "saves 00 as 0, so ask for the log as it was exported. If the wheel really gave these "
-        "results, it is not fair."
+        "It needs a wheel with 00: pass --set zeros=2."
+        if re.search(r"\b00\b|top.?line", bet)
+        else None
     )
+
+
+def _double_zero_lost(files: Sequence[str], spins: Counts, mispaid: Counts) -> str | None:
+    """A spreadsheet saves 00 as 0. Then 0 comes up twice in 38 spins, where a wheel that really
+    has no 00 gives it once in 37. In a short file, only the spins of 0 seem mispaid."""
+    lacking = spins[:, DOUBLE_ZERO] == 0
+    only_zeros_mispaid = 0 < mispaid[lacking, 0].sum() == mispaid.sum()
+    suspects = [(files[at], spins[at], mispaid[at]) for at in np.flatnonzero(lacking).tolist()]
+    if lacking.all():
+        suspects.insert(0, ("the log", spins.sum(axis=0), mispaid.sum(axis=0)))
+    for name, counts, wrong in suspects:
+        zeros, if_merged = counts[0], 2 * counts.sum() / 38
+        too_many = zeros >= max(_LEAST_ZEROS + math.log2(len(files)), 0.7 * if_merged)
+        could_be_merged = zeros > if_merged - 4 * math.sqrt(if_merged)
+        if too_many or (could_be_merged and only_zeros_mispaid and wrong[0]):
+            return (
+                f"{name} shows 0 in {zeros:,} of {counts.sum():,} spins, and never 00. A "
+                "spreadsheet saves 00 as 0, so ask for the log as it was exported. If the wheel "
+                "really gave these results, the game is not fair."
+            )
+    return None

@@ -68,7 +68,7 @@ def section(results: Results, audit: AuditResult) -> Iterator[Block]:
     yield from _luck_table(audit.luck, tests)
     if 0 < len(bets := _placed(results)) <= _MOST_BETS_IN_PLACE:
         yield blocks.label("Return to player, by bet")
-        yield from _bet_table(bets, confidence)
+        yield from _bet_table(bets, confidence, bool(audit.with_choices))
     yield from smallest_p_values(tests, _MOST_TESTS_IN_PLACE)
     yield from rules_and_pays(audit)
 
@@ -81,7 +81,7 @@ def appendix(results: Results, audit: AuditResult) -> Iterator[Block]:
     yield blocks.note(f"Columns used: {', '.join(audit.columns)}. No other was read.")
     if len(bets := _placed(results)) > _MOST_BETS_IN_PLACE:
         yield blocks.heading(f"{audit.title}: every bet", 2)
-        yield from _bet_table(bets, sentences.confidence(results))
+        yield from _bet_table(bets, sentences.confidence(results), bool(audit.with_choices))
     yield blocks.heading(f"{audit.title}: every test", 2)
     yield from test_table(results.tests_of(audit.name))
 
@@ -190,7 +190,7 @@ def _placed(results: Results) -> list[BetResult]:
     return [bet for bet in results.bets if bet.observed]
 
 
-def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
+def _bet_table(bets: Sequence[BetResult], confidence: str, choices: bool) -> Iterator[Block]:
     rows = []
     for bet in bets:
         if seen := bet.observed:
@@ -201,7 +201,7 @@ def _bet_table(bets: Sequence[BetResult], confidence: str) -> Iterator[Block]:
             )
     header = ("Bet", "Rounds", "Theory", "Observed", f"{confidence} interval", "Detectable")
     yield blocks.table(header, rows, "wrrrrr")
-    yield blocks.note(
-        "Theory is for best play. The tests allow for how the hands were really played. "
-        "Detectable: about the smallest error in RTP that these stakes would show 95 times in 100."
-    )
+    note = "Detectable: about the least error in RTP that these stakes would show 95 times in 100."
+    if choices:
+        note = f"Theory is for best play. The tests allow for how the hands were played. {note}"
+    yield blocks.note(note)

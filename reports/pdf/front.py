@@ -137,14 +137,17 @@ def _whose(results: Results) -> str:
             "The client supplied this data. The lab did not see it being made, so the results "
             "speak of these files, and of the product only as far as they truly came from it."
         )
+    added = {plugin["kind"] for plugin in results.plan.get("plugins", ())}
+    logic = "game logic that a plug-in added" if "game" in added else "its own game logic"
     if played.source:
         return (
             f"The rounds were dealt from the client's bytes in {played.source.path}, by this "
-            "tool's own scaling and game logic. That checks each table's rules and pays on those "
+            f"tool's own scaling and {logic}. That checks each table's rules and pays on those "
             "bytes. It says nothing of the vendor's own scaling or game software."
         )
+    whose = "a plug-in's" if "generator" in added else "this tool's own"
     return (
-        f"The rounds were dealt by this tool's own generator ({played.generator_title}), scaling "
-        "and game logic. That checks the design of each table: its rules and pays. It says "
+        f"The rounds were dealt by {whose} generator ({played.generator_title}), with this tool's "
+        f"scaling and {logic}. That checks the design of each table: its rules and pays. It says "
         "nothing of any vendor's software."
     )

@@ -46,9 +46,12 @@ def logarithmic(title: str, low: float, high: float) -> Axis:
 
 
 def categories(title: str, labels: Sequence[str]) -> Axis:
-    """Places 0, 1, 2..., of which as many are labelled as fit."""
+    """Places 0, 1, 2..., of which as many are labelled as fit, the last among them."""
     every = math.ceil(len(labels) * (1 + max(map(len, labels))) / _MOST_LABEL_LETTERS)
-    return Axis(title, -0.6, len(labels) - 0.4, list(enumerate(labels))[::every])
+    ticks = list(enumerate(labels))[::every]
+    if len(ticks) > 1:
+        ticks[-1] = len(labels) - 1, labels[-1]
+    return Axis(title, -0.6, len(labels) - 0.4, ticks)
 
 
 class Plot:

@@ -102,6 +102,36 @@ def test_a_spreadsheet_that_saved_00_as_0_accuses_nobody():
         audit(rows)
 
 
+def test_nor_does_a_short_log_of_that_kind():
+    rows = spins(40, POCKETS[2:])
+    rows[4] |= {"result": "0", "bet": "straight:0", "payout": 0}  # it was 00
+    with pytest.raises(InputError, match="0 in 1 of 40 spins, and never 00"):
+        audit(rows)
+    rows[5] |= {"result": "7", "bet": "red", "payout": 0}
+    assert audit(rows).verdict == "fail"
+
+
+def test_nor_does_one_such_file_among_sound_ones():
+    rows = spins(4000)
+    saved = [row | {"result": int(row["result"])} for row in rows[2000:]]
+    files = [logs.write(Path("day1.csv"), rows[:2000]), logs.write(Path("day2.csv"), saved)]
+    with pytest.raises(InputError, match=r"day2\.csv shows 0 in"):
+        certify.audit(files, table="american.toml")
+
+
+def test_00_that_was_guarded_from_a_spreadsheet_is_read():
+    rows = spins(300)
+    expected = audit(rows).digest
+    for guard in ('="{}"', "'{}"):
+        assert audit([r | {"result": guard.format(r["result"])} for r in rows]).digest == expected
+
+
+def test_a_bet_on_00_at_a_single_zero_table_suggests_the_key():
+    rows = [row for row in spins(100) if row["bet"] == "top-line"]
+    with pytest.raises(InputError, match="pass --set zeros=2"):
+        audit(rows, table=None, game="roulette")
+
+
 def test_an_american_log_fails_as_that_of_a_single_zero_table():
     rows = [row for row in spins(2000) if row["bet"] == "red"]
     results = audit(rows, table=None, game="roulette")

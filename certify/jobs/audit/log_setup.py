@@ -14,6 +14,8 @@ class LogSetup:
     """Whether the log has a shoe column."""
     channels: int
     currencies: int
+    first_rows: tuple[int, ...]
+    """Of each file or sheet."""
 
     @property
     def model(self) -> Model:

@@ -47,6 +47,12 @@ def check_rounds(counts: SettlingCounts, log: LogSpec, has_seats: bool) -> None:
         )
 
 
+def check_files(counts: SettlingCounts, log: LogSpec, files: Sequence[str]) -> None:
+    names = [plain(name, 500) for name in files]
+    if log.misread and (ask := log.misread(names, counts.outcomes_by_file, counts.mispaid_by_file)):
+        raise InputError(ask)
+
+
 def check_currencies(amounts: str, currencies: Sequence[str | None]) -> None:
     """A table gives each of its `amounts` in one currency."""
     if len(currencies) > 1:

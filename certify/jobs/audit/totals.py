@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certify.errors import InputError
 from certify.jobs.audit.deal.battery import battery_part
 from certify.jobs.audit.deal.block import FOLLOWING, by_time
 from certify.jobs.audit.deal.shoes import NEAR
 from certify.jobs.audit.deal.tally import DealTally, DealTotal
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.misreading import check_currencies, check_rounds
+from certify.jobs.audit.misreading import check_currencies, check_files, check_rounds
 from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.luck.findings import LuckTest, luck_tests
 from certify.jobs.audit.rtp.luck.groups import LogLuck
@@ -69,7 +68,8 @@ def add_up(reader: LogReader, rows: Sorter, profile: Profile, context: JobContex
     """`rows` holds all that `reader` has read."""
     model = reader.model
     channels, currencies = len(reader.channels), len(reader.currencies)
-    setup = LogSetup(model.table, "shoe" in reader.columns, channels, currencies)
+    first_rows = tuple(row for row, _ in reader.parts)
+    setup = LogSetup(model.table, "shoe" in reader.columns, channels, currencies, first_rows)
     sums = _Sums(setup, reader, context)
     sums.settle(rows)
     deal = sums.follow_deal()
@@ -120,6 +120,7 @@ class _Sums:
             context.progress("Settling the rounds", done, rows.most_blocks)
             self._add_settled(tally)
         check_rounds(self.counts, model.log, "seat" in reader.columns)
+        check_files(self.counts, model.log, [name for _, name in reader.parts])
         fed = np.flatnonzero(self.counts.jackpot_bets)
         check_currencies("the jackpot's stake and prizes", [reader.currencies[n] for n in fed])
 
@@ -150,8 +151,6 @@ class _Sums:
             self._add_returns_and_faults(tally)
             if self.meter and tally.meters:
                 self.meter.follow(tally.meters)
-        if question := model.log.misread(deal.counts):
-            raise InputError(question)
         return deal
 
     def _add_returns_and_faults(self, tally: SettlingTally | DealTally) -> None:

@@ -76,7 +76,8 @@ class ReplayStore:
         faults, notes = compare_results(self.stored, results)
         comparison.notes += notes
         comparison.verdicts_today.append(results.verdict)
-        comparison.record(faults, f"the digest, {len(results.tests):,} tests and the verdict")
+        ran = sum(test.status != "not-run" for test in results.tests)
+        comparison.record(faults, f"the digest, {ran:,} tests and the verdict")
         return results
 
 

@@ -37,7 +37,8 @@ def assess(total: TableTotal, profile: Profile) -> Part:
             f"{profile.minimum.rounds:,}, which is {missing:,} more."
         )
     of_table, shown = table_facts(model, profile)
-    not_covered = ["Any vendor's game software: these rounds were dealt and paid by our own."]
+    dealer = "a plug-in" if model.plugin else "our own"
+    not_covered = [f"Any vendor's game software: these rounds were dealt and paid by {dealer}."]
     if model.table.has_cut_card:
         not_covered.append("The rounds near a cut card: theory does not hold for them exactly.")
     return Part(

@@ -69,6 +69,17 @@ def test_a_generator_that_gives_too_few_bytes(site, cli):
         ("engine.py", "2 * np.bincount", "np.bincount", "add up to its deals"),
         ("engine.py", "min(rounds, _AT_ONCE)", "1 // 0", "ZeroDivisionError"),
         ("engine.py", "min(rounds, _AT_ONCE)", "0", "played no round"),
+        ("engine.py", "THROW, count)", "type(THROW)(6, 2, 1), count)", "not among its model's"),
+        ("engine.py", "draws.draws(THROW, count)", "np.zeros((count, 2), int)", "without taking"),
+        ("engine.py", "return Rounds(", "return dict(", "gave dict where Rounds is needed"),
+        ("theory.py", "{each: _weight(each) for each in OUTCOMES}", "[1]", "must be a dict"),
+        ("theory.py", "{each: _", "{each[0]: _", "which is none of its outcomes"),
+        ("rules.py", 'Line("tie"', 'Line("win"', "two lines named 'win'"),
+        ("rules.py", "Fraction(0)", "0.1", "an int or a Fraction"),
+        ("rules.py", 'return Line("tie", Fraction(0))', "return", "gives None and not a Line"),
+        ("rules.py", 'Bet("dont-pass"', 'Bet("pass"', "the same name"),
+        ("__init__.py", "decision.come_out,", "decision.come_out / 2,", "'float' object"),
+        ("__init__.py", "decision.come_out,", "0,", "into 2 to 1,000 classes"),
         ("theory.py", "36 * _SCALE", "35 * _SCALE", "add up to its total"),
         ("rules.py", 'table.pays["pass"]', 'table.pays["line"]', "KeyError: 'line'"),
     ],
@@ -79,6 +90,7 @@ def test_a_game_that_goes_wrong_gives_no_verdict(example, cli, file, old, new, c
     assert done.returncode in (2, 4)
     assert "the game craps from certify-example-plugin 1.0" in one_line(done)
     assert cause in one_line(done)
+    assert "guarded.py" not in one_line(done)
 
 
 def test_a_game_need_not_read_logs(example, cli):

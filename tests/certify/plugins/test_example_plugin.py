@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from scipy.stats import binomtest
 import certify
 from certify import InputError, JobError
 from tests import clusters, logs
+from tests.reference import ROOT
 
 ALL_THREE = {"games": "craps", "generator": "shake-256", "tests": ["odd-even"], "seed": "plug-in"}
 SMALL = {"games": "craps", "rounds": 2000, "seed": "s", "report": False}
@@ -57,7 +59,8 @@ def test_a_batch_runs_the_game_the_test_and_the_generator(example):
         ("test", "odd-even", "1.0"),
     }
     page_one = " ".join(PdfReader(job.report).pages[0].extract_text().split())
-    assert page_one.count("certify-example-plugin") >= 1
+    assert "plug-in from the package certify-example-plugin" in page_one
+    assert "own generator" not in page_one
 
     rounds = pq.read_table("batch/outcomes/game=craps/part-000000.parquet")[:2000].to_pylist()
     pays = pq.read_table("batch/pays.parquet").to_pylist()
@@ -110,6 +113,29 @@ def test_the_games_logs_are_audited(example):
         audit(rows)
 
 
+def test_bets_whose_names_differ_only_in_order_are_told_apart(example):
+    example.edit(
+        "craps/rules.py",
+        'Bet("pass", pass_line), Bet("dont-pass"',
+        'Bet("1-2", pass_line), Bet("2-1"',
+    )
+    rows = [row | {"bet": "1-2"} for row in craps_log(200)]
+    log = logs.write(Path("log.csv"), rows)
+    assert certify.audit(log, game="craps", report=False).results.findings == []
+
+
+def test_the_game_in_the_manual_works_as_written(site):
+    page = (ROOT / "docs/plugins.md").read_text(encoding="utf-8")
+    (code,), (_, table) = (re.findall(rf"```{k}\n(.*?)```", page, re.S) for k in ("python", "toml"))
+    (site.path / "lab_wheel").mkdir()
+    (site.path / "lab_wheel/__init__.py").write_text(code)
+    (site.path / "lab_wheel/wheel.toml").write_text(table)
+    site.install("lab_entry", "game", "wheel", "from lab_wheel import GAME as THING")
+    results = certify.run(games="wheel", seed="manual", report=False).results
+    assert (results.verdict, results.bets[0].expected_net) == ("pass", "-1/12")
+    assert ("segments", "12") in [(each.key, each.value) for each in results.tables[0].settings]
+
+
 def test_a_vendors_bytes_feed_a_varying_number_of_draws(example):
     Path("raw.bin").write_bytes(hashlib.shake_256(b"vendor").digest(200_000))
     results = certify.run(games="craps", source="raw.bin", report=False).results
@@ -137,7 +163,7 @@ def test_a_changed_plugin_is_not_taken_for_tampering(example, tables_only):
     replay = certify.replay("batch")
     assert replay.differences == []
     assert any("It gives the same results" in note for note in replay.notes)
-    with pytest.raises(InputError, match=r"plugins\.1\.source was"):
+    with pytest.raises(InputError, match="--resume: The job used the game craps"):
         certify.run(**SMALL, out="batch", resume=True)
     example.edit("craps/engine.py", "_AT_ONCE = 100_000", "_AT_ONCE = 100")
     with pytest.raises(InputError, match="the cause may be a plug-in"):

@@ -199,6 +199,9 @@ class _Settler:
         known = {"due": exact, "inexact": inexact, "fits": fits, "line": line, "outcome": outcome}
         self.fault(MISPAID, odd := np.flatnonzero(fits != EVERY_RULE), **known)
         self.counts.fits += np.bincount(fits[odd], minlength=EVERY_RULE)
+        if self.model.log.misread:
+            self._count_by_file(self.counts.outcomes_by_file, self.seating.hands.firsts, outcome)
+            self._count_by_file(self.counts.mispaid_by_file, odd[fits[odd] == 0], outcome)
         self.counts.lines += np.bincount(line[live], minlength=len(pays.lines))
 
         # Rounding is reported by itself, and must not pass for a drift.
@@ -212,6 +215,11 @@ class _Settler:
             staked = np.where(live, staked, taken)
         self._count_money(staked, exact, fits, odd)
         return self._bets(live, staked=staked, paid=paid, fair=fair, hand=hand)
+
+    def _count_by_file(self, counts: Array, places: Array, outcomes: Array) -> None:
+        places = places[outcomes[places] != UNSETTLED]
+        files = np.searchsorted(self.setup.first_rows, self.rows["row"][places], "right") - 1
+        np.add.at(counts, (files, outcomes[places]), 1)
 
     def _count_money(self, staked: Array, exact: Array, fits: Array, odd: Array) -> None:
         """`odd` are the rows whose payout is not the exact amount under every rule of rounding."""

@@ -57,6 +57,10 @@ class SettlingCounts:
     """From `tally_cards`, unless shoes are followed."""
     fits: Counts
     """By set of rules of rounding, as bits: the payouts that just those rules explain."""
+    outcomes_by_file: Counts
+    mispaid_by_file: Counts
+    """By file and outcome code: the rounds, and the payouts that no rule of rounding explains. They
+    are empty unless the game looks for a `misread`."""
     lines: Counts
     """By line of the pay table."""
     bets: Counts
@@ -73,12 +77,15 @@ class SettlingCounts:
             return np.zeros(shape, np.int64)
 
         model, currencies = setup.model, setup.currencies
+        files = len(setup.first_rows) if model.log.misread else 0
         return cls(
             hands_shown=zeros(len(SIDES)),
             unlabelled=zeros(len(LABELS) + 1),
             hidden=zeros(len(model.log.law.chances)),
             cards=no_cards(len(model.log.roles)),
             fits=zeros(EVERY_RULE),
+            outcomes_by_file=zeros(files, len(model.outcomes)),
+            mispaid_by_file=zeros(files, len(model.outcomes)),
             lines=zeros(len(pay_table(model).lines)),
             bets=zeros(currencies),
             jackpot_bets=zeros(currencies),
