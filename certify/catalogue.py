@@ -1,7 +1,8 @@
 """Every statistical test by its id: ours, and those of plug-ins.
 
 Our records lie beside the code that computes them. The first call that needs them imports that
-code, so a command that runs no test does not load it.
+code, so a command that runs no test does not load it. Every job does load it, so those modules
+import pyarrow only inside the functions that use it. It takes 50 MB.
 """
 
 from collections.abc import Iterable, Mapping

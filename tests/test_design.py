@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from collections import Counter
 
 from games.registry import GAMES
@@ -33,3 +35,8 @@ def test_every_kernel_says_what_it_computes():
 def test_no_two_classes_share_a_name():
     names = Counter(node.name for _, node in NODES if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_finding_the_records_does_not_load_pyarrow():
+    code = "import sys, certify.catalogue as c; c.own_records(); print('pyarrow' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

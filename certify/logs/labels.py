@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from certify.errors import InputError
 from certify.logs.cells import Cells
@@ -97,5 +96,7 @@ class Accounts:
 
     def of_rows(self, rows: Array) -> Any:
         """Their names, as an Arrow array."""
+        import pyarrow.compute as pc
+
         names = self._names.of(rows)[0]
         return pc.if_else(pc.equal(names, ""), None, names)

@@ -4,8 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from certify.logs.cells import Cells
 from certify.logs.spill import Segment, SpillFile
@@ -35,6 +33,9 @@ class RowIndex:
 
     def of(self, rows: Array) -> tuple[Any, Array]:
         """The rounds, as an Arrow array of text, and the lines."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
         order, ids, lines = np.argsort(rows), [], []
         for segment, first, wanted in zip(
             self._lots,
@@ -53,6 +54,8 @@ class RowIndex:
 
 
 def _texts(padded: Bytes, sizes: Array) -> Any:
+    import pyarrow as pa
+
     text = padded[np.arange(padded.shape[1]) < sizes[:, None]]
     offsets = np.append(0, np.cumsum(sizes)).astype(np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from certify.folder import Folder
 from certify.jobs.job import hash_of
@@ -60,6 +58,9 @@ class PartWriter:
             self.flush()
 
     def flush(self) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
         if not self._batches:
             return
         group, self._batches = pa.Table.from_batches(self._batches), []
@@ -105,6 +106,9 @@ def part_fault(
     folder: Folder, table: Table, block: int, rounds: int, tally: RoundsTally
 ) -> str | None:
     """What is wrong with a stored part, if it is not the one that its tally was taken from."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     rows, seats, seen = RowHash(), table.seat_count, 0
     first, name = block * block_rounds(table) + 1, part_name(table, block)
     try:
@@ -133,6 +137,8 @@ def part_fault(
 
 
 def _deals(column: Any) -> tuple[Array, Array | None]:
+    import pyarrow as pa
+
     data = np.frombuffer(column.buffers()[-1], np.uint8)
     if pa.types.is_fixed_size_binary(column.type):
         width = column.type.byte_width
@@ -142,12 +148,16 @@ def _deals(column: Any) -> tuple[Array, Array | None]:
 
 
 def _column(values: Array) -> Any:
+    import pyarrow as pa
+
     # pa.array would import pandas, where it is installed.
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
 
 
 def _batch(rounds: Rounds, first_round: int) -> Any:
+    import pyarrow as pa
+
     count, seats = rounds.outcomes.shape
 
     def each_seat(values: Array) -> Any:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from certify.folder import Folder
 from games.model import Model
@@ -15,6 +13,8 @@ _PAYS = "pays.parquet"
 
 def _pays(models: Sequence[Model]) -> Any:
     """A row for each bet on each outcome on which it is offered. A jackpot has no fixed pays."""
+    import pyarrow as pa
+
     pieces = []
     for model in models:
         descriptions = pa.array(map(model.describe, model.outcomes))
@@ -38,12 +38,17 @@ def _pays(models: Sequence[Model]) -> Any:
 
 
 def write_pays(folder: Folder, models: Sequence[Model]) -> None:
+    import pyarrow.parquet as pq
+
     if (pays := _pays(models)) is not None:
         with folder.writing(_PAYS) as file:
             pq.write_table(pays, file, compression="zstd", write_page_checksum=True)
 
 
 def pays_fault(folder: Folder, models: Sequence[Model]) -> str | None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     if (pays := _pays(models)) is None:
         return None
     # Wording may change between versions, and probabilities may round otherwise.

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from certify.folder import Folder
 from certify.jobs.audit.money import RULES, Money, joined_sum, split_sum
@@ -86,6 +84,7 @@ class FaultList:
         victims: Mapping[int, str],
     ) -> list[FaultGroup]:
         """`victims` are accounts whose luck failed, each with what the report calls it."""
+        import pyarrow as pa
         import pyarrow.csv
         import pyarrow.parquet
 
@@ -142,6 +141,8 @@ class FaultList:
         ]
 
     def _columns(self, cause: Cause, rows: Columns, amount: Any) -> dict[str, Any]:
+        import pyarrow as pa
+
         count, (starts, names) = len(rows["row"]), zip(*self._reader.parts, strict=True)
         rounds, lines = self._reader.row_index.of(rows["row"])
         bets = pa.array([each.bet for each in self._model.settlements])
@@ -180,4 +181,6 @@ class FaultList:
 
 def _as_text(cells: Any) -> Any:
     """A spreadsheet would run a cell that starts like a formula."""
+    import pyarrow.compute as pc
+
     return pc.replace_substring_regex(cells, r"^(\s*[=+\-@\t\r＝＋－＠])", r"'\1")  # noqa: RUF001
