@@ -10,11 +10,11 @@ from certify import options
 from certify.api.locations import Location, several
 from certify.api.options import JobOptions, scratch_folder
 from certify.errors import InputError
-from certify.inputs.declaration import Declaration
 from certify.jobs.job import Job
 from certify.jobs.verify import preview, verify_files
 from certify.jobs.verify.data_sets import DataSetReader
 from certify.jobs.verify.request import resolve
+from certify.pipeline.declaration import Declaration
 from certify.pipeline.progress import Progress, quiet
 from certify.profiles import load_profile
 from games.documents import validate
@@ -40,9 +40,16 @@ def verify(
     columns: Sequence[str] = (),
     positions: _Span | None = None,
     order_by: str | None = None,
+    values: Sequence[str] = (),
+    counts: bool = False,
+    where: Sequence[str] = (),
     format: str | None = None,
     bits: int | None = None,
     endian: str | None = None,
+    bit_order: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    date_format: str | None = None,
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
     profile: str | Path | None = None,
@@ -70,9 +77,16 @@ def verify(
     columns: Sequence[str] = (),
     positions: _Span | None = None,
     order_by: str | None = None,
+    values: Sequence[str] = (),
+    counts: bool = False,
+    where: Sequence[str] = (),
     format: str | None = None,
     bits: int | None = None,
     endian: str | None = None,
+    bit_order: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    date_format: str | None = None,
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
     profile: str | Path | None = None,
@@ -99,9 +113,16 @@ def verify(
     columns: Sequence[str] = (),
     positions: _Span | None = None,
     order_by: str | None = None,
+    values: Sequence[str] = (),
+    counts: bool = False,
+    where: Sequence[str] = (),
     format: str | None = None,
     bits: int | None = None,
     endian: str | None = None,
+    bit_order: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    date_format: str | None = None,
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
     profile: str | Path | None = None,
@@ -130,9 +151,16 @@ def verify(
         columns: The columns to read, by name or by a pattern such as "ball*".
         positions: Take only these values of a row or cell, counted from 1.
         order_by: The column that gives the order of the rows.
+        values: The names of the outcomes, such as ["red", "black"], in the order of `weights`.
+        counts: Each row holds a value and how often it came. Only tests of frequency apply.
+        where: Keep only the rows that meet these conditions, such as "kind=main" or "day<=90".
         format: The file's form, if it is not recognised.
         bits: The width of a raw word. In a binary file it is 32 by default.
         endian: "little" (the default) or "big".
+        bit_order: In a file of bits: "msb" (the default) or "lsb" comes first in each byte.
+        encoding: The encoding of text, such as "cp1250", if it is not recognised.
+        separator: What stands between the cells of a row, if it is not recognised.
+        date_format: How dates are written, in strptime's codes, such as "%d/%m/%Y".
         battery: For raw output: "standard" runs every test, and "nist" only those of NIST.
         nist: NIST's parameters, such as {"sequence_length": 100_000}.
         profile: The standard to judge by: a shipped profile's name, or a TOML file.
@@ -187,6 +215,13 @@ def verify(
         "format": format,
         "bits": bits,
         "endian": endian,
+        "values": (values.split(",") if isinstance(values, str) else values) or None,
+        "counts": counts or None,
+        "where": several(where or ()) or None,
+        "bit_order": bit_order,
+        "encoding": encoding,
+        "separator": separator,
+        "date_format": date_format,
     }
     flags = {key: value for key, value in declared.items() if value is not None}
     nist_only = options.one_of(battery, ("standard", "nist"), "battery") == "nist"

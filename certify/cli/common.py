@@ -58,6 +58,19 @@ Tests = Annotated[
 Details = Annotated[
     str | None, text_option("--details", "FILE.toml", "Lab, client, product, signatory and logo.")
 ]
+Where = Annotated[
+    list[str] | None,
+    text_option("--where", "COLUMN=VALUE", "Keep only such rows. Also !=, <, <=, > and >=."),
+]
+Encoding = Annotated[
+    str | None, text_option("--encoding", "NAME", "The text's encoding, such as cp1250.")
+]
+Separator = Annotated[
+    str | None, text_option("--separator", "SIGN", "Between cells: tab, space, or a sign like ;")
+]
+DateFormat = Annotated[
+    str | None, text_option("--date-format", "FORMAT", "How dates are written, as in %d/%m/%Y.")
+]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with the unfinished job in --out.")]
 RetestOf = Annotated[
     str | None,

@@ -18,7 +18,7 @@ def verify(
             show_default=False,
         ),
     ] = None,
-    values: Annotated[
+    ranges: Annotated[
         list[str] | None,
         text_option(
             "--range", "LO..HI", "The values that can occur, ends included. Or one for each column."
@@ -46,6 +46,13 @@ def verify(
     order_by: Annotated[
         str | None, text_option("--order-by", "COLUMN", "Put the rows in this column's order.")
     ] = None,
+    values: Annotated[
+        str | None, text_option("--values", "NAME,NAME,...", "Named outcomes, as in red,black.")
+    ] = None,
+    counts: Annotated[
+        bool, typer.Option("--counts", help="Each row holds a value and how often it came.")
+    ] = False,
+    where: common.Where = None,
     form: Annotated[
         str | None, text_option("--format", "NAME", "The file's form, if it is not recognised.")
     ] = None,
@@ -55,6 +62,12 @@ def verify(
     endian: Annotated[
         str | None, text_option("--endian", "little|big", "Byte order. By default, little.")
     ] = None,
+    bit_order: Annotated[
+        str | None, text_option("--bit-order", "msb|lsb", "In a file of bits. By default, msb.")
+    ] = None,
+    encoding: common.Encoding = None,
+    separator: common.Separator = None,
+    date_format: common.DateFormat = None,
     battery: Annotated[
         str, text_option("--battery", "standard|nist", "For raw output: everything, or NIST alone.")
     ] = "standard",
@@ -81,7 +94,7 @@ def verify(
         certify.verify,
         as_json,
         files or (),
-        range=",".join(values) if values else None,
+        range=",".join(ranges) if ranges else None,
         per_draw=per_draw,
         no_replacement=no_replacement,
         with_replacement=with_replacement,
@@ -93,6 +106,13 @@ def verify(
         format=form,
         bits=bits,
         endian=endian,
+        values=[name.strip() for name in values.split(",")] if values is not None else (),
+        counts=counts,
+        where=where or (),
+        bit_order=bit_order,
+        encoding=encoding,
+        separator=separator,
+        date_format=date_format,
         battery=battery,
         nist=common.parse_settings(nist, "--nist"),
         profile=profile,

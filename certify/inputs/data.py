@@ -34,6 +34,14 @@ class Hints:
     columns: tuple[str, ...] = ()
     positions: tuple[int, int] | None = None
     order_by: str | None = None
+    values: tuple[str, ...] = ()
+    """The names of the outcomes. `range` then numbers them from 0."""
+    counts: bool = False
+    where: tuple[str, ...] = ()
+    encoding: str | None = None
+    separator: str | None = None
+    date_format: str | None = None
+    bit_order: str = "msb"
     checksums: tuple[str, ...] = ()
     """Those to take beside SHA-256. MD5 and SHA-1 would add a quarter to a large job."""
 
@@ -128,6 +136,11 @@ class Data:
     """Those that could hold outcomes too."""
     column: str | None = None
     """Where each column has its own range: the one that this data set holds."""
+    counts: tuple[int, ...] | None = None
+    """With --counts: how often each value came, from `low` up. `count` is their sum, and `rows`
+    holds nothing to test."""
+    left_out: tuple[str, ...] = ()
+    """The rows and cells that hold values and were not read, as sentences for page one."""
 
     def line_of(self, row: int, place: int = 0) -> int | None:
         """The line, from 1, that holds a row's value, where the file has lines."""

@@ -17,10 +17,10 @@ from pydantic import (
 
 from certify.catalogue import method_version
 from certify.errors import InputError
-from certify.inputs.declaration import Declaration
 from certify.inputs.sources import name_of
 from certify.installed import changed_since
 from certify.options import documents_as_input
+from certify.pipeline.declaration import Declaration
 from certify.profiles import Profile
 from games.documents import validate
 from games.loading import build_table

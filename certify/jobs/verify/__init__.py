@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from certify.inputs.declaration import Declaration
 from certify.installed import plugins_used
 from certify.jobs.examine import Examined, examine
 from certify.jobs.examine.figures import data_set_result, sts_reports
@@ -14,6 +13,7 @@ from certify.jobs.job import hash_of
 from certify.jobs.verify.data_sets import DataSetReader
 from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.context import JobContext
+from certify.pipeline.declaration import Declaration
 from certify.pipeline.plans import VerifyPlan
 from certify.pipeline.retest import data_item, refuse_reuse
 from certify.profiles import Minimum, Profile

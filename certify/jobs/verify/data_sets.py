@@ -9,11 +9,11 @@ from typing import Any
 from certify import options
 from certify.errors import InputError
 from certify.inputs import Data, Hints, read_data
-from certify.inputs.declaration import Declaration
 from certify.inputs.sources import name_of
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.verify import columns, guesses
+from certify.pipeline.declaration import Declaration
 from certify.pipeline.progress import Progress
 from certify.profiles import Minimum
 from games.cards import CARD_NAMES, DECK

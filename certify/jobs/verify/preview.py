@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from certify import options
-from certify.inputs.declaration import Declaration
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.stretches import repeat_test
 from certify.jobs.verify.data_sets import DataSetReader
+from certify.pipeline.declaration import Declaration
 from reports.data_sets import Outlook, Preview
 from reports.sentences import reading_facts
 from rng.arrays import Array

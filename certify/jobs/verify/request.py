@@ -10,7 +10,7 @@ from pydantic import Field, StrictStr
 
 from certify.details import details_from
 from certify.errors import InputError
-from certify.inputs.declaration import Declaration
+from certify.pipeline.declaration import Declaration
 from certify.profiles import DEFAULT_PROFILE
 from games.documents import read_toml, validate
 from games.table import Section

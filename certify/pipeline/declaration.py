@@ -1,8 +1,11 @@
 """What a vendor's file is declared to hold."""
 
+import codecs
+import io
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, StrictStr
@@ -10,8 +13,11 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt, StrictStr
 from certify import options
 from certify.errors import InputError
 from certify.inputs import FORMATS, Hints
+from certify.inputs.faults import quoted
+from certify.inputs.layout import SEPARATORS
 from games.table import Positive, Section
 
+_NAME = r'[^\t\n,;|\[\](){}"]{1,60}'
 _CHECKSUM_DIGITS = {"sha256": 64, "sha1": 40, "md5": 32}
 
 
@@ -22,7 +28,41 @@ def _joined(ranges: object) -> object:
     return ranges
 
 
-class Declaration(Section):
+class Overrides(Section):
+    """How to read a file, where the user says so. `verify` and `audit` take the same."""
+
+    where: tuple[StrictStr, ...] = ()
+    encoding: StrictStr | None = None
+    separator: StrictStr | None = None
+    date_format: StrictStr | None = None
+
+    def hints(self) -> Hints:
+        by_name = {name: sign for sign, name in SEPARATORS.items()} | {"bar": "|", "\\t": "\t"}
+        separator = self.separator and by_name.get(self.separator.lower(), self.separator)
+        if separator is not None and not re.fullmatch(r"[\t !#-'*,/:;=?@\\^_`|~]", separator):
+            raise InputError(
+                f"--separator {quoted(separator)}: give tab, space, or one sign such as ; or |"
+            )
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"--encoding {quoted(self.encoding)} is not known. Give one such as utf-8, utf-16 "
+                "or cp1252."
+            ) from None
+        if self.date_format is not None and "%" not in self.date_format:
+            raise InputError(
+                f"--date-format {quoted(self.date_format)}: use strptime's codes, as in %d/%m/%Y"
+            )
+        return Hints(
+            where=self.where,
+            encoding=self.encoding and codecs.lookup(self.encoding).name,
+            separator=separator,
+            date_format=self.date_format,
+        )
+
+
+class Declaration(Overrides):
     """One data set. The keys are the flags of `certify verify`."""
 
     file: StrictStr
@@ -39,6 +79,9 @@ class Declaration(Section):
     positions: StrictStr | None = None
     order_by: StrictStr | None = None
     weights: tuple[float, ...] | None = None
+    values: tuple[StrictStr, ...] = ()
+    counts: StrictBool = False
+    bit_order: Literal["msb", "lsb"] = "msb"
     sha256: StrictStr | None = None
     sha1: StrictStr | None = None
     md5: StrictStr | None = None
@@ -56,6 +99,13 @@ class Declaration(Section):
         """Raises InputError if the declaration contradicts itself."""
         ranges = [] if self.range is None else [*map(options.value_range, self.range.split(","))]
         bounds = (min(ranges)[0], max(high for _, high in ranges)) if ranges else None
+        if self.values:
+            self._check_values()
+            bounds = 0, len(self.values) - 1
+        if self.counts and (bounds is None or len(ranges) > 1 or bounds[1] - bounds[0] >= 1 << 20):
+            raise InputError("--counts needs --values, or one --range of at most 1,048,576 values")
+        if self.counts and (self.positions or self.order_by or self.bits):
+            raise InputError("--counts cannot go with --positions, --order-by or --bits")
         several = len(ranges) > 1
         if several:
             self._check_columns(ranges)
@@ -72,7 +122,8 @@ class Declaration(Section):
         if self.with_replacement and self.copies:
             raise InputError("--with-replacement cannot go with --no-replacement or --decks")
         self._check_weights(bounds)
-        return Hints(
+        return replace(
+            super().hints(),
             format=self.format and options.one_of(self.format, FORMATS, "format"),
             bits=self.bits,
             endian=self.endian,
@@ -83,8 +134,21 @@ class Declaration(Section):
             columns=self.columns,
             positions=positions,
             order_by=self.order_by,
+            values=self.values,
+            counts=self.counts,
+            bit_order=self.bit_order,
             checksums=tuple(self.checksums),
         )
+
+    def _check_values(self) -> None:
+        names = {name.strip().casefold() for name in self.values}
+        if len(names) < max(2, len(self.values)) or not all(re.fullmatch(_NAME, n) for n in names):
+            raise InputError(
+                "--values takes two or more different names, as in red,black,green. A name cannot "
+                "hold a separator, a bracket or a quotation mark."
+            )
+        if self.range or self.bits:
+            raise InputError("--values names every outcome, so leave out --range and --bits")
 
     def _check_columns(self, ranges: Sequence[tuple[int, int]]) -> None:
         given = f"--range gives {len(ranges):,} ranges, one for each column"
@@ -106,8 +170,8 @@ class Declaration(Section):
             return
         if bounds is None or len(weights) != bounds[1] - bounds[0] + 1 or len(weights) > 1 << 16:
             raise InputError(
-                f"--weights gives {len(weights):,} weights. It needs a --range with as many "
-                "values, 65,536 at most."
+                f"--weights gives {len(weights):,} weights. It needs --range or --values with "
+                "as many values, 65,536 at most."
             )
         if self.copies:
             raise InputError(
