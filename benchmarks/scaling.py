@@ -13,6 +13,8 @@ from certify.jobs.run.origins import Seeded
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import PlannedTable
 from certify.pipeline.stores import FolderStore
+from certify.scratch.files import Scratch
+from certify.scratch.workspace import Workspace
 from games.loading import shipped_table
 from games.registry import compile_table
 
@@ -21,12 +23,12 @@ def _seconds_to_play(rounds: int, executor: Executor, bench: Bench) -> float:
     """Of baccarat as `certify run` plays it: through Dask, with every tally stored and merged."""
     table, origin = shipped_table("baccarat"), Seeded("aes-256-ctr", "benchmark")
     assignment = Assignment(table, compile_table(table).theory.strategy, origin, None)
-    store = FolderStore(Folder.at(out := bench.scratch / "scaling"), bench.scratch)
+    store = FolderStore(Folder.at(out := bench.scratch / "scaling"), str(bench.scratch))
     started = time.perf_counter()
     play(
         [PlannedTable(table=table, rounds=rounds)],
         [assignment],
-        JobContext(executor, store, bench.scratch),
+        JobContext(executor, store, Workspace(Scratch(str(bench.scratch)))),
     )
     seconds = time.perf_counter() - started
     shutil.rmtree(out)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice, starmap
 from typing import Any, TypeAlias, TypeVar, cast
+from weakref import WeakSet
 
 import dask
 from dask.system import CPU_COUNT
@@ -20,7 +21,7 @@ from distributed.comm.core import CommClosedError
 from certify import build
 from certify.errors import InputError, JobError
 from certify.installed import worker_fault
-from certify.interrupts import remembering_interrupts, stop_if_interrupted
+from certify.interrupts import remembering_interrupts, stop_if_interrupted, stopping_once
 from rng.plugins import Plugin
 
 Returned = TypeVar("Returned")
@@ -46,18 +47,21 @@ _EMBEDDED = {
     "distributed.scheduler.work-stealing": False,
     "distributed.scheduler.active-memory-manager.start": False,
     "distributed.worker.memory.monitor-interval": "1h",
+    "distributed.admin.large-graph-warning-threshold": "1GB",
+    # The user's settings for TLS are for another cluster. This one never leaves the machine.
+    "distributed.comm.require-encryption": False,
 }
 
 
 class Executor:
-    embedded = False
-    """Whether workers are sure to see this machine's files."""
-
     def __init__(self, client: Client) -> None:
         self._client = client
         self._needs: list[Need] = []
         self._plugins: tuple[Plugin, ...] = ()
         self._vetted: set[str] = set()
+        self._dropped = False
+        self._prefix = f"certify-{uuid.uuid4().hex[:8]}"
+        self._futures: WeakSet[Future[Any]] = WeakSet()
         self._threads, self._counted, self._last_seen = 0, -1.0, time.monotonic()
 
     @property
@@ -90,6 +94,41 @@ class Executor:
             raise JobError(f"the scheduler {fault}")
         self.require(partial(worker_fault, plugins))
 
+    def ask_all(self, question: Callable[[], Returned]) -> list[Returned]:
+        """What each worker answers."""
+        with self._reachable():
+            return list(self._run(question, _PATIENCE_MID_JOB).values())
+
+    def _run(self, question: Callable[..., Any], seconds: float) -> Any:
+        return self._client.sync(self._client.run, question, callback_timeout=seconds)
+
+    def drop_tasks(self) -> None:
+        """Stops those that are left, and waits a little for them, since they may be writing."""
+        unfinished = [future for future in self._futures if not future.done()]
+        self._dropped |= bool(unfinished)
+        for future in unfinished:
+            future.release()
+        deadline, busy = time.monotonic() + _PATIENCE, partial(_is_busy, self._prefix)
+        with suppress(Exception), self._reachable():
+            while self._dropped and time.monotonic() < deadline:
+                self._dropped = any(self._run(busy, 2).values())
+                time.sleep(0.02)
+
+    def start(
+        self, function: Callable[..., Returned], arguments: tuple[Any, ...]
+    ) -> Callable[[], Returned]:
+        """One task, which runs beside any others. Call what this returns to wait for its result."""
+        with self._reachable():
+            future = self._submit(function, arguments)
+
+        def wait() -> Returned:
+            while not (future.done() or self._finishes(future)):
+                stop_if_interrupted()
+                _ = self.threads  # which gives up if no workers are left
+            return cast(Returned, self._result(future))
+
+        return wait
+
     def share(self, value: Any) -> Any:
         """A stand-in that sends `value` to each worker once, rather than with every task."""
         return self._client.submit(_unbox, _Box(value), key=f"share-{uuid.uuid4().hex}")
@@ -113,14 +152,16 @@ class Executor:
                     yield self._result(waiting.popleft())
         finally:
             for future in waiting:
-                self._drop(future)
+                future.release()
+                self._dropped = True
 
     def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> "Future[Any]":
         code = _Code(build.identity(), self._plugins)
-        return self._client.submit(_if_same_code, code, function, *arguments, pure=False)
-
-    def _drop(self, future: "Future[Any]") -> None:
-        future.release()
+        boxed = (each if isinstance(each, Future) else _Box(each) for each in arguments)
+        key = f"{self._prefix}-{uuid.uuid4().hex}"
+        future = self._client.submit(_if_same_code, _Box(code), _Box(function), *boxed, key=key)
+        self._futures.add(future)
+        return future
 
     def _finishes(self, future: "Future[Any]") -> bool:
         with self._reachable(), suppress(TimeoutError):
@@ -171,56 +212,15 @@ class Executor:
             raise JobError(f"the cluster was lost: {error or 'the scheduler is silent'}") from error
 
 
-class _Embedded(Executor):
-    """Its worker is threads of this process, so Dask is given only each task's name. Arguments and
-    results stay where they are, and a task must not change its arguments."""
-
-    embedded = True
-
-    def __init__(self, client: Client, threads: int) -> None:
-        super().__init__(client)
-        self._threads = threads
-
-    @property
-    def threads(self) -> int:
-        return self._threads
-
-    def share(self, value: Any) -> Any:
-        return value
-
-    def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> "Future[Any]":
-        _CALLS[key := f"block-{uuid.uuid4().hex}"] = _Call(partial(function, *arguments))
-        return self._client.submit(_call, key.encode(), key=key)
-
-    def _drop(self, future: "Future[Any]") -> None:
-        _CALLS.pop(str(future.key), None)
-        future.release()
-
-    def _result(self, future: "Future[Any]") -> Any:
-        call = _CALLS.pop(str(future.key))
-        return call.result if future.status == "finished" else super()._result(future)
-
-
-@dataclass
-class _Call:
-    work: Callable[[], Any]
-    result: Any = None
-
-
-_CALLS: dict[str, _Call] = {}
-
-
-def _call(key: bytes) -> None:
-    """Dask would take a key given as text for the result of that task."""
-    if call := _CALLS.get(key.decode()):
-        call.result = call.work()
-
-
-class InProcess(_Embedded):
+class InProcess(Executor):
     """Does each block when it is asked for, so that a worker can run a whole small job."""
 
     def __init__(self) -> None:
-        self._threads = 1
+        pass
+
+    @property
+    def threads(self) -> int:
+        return 1
 
     def require(self, need: Need) -> None:
         """There is no other worker."""
@@ -228,10 +228,24 @@ class InProcess(_Embedded):
     def require_plugins(self, plugins: tuple[Plugin, ...]) -> None:
         """Nor is there a scheduler."""
 
+    def drop_tasks(self) -> None:
+        """None is ever left running."""
+
+    def share(self, value: Any) -> Any:
+        return value
+
     def map(
         self, function: Callable[..., Returned], tasks: Iterable[tuple[Any, ...]]
     ) -> Iterator[Returned]:
         return starmap(function, tasks)
+
+
+def _is_busy(prefix: str, dask_worker: Any = None) -> bool:
+    tasks = dask_worker.state.tasks.values()
+    return any(
+        str(t.key).startswith(prefix) and t.state in ("ready", "executing", "cancelled")
+        for t in tasks
+    )
 
 
 def _mismatch(worker: str, theirs: str, ours: str) -> str:
@@ -246,13 +260,21 @@ class _Code:
     plugins: tuple[Plugin, ...]
 
 
-def _if_same_code(expected: _Code, function: Callable[..., Returned], *arguments: Any) -> Returned:
+def _if_same_code(*task: Any) -> Any:
     """A worker can join and take a task between two counts, so each task checks it too."""
+    expected, function, *arguments = (_unbox(e) if isinstance(e, _Box) else e for e in task)
+    worker = get_worker()
     if build.identity() != expected.identity:
-        raise JobError(_mismatch(get_worker().address, build.identity(), expected.identity))
+        raise JobError(_mismatch(worker.address, build.identity(), expected.identity))
     if fault := worker_fault(expected.plugins):
-        raise JobError(f"worker {get_worker().address} {fault}")
-    return function(*arguments)
+        raise JobError(f"worker {worker.address} {fault}")
+    state = worker.state.tasks.get(worker.get_current_task())
+
+    def is_dropped() -> bool:
+        return not state or state.state == "cancelled" or worker.status.name.startswith("clos")
+
+    with stopping_once(is_dropped):
+        return function(*arguments)
 
 
 class _Box:
@@ -286,9 +308,7 @@ def connect(workers: int | None, scheduler: Scheduler | None) -> Iterator[Execut
             client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise JobError("the scheduler has no workers. Start one with `dask worker`.") from None
-        executor = (
-            _Embedded(client, workers or CPU_COUNT) if scheduler is None else Executor(client)
-        )
+        executor = Executor(client)
         executor.require(lambda: None)
         yield executor
 

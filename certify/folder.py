@@ -70,6 +70,16 @@ class Folder:
         names = (path.rstrip("/").rpartition("/")[2] for path in listed)
         return sorted(name for name in names if name != locks.LOCK and not _is_draft(name))
 
+    def out_of_reach(self) -> str | None:
+        """For a worker, once the job has begun: why it cannot use this folder, if it cannot."""
+        try:
+            if self.holds(PLAN) and (not self.local or os.access(self.local, os.W_OK)):
+                return None
+            cause = "it is not there, or is read-only"
+        except Exception as error:  # each storage library has errors of its own
+            cause = type(error).__name__
+        return f"cannot reach {self.url} ({cause}). Put --out on storage that all workers share"
+
     def check_unused(self) -> None:
         with self._writable():
             if self.names():
@@ -95,7 +105,7 @@ class Folder:
     def sweep(self) -> None:
         """Removes what a killed job left half written. Only for the holder of the lock."""
         for path in self.local.rglob(".*.tmp") if self.local else ():
-            if _is_draft(path.name):
+            if _is_draft(path.name) and not path.is_dir():
                 path.unlink(missing_ok=True)
 
     def withdraw(self) -> None:
@@ -182,8 +192,7 @@ class Folder:
 
     def _write_arrays(self, within: str, block: str, arrays: Tally, compression: int) -> None:
         """The file holds its block's name, so that it cannot stand in for another block's."""
-        # As numpy.savez_compressed does, but at the quickest level: the client does this for every
-        # block of a whole cluster.
+        # As numpy.savez_compressed does, but at the quickest level.
         with (
             self.writing(f"{within}/{block}.npz") as file,
             ZipFile(file, "w", compression, compresslevel=1) as archive,

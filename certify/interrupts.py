@@ -7,9 +7,11 @@ exception is dropped, and some libraries turn it into another. So the signal is 
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+from certify.errors import JobError
 
 _thread = threading.local()
 """Python handles signals in the main thread, and only a job in that thread is to stop."""
@@ -18,6 +20,18 @@ _thread = threading.local()
 def stop_if_interrupted() -> None:
     if getattr(_thread, "interrupted", False):
         raise KeyboardInterrupt
+    if (is_dropped := getattr(_thread, "is_dropped", None)) and is_dropped():
+        raise JobError("the job that this task was for has stopped")
+
+
+@contextmanager
+def stopping_once(is_dropped: Callable[[], bool]) -> Iterator[None]:
+    """For a worker's thread. A long task ends early if nobody waits for it any more."""
+    _thread.is_dropped = is_dropped
+    try:
+        yield
+    finally:
+        _thread.is_dropped = None
 
 
 @contextmanager

@@ -1,22 +1,25 @@
 """certify.audit"""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from certify import options
-from certify.api.locations import Location, several
-from certify.api.options import JobOptions, scratch_folder
+from certify.api.locations import Inputs, Location, named, several
+from certify.api.options import JobOptions
 from certify.api.theory import one_table
 from certify.errors import InputError
+from certify.inputs.dates import DATE_ORDERS
 from certify.jobs.audit import AuditRequest, audit_logs
 from certify.jobs.audit.reading import preview
 from certify.jobs.job import Job
+from certify.logs.amounts import DECIMAL_MARKS
 from certify.logs.header import checked_mapping
-from certify.logs.reader import DATE_ORDERS, DECIMAL_MARKS, Spelling
+from certify.logs.reader import Spelling
+from certify.pipeline.declaration import Overrides
 from certify.pipeline.progress import Progress, quiet
 from certify.profiles import DEFAULT_PROFILE, load_profile
+from games.documents import validate
 from games.registry import compile_table
 from reports.data_sets import Preview
 
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
 
 @overload
 def audit(
-    logs: Sequence[Location] | Location,
+    logs: Inputs,
     *,
     game: str | None = None,
     table: Location | None = None,
@@ -34,6 +37,10 @@ def audit(
     mapping: Mapping[str, str] | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    where: Sequence[str] = (),
+    encoding: str | None = None,
+    separator: str | None = None,
+    date_format: str | None = None,
     profile: str | Path | None = None,
     tests: Sequence[str] = (),
     details: Location | None = None,
@@ -43,12 +50,13 @@ def audit(
     retest_of: Location | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
+    scratch: Location | None = None,
     progress: Progress | None = None,
     dry_run: Literal[False] = False,
 ) -> Job: ...
 @overload
 def audit(
-    logs: Sequence[Location] | Location,
+    logs: Inputs,
     *,
     game: str | None = None,
     table: Location | None = None,
@@ -56,6 +64,10 @@ def audit(
     mapping: Mapping[str, str] | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    where: Sequence[str] = (),
+    encoding: str | None = None,
+    separator: str | None = None,
+    date_format: str | None = None,
     profile: str | Path | None = None,
     tests: Sequence[str] = (),
     details: Location | None = None,
@@ -65,11 +77,12 @@ def audit(
     retest_of: Location | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
+    scratch: Location | None = None,
     progress: Progress | None = None,
     dry_run: Literal[True],
 ) -> Preview: ...
 def audit(
-    logs: Sequence[Location] | Location,
+    logs: Inputs,
     *,
     game: str | None = None,
     table: Location | None = None,
@@ -77,6 +90,10 @@ def audit(
     mapping: Mapping[str, str] | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    where: Sequence[str] = (),
+    encoding: str | None = None,
+    separator: str | None = None,
+    date_format: str | None = None,
     profile: str | Path | None = None,
     tests: Sequence[str] = (),
     details: Location | None = None,
@@ -86,19 +103,25 @@ def audit(
     retest_of: Location | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
+    scratch: Location | None = None,
     progress: Progress | None = None,
     dry_run: bool = False,
 ) -> Job | Preview:
     """Settle every round of a vendor's game logs again, and test the deal and the RTP.
 
     Args:
-        logs: The files, folders or URLs of one table's log.
+        logs: The files, folders or URLs of one table's log. In place of a file: bytes, a
+            binary file object or a data frame.
         game: The table by name, as `certify tables` lists them.
         table: In place of `game`: a table file.
         settings: Keys of the table to change, such as {"max_stake": 500}.
         mapping: From our name for a column to the log's, such as {"round": "GameId"}.
         decimal: "point" or "comma", where the log's amounts could be read either way.
         dates: "day-first" or "month-first", where its dates could be read either way.
+        where: Keep only the rows that meet these conditions, such as "table=A" or "stake>=100".
+        encoding: The encoding of text, such as "cp1250", if it is not recognised.
+        separator: What stands between the cells of a row, if it is not recognised.
+        date_format: How times are written, in strptime's codes, such as "%d/%m/%Y %H:%M".
         profile: The standard to judge by: a shipped profile's name, or a TOML file.
         tests: Plug-in tests to run too, by name. `certify plugins` lists them.
         details: A TOML file with the lab, the client, the product and the signatory.
@@ -108,6 +131,7 @@ def audit(
         retest_of: The output folder of the attempt that this job follows.
         workers: How many cores of this machine to use. By default, all.
         scheduler: A Dask cluster to use instead: its address, or a `distributed.Client`.
+        scratch: A folder or URL for temporary files, which a cluster's workers can reach.
         progress: Is called with the stage's name, the work done, and its total (0 if unknown).
         dry_run: Say what would be done, and write nothing.
 
@@ -123,6 +147,7 @@ def audit(
         >>> certify.audit("log.csv", table="table.toml", report=False).results.findings[0].kind
         'wrong-payout'
     """
+    names, given = named(logs)
     job = JobOptions(
         out=out,
         report=report,
@@ -132,21 +157,24 @@ def audit(
         workers=workers,
         scheduler=scheduler,
         progress=progress,
+        scratch=scratch,
+        given=given,
     )
-    if not (names := [os.fspath(log) for log in several(logs)]):
+    if not names:
         raise InputError("name the logs to audit.")
     chosen = one_table(game, table, settings)
     with options.documents_as_input():
         spelling = Spelling(
             checked_mapping(mapping or {}, compile_table(chosen).log.columns),
-            options.one_of(decimal, list(DECIMAL_MARKS), "decimal mark") if decimal else None,
+            options.one_of(decimal, DECIMAL_MARKS, "decimal mark") if decimal else None,
             options.one_of(dates, DATE_ORDERS, "order of dates") if dates else None,
         )
-        request = AuditRequest(
-            names, chosen, spelling, load_profile(profile or DEFAULT_PROFILE, several(tests))
-        )
+        told = {"encoding": encoding, "separator": separator, "date_format": date_format}
+        overrides = validate(Overrides, {"where": several(where or ()), **told}, "audit")
+        standard = load_profile(profile or DEFAULT_PROFILE, several(tests))
+        request = AuditRequest(names, chosen, spelling, standard, overrides=overrides)
         if dry_run:
-            with scratch_folder() as scratch:
-                return preview(request, scratch, progress or quiet)
+            with job.workspace() as workspace:
+                return preview(request, workspace, progress or quiet)
     with job.context() as context:
         return job.finished(audit_logs(request, context))

@@ -1,12 +1,10 @@
 """The arguments that the jobs share, and the context that they set up."""
 
 import json
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from certify.api.locations import Location
@@ -18,19 +16,14 @@ from certify.jobs.job import Job
 from certify.pipeline.context import JobContext
 from certify.pipeline.progress import Progress, quiet
 from certify.pipeline.stores import FolderStore
+from certify.scratch.workspace import Workspace, workspace_for
 from certify.stored import stored_results
 from reports.details import Details
 from reports.results import Results
 from rng.plugins import PluginError
 
 if TYPE_CHECKING:
-    from certify.execution import Scheduler
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="certify-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
+    from certify.execution import Executor, Scheduler
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +38,9 @@ class JobOptions:
     workers: int | None
     scheduler: "Scheduler | None"
     progress: Progress | None
+    scratch: Location | None = None
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """By name: the inputs that are objects."""
 
     @cached_property
     def folder(self) -> Folder:
@@ -63,6 +59,11 @@ class JobOptions:
                 return plan
         raise InputError(f"{self.folder.path(PLAN)} is damaged, so its job cannot be resumed")
 
+    def workspace(self, executor: "Executor | None" = None) -> AbstractContextManager[Workspace]:
+        """Without an executor, it is for a dry run."""
+        scratch = None if self.scratch is None else Folder.at(self.scratch).url
+        return workspace_for(executor, scratch, self.folder.url, self.given)
+
     @contextmanager
     def context(self, planned_details: Details | None = None) -> Iterator[JobContext]:
         """`planned_details` come from a plan file. The `details` argument overrides them."""
@@ -76,12 +77,15 @@ class JobOptions:
         earlier = None if self.retest_of is None else stored_results(Folder.at(self.retest_of))[0]
         with ExitStack() as stack:
             executor = stack.enter_context(connect(self.workers, self.scheduler))
-            scratch = stack.enter_context(scratch_folder())
+            workspace = stack.enter_context(self.workspace(executor))
             store = stack.enter_context(
-                closing(FolderStore(self.folder, scratch, resuming, details))
+                closing(FolderStore(self.folder, workspace.scratch.url, resuming, details))
             )
+            stack.callback(executor.drop_tasks)
             try:
-                yield JobContext(executor, store, scratch, self.progress or quiet, details, earlier)
+                yield JobContext(
+                    executor, store, workspace, self.progress or quiet, details, earlier
+                )
             except PluginError as error:
                 raise (JobError if store.begun else InputError)(str(error)) from error
             except (OSError, JobError) as error:

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from certify import options
-from certify.api.locations import Location, several
-from certify.api.options import scratch_folder
+from certify.api.locations import Inputs, Location, named, several
 from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.folder import RESULTS, Folder
@@ -19,6 +19,7 @@ from certify.jobs.replay.store import ReplayStore
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import BatchPlan, read_plan
 from certify.pipeline.progress import Progress, quiet
+from certify.scratch.workspace import workspace_for
 from certify.stored import parse_results, stored_results
 from reports import signature
 from reports.replay import Replay, RoundShown
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 def replay(
     evidence: Location,
     *,
-    inputs: Sequence[Location] = (),
+    inputs: Inputs = (),
     trust: Sequence[Location] = (),
     sample: int | None = None,
     workers: int | None = None,
@@ -42,7 +43,7 @@ def replay(
 
     Args:
         evidence: The output folder, or the PDF.
-        inputs: The vendor's files, if the job read any.
+        inputs: The vendor's files, if the job read any, or the objects that stood for them.
         trust: Certificate files. The report must then carry a signature that leads to one of them.
         sample: Of a batch, play only so many blocks again, chosen at random.
         workers: How many cores of this machine to use. By default, all.
@@ -69,7 +70,7 @@ def replay(
         roots = signature.load_trust([Path(path) for path in several(trust)])
     except signature.KeyFileError as error:
         raise InputError(str(error)) from None
-    comparison, paths = Comparison(), [os.fspath(path) for path in several(inputs)]
+    comparison, (paths, given) = Comparison(), named(inputs)
     folder, report, stored, documents = _open(evidence)
     if report:
         trusted = pdfs.check_pdf(report, None, roots, comparison)
@@ -82,10 +83,15 @@ def replay(
         comparison.differences.append("the report has no signature that leads to --trust")
 
     plans = [read_plan(results.kind, results.plan) for results in stored]
-    with scratch_folder() as scratch, connect(workers, scheduler) as executor:
+    with ExitStack() as stack:
+        executor = stack.enter_context(connect(workers, scheduler))
+        workspace = stack.enter_context(workspace_for(executor, given=given))
+        stack.callback(executor.drop_tasks)
         for results, plan in zip(stored, plans, strict=True):
-            store = ReplayStore(results, plan, folder, Folder(str(scratch / "output")), comparison)
-            context = JobContext(executor, store, scratch, progress or quiet)
+            store = ReplayStore(
+                results, plan, folder, Folder(f"{workspace.scratch.url}/output"), comparison
+            )
+            context = JobContext(executor, store, workspace, progress or quiet)
             known, changes = len(comparison.differences), changed_since(plan.plugins)
             try:
                 with options.documents_as_input():

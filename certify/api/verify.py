@@ -1,14 +1,13 @@
 """certify.verify"""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from certify import options
-from certify.api.locations import Location, several
-from certify.api.options import JobOptions, scratch_folder
+from certify.api.locations import Inputs, Location, named, several
+from certify.api.options import JobOptions
 from certify.errors import InputError
 from certify.jobs.job import Job
 from certify.jobs.verify import preview, verify_files
@@ -17,6 +16,7 @@ from certify.jobs.verify.request import resolve
 from certify.pipeline.declaration import Declaration
 from certify.pipeline.progress import Progress, quiet
 from certify.profiles import load_profile
+from certify.scratch.workspace import Workspace
 from games.documents import validate
 from reports.data_sets import Preview
 from rng.raw import NistParameters
@@ -29,7 +29,7 @@ _Span = str | tuple[int, int]
 
 @overload
 def verify(
-    files: Sequence[Location] | Location,
+    files: Inputs,
     *,
     range: _Span | Sequence[_Span] | None = None,
     per_draw: int | None = None,
@@ -61,12 +61,13 @@ def verify(
     retest_of: Location | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
+    scratch: Location | None = None,
     progress: Progress | None = None,
     dry_run: Literal[False] = False,
 ) -> Job: ...
 @overload
 def verify(
-    files: Sequence[Location] | Location,
+    files: Inputs,
     *,
     range: _Span | Sequence[_Span] | None = None,
     per_draw: int | None = None,
@@ -98,11 +99,12 @@ def verify(
     retest_of: Location | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
+    scratch: Location | None = None,
     progress: Progress | None = None,
     dry_run: Literal[True],
 ) -> Preview: ...
 def verify(
-    files: Sequence[Location] | Location,
+    files: Inputs,
     *,
     range: _Span | Sequence[_Span] | None = None,
     per_draw: int | None = None,
@@ -134,13 +136,15 @@ def verify(
     retest_of: Location | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
+    scratch: Location | None = None,
     progress: Progress | None = None,
     dry_run: bool = False,
 ) -> Job | Preview:
     """Test a vendor's RNG output files, and name any flaw.
 
     Args:
-        files: Files, folders or URLs, or one submission file. A dry run may name none, and then
+        files: Files, folders or URLs, or one submission file. In place of a file: bytes, a
+            binary file object, a NumPy array or a data frame. A dry run may name none, and then
             says how much to ask the vendor for.
         range: The values that can occur, ends included: "0..36" or (0, 36). Or one for each column.
         per_draw: How many values make one draw.
@@ -172,6 +176,7 @@ def verify(
         retest_of: The output folder of the attempt that this job follows.
         workers: How many cores of this machine to use. By default, all.
         scheduler: A Dask cluster to use instead: its address, or a `distributed.Client`.
+        scratch: A folder or URL for temporary files, which a cluster's workers can reach.
         progress: Is called with the stage's name, the work done, and its total (0 if unknown).
         dry_run: Say what would be done, and write nothing.
 
@@ -189,6 +194,7 @@ def verify(
         >>> certify.verify("dice.txt", range="1..6", report=False).results.verdict
         'fail'
     """
+    names, given = named(files)
     job = JobOptions(
         out=out,
         report=report,
@@ -198,8 +204,9 @@ def verify(
         workers=workers,
         scheduler=scheduler,
         progress=progress,
+        scratch=scratch,
+        given=given,
     )
-    names = [os.fspath(file) for file in several(files)]
     if not (names or dry_run):
         raise InputError("name the files to verify. With --dry-run alone, it says what to ask for.")
     declared = {
@@ -231,22 +238,24 @@ def verify(
         standard = load_profile(request.profile, several(tests))
         blank = validate(Declaration, {"file": "", **flags}, "verify")
 
-    def reader(scratch: Path) -> DataSetReader:
+    def reader(workspace: Workspace) -> DataSetReader:
         return DataSetReader(
             standard.minimum,
             "nist" if nist_only else "standard",
             parameters,
-            scratch,
+            workspace,
             progress or quiet,
         )
 
     if dry_run:
-        with scratch_folder() as scratch, options.documents_as_input():
+        with job.workspace() as workspace, options.documents_as_input():
             if not names:
-                return preview.of_request(blank, reader(scratch), standard.plugin_tests)
-            return preview.of_files(reader(scratch).samples(request.sets), standard.plugin_tests)
+                return preview.of_request(blank, reader(workspace), standard.plugin_tests)
+            return preview.of_files(reader(workspace).samples(request.sets), standard.plugin_tests)
     with job.context(request.details) as context:
-        return job.finished(verify_files(request.sets, reader(context.scratch), standard, context))
+        return job.finished(
+            verify_files(request.sets, reader(context.workspace), standard, context)
+        )
 
 
 def _spans(given: Any) -> Any:

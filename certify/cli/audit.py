@@ -35,6 +35,10 @@ def audit(
             "--dates", "day-first|month-first", "How to read 01/02/2024, if it is unclear."
         ),
     ] = None,
+    where: common.Where = None,
+    encoding: common.Encoding = None,
+    separator: common.Separator = None,
+    date_format: common.DateFormat = None,
     profile: common.Profile = None,
     test: common.Tests = None,
     details: common.Details = None,
@@ -46,6 +50,7 @@ def audit(
     retest_of: common.RetestOf = None,
     workers: common.Workers = None,
     scheduler: common.Scheduler = None,
+    scratch: common.Scratch = None,
 ) -> None:
     """Settle a vendor's game logs again, and test deal and RTP."""
     if bare := [pair for pair in mapping or () if "=" not in pair]:
@@ -60,6 +65,10 @@ def audit(
         mapping=dict(pair.split("=", 1) for pair in mapping or ()),
         decimal=decimal,
         dates=dates,
+        where=where or (),
+        encoding=encoding,
+        separator=separator,
+        date_format=date_format,
         profile=profile,
         tests=test or (),
         details=details,
@@ -70,4 +79,5 @@ def audit(
         retest_of=retest_of,
         workers=workers,
         scheduler=scheduler,
+        scratch=scratch,
     )

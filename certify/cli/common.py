@@ -80,6 +80,9 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done
 Workers = Annotated[
     int | None, text_option("--workers", "N", "Cores to use on this machine. By default, all.")
 ]
+Scratch = Annotated[
+    str | None, text_option("--scratch", "DIR", "For temporary files. Workers should share it.")
+]
 Scheduler = Annotated[
     str | None, text_option("--scheduler", "ADDRESS", "Use a running Dask cluster instead.")
 ]

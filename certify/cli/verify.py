@@ -86,6 +86,7 @@ def verify(
     retest_of: common.RetestOf = None,
     workers: common.Workers = None,
     scheduler: common.Scheduler = None,
+    scratch: common.Scratch = None,
 ) -> None:
     """Test a vendor's RNG output files, and name any flaw."""
     from certify.jobs.verify.request import parse_weights
@@ -125,4 +126,5 @@ def verify(
         retest_of=retest_of,
         workers=workers,
         scheduler=scheduler,
+        scratch=scratch,
     )

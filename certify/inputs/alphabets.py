@@ -11,9 +11,11 @@ import numpy as np
 from certify.inputs.data import ReadingState
 from certify.inputs.faults import Fault, counted, quoted
 from certify.inputs.limits import MAX_TITLE_LINES
-from certify.inputs.streams import ByteStream
+from certify.inputs.tables import FileTable
+from certify.inputs.text import HEAD, plain_lines
+from certify.scratch.files import CHUNK
 
-_SPACE = b" \t\n\f"
+_SPACE = b" \t\r\n\f\xc2\xa0"
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
@@ -57,22 +59,26 @@ def title_lines(head: bytes, form: str) -> list[bytes]:
     return []
 
 
-def skip_titles(stream: ByteStream, form: str, reading: ReadingState) -> int:
-    """Returns the line on which the digits start."""
-    lines = title_lines(stream.peek(1 << 16), form)
-    stream.read(sum(len(line) + 1 for line in lines))
-    if titles := [line for line in lines if line.strip()]:
+def _body(text: FileTable, form: str, reading: ReadingState) -> tuple[int, Iterator[bytes]]:
+    """The line on which the digits start, and the text from there, less any footer."""
+    head = text.file.bytes_at(text.start, HEAD)
+    lines = head.splitlines(True)[: len(title_lines(plain_lines(head), form))]
+    if titles := [line.strip() for line in lines if line.strip()]:
         reading.notes.append(
             f"Skipped {counted(len(titles), 'line')} of text above the values: {quoted(titles[0])}."
         )
-    return len(lines) + 1
+    tail = text.file.bytes_at(max(0, text.stop - 100), min(100, text.stop))
+    footer = re.search(rb"[\r\n]-----END [ -~]{0,80}\s*\Z", tail)
+    start, stop = text.start + sum(map(len, lines)), text.stop - (len(footer[0]) if footer else 0)
+    return len(lines) + 1, (
+        text.file.bytes_at(at, min(CHUNK, stop - at)) for at in range(start, stop, CHUNK)
+    )
 
 
-def decode(stream: ByteStream, form: str, reading: ReadingState) -> Iterator[bytes]:
-    alphabet = ALPHABETS[form]
-    line = last_line = skip_titles(stream, form, reading)
-    held = b""
-    for chunk in _without_footer(stream):
+def decode(text: FileTable, form: str, reading: ReadingState) -> Iterator[bytes]:
+    alphabet, (line, chunks) = ALPHABETS[form], _body(text, form, reading)
+    held, last_line = b"", line
+    for chunk in chunks:
         if strays := alphabet.strays(chunk):
             at = chunk.index(strays[:1])
             stray = chunk[at : at + 4].decode(errors="replace")[0]
@@ -83,7 +89,7 @@ def decode(stream: ByteStream, form: str, reading: ReadingState) -> Iterator[byt
         held += (digits := chunk.translate(None, alphabet.ignored))
         whole = len(held) - len(held) % alphabet.group
         try:
-            yield _bytes(held[:whole], form)
+            yield _bytes(held[:whole], form, reading.hints.bit_order)
         except binascii.Error:
             raise Fault(
                 "the base64 padding is out of place on or after this line, so a character is "
@@ -106,16 +112,11 @@ def decode(stream: ByteStream, form: str, reading: ReadingState) -> Iterator[byt
         )
 
 
-def _without_footer(stream: ByteStream) -> Iterator[bytes]:
-    for chunk in stream:
-        if not stream.peek(100)[99:]:
-            chunk = re.sub(rb"\n-----END [ -~]{0,80}\s*\Z", b"", chunk + stream.read(100))
-        yield chunk
-
-
-def _bytes(digits: bytes, form: str) -> bytes:
+def _bytes(digits: bytes, form: str, bit_order: str) -> bytes:
     if form == "bits":
-        return np.packbits(np.frombuffer(digits, np.uint8) & 1).tobytes()
+        return np.packbits(
+            np.frombuffer(digits, np.uint8) & 1, bitorder="big" if bit_order == "msb" else "little"
+        ).tobytes()
     if form == "hex":
         return binascii.a2b_hex(digits)
     # Each line may have been encoded, and so padded, by itself.
@@ -124,9 +125,11 @@ def _bytes(digits: bytes, form: str) -> bytes:
     return b"".join([binascii.a2b_base64(part, strict_mode=True) for part in parts])
 
 
-def spaced_digits(stream: ByteStream) -> Iterator[bytes]:
-    """A string of single digits, with a space after each."""
-    for chunk in stream:
+def spaced_digits(table: FileTable, reading: ReadingState) -> Iterator[bytes]:
+    """A string of single digits, with a space after each, on the lines that they came from."""
+    line, chunks = _body(table, "hex", reading)
+    yield b"\n" * (line - 1)
+    for chunk in chunks:
         text = np.frombuffer(chunk, np.uint8)
         spaced = np.column_stack([text, np.full_like(text, ord(" "))])
         is_digit = (text >= ord("0")) & (text <= ord("9"))

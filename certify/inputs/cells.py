@@ -1,172 +1,146 @@
-"""Cut the chosen cells out of a table's rows, and check that each row has its cells."""
+"""Batches of rows, as every form of file gives them: an Arrow array for each column."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from certify.inputs.data import Array
-from certify.inputs.faults import Fault, counted, quoted
-from certify.inputs.kinds import BLANKS
-from certify.inputs.limits import MAX_LINE_BYTES
-from certify.inputs.text import ROW_END
-from certify.inputs.tokens import too_long
-from rng.jit import index, kernel
+from certify.inputs.arrow import Arrow, pa, pc
+from certify.inputs.faults import Fault, quoted
+from rng.arrays import Array, Bytes
 
-_DONE, _OPEN_QUOTE, _AFTER_QUOTE, _CELL_COUNT, _EMPTY = range(5)
-_QUOTE, _NEWLINE, _TAB, _SPACE = b'"\n\t '
-_ROW_END = ROW_END[0]
-_IS_BLANK = np.isin(np.arange(256), list(BLANKS.encode() + b"\n" + ROW_END))
-_FLATTENED = np.frombuffer(bytes.maketrans(b"\t\n" + ROW_END, b"   "), np.uint8)
-_TOTALS = rb"\W*(grand )?(total[se]?|totaal|sum|summe|somme|suma|gesamt|average|mean|count)\b"
-
-KeySink = Callable[[list[bytes], list[int]], None]
+_BLANKS = frozenset({"", "-", "null", "none", "nan", "na", "n/a", "\\n"})
 
 
 @dataclass(frozen=True)
-class Cut:
-    separator: str
-    columns: dict[int, str]
-    """The places of the cells to keep, in the order wanted, each with its label."""
-    fewest: int
-    most: int
-    key: int | None = None
-    totals: re.Pattern[bytes] | None = None
-    """How a last row starts if it sums the others up, and would pass for one more draw."""
+class Cells:
+    """One column of a batch. Its strings may hold bytes that are not UTF-8."""
+
+    name: str
+    array: Arrow
+    lines: Array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    @cached_property
+    def text(self) -> Arrow:
+        try:
+            return as_text(self.array)
+        except pa.ArrowException:
+            kind = quoted(self.array.type)
+            raise Fault(f"{self.name} has the type {kind}. Save it as text or numbers.") from None
+
+    def at(self, row: int) -> str:
+        return strings(self.text.slice(row, 1))[0]
+
+    def only(self, rows: Array) -> "Cells":
+        return Cells(self.name, self.array.take(rows), self.lines[rows])
+
+    def fault(self, row: int, complaint: str) -> Fault:
+        return Fault(f"{self.name} {quoted(self.at(row))} {complaint}", int(self.lines[row]))
+
+    def distinct(self) -> tuple["Cells", Array]:
+        """The different cells in the order met, each with its first line; and which each row has."""
+        coded = (self.array if is_numeric(self.array) else self.text).dictionary_encode("encode")
+        codes = coded.indices.to_numpy()
+        firsts = np.searchsorted(np.maximum.accumulate(codes), np.arange(len(coded.dictionary)))
+        return Cells(self.name, coded.dictionary, self.lines[firsts]), codes
+
+    def each(self, parse: Callable[[str], Any], dtype: Any) -> Array:
+        """Parses each different cell once. A ValueError says what is wrong with it."""
+        (distinct, codes), values = self.distinct(), []
+        for row, text in enumerate(strings(distinct.text)):
+            try:
+                values.append(parse("" if text.lower() in _BLANKS else text))
+            except ValueError as error:
+                raise distinct.fault(row, str(error)) from None
+        return np.array(values, dtype).take(codes, axis=0)
 
 
-def cut_cells(
-    chunks: Iterable[bytes], line: int, cut: Cut, keys: KeySink | None = None
-) -> Iterator[bytes]:
-    """The chosen cells with tabs between, each row on the line that it came from."""
-    stops, pads = np.zeros(256, np.bool_), np.zeros(256, np.bool_)
-    stops[[ord(cut.separator), _NEWLINE, _ROW_END]] = True
-    stops[_TAB] |= cut.separator == " "
-    pads[[_SPACE, _TAB]] = True, cut.separator != "\t"
-    wanted = np.array(list(cut.columns), np.int64)
-    key = -1 if cut.key is None else cut.key
-    held, last_row, last_line = b"", b"", line
-    for chunk in chain(chunks, [None]):
-        held += b"\n" if chunk is None else chunk
-        end = max(held.rfind(b"\n"), held.rfind(ROW_END)) + 1
-        out = np.empty(2 * end + len(wanted) + 1, np.uint8)
-        spans = np.empty((end // 2 + 1 if keys else 0, 3), np.int64)
-        text = np.frombuffer(held, np.uint8, end)
-        state, taken, written, rows, line, detail = _cut(
-            text, stops, pads, wanted, cut.fewest, cut.most, key, line, out, spans
-        )
-        if keys:
-            found = spans[:rows].tolist()
-            keys([held[start:stop] for start, stop, _ in found], [at for _, _, at in found])
-        yield out[:written].tobytes()
-        if state > _OPEN_QUOTE or (state == _OPEN_QUOTE and chunk is None):
-            row = held[taken : taken + 300].replace(ROW_END, b"\n").partition(b"\n")[0]
-            raise Fault(_cause(state, detail, row, cut), line)
-        if rows:
-            done = held[:taken].rstrip(b" \t\n,;|")
-            last_row = done[done.rfind(b"\n") + 1 :]
-            last_line = line - held.count(b"\n", len(done), taken)
-        held = held[taken:]
-        if len(held) > MAX_LINE_BYTES:
-            raise too_long(line)
-    if cut.totals and cut.totals.match(last_row):
-        raise Fault(f"{quoted(last_row)} looks like a row of totals. Remove it.", last_line)
+@dataclass(frozen=True)
+class RowBatch:
+    columns: dict[int, Arrow]
+    """By their places in the table."""
+    lines: Array
+    unfinished: bool = False
+    """Whether the last row is part of a very long line, which goes on in the next batch."""
+
+    def cells(self, place: int, name: str) -> Cells:
+        return Cells(name, self.columns[place], self.lines)
+
+    def only(self, rows: Array) -> "RowBatch":
+        columns = {place: array.take(rows) for place, array in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[rows])
 
 
-def totals_under(first_row: str, separator: str) -> re.Pattern[bytes]:
-    """A row of totals is labelled so, or lacks the number or date that starts other rows."""
-    starts = [_TOTALS, re.escape(separator.encode())][: 1 if separator == " " else 2]
-    telling = [start for start in starts if not re.match(start, first_row.encode(), re.I)]
-    return re.compile(b"|".join(telling) or b"(?!)", re.I)
+def is_numeric(array: Arrow) -> bool:
+    return bool(pa.types.is_integer(array.type) or pa.types.is_floating(array.type))
 
 
-def _cause(state: int, detail: int, row: bytes, cut: Cut) -> str:
-    if state == _CELL_COUNT:
-        usual = cut.fewest if detail < cut.fewest else cut.most
-        return (
-            f"{quoted(row)} has {counted(detail, 'cell')} where other rows have {usual}. "
-            "Correct or remove it; if the file was cut short, ask for it again."
-        )
-    if state == _EMPTY:
-        return f"there is no value under {cut.columns[detail]}. Fill the cell or remove the row."
-    return "a quotation mark is not closed at the end of its cell. Close or remove it."
+def is_list(array: Arrow) -> bool:
+    return hasattr(array, "value_lengths")
 
 
-@kernel
-def _cut(
-    text: Array,
-    stops: Array,
-    pads: Array,
-    wanted: Array,
-    fewest: int,
-    most: int,
-    key: int,
-    line: int,
-    out: Array,
-    keys: Array,
-) -> tuple[int, int, int, int, int, int]:
-    """`text` ends with the end of a row, which stops every loop outside quotation marks."""
-    starts, ends = np.zeros(most, np.int64), np.zeros(most, np.int64)
-    at = written = rows = 0
-    while at < len(text):
-        row, to = at, written
-        cells = filled = breaks = 0
-        while True:
-            while pads[text[index(at)]]:
-                at += 1
-            start = at
-            if text[index(at)] == _QUOTE:
-                start = at = at + 1
-                while at < len(text) and (text[at] != _QUOTE or text[at + 1] == _QUOTE):
-                    breaks += text[at] == _NEWLINE
-                    at += 1 + (text[at] == _QUOTE)
-                if at >= len(text):
-                    return _OPEN_QUOTE, row, written, rows, line, 0
-                end, at = at, at + 1
-                while pads[text[at]] and not stops[text[at]]:
-                    at += 1
-                if not stops[text[at]]:
-                    return _AFTER_QUOTE, row, written, rows, line, 0
-            else:
-                while not stops[text[index(at)]]:
-                    at += 1
-                end = at
-            if cells < most:
-                starts[index(cells)], ends[index(cells)] = start, end
-            cells += 1
-            if end > start:
-                filled = cells
-            stop = text[index(at)]
-            at += 1
-            if stop == _NEWLINE or stop == _ROW_END:  # noqa: SIM109
-                break
-        if filled:
-            if stops[_SPACE]:
-                cells = filled
-            if cells < fewest or filled > most:
-                return _CELL_COUNT, row, written, rows, line, cells
-            for column in wanted:
-                blank = True
-                if column < cells:
-                    for place in range(starts[index(column)], ends[index(column)]):
-                        byte = text[index(place)]
-                        blank &= _IS_BLANK[byte]
-                        out[index(to)] = _FLATTENED[byte]
-                        to += 1
-                if blank:
-                    return _EMPTY, row, written, rows, line, column
-                out[index(to)] = _TAB
-                to += 1
-            to -= 1
-            if key >= 0:
-                keys[rows, 0], keys[rows, 2] = starts[key], line
-                keys[rows, 1] = ends[key] if key < cells else starts[key]
-            rows += 1
-        out[index(to)] = stop
-        for extra in range(breaks):
-            out[to + 1 + extra] = _NEWLINE
-        written = to + 1 + breaks
-        line += breaks + (stop == _NEWLINE)
-    return _DONE, at, written, rows, line, 0
+def strings(text: Arrow) -> list[str]:
+    return [each.decode(errors="replace").strip() for each in text.view(pa.binary()).to_pylist()]
+
+
+def buffers(text: Arrow) -> tuple[Bytes, Array]:
+    """For a kernel: the bytes of an array of strings, and where each string starts."""
+    _, offsets, data = text.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1]
+    return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds.astype(np.int64)
+
+
+def text_array(text: Any, bounds: Array) -> Arrow:
+    offsets = pa.py_buffer(bounds.astype(np.int32, copy=False))
+    return pa.StringArray.from_buffers(len(bounds) - 1, offsets, pa.py_buffer(text))
+
+
+def as_text(array: Arrow) -> Arrow:
+    """Cells of any type, as a CSV file would have them. A list has bars between its items."""
+    kind, types = array.type, pa.types
+    if types.is_dictionary(kind):
+        return as_text(array.dictionary.cast(kind.value_type)).take(array.indices).fill_null("")
+    if is_list(array):
+        bounds = np.append(0, np.cumsum(array.value_lengths().fill_null(0))).astype(np.int32)
+        items = as_text(flat := array.flatten())
+        items = pc.if_else(flat.is_null(), "null", items) if flat.null_count else items
+        return pc.binary_join(pa.ListArray.from_arrays(bounds, items), "|")
+    if isinstance(kind, pa.BaseExtensionType):
+        return as_text(array.storage)
+    if types.is_timestamp(kind):
+        array = array.view(pa.timestamp(kind.unit))
+    try:
+        return array.cast(pa.string()).fill_null("")
+    except pa.ArrowInvalid:  # bytes that are no text: 16 of them are a UUID
+        digits = pa.array([(each or b"").hex() for each in array.to_pylist()])
+        uuid = "^(.{8})(.{4})(.{4})(.{4})(.{12})$"
+        return pc.replace_substring_regex(digits, uuid, r"\1-\2-\3-\4-\5")
+
+
+def array_of(values: Sequence[Any]) -> Arrow:
+    """Python's values keep their type if they share one that Arrow has, and are else spelt out."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {int, float} or kinds in ({str}, {list}):
+        try:
+            if "struct" not in str((array := pa.array(values)).type):
+                return array
+        except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+            pass
+    return pa.array([spelt(value).encode(errors="replace") for value in values]).view(pa.string())
+
+
+def spelt(value: Any) -> str:
+    """
+    >>> spelt([1.0, None, [True, 2**70]])
+    '1|null|true|1180591620717411303424'
+    """
+    if isinstance(value, list):
+        return "|".join(spelt(each) or "null" for each in value)
+    if isinstance(value, bool | float):
+        return repr(value).lower().removesuffix(".0" if abs(value) < 2**53 else "")
+    return "" if value is None else "{object}" if isinstance(value, dict) else str(value)

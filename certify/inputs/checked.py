@@ -1,75 +1,70 @@
-"""A vendor's file that is used where it lies. Every read is checked against the first.
+"""A vendor's file that is used where it lies. What is tested must be what the report's SHA-256 is of.
 
-The first reading gives the report's SHA-256. It also notes a quick hash of each 64 KiB, under a key
-that is drawn for this job and never stored. Someone who changes the file cannot know the key, so a
-change goes unseen with a chance of 2^-32 at most. SHA-256 of every read would slow a job by a
-quarter, and so would a private copy.
+So every read takes a quick hash of each 256 KiB, under a key that is drawn for this job and never
+stored. Someone who changes the file cannot know the key, so a change goes unseen with a chance of
+2^-32 at most. SHA-256 of every read would slow a job by a quarter, and so would a private copy.
 """
 
+import hashlib
 import secrets
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
 from certify.errors import InputError
-from certify.inputs.data import Array, Rows
-from rng.arrays import Bytes
+from certify.scratch.files import File
+from rng.arrays import Array, Bytes
 from rng.jit import kernel
 
-_SECTION = 1 << 16
-
-
-class CheckedFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.size = 0
-        self._key = secrets.token_bytes(_SECTION)
-        self._hashes = bytearray()
-
-    def record(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        """Passes on the first reading. All chunks but the last must hold whole sections."""
-        for chunk in chunks:
-            self.size += len(chunk)
-            self._hashes += self._hashes_of(chunk + bytes(-len(chunk) % _SECTION))
-            yield chunk
-
-    def read(self, start: int, count: int) -> Bytes:
-        """A fresh array of the bytes that the first reading found there, or else an InputError."""
-        first, last = start // _SECTION, -(-(start + count) // _SECTION)
-        sections = np.empty((last - first) * _SECTION, np.uint8)
-        length = min(len(sections), self.size - first * _SECTION)
-        sections[length:] = 0
-        try:
-            with self.path.open("rb") as file:
-                file.seek(first * _SECTION)
-                found = file.readinto(sections[:length].data)
-        except FileNotFoundError:
-            raise InputError(
-                f"{self.path} is no longer there. Put it back, where every worker can see it."
-            ) from None
-        expected = self._hashes[8 * first : 8 * last]
-        if found != length or self._hashes_of(sections.data.toreadonly()) != expected:
-            raise InputError(
-                f"{self.path} changed while it was being tested. Run the job again, on a copy "
-                "that nothing else writes to."
-            )
-        return sections[start - first * _SECTION :][:count]
-
-    def _hashes_of(self, sections: bytes | memoryview) -> bytes:
-        key = np.frombuffer(self._key, np.uint64)
-        return _nh(np.frombuffer(sections, np.uint64).reshape(-1, len(key)), key).tobytes()
+_SECTION = 1 << 18
 
 
 @dataclass(frozen=True)
-class CheckedRows(Rows):
-    file: CheckedFile
+class CheckedFile(File):
+    key: bytes = field(default_factory=secrets.token_bytes)
+    hashes: list[int] = field(default_factory=list)
+    """Of each section, once the checksum has been taken."""
+    seen: set[tuple[int, int]] = field(default_factory=set)
+    """Until then: the number and hash of each section that was read, to be confirmed later."""
 
-    def read(self, start: int, count: int) -> Array:
-        count = max(0, min(count, self.count - start))
-        found = self.file.read(min(start, self.count) * self.row_bytes, count * self.row_bytes)
-        return found.view(self.dtype).reshape(count, *self.shape)
+    def read(self, start: int, count: int) -> Bytes:
+        if (count := min(count, self.size - start)) <= 0:
+            return np.zeros(0, np.uint8)
+        first, skip = divmod(start, _SECTION)
+        sections = np.empty(-(-(skip + count) // _SECTION) * _SECTION, np.uint8)
+        length = min(len(sections), self.size - first * _SECTION)
+        sections[length:] = 0
+        try:
+            if self._read_into(sections[:length], first * _SECTION) != length:
+                raise self.changed()
+        except FileNotFoundError:
+            fix = "Put it back, where every worker can see it."
+            raise InputError(f"{self.url} is no longer there. {fix}") from None
+        words = sections.view(np.uint64).reshape(-1, _SECTION // 8)
+        self.confirm(enumerate(_nh(words, _long_key(self.key)).tolist(), first))
+        return sections[skip : skip + count]
+
+    def confirm(self, seen: Iterable[tuple[int, int]]) -> None:
+        if not self.hashes:
+            self.seen.update(seen)
+        elif any(self.hashes[section] != found for section, found in seen):
+            raise self.changed()
+
+    def changed(self) -> InputError:
+        fix = "Run the job again, on a copy that nothing else writes to."
+        return InputError(f"{self.url} changed while it was being read. {fix}")
+
+
+def seen_in(file: File) -> set[tuple[int, int]]:
+    """What a task must report of its reads. Our own copies need no check."""
+    return file.seen if isinstance(file, CheckedFile) else set()
+
+
+@lru_cache(8)
+def _long_key(key: bytes) -> Array:
+    return np.frombuffer(hashlib.shake_128(key).digest(_SECTION), np.uint64)
 
 
 @kernel

@@ -11,7 +11,7 @@ from itertools import pairwise, zip_longest
 
 from certify.inputs.data import Hints
 from certify.inputs.faults import Fault, NoValues, listed, plain, quoted
-from certify.inputs.kinds import VALUE_KINDS, Kind, tokens_in, usual_kind
+from certify.inputs.kinds import VALUE_KINDS, Kind, kind_of, tokens_in, usual_kind
 from certify.inputs.layout import Layout
 from certify.inputs.numerals import whole_number
 
@@ -118,15 +118,18 @@ def choose(columns: list[Column], hints: Hints) -> Choice:
         ]
         return Choice(list(found.values()), ignored, key)
     reasons = _set_aside(columns, key)
+    if hints.values:  # named outcomes look like cards by now
+        reasons = {c.index: "not named outcomes" for c in columns if c.kind != "cards"} | reasons
     candidates = [column for column in columns if column.index not in reasons]
     if not candidates:
         raise NoValues(
             f"none of the columns holds numbers or cards: {listed(c.label for c in columns)}. "
-            "Pass --column if one does."
+            "Pass --column if one does, or --values for named outcomes."
         )
     _refuse_bare_row_number(candidates, columns)
     used = _in_draw_order(_one_draw(candidates, hints))
     chosen = {column.index for column in used}
+    _refuse_hidden_values([c for c in columns if c.kind == "text"], used)
     ignored = [
         (column, reasons.get(column.index, "not part of the draw"))
         for column in columns
@@ -188,6 +191,27 @@ def _refuse_bare_row_number(candidates: list[Column], columns: list[Column]) -> 
         )
 
 
+def _refuse_hidden_values(texts: list[Column], used: list[Column]) -> None:
+    """A column of text may hold the draw with a remark, or one of its values with a label."""
+    for column in texts:
+        tokens = [tokens_in(cell[:2000]) for cell in column.cells[:60]]
+        values = [[each for each in own if kind_of(each) in VALUE_KINDS] for own in tokens]
+        mostly = sum(
+            len(own) > max(1, len(every) / 2) for own, every in zip(values, tokens, strict=True)
+        )
+        side = {used[0].index - 1: -1, used[-1].index + 1: 0}.get(column.index)
+        edges = [own[side] for own in tokens if own and side is not None and not column.name]
+        edge = Column(0, "", edges, usual_kind(edges))
+        alike = len(edges) >= 12 and 2 * len({*edges} & {*used[0].cells, *used[-1].cells}) > len(
+            {*used[0].cells[:60]}
+        )
+        if 2 * mostly > len(tokens) or (alike and not _counts_rows(edge, 0)):
+            raise Fault(
+                f"{column.label} holds values among its text, as in {quoted(column.cells[0])}. If they "
+                "belong to the draw, remove the text or pass --separator. If not, name the draw with --column."
+            )
+
+
 def _counts_rows(column: Column, place: int) -> bool:
     numbers = column.numbers
     steps = [after - before for before, after in pairwise(numbers)]
@@ -197,7 +221,8 @@ def _counts_rows(column: Column, place: int) -> bool:
     if len(steps) >= 11 and min(steps) >= 0 and 10**9 <= numbers[0] <= numbers[-1] < 2 * numbers[0]:
         return numbers[0] < numbers[-1]  # Seconds since 1970, with several draws in each.
     if column.name and _COUNTER_NAME.fullmatch(folded(column.name)):
-        return bool(numbers) and steady == len(steps)
+        repeating = len(steps) >= 11 and min(steps) >= 0 < max(steps)  # a row for each ball
+        return bool(numbers) and (steady == len(steps) or repeating)
     return place == 0 and len(steps) >= 3 and set(steps) == {1}
 
 

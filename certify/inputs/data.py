@@ -1,19 +1,16 @@
 """What the user declares about a file, and what reading it gives."""
 
 import math
-import os
-import tempfile
-from bisect import bisect_right
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from certify.errors import InputError
+from certify.scratch.files import File
+from rng.arrays import Array
 
-Array = NDArray[Any]
 Endian = Literal["little", "big"]
 Values = Literal["numbers", "cards", "floats"]
 RangeSource = Literal["declared", "implied", "inferred"]
@@ -45,66 +42,39 @@ class Hints:
     checksums: tuple[str, ...] = ()
     """Those to take beside SHA-256. MD5 and SHA-1 would add a quarter to a large job."""
 
+    @property
+    def needs_rows(self) -> bool:
+        return bool(self.columns or self.positions or self.order_by or self.where or self.counts)
+
+    def numbered(self, cell: str) -> str:
+        """For judging a file's layout, a named outcome stands for itself as a card would."""
+        if not self.values:
+            return cell
+        names = {name.casefold() for name in self.values}
+        between = r'[\t,;|\[\](){}"]' if any(" " in n for n in names) else r'[\s,;|\[\](){}"]'
+        tokens = [each.strip() for each in re.split(between, cell.casefold()) if each.strip()]
+        return " ".join(["As"] * len(tokens)) if tokens and names.issuperset(tokens) else cell
+
+
+class RowFile(Protocol):
+    def read(self, start: int, count: int) -> Array:
+        """A fresh array of `count` rows, or of as many as are left."""
+
 
 @dataclass(frozen=True)
 class Rows:
-    """A flat little-endian file of `count` rows, each an array of `shape`."""
+    """A flat file of `count` rows, each an array of `shape`."""
 
-    path: Path
+    file: File
     dtype: str
     shape: tuple[int, ...]
     count: int
 
-    @property
-    def row_bytes(self) -> int:
-        return np.dtype(self.dtype).itemsize * math.prod(self.shape)
-
     def read(self, start: int, count: int) -> Array:
-        """A fresh array of `count` rows, or of as many as are left."""
-        count = max(0, min(count, self.count - start))
-        rows = np.empty((count, *self.shape), self.dtype)
-        with self.path.open("rb") as file:
-            file.seek(start * self.row_bytes)
-            if file.readinto(rows.reshape(-1).view(np.uint8).data) != rows.nbytes:
-                raise InputError(f"{self.path}: the file shrank while in use. Run the job again.")
-        return rows
-
-
-@dataclass(frozen=True)
-class Origins:
-    """Where each stored value stood in its file."""
-
-    runs: Rows | None = None
-    """Stretches of like rows: first value's index, first line, lines per row, values per row."""
-    order: Rows | None = None
-    """After sorting, each row's place in the file."""
-    keys: Rows | None = None
-    row_length: int = 1
-    words_per_value: int = 1
-    stride: int = 1
-    offset: int = 0
-    """For one column of several: how many there are, and which it is."""
-
-    def line(self, index: int) -> int | None:
-        if (runs := self.runs) is None:
-            return None
-        index = self._unsorted(index)
-        run = bisect_right(range(runs.count), index, key=lambda at: runs.read(at, 1)[0, 0]) - 1
-        first, line, step, length = map(int, runs.read(run, 1)[0])
-        return line + (index - first) // length * step
-
-    def key(self, index: int) -> str | None:
-        if self.keys is None:
-            return None
-        written: bytes = self.keys.read(self._unsorted(index) // self.row_length, 1)[0]
-        return written.decode(errors="replace")
-
-    def _unsorted(self, index: int) -> int:
-        index = index // self.words_per_value * self.stride + self.offset
-        if self.order is None:
-            return index
-        row, place = divmod(index, self.row_length)
-        return int(self.order.read(row, 1)[0]) * self.row_length + place
+        dtype, count = np.dtype(self.dtype), max(0, min(count, self.count - start))
+        size = dtype.itemsize * math.prod(self.shape)
+        rows = self.file.read(start * size, count * size).view(dtype).reshape(count, *self.shape)
+        return rows.astype(dtype.newbyteorder("="), copy=False)
 
 
 @dataclass(frozen=True)
@@ -113,7 +83,7 @@ class Data:
 
     name: str
     kind: Literal["raw", "draws"]
-    rows: Rows
+    rows: RowFile
     count: int
     bits: int | None
     endian: Endian
@@ -127,9 +97,13 @@ class Data:
     format: str
     description: list[tuple[str, str]]
     notes: list[str]
-    file_size: int
-    checksums: dict[str, str]
-    origins: Origins = Origins()
+    file_size: int = 0
+    checksums: dict[str, str] = field(default_factory=dict)
+    on_workers: bool = False
+    """Whether the workers can read `rows`."""
+    line_at: Callable[[int], int | None] = lambda value: None
+    key_at: Callable[[int], str | None] = lambda value: None
+    """These two take a value's place in `rows`."""
     columns: tuple[str, ...] = ()
     """The labels of those that were read, if the file is a table."""
     unused_columns: tuple[str, ...] = ()
@@ -144,11 +118,11 @@ class Data:
 
     def line_of(self, row: int, place: int = 0) -> int | None:
         """The line, from 1, that holds a row's value, where the file has lines."""
-        return self.origins.line(row * self.per_draw + place) if 0 <= row < self.count else None
+        return self.line_at(row * self.per_draw + place) if 0 <= row < self.count else None
 
     def key_of(self, row: int) -> str | None:
         """With `order_by`, the row's key as written."""
-        return self.origins.key(row * self.per_draw) if 0 <= row < self.count else None
+        return self.key_at(row * self.per_draw) if 0 <= row < self.count else None
 
 
 @dataclass(frozen=True)
@@ -157,16 +131,8 @@ class ReadingState:
 
     name: str
     hints: Hints
-    scratch: Path
     description: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def describe(self, label: str, words: str) -> None:
         self.description.append((label, words))
-
-
-def new_file(scratch: Path) -> Path:
-    scratch.mkdir(parents=True, exist_ok=True)
-    handle, name = tempfile.mkstemp(".spool", dir=scratch)
-    os.close(handle)
-    return Path(name).absolute()

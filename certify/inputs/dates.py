@@ -3,7 +3,16 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
+from fractions import Fraction
+from functools import lru_cache, partial
+
+import numpy as np
+
+from certify.inputs.arrow import pa, pc
+from certify.inputs.cells import Cells
+from certify.inputs.conventions import Convention
+from certify.inputs.faults import quoted
+from rng.arrays import Array
 
 _MONTHS = (
     "jan ene gen|feb fév fev|mar mär mrz|apr avr abr|may mai mag mei|jun juin giu|"
@@ -30,15 +39,82 @@ _TIME = re.compile(
     r"(?:^|[t_]|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(?:([ap])\.?m\.?)?"
     r" ?(?:z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?$"
 )
-_MICROSECONDS = 10**6
-_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:|$)")
-_START, _START_UTC, _TICK = datetime.min, datetime.min.replace(tzinfo=UTC), timedelta.resolution
+SECOND = 10**6
+DAY = 86_400 * SECOND
+UNREAD = np.iinfo(np.int64).min
+DATE_ORDERS = ("day-first", "month-first")
+_EPOCH, _SPREADSHEET_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), 25_569
+_NOT_A_TIME = (
+    "is not a date and time. Write one such as 2024-03-01 14:05:09, or pass --date-format."
+)
 
 Readings = tuple[int | None, int | None]
 
 
+def both_readings(cells: Cells, date_format: str | None) -> Array:
+    """For each cell, a time with the day first and one with the month first, in microseconds since
+    1970 in UTC. A way that is no date gives UNREAD, and an empty cell gives 0."""
+    typed = pa.types.is_timestamp(cells.array.type) or pa.types.is_date(cells.array.type)
+    for zone in (None, "UTC") if typed or not date_format else ():
+        with suppress(pa.ArrowInvalid):
+            filled = cells.array if typed else cells.text
+            if not typed and not pc.min(pc.binary_length(filled)).as_py():
+                filled = pc.if_else(pc.equal(filled, ""), None, filled)
+            times = filled.cast(pa.timestamp("ns", zone)).view(pa.int64()).fill_null(0).to_numpy()
+            return np.broadcast_to((times // 1000)[:, None], (len(times), 2))
+    return cells.each(partial(_both_ways, date_format), np.int64)
+
+
+def times_in(cells: Cells, order: Convention, date_format: str | None) -> Array:
+    """As `both_readings`, in the way that the file's other dates show."""
+    one, other = both_readings(cells, date_format).T
+    if not len(differ := np.flatnonzero(one != other)):
+        return one.copy()
+    fits = np.column_stack([one[differ], other[differ]]) != UNREAD
+    order.shown |= {way for way in (0, 1) if not fits[:, 1 - way].all()}
+    if order.given is not None and not (own := fits[:, order.given]).all():
+        first = DATE_ORDERS[order.given].replace("-", " ")
+        raise cells.fault(
+            differ[own.argmin()], f"does not have the {first}. Write all dates alike."
+        )
+    way = 0
+    if (unclear := fits.all(axis=1)).any():
+        fix = "Pass --date-format, or in an audit --dates day-first or --dates month-first."
+        way = (
+            order.way_for(
+                cells.fault(differ[unclear.argmax()], f"could be either of two dates. {fix}")
+            )
+            or 0
+        )
+    one, other = (other, one) if way else (one, other)
+    return np.where(one == UNREAD, other, one)
+
+
+def _both_ways(date_format: str | None, text: str) -> list[int]:
+    found: Readings
+    if not text:
+        found = 0, 0
+    elif date_format:
+        try:
+            at = datetime.strptime(text, date_format)
+        except (ValueError, re.error):
+            raise ValueError(f"does not fit --date-format {quoted(date_format)}.") from None
+        found = (_since_1970(at),) * 2
+    elif re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        days = Fraction(text.replace(",", ".")) - _SPREADSHEET_EPOCH
+        found = (round(days * 86_400_000) * 1000,) * 2
+    elif re.fullmatch(r"\d{9,10}([.,]\d+)?|\d{13}", text):
+        unit = 1000 if len(text) == 13 and text.isdigit() else SECOND
+        found = (round(Fraction(text.replace(",", ".")) * unit),) * 2
+    else:
+        found = readings(re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?=$|[ T]\d\d?:)", r"\1-\2-\3", text))
+    if found == (None, None):
+        raise ValueError(_NOT_A_TIME)
+    return [UNREAD if each is None else each for each in found]
+
+
 def readings(text: str) -> Readings:
-    """Microseconds since a fixed day, with the day first and with the month first.
+    """Microseconds since 1970, with the day first and with the month first.
 
     >>> readings("2024-02-01") == readings("1 Feb 2024") == readings("01.02.2024 00:00")
     True
@@ -47,11 +123,9 @@ def readings(text: str) -> Readings:
     """
     if len(text) > 64:
         return None, None
-    if _ISO.match(text):  # The commonest spelling has a reader ten times as fast.
+    if re.match(r"[12]\d{3}-\d\d-\d\d[T ]\d\d:", text):
         with suppress(ValueError):
-            at = datetime.fromisoformat(text)
-            moment = (at - (_START_UTC if at.tzinfo else _START)) // _TICK + 86400 * _MICROSECONDS
-            return moment, moment
+            return (_since_1970(datetime.fromisoformat(text)),) * 2
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
     clock = 0
     if time := _TIME.search(text):
@@ -60,15 +134,17 @@ def readings(text: str) -> Readings:
             return None, None
         hour = int(hours) if half == "0" else int(hours) % 12 + (12 if half == "p" else 0)
         zone = (int(zone_hours) * 60 + int(zone_minutes)) * (-1 if sign == "-" else 1)
-        clock = ((hour * 60 + int(minutes) - zone) * 60 + int(seconds)) * _MICROSECONDS
+        clock = ((hour * 60 + int(minutes) - zone) * 60 + int(seconds)) * SECOND
         clock += int(part[:6].ljust(6, "0"))
         text = text[: time.start()]
         if not text:
             return clock, clock
-    one, other = (
-        None if day is None else day * 86400 * _MICROSECONDS + clock for day in _days(text)
-    )
+    one, other = (None if day is None else day * DAY + clock for day in _days(text))
     return one, other
+
+
+def _since_1970(at: datetime) -> int:
+    return (at.replace(tzinfo=at.tzinfo or UTC) - _EPOCH) // timedelta.resolution
 
 
 def is_date(text: str) -> bool:
@@ -95,6 +171,6 @@ def _days(text: str) -> Readings:
 
 def _ordinal(year: int, month: int, day: int) -> int | None:
     try:
-        return date(year, month, day).toordinal()
+        return (date(year, month, day) - _EPOCH.date()).days
     except ValueError:
         return None

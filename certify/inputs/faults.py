@@ -3,13 +3,17 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from certify.errors import InputError
+from certify.errors import InputError, JobError
 
 
 class Fault(Exception):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
+
+    def below(self, line: int) -> "Fault":
+        """For a fault whose line was counted from the start of a span."""
+        return type(self)(str(self), None if self.line is None else line + self.line)
 
 
 class NoValues(Fault):
@@ -23,6 +27,18 @@ def blamed_on(name: str, unit: str = "line") -> Iterator[None]:
     except Fault as fault:
         where = "" if fault.line is None else f", {unit} {fault.line}"
         raise InputError(f"{plain(name, 500)}{where}: {fault}") from None
+
+
+@contextmanager
+def damage_in(form: str) -> Iterator[None]:
+    """Libraries meet a corrupt file with errors of every type, and Rust's with a panic."""
+    try:
+        yield
+    except (Fault, InputError, JobError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:
+        cause = f"the {form} data is cut short, corrupt or locked ({plain(error, 120)})"
+        raise Fault(f"{cause}. Ask for the file again.") from None
 
 
 def plain(text: object, most: int = 60) -> str:

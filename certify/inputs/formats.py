@@ -7,25 +7,9 @@ from certify.inputs.alphabets import ALPHABETS, title_lines
 from certify.inputs.data import Hints
 from certify.inputs.faults import Fault
 
-FORMATS = (
-    "binary",
-    "bits",
-    "hex",
-    "base64",
-    "dieharder",
-    "digits",
-    "integers",
-    "floats",
-    "cards",
-    "text",
-    "csv",
-    "tsv",
-    "json",
-    "jsonl",
-    "xlsx",
-    "parquet",
-)
-
+NOTATIONS = ("integers", "floats", "cards")
+_TABLES = ("text", "csv", "tsv", "json", "jsonl", "xlsx", "parquet", "npy")
+FORMATS = ("binary", *ALPHABETS, "dieharder", "digits", *NOTATIONS, *_TABLES)
 _FOREIGN = {
     b"%PDF-": "a PDF document",
     b"\x89PNG\r\n": "a picture",
@@ -34,7 +18,6 @@ _FOREIGN = {
     b"Rar!\x1a\x07": "a RAR archive",
     b"\x04\x22\x4d\x18": "an LZ4 archive",
     b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": "an old or locked office document",
-    b"\x93NUMPY": "a NumPy array",
     b"ARROW1": "an Arrow file",
     b"SQLite format 3": "a database",
     b"{\\rtf": "a rich-text document",
@@ -50,20 +33,14 @@ _CARDS = re.compile(rb"(?:(?:10|[2-9tjqka])[cdhs]\W*)+", re.I)
 def refuse_foreign(head: bytes) -> None:
     """Read as raw words, such a file would fail every test with no hint why."""
     for signature, what in _FOREIGN.items():
-        if head.startswith(signature) or (
-            signature[:1] == b"<" and head.lower().startswith(signature)
-        ):
+        if (head[:20].lower() if signature[:1] == b"<" else head).startswith(signature):
             raise Fault(f"this is {what}. Save the values as text, CSV, xlsx or raw binary.")
 
 
 def text_format(head: bytes, hints: Hints) -> str:
-    if re.search(rb"^ *numbit *:", head[:4096], re.M | re.I) and re.search(
-        rb"(?im)^ *type *:", head
-    ):
+    if re.search(rb"(?im)^ *numbit *:", head[:4096]) and re.search(rb"(?im)^ *type *:", head):
         return "dieharder"
-    if is_json(head):
-        return "json"
-    if hints.columns or hints.positions or hints.order_by is not None:
+    if hints.needs_rows or hints.values or hints.separator:
         return "text"
     if _is_digit_string(head, hints):
         return "digits"

@@ -1,33 +1,23 @@
 """Find a table's separator, its header and its first row of data, from the top of the text."""
 
-import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from certify.inputs.data import Hints
+from certify.inputs.dates import is_date
+from certify.inputs.delimited import Delimited, filled_cells
 from certify.inputs.faults import Fault, NoValues, quoted
 from certify.inputs.kinds import VALUE_KINDS, Kind, kind_of, tokens_in, usual_kind
 from certify.inputs.limits import MAX_COLUMNS, MAX_TITLE_LINES
-from certify.inputs.text import Text
+from certify.inputs.tables import FileTable, TextRecord
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "vertical bar", " ": "space"}
 
-_PEEK = 1 << 20
-_SAMPLE_ROWS = 400
-_SAMPLE_CHARACTERS = 1 << 16
-_LINE_SHOWN = 100_000
 _DECIMAL_COMMA = re.compile(
     r"(?<![\d,.])(?:0,\d+|1,0+|\d,\d+[eE][-+]\d+|\d+,00?)(?:[eE][-+]?\d+)?(?![\d,.])"
 )
 _FAILED_VALUE = re.compile(r"[-+]?[\d.]+[^\s\d]?\d*|nan|-?inf\w*|n/a|null|#[a-z/0]+[!?]?", re.I)
-
-
-@dataclass(frozen=True)
-class TextRecord:
-    line: int
-    offset: int
-    text: str
-    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -49,17 +39,29 @@ class Layout:
         return min(*common, len(self.names) or common[0]), max(*common, len(self.names))
 
 
-def find_layout(text: Text, decimal_commas: bool = True) -> Layout:
-    """Looks ahead, and takes nothing from the stream."""
-    lines = _first_lines(text)
-    if not lines:
+def find_layout(table: FileTable, hints: Hints) -> Layout:
+    if not isinstance(table, Delimited) or table.separator:
+        return _layout(table, table.separator or "\t", hints)
+    if not table.head:
         raise NoValues("the file holds no values. Ask for it again.")
-    separator = text.separator or _separator(lines, decimal_commas)
-    records = _records(lines, separator)
-    if not records:
-        raise NoValues("the file holds separators, but no values. Ask for it again.")
-    if text.names is not None:
-        return Layout(separator, text.names, None, [], records)
+    separator = _separator(table, decimal_commas=hints.range is None)
+    if separator == " " and any(" " in name for name in hints.values):
+        separator = "\t"
+    layout = _layout(table, separator, hints)
+    # In "1. 06.01.2001 2,9,18" the first value shares a cell with its labels.
+    hidden = sum(any(map(_hides_a_value, (r.cells[0], r.cells[-1]))) for r in layout.sample[:30])
+    return (
+        _layout(table, " ", hints)
+        if hidden > len(layout.sample[:30]) / 2 and len(layout.names) < 2
+        else layout
+    )
+
+
+def _layout(table: FileTable, separator: str, hints: Hints) -> Layout:
+    if not (records := numbered(table.records(separator), hints)):
+        raise NoValues("the file holds no values. Ask for it again.")
+    if table.names is not None:
+        return Layout(separator, table.names, None, [], records)
     start = _first_data_row(records, separator)
     above, sample = records[:start], records[start:]
     header, names = _header(above, sample, separator)
@@ -67,29 +69,27 @@ def find_layout(text: Text, decimal_commas: bool = True) -> Layout:
     return Layout(separator, names, header.line if header else None, titles, sample)
 
 
-def _first_lines(text: Text) -> list[TextRecord]:
-    head = text.stream.peek(_PEEK)
-    lines: list[TextRecord] = []
-    line, end, kept = text.first_line, 0, 0
-    for match in re.finditer(rb"[^\n\x1e]+", head):
-        line, end = line + head.count(b"\n", end, match.start()), match.end()
-        cut_short = end == _PEEK
-        if cut_short and len(match[0]) < _LINE_SHOWN and lines:
-            break
-        shown = match[0][:_LINE_SHOWN].decode(errors="replace")
-        if len(match[0]) > _LINE_SHOWN:
-            shown = shown[:-100] + re.sub(r"[ ,;\t|][^ ,;\t|]*$", "", shown[-100:])
-        if shown.strip():
-            lines.append(TextRecord(line, match.start(), shown, []))
-            kept += len(shown)
-        if len(lines) >= _SAMPLE_ROWS or (kept > _SAMPLE_CHARACTERS and len(lines) >= 30):
-            break
-        if kept > 4 * _SAMPLE_CHARACTERS:
-            break
-    return lines
+def numbered(records: list[TextRecord], hints: Hints) -> list[TextRecord]:
+    return (
+        [replace(each, cells=[*map(hints.numbered, each.cells)]) for each in records]
+        if hints.values
+        else records
+    )
 
 
-def _separator(lines: list[TextRecord], decimal_commas: bool) -> str:
+def _hides_a_value(cell: str) -> bool:
+    if len(words := cell[:200].split()) < 2 or kind_of(cell) == "date":
+        return False
+    splits = ((words[:-1], words[-1]), (words[1:], words[0]))
+    return any(
+        kind_of(value) in VALUE_KINDS
+        and (label[-1][-1] in ":)" or any(map(is_date, [*label, " ".join(label)])))
+        for label, value in splits
+    )
+
+
+def _separator(table: Delimited, decimal_commas: bool) -> str:
+    lines = table.head
     if declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', lines[0].text):
         return declared[1]
     # Titles are at the top, so the lower half speaks for the data.
@@ -98,7 +98,7 @@ def _separator(lines: list[TextRecord], decimal_commas: bool) -> str:
     found = [s for s in "\t;,|" if 2 * sum(s in line.strip(" ") for line in lower) > len(lower)]
     for separator in found:
         cells = Counter(line.count(separator) + 1 for line in lower).most_common(1)[0][0]
-        for record in _records(lines[:10], separator):
+        for record in table.records(separator)[:10]:
             if len(record.cells) == cells and all(_is_name(cell) for cell in record.cells):
                 return separator
     if decimal_commas and has_decimal_commas(lower):
@@ -119,30 +119,13 @@ def has_decimal_commas(texts: list[str]) -> bool:
     return len(numbers) == commas >= 20  # A few of 0,1 and 1,0 may be pairs of coins.
 
 
-def _records(lines: list[TextRecord], separator: str) -> list[TextRecord]:
-    texts = [line.text for line in lines]
-    if separator == " ":
-        texts = [text.replace("\t", " ").strip() for text in texts]
-    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
-    records, taken = [], 0
-    try:
-        for row in reader:
-            first, taken = lines[taken], reader.line_num
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                records.append(TextRecord(first.line, first.offset, first.text, cells))
-    except csv.Error:
-        raise Fault("a quotation mark is never closed. Remove it.", lines[taken].line) from None
-    return records
-
-
 def _first_data_row(records: list[TextRecord], separator: str) -> int:
     holding = [r for r in records if any(kind_of(cell) in VALUE_KINDS for cell in r.cells)]
     lower = holding[len(holding) // 2 :][:50]
     if not lower:
         raise NoValues(
             f"found no numbers or cards, only text such as {quoted(records[-1].text)}. "
-            "If the values are encoded, pass --format.",
+            "For named outcomes, pass --values. If the values are encoded, pass --format.",
             records[-1].line,
         )
     width = Counter(len(record.cells) for record in lower).most_common(1)[0][0]
@@ -213,7 +196,7 @@ def _header(
     above: list[TextRecord], sample: list[TextRecord], separator: str
 ) -> tuple[TextRecord | None, tuple[str, ...]]:
     width = Counter(len(record.cells) for record in sample).most_common(1)[0][0]
-    filled = Counter(_filled(record.cells) for record in sample).most_common(1)[0][0]
+    filled = Counter(filled_cells(record.cells) for record in sample).most_common(1)[0][0]
     candidates = []
     # Units may stand under the names, and groups' names over them.
     for record in above[-3:]:
@@ -231,8 +214,4 @@ def _header(
         return None, ()
     record, names = max(reversed(candidates), key=lambda pair: len(set(pair[1]) - {""}))
     # A spreadsheet pads a title to the width of the table.
-    return (record, names) if _filled(names) > 1 or filled == 1 else (None, ())
-
-
-def _filled(cells: list[str] | tuple[str, ...]) -> int:
-    return max((at for at, cell in enumerate(cells, 1) if cell), default=0)
+    return (record, names) if filled_cells(names) > 1 or filled == 1 else (None, ())

@@ -1,5 +1,7 @@
 """How much a file may ask of the readers. Each limit is well above real use."""
 
+from certify.inputs.faults import Fault
+
 MAX_LINE_BYTES = 8 << 20
 """A row of a table, or a JSON record. A line that holds only values may be of any length."""
 
@@ -23,3 +25,12 @@ MAX_PARQUET_GROUP_BYTES = 2 << 30
 MAX_ORDERED_ROWS = 4_000_000
 MAX_ORDERED_BYTES = 1 << 30
 MAX_KEY_BYTES = 64
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    """Of what a file of `packed` bytes decodes to."""
+    if size > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed):
+        raise Fault(
+            f"the file unpacks to over {MAX_EXPANSION} times its size, and to over "
+            f"{FREE_EXPANSION_BYTES >> 20} MiB. If it is genuine, unpack it or save it as CSV."
+        )

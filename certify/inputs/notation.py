@@ -23,10 +23,14 @@ class Notation:
     double_zero: bool = False
     """Whether 00 is the American wheel's pocket, and not a padded 0."""
     hexadecimal: bool = False
+    names: tuple[str, ...] = ()
+    """Of the outcomes, if they have them."""
 
 
 def find_notation(cells: list[tuple[int, str]], hints: Hints) -> Notation:
     """From the first cells of data, each with its line."""
+    if hints.values:
+        return Notation("numbers", names=hints.values)
     texts = [text for _, text in cells]
     decimal_comma = has_decimal_commas(texts) or (
         hints.format == "floats" and not any("." in text for text in texts)

@@ -1,13 +1,15 @@
 """Settle what the values are: raw words of some width, or draws from some range."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from certify.inputs.data import Array, Hints, Origins, RangeSource, ReadingState, Values
+from certify.inputs.data import Hints, RangeSource, ReadingState, RowFile, Values
 from certify.inputs.faults import Fault, counted
 from certify.inputs.spool import MOST_PLACES, Spool, above, narrowest
 from games.cards import DECK
+from rng.arrays import Array
 
 WORD_WIDTHS = (15, 16, 24, 31, 32, 48, 53, 63, 64, 96, 128, 160, 192, 256)
 LARGEST_INFERRED = 1_000_000
@@ -35,6 +37,10 @@ class Scale:
         return 8 if self.bits % 64 else 64
 
     @property
+    def words_per_value(self) -> int:
+        return self.bits // self.word_bits if self.bits and self.word_bits else 1
+
+    @property
     def form(self) -> tuple[str, tuple[int, ...]]:
         return narrowest((2**self.word_bits if self.word_bits else self.size) - 1)
 
@@ -58,6 +64,41 @@ class Scale:
         return pieces.astype(self.form[0])
 
 
+@dataclass(frozen=True)
+class ScaledRows:
+    """A spool's values, in their final form."""
+
+    spool: Spool
+    scale: Scale
+    hints: Hints
+    per_draw: int
+
+    def read(self, start: int, count: int) -> Array:
+        (dtype, limbs), each, words = self.scale.form, self.per_draw, self.scale.words_per_value
+        stop = min(self.spool.count, -(-(start + count) * each // words))
+        pieces = (
+            self.spool.read(start * each // words, stop) if start * each // words < stop else []
+        )
+        stored = [self.scale.stored(piece, self.hints) for piece in pieces]
+        values = np.concatenate(stored or [np.zeros(0, dtype)])
+        if self.scale.bits:
+            return values[start % words :][:count]
+        return values.reshape(-1, each, *limbs)
+
+
+@dataclass(frozen=True)
+class ColumnRows:
+    """One column of several, each of which has a range of its own."""
+
+    rows: RowFile
+    place: int
+    low: int
+    largest: int
+
+    def read(self, start: int, count: int) -> Array:
+        return above(self.rows.read(start, count)[:, self.place, None], self.low, self.largest)
+
+
 def is_drawn(hints: Hints) -> bool:
     return (hints.per_draw or 1) > 1 or hints.copies is not None
 
@@ -75,7 +116,6 @@ def find_scale(
         return _float_scale(spool, reading)
     if hints.range is not None:
         low, high = hints.range
-        _check_range(spool, low, high, hints)
         whole_bits = low == 0 and high & (high + 1) == 0 and high < 2**64
         raw = whole_bits and (words or hints.bits is not None) and not is_drawn(hints)
         return Scale(low, high - low + 1, "declared", high.bit_length() if raw else None)
@@ -83,11 +123,11 @@ def find_scale(
     if bits is None:
         return _inferred(spool)
     low = -(2 ** (bits - 1)) if spool.least < 0 else 0
-    if outside := spool.first_outside(low, low + 2**bits - 1):
+    if outside := spool.first_outside([(low, low + 2**bits - 1)]):
         raise Fault(
             f"{outside[1]} does not fit in {bits} bits. The file holds "
             f"{spool.least}..{spool.most}; correct the value, or pass a wider --bits.",
-            Origins(spool.runs).line(outside[0]),
+            spool.line(outside[0]),
         )
     if is_drawn(hints):
         return Scale(low, 2**bits, "implied")
@@ -99,36 +139,40 @@ def find_scale(
 def _float_scale(spool: Spool, reading: ReadingState) -> Scale:
     if reading.hints.bits or reading.hints.range not in (None, (0, 1)):
         raise Fault("the file holds floats in [0, 1). Leave out --range and --bits.")
-    if spool.ones:
+    if ones := sum(piece.ones for piece in spool.pieces):
         reading.notes.append(
-            f"{counted(spool.ones, 'value')} of exactly 1, as rounding gives, counted as 0."
+            f"{counted(ones, 'value')} of exactly 1, as rounding gives, counted as 0."
         )
-    size = 10 ** max(spool.places, 1) if spool.places <= MOST_PLACES else 2**53
+    places = max(piece.places or 1 for piece in spool.pieces)
+    size = 10**places if places <= MOST_PLACES else 2**53
     return Scale(0, size, "implied", values="floats")
 
 
-def _check_range(spool: Spool, low: int, high: int, hints: Hints) -> None:
-    if (outside := spool.first_outside(low, high)) is None:
+def check_range(spool: Spool, hints: Hints, labels: Sequence[str], in_words: bool) -> None:
+    """`labels` name the columns, if each has its own range. Binary words have no lines."""
+    if not hints.range or not (outside := spool.first_outside(hints.ranges or [hints.range])):
         return
-    at, value = outside
+    (at, value), (low, high) = outside, hints.range
     least, most = spool.least, spool.most
     if hints.ranges:
-        low, high = hints.ranges[at % len(hints.ranges)]
-        fix = "correct the value, or the ranges or their order"
-    elif (least, most) == (low + 1, high + 1) and low == 0:
+        (low, high), label = hints.ranges[at % len(labels)], labels[at % len(labels)]
+        fix = "Correct the value, or the ranges or their order."
+        cause = f"{value} is outside {low}..{high}, the --range of {label}. {fix}"
+        raise Fault(cause, None if in_words else spool.line(at))
+    if (least, most) == (low + 1, high + 1) and low == 0:
         fix = f"if it counts from one, pass --range {least}..{most}"
     elif (least, most) == (low - 1, high - 1) and low == 1:
         fix = f"if it counts from zero, pass --range {least}..{most}"
-    elif spool.runs is None:
+    elif in_words:
         fix = (
             f"if its words are not {hints.bits}-bit {hints.endian}-endian, pass --bits or --endian"
         )
     else:
         fix = "correct the value or the range"
-    which = f"word {at + 1:,}, {value}," if spool.runs is None else value
+    which = f"word {at + 1:,}, {value}," if in_words else value
     raise Fault(
         f"{which} is outside --range {low}..{high}. The file holds {least}..{most}; {fix}.",
-        Origins(spool.runs).line(at),
+        None if in_words else spool.line(at),
     )
 
 

@@ -1,21 +1,27 @@
-"""Files as sent: local, remote or on standard input, with their checksums."""
+"""Files as sent: in a folder, at a URL, on standard input or in memory. With their checksums."""
 
+import base64
+import errno
 import hashlib
-import os
 import re
 import sys
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from urllib.parse import quote, unquote, urlsplit
 
-from certify.inputs.faults import Fault, plain
+from certify.errors import InputError, JobError
+from certify.inputs.checked import CheckedFile, seen_in
+from certify.inputs.faults import Fault, blamed_on, plain
 from certify.inputs.limits import MAX_MEMBERS
-from certify.inputs.streams import ByteStream, chunks_of
-from certify.interrupts import stop_if_interrupted
+from certify.inputs.objects import bytes_of
+from certify.scratch.files import CHUNK, File, Scratch, storage_of
+from certify.scratch.workspace import Workspace
 
-Progress = Callable[[int, int], None]
-
+_SILENCE = 60
+"""Seconds to wait for a web server's next bytes."""
 _URL = re.compile(r"[a-z][a-z0-9+.-]+(://|::)", re.I)
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 _COVERING_DOCUMENTS = re.compile(
@@ -50,123 +56,137 @@ def is_covering_document(member: str) -> bool:
     return bool(_COVERING_DOCUMENTS.fullmatch(PurePosixPath(member).name))
 
 
-def files_in(location: str) -> list[str] | None:
-    """A folder's files, sorted, or None if this is not a folder."""
-    try:
-        if _URL.match(location):
-            return _remote_files(location)
-        folder = Path(location)
-        if location == "-" or not location or not folder.is_dir():
-            return None
-        files = []
-        for path in folder.rglob("*"):
-            if not path.is_dir() and not is_system_file(path.relative_to(folder).as_posix()):
-                files.append(str(path))
-            if len(files) > MAX_MEMBERS:
-                raise Fault(f"the folder holds over {MAX_MEMBERS:,} files. Name the ones to read.")
-    except (OSError, ValueError) as error:
-        raise _unreachable(error, location) from None
-    return sorted(files)
-
-
-def _remote_files(location: str) -> list[str] | None:
+def files_in(location: str) -> tuple[list[str], list[str]]:
+    """A folder's files, sorted, or else just this one. Then the names of its covering documents."""
     # Only a closing slash marks a remote folder: a web server calls any page with links one.
-    if not location.endswith("/") or location.lower().startswith("http"):
-        return None
-    import fsspec
-
-    try:
-        system, root = fsspec.url_to_fs(location)
-        members = [path[len(root) :].lstrip("/") for path in system.find(root)]
-    except Exception as error:
-        raise _unreachable(error, location) from None
-    return sorted(location + member for member in members if not is_system_file(member))
+    remote = _URL.match(location) and location.endswith("/") and not _is_web(location)
+    with blamed_on(name_of(location)), _reaching(location):
+        if remote:
+            system, root = storage_of(location)
+            found = (path[len(root) :].lstrip("/") for path in system.find(root))
+            # An object store marks a folder with an empty file of the folder's own name.
+            files = {location + n: n for n in found if n and not n.endswith("/")}
+        elif location not in ("", "-") and not _URL.match(location) and Path(location).is_dir():
+            paths = (path for path in Path(location).rglob("*") if not path.is_dir())
+            files = {str(path): path.relative_to(location).as_posix() for path in paths}
+        else:
+            return [location], []
+        kept = sorted(path for path, member in files.items() if not is_system_file(member))
+        if len(kept) > MAX_MEMBERS:
+            raise Fault(f"the folder holds over {MAX_MEMBERS:,} files. Name the ones to read.")
+    documents = [name_of(path) for path in kept if is_covering_document(path)]
+    return [path for path in kept if not is_covering_document(path)], documents
 
 
 class Source:
-    """One file, hashed as it is read."""
+    """One file. Its checksum is a task of its own, which runs while others read the file."""
 
-    def __init__(
-        self, location: str, progress: Progress | None = None, checksums: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, location: str, workspace: Workspace, checksums: Sequence[str] = ()) -> None:
         self.name = name_of(location)
-        self.size = 0
-        self._location = location
-        self._progress = progress
-        self._total = 0
-        self._hashes = [
-            hashlib.new(n, usedforsecurity=False) for n in dict.fromkeys(["sha256", *checksums])
-        ]
-        self._reader = self._chunks()
-        self.stream = ByteStream(self._hashed(), self._plain_file())
+        with blamed_on(self.name), _reaching(location):
+            self.file = _file_at(location, workspace)
+            self.on_workers = workspace.reaches(self.file)
+            if not self.on_workers:
+                workspace.say(f"The workers cannot reach {self.name}, so this machine sends it.")
+            if workspace.shared and not self.on_workers:
+                self.file, self.on_workers = workspace.scratch.write(self.file.arrays()), True
+        if self.on_workers and not workspace.shared:
+            workspace.say(
+                "The workers share no temporary folder with this machine, so rows and tallies "
+                "pass through it. To spare it, name a folder or URL with --scratch."
+            )
+        self._sums = workspace.start(checksums_of, self.file, checksums, on_workers=self.on_workers)
+
+    def note(self, seen: Iterable[tuple[int, int]]) -> None:
+        """Takes what a task has read of this file."""
+        seen_in(self.file).update(seen)
 
     def checksums(self) -> dict[str, str]:
-        self.stream.drain()
-        return {hashed.name: hashed.hexdigest() for hashed in self._hashes}
+        """Waits for them, and makes sure that every other task read the same bytes."""
+        with blamed_on(self.name), _reaching(self.name):
+            sums, hashes = self._sums()
+            if isinstance(file := self.file, CheckedFile):
+                file.hashes[:] = hashes
+                file.confirm(file.seen)
+                file.seen.clear()
+                system, path = storage_of(file.url)
+                if system.size(path) != file.size:
+                    raise file.changed()
+        return sums
 
-    def close(self) -> None:
-        self._reader.close()
 
-    def _plain_file(self) -> Path | None:
-        if self._location == "-" or _URL.match(self._location):
-            return None
-        # Resolved, because a name such as /dev/stdin means another file in another process.
-        path = Path(self._location)
-        return path.resolve() if path.is_file() and path.resolve().is_file() else None
+def checksums_of(file: File, more: Sequence[str]) -> tuple[dict[str, str], list[int]]:
+    """By name. Also, the quick hash of each section."""
+    hashes = [hashlib.new(n, usedforsecurity=False) for n in dict.fromkeys(["sha256", *more])]
+    file = replace(file, seen=set()) if isinstance(file, CheckedFile) else file
+    for chunk in file.arrays():
+        for each in hashes:
+            each.update(chunk.data)
+    return {e.name: e.hexdigest() for e in hashes}, [found for _, found in sorted(seen_in(file))]
 
-    def _hashed(self) -> Iterator[bytes]:
-        for chunk in self._reader:
-            stop_if_interrupted()
-            self.size += len(chunk)
-            for hashed in self._hashes:
-                hashed.update(chunk)
-            if self._progress:
-                self._progress(self.size, self._total)
-            yield chunk
 
-    def _chunks(self) -> Generator[bytes, None, None]:
-        try:
-            with self._open() as file:
-                yield from chunks_of(file)
-        except Fault:
-            raise
-        except Exception as error:  # Each of fsspec's back ends has errors of its own.
-            raise _unreachable(error, self._location) from None
+def _is_web(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
 
-    def _open(self) -> AbstractContextManager[Any]:
-        if self._location == "-":
-            return nullcontext(sys.stdin.buffer)
-        if not _URL.match(self._location):
-            path = Path(self._location)
-            self._total = path.stat().st_size
-            return _unchanging(path) if path.is_file() else path.open("rb")
-        import fsspec
 
-        system, inner = fsspec.url_to_fs(self._location)
-        # Streaming works with web servers that do not serve parts of a file.
-        options = {"block_size": 0} if self._location.lower().startswith("http") else {}
-        file: AbstractContextManager[Any] = system.open(inner, "rb", **options)
-        self._total = getattr(file, "size", None) or 0
-        return file
+def _file_at(location: str, workspace: Workspace) -> File:
+    """What can be read only once is copied to the scratch folder. A URL's secrets stay here."""
+    scratch, public = workspace.scratch, name_of(location) == location
+    if location == "-" or location in workspace.given:
+        return scratch.write(
+            bytes_of(workspace.given.get(location, sys.stdin and sys.stdin.buffer))
+        )
+    if _is_web(location):
+        if public and workspace.shared:
+            try:
+                return workspace.start(_download, location, scratch)()
+            except OSError:
+                pass  # perhaps only this machine can reach the server
+        return _download(location, scratch)
+    system, path = storage_of(location)
+    if _URL.match(location) and public:
+        return CheckedFile(location, system.size(path))
+    # Resolved, because a name such as /dev/stdin means another file in another process.
+    if not _URL.match(location) and Path(path).is_file() and Path(path).resolve().is_file():
+        return CheckedFile(str(Path(path).resolve()), Path(path).stat().st_size)
+    with system.open(path, "rb") if _URL.match(location) else Path(path).open("rb") as file:
+        return scratch.write(bytes_of(file))
+
+
+def _download(url: str, scratch: Scratch) -> File:
+    """The bytes as the server holds them. urllib asks for no compression, and undoes none."""
+    from urllib.request import Request, urlopen
+
+    parts = urlsplit(url)
+    bare = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+    request = Request(quote(bare, "%/:=&?~#+!$,;'@()*[]"), headers={"User-Agent": "certify"})
+    if parts.username:
+        login = unquote(f"{parts.username}:{parts.password or ''}").encode()
+        request.add_unredirected_header(
+            "Authorization", f"Basic {base64.b64encode(login).decode()}"
+        )
+    with urlopen(request, timeout=_SILENCE) as reply:
+        file = scratch.write(iter(partial(reply.read, CHUNK), b""))
+        if reply.length:
+            raise Fault(f"the download broke off {reply.length:,} bytes short. Try it again.")
+    return file
 
 
 @contextmanager
-def _unchanging(path: Path) -> Iterator[IO[bytes]]:
-    """What is read is what is hashed in any case. But if the file is still being written, that is
-    the checksum of no file that anyone could replay."""
-    with path.open("rb") as file:
-        before = os.fstat(file.fileno())
-        yield file
-        after = os.fstat(file.fileno())
-    if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
-        raise Fault("the file changed while it was being read. Use a copy that nothing writes to.")
-
-
-def _unreachable(error: Exception, location: str) -> Fault:
-    if isinstance(error, FileNotFoundError):
-        return Fault("the file was not found. Check the name.")
-    if isinstance(error, ImportError) or name_of(location) == location:
-        cause = plain(getattr(error, "strerror", None) or error, 200)
-    else:
-        cause = type(error).__name__  # Its message may quote the URL's secrets.
-    return Fault(f"the file cannot be read ({cause}). Check the name and your access to it.")
+def _reaching(location: str) -> Iterator[None]:
+    try:
+        yield
+    except (Fault, InputError, JobError):
+        raise
+    except Exception as error:  # each storage library has errors of its own
+        status = getattr(error, "status", None) if _is_web(location) else None
+        if isinstance(error, FileNotFoundError) or status == 404:
+            raise Fault("the file was not found. Check the name.") from None
+        if getattr(error, "errno", None) == errno.ENOSPC:
+            raise
+        cause = getattr(error, "reason", None) or getattr(error, "strerror", None)
+        # The whole message may quote the URL's secrets.
+        cause = cause or (error if name_of(location) == location else type(error).__name__)
+        words = f"the server answered {status} {cause}" if status else cause
+        fix = "Try it again later" if (status or 0) >= 500 else "Check the name and your access"
+        raise Fault(f"the file cannot be read ({plain(words, 200)}). {fix}.") from None

@@ -1,12 +1,16 @@
-"""Hold values on disk until their range is known, then write them in their final form."""
+"""Values wait in the scratch folder, each piece as narrow as it can be, until their range is known."""
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import accumulate, count
+from typing import Any
 
 import numpy as np
 
-from certify.inputs.data import Array, Rows, new_file
+from certify.scratch.files import Scratch
+from rng.arrays import Array
+from rng.jit import kernel
 
 MOST_PLACES = 9
 
@@ -39,113 +43,109 @@ def above(values: Array, low: int, largest: int) -> Array:
 
 
 @dataclass(frozen=True)
-class _Part:
+class SpoolPiece:
+    values: Any
+    runs: Any
+    """These two are arrays until they are stored."""
     count: int
-    least: int
-    most: int
-    dtype: str
-    shape: tuple[int, ...]
+    bounds: list[tuple[int, int]]
+    """The least and the most: of every value, or with n ranges, of every nth from each of the first n."""
+    places: int | None
+    """For floats: the most decimal places, or more than MOST_PLACES."""
+    ones: int
+    line: int = 0
+    """What to add to the lines in `runs`."""
 
-
-class Spool:
-    """Each batch is kept as narrow as its own values allow."""
-
-    def __init__(self, scratch: Path) -> None:
-        self.count = 0
-        self.places = 0
-        """For floats, the most decimal places seen, or more than `MOST_PLACES`."""
-        self.ones = 0
-        self._scratch = scratch
-        self._path = new_file(scratch)
-        self._runs = Rows(new_file(scratch), "<i8", (4,), 0)
-        self._parts: list[_Part] = []
+    @classmethod
+    def of(cls, values: Array, runs: Array, ranges: int) -> "SpoolPiece":
+        if values.dtype.kind == "f":
+            # The quotient of two exact numbers is correctly rounded, as the parsed decimal was.
+            fit = (
+                n > MOST_PLACES or (np.rint(values * 10.0**n) / 10.0**n == values).all()
+                for n in count()
+            )
+            places = next(n for n, fits in enumerate(fit) if fits)
+            return cls(values, runs, len(values), [(0, 0)], places, int((values == 1).sum()))
+        columns = (values[at::ranges] for at in range(min(ranges, len(values))))
+        piece = cls(
+            None, runs, len(values), [(int(c.min()), int(c.max())) for c in columns], None, 0
+        )
+        return replace(piece, values=above(values, piece.least, piece.most - piece.least))
 
     @property
     def least(self) -> int:
-        return min(part.least for part in self._parts)
+        return min(self.bounds)[0]
 
     @property
     def most(self) -> int:
-        return max(part.most for part in self._parts)
+        return max(most for _, most in self.bounds)
 
-    @property
-    def runs(self) -> Rows | None:
-        return self._runs if self._runs.count else None
+    def stored(self, scratch: Scratch) -> "SpoolPiece":
+        return replace(self, values=scratch.write([self.values.data]), runs=scratch.put(self.runs))
 
-    def add(self, values: Array, runs: Array | None = None) -> None:
-        if not len(values):
-            return
-        least = most = 0
-        if values.dtype.kind == "f":
-            self.ones += int(np.count_nonzero(values == 1))
-            while self.places <= MOST_PLACES and not _has_places(values, self.places):
-                self.places += 1
-        else:
-            least, most = int(values.min()), int(values.max())
-            values = above(values, least, most - least)
-        _append(self._path, values)
-        self._parts.append(_Part(len(values), least, most, values.dtype.str, values.shape[1:]))
-        if runs is not None:
-            sizes = runs[:, 2] * runs[:, 3]
-            firsts = self.count + np.cumsum(sizes) - sizes
-            _append(self._runs.path, np.column_stack([firsts, runs[:, :3]]).astype("<i8"))
-            self._runs = replace(self._runs, count=self._runs.count + len(runs))
-        self.count += len(values)
+    def read(self, start: int, stop: int) -> Array:
+        least, most = self.least, self.most
+        dtype, limbs = narrowest(most - least) if self.places is None else ("<f8", ())
+        size = self.values.size // self.count
+        values = self.values.read(start * size, (stop - start) * size)
+        if limbs:
+            rows = values.reshape(-1, size)
+            return np.array([least + int.from_bytes(row.data, "little") for row in rows], object)
+        if least == 0:
+            return np.asarray(values.view(dtype))
+        wide = np.int64 if least >= -(2**63) and most < 2**63 else object
+        return np.asarray(
+            values.view(dtype).astype(narrowest(most)[0] if 0 < least <= most < 2**64 else wide)
+            + least
+        )
 
-    def first_outside(self, low: int, high: int) -> tuple[int, int] | None:
-        """The index and the value."""
-        if low <= self.least and self.most <= high:
-            return None
-        start = 0
-        for part, values in self._read():
-            if part.least < low or part.most > high:
-                return next(
-                    (start + at, value)
-                    for at, value in enumerate(values.tolist())
-                    if not low <= value <= high
-                )
-            start += part.count
+
+class Spool:
+    def __init__(self, pieces: Sequence[SpoolPiece]) -> None:
+        self.pieces, self._starts = pieces, [*accumulate((p.count for p in pieces), initial=0)]
+        self.count = self._starts[-1]
+        self.least, self.most = min(p.least for p in pieces), max(p.most for p in pieces)
+
+    def read(self, start: int, stop: int) -> list[Array]:
+        """Each piece gives its values in a type of its own."""
+        found, at = [], bisect_right(self._starts, start) - 1
+        while at < len(self.pieces) and (first := self._starts[at]) < stop:
+            piece, at = self.pieces[at], at + 1
+            found.append(piece.read(max(0, start - first), min(piece.count, stop - first)))
+        return found
+
+    def line(self, index: int) -> int:
+        at = bisect_right(self._starts, index) - 1
+        runs, index = self.pieces[at].runs.load(), index - self._starts[at]
+        first, line, step, length, _ = runs[
+            np.searchsorted(runs[:, 0], index, "right") - 1
+        ].tolist()
+        return int(self.pieces[at].line + line + (index - first) // length * step)
+
+    def first_outside(self, ranges: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
+        """The index and the value. The values take the ranges in turn."""
+        for start, piece in zip(self._starts, self.pieces, strict=False):
+            own = [ranges[(start + at) % len(ranges)] for at in range(len(piece.bounds))]
+            if any(
+                a < low or b > high for (a, b), (low, high) in zip(piece.bounds, own, strict=True)
+            ):
+                for at, value in enumerate(piece.read(0, piece.count).tolist(), start):
+                    if not (limits := ranges[at % len(ranges)])[0] <= value <= limits[1]:
+                        return at, value
         return None
 
-    def write(self, convert: Callable[[Array], Array]) -> Path:
-        path = new_file(self._scratch)
-        with path.open("wb") as file:
-            for _, values in self._read():
-                file.write(np.ascontiguousarray(convert(values)).data)
-        self._path.unlink()
-        return path
 
-    def _read(self) -> Iterator[tuple[_Part, Array]]:
-        with self._path.open("rb") as file:
-            for part in self._parts:
-                size = Rows(self._path, part.dtype, part.shape, 1).row_bytes
-                yield part, _restored(file.read(part.count * size), size, part)
-
-
-def _restored(stored: bytes, size: int, part: _Part) -> Array:
-    values: Array
-    if part.shape:
-        starts = range(0, len(stored), size)
-        values = np.array(
-            [int.from_bytes(stored[at : at + size], "little") for at in starts], object
-        )
-        return values + part.least
-    values = np.frombuffer(stored, part.dtype)
-    if part.least == 0:
-        return values
-    if part.least > 0 and part.most < 2**64:
-        values = values.astype(narrowest(part.most)[0])
-    else:
-        values = values.astype(np.int64 if part.least >= -(2**63) and part.most < 2**63 else object)
-    return values + part.least
-
-
-def _has_places(values: Array, places: int) -> bool:
-    # The quotient of two exact numbers is correctly rounded, as the parsed decimal was.
-    scale = float(10**places)
-    return bool((np.rint(values * scale) / scale == values).all())
-
-
-def _append(path: Path, values: Array) -> None:
-    with path.open("ab") as file:
-        file.write(np.ascontiguousarray(values).data)
+@kernel
+def runs_of(counts: Array, lines: Array) -> Array:
+    """Stretches of like rows. Each has its first value's index, its first line, the lines from row
+    to row, the values in a row, and its rows. Rows with no values are passed over."""
+    runs, run, values = np.empty((len(counts), 5), np.int64), -1, 0
+    length = last = step = rows = 0
+    for row in range(len(counts)):
+        if counts[row]:
+            if counts[row] != length or (rows > 1 and lines[row] - last != step):
+                run, length, rows = run + 1, counts[row], 0
+                runs[run, 0], runs[run, 1], runs[run, 3] = values, lines[row], length
+            step, last, rows, values = lines[row] - last, lines[row], rows + 1, values + length
+            runs[run, 2], runs[run, 4] = step, rows
+    return runs[: run + 1].copy()

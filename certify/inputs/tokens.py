@@ -1,132 +1,129 @@
-"""Turn text that holds only values into arrays.
+"""From cells to the values in them.
 
-A kernel finds the values and the rows, and reads the common spellings. It hands any other token
-back, to be read or refused by the exact rules in `numerals` and `cards`.
+Numbers that have a type are taken as they are. In text, a kernel finds the values and reads the
+common spellings. It hands any other token back, for the exact rules in `numerals` and `cards`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from certify.inputs.cards import RANK_OF, SUIT_OF, card
-from certify.inputs.data import Array
-from certify.inputs.faults import Fault, quoted
+from certify.inputs.arrow import Arrow, pa, pc
+from certify.inputs.cards import BETWEEN_CARDS, RANK_OF, SUIT_OF, card
+from certify.inputs.cells import Cells, buffers, is_list, is_numeric, strings, text_array
+from certify.inputs.faults import listed, quoted
 from certify.inputs.kinds import BLANKS
-from certify.inputs.limits import MAX_LINE_BYTES
 from certify.inputs.notation import DOUBLE_ZERO, Notation
 from certify.inputs.numerals import fraction, hex_number, whole_number
-from certify.inputs.streams import CHUNK
-from certify.inputs.text import ROW_END
+from games.cards import NO_CARD
+from rng.arrays import Array, Bytes
 from rng.jit import index, inline, kernel
 
-WORD, DASH, BLANK, SEPARATOR, END = range(5)
-_NUMBERS, _CARDS, _FLOATS, _HEX = range(4)
-_MODES = {"numbers": _NUMBERS, "cards": _CARDS, "floats": _FLOATS}
-_NONE = 255
+_WORD, _DASH, _BAR, _BLANK, _SEPARATOR = range(5)
+_NUMBERS, _CARDS, _OTHER = range(3)
 
 
 def _by_last_byte(table: dict[str, int]) -> Array:
-    codes = np.full(256, _NONE, np.uint8)
+    codes = np.full(256, NO_CARD, np.uint8)
     for name, code in table.items():
-        if len(name) == 1:
-            codes[[name.encode()[-1], name.upper().encode()[-1]]] = code
+        codes[[name.encode()[-1], name.upper().encode()[-1]]] = code
     return codes
 
 
-_RANKS, _SUITS, _TEN = _by_last_byte(RANK_OF), _by_last_byte(SUIT_OF), RANK_OF["10"]
+_RANKS, _SUITS = _by_last_byte(RANK_OF), _by_last_byte(SUIT_OF)
 
 
 @dataclass(frozen=True)
-class TokenBatch:
+class Tokens:
     values: Array
-    runs: Array
-    """Stretches of like rows: first line, lines per row, values per row, rows."""
-    unfinished: bool = False
-    """Whether this is a piece of one long line, which goes on in the next batch."""
+    counts: Array
+    """For each row."""
+    faults: Array | None = None
+    """For each value: why it could not be read, or None. It matters only if the value is used."""
 
 
-def byte_classes(separator: str, notation: Notation) -> Array:
-    classes = np.full(256, WORD, np.uint8)
-    classes[list(BLANKS.encode())] = BLANK
-    classes[ord("-")] = DASH
-    if separator != " ":
-        classes[ord(separator)] = SEPARATOR
-    if notation.decimal_comma:
-        classes[ord(",")] = WORD
-    classes[list(b"\n" + ROW_END)] = END
-    return classes
-
-
-def batches(
-    chunks: Iterable[bytes], line: int, separator: str, notation: Notation, whole_rows: bool
-) -> Iterator[TokenBatch]:
-    classes = byte_classes(separator, notation)
-    held, continued = b"", False
-    for chunk in chunks:
-        held += chunk
-        cut = max(held.rfind(b"\n"), held.rfind(ROW_END)) + 1
-        unfinished = not cut and not whole_rows and len(held) >= CHUNK
-        if unfinished:
-            cut = _end_of_a_token(held, classes)
-        if cut:
-            piece = held[:cut] + ROW_END * unfinished
-            values, runs, line = _read(piece, line, continued, classes, notation)
-            yield TokenBatch(values, runs, unfinished)
-            held, continued = held[cut:], unfinished
-        elif len(held) > MAX_LINE_BYTES:
-            raise too_long(line)
-    values, runs, _ = _read(held + b"\n", line, continued, classes, notation)
-    yield TokenBatch(values, runs)
-
-
-def too_long(line: int) -> Fault:
-    return Fault(
-        f"a row or value runs on for over {MAX_LINE_BYTES >> 20} MiB. "
-        "Check the file's separators, line ends and quotation marks.",
-        line,
+def tokens_in_cells(cells: Cells, notation: Notation, separator: str) -> Tokens:
+    """An empty cell has no values. Two separators together have a missing value between them."""
+    if typed := _typed(cells.array, notation):
+        return typed
+    classes = np.full(256, _WORD, np.uint8)
+    classes[list(f"{BLANKS}\n\r".encode())] = _BLANK
+    classes[ord("-")] = _WORD if notation.names else _DASH
+    classes[ord(" ")] = _WORD if any(" " in name for name in notation.names) else _BLANK
+    classes[ord(separator)] = _BLANK if separator == " " else _SEPARATOR
+    classes[ord(",")] = _WORD if notation.decimal_comma else classes[ord(",")]
+    mode = {"numbers": _NUMBERS, "cards": _CARDS}.get(notation.values, _OTHER)
+    mode = _OTHER if notation.hexadecimal or notation.names else mode
+    text, bounds = buffers(cells.text)
+    values, negative, odd, counts = _scan(
+        text, bounds, classes, mode, DOUBLE_ZERO * notation.double_zero
     )
-
-
-def _end_of_a_token(text: bytes, classes: Array) -> int:
-    tail = np.frombuffer(text[-4096:], np.uint8)
-    kinds = classes[tail]
-    ends = np.flatnonzero((kinds[:-1] == WORD) & (kinds[1:] != WORD) & (tail[:-1] | 32 != ord("e")))
-    return len(text) - len(tail) + int(ends[-1]) + 1 if len(ends) else 0
-
-
-def _read(
-    piece: bytes, line: int, continued: bool, classes: Array, notation: Notation
-) -> tuple[Array, Array, int]:
-    if notation.decimal_comma:
-        piece = piece.replace(b",", b".")
-    text, room = np.frombuffer(piece, np.uint8), len(piece) // 2 + 1
-    values, negative = np.empty(room, np.uint64), np.zeros(room, np.bool_)
-    odd, runs = np.empty((room, 3), np.int32), np.empty((room, 4), np.int64)
-    mode = _HEX if notation.hexadecimal else _MODES[notation.values]
-    double_zero = DOUBLE_ZERO * notation.double_zero
-    count, odd_count, run_count, last_line, gap = _scan(
-        text, classes, mode, double_zero, line, continued, values, negative, odd, runs
+    if not len(odd) and not negative.any():
+        return Tokens(values, counts)
+    written = text_array(text, np.append(odd[:, 1:], bounds[-1])).take(
+        np.arange(0, 2 * len(odd), 2)
     )
-    values, negative, odd = values[:count], negative[:count], odd[:odd_count]
-    if mode == _FLOATS:
-        values = _floats(piece, line, odd)
-    elif odd_count or negative.any():
-        values = _completed(values, negative, odd[:, 0], _slowly(piece, line, odd, mode))
-    if gap:
-        raise Fault("a value is missing before a separator. Fill the cell or remove it.", last_line)
-    return values, runs[:run_count], last_line
+    written = pc.replace_substring(written, ",", ".") if notation.decimal_comma else written
+    if notation.values == "floats":
+        with suppress(pa.ArrowInvalid, UnicodeError):
+            if typed := _typed(written.cast(pa.float64()), notation):
+                return Tokens(typed.values, counts)
+    coded = written.dictionary_encode()
+    read = [_tried(_reader(notation), each) for each in strings(coded.dictionary)]
+    others, codes = [value for value, _ in read], coded.indices.to_numpy()
+    values[odd[:, 0]] = 0
+    fits = max([int(values.max()), *map(abs, others)]) < 2**63
+    values = values.astype(float if notation.values == "floats" else np.int64 if fits else object)
+    values[negative] *= -1
+    values[odd[:, 0]] = np.array(others, values.dtype)[codes]
+    if not any(fault for _, fault in read):
+        return Tokens(values, counts)
+    faults = np.full(len(values), None)
+    faults[odd[:, 0]] = np.array([fault for _, fault in read], object)[codes]
+    return Tokens(values, counts, faults)
 
 
-def _slowly(piece: bytes, line: int, odd: Array, mode: int) -> list[int | float]:
-    read = (whole_number, _card, fraction, hex_number)[mode]
-    values: list[int | float] = []
-    for _, start, end in odd.tolist():
-        try:
-            values.append(read(piece[start:end].decode(errors="replace")))
-        except ValueError as error:
-            raise Fault(str(error), line + piece.count(b"\n", 0, start)) from None
-    return values
+def _typed(array: Arrow, notation: Notation) -> Tokens | None:
+    """None where anything is amiss. Spelt out, the values then show what."""
+    counts = np.ones(len(array), np.int32)
+    if is_list(array) and not array.null_count:
+        counts, array = array.value_lengths().to_numpy().astype(np.int32), array.flatten()
+    if not is_numeric(array) or array.null_count or notation.hexadecimal or notation.names:
+        return None
+    values = array.to_numpy()
+    if notation.values == "floats":
+        return (
+            Tokens(values.astype(float), counts) if ((values >= 0) & (values <= 1)).all() else None
+        )
+    if values.dtype.kind == "f":
+        if not (
+            (np.abs(values := values.astype(float)) <= 2**53) & (np.rint(values) == values)
+        ).all():
+            return None
+        values = values.astype(np.int64)
+    return Tokens(values, counts) if notation.values == "numbers" else None
+
+
+def _reader(notation: Notation) -> Callable[[str], Any]:
+    if notation.names:
+        return partial(
+            _outcome, notation.names, {n.casefold(): at for at, n in enumerate(notation.names)}
+        )
+    by_values: dict[str, Callable[[str], Any]] = {"cards": _card, "floats": fraction}
+    return hex_number if notation.hexadecimal else by_values.get(notation.values, whole_number)
+
+
+def _tried(read: Callable[[str], Any], text: str) -> tuple[Any, str | None]:
+    try:
+        return (
+            (read(text), None) if text else (0, "a value is missing. Fill the cell or remove it.")
+        )
+    except ValueError as error:
+        return 0, str(error)
 
 
 def _card(text: str) -> int:
@@ -135,130 +132,118 @@ def _card(text: str) -> int:
     return number
 
 
-def _completed(values: Array, negative: Array, places: Array, others: list[int | float]) -> Array:
-    values[places] = 0
-    fits = max(int(values.max()), *map(abs, others), 0) < 2**63
-    signed = values.astype(np.int64 if fits else object)
-    signed[negative] *= -1
-    signed[places] = others
-    return signed
+def _outcome(names: Sequence[str], numbers: dict[str, int], text: str) -> int:
+    if (number := numbers.get(text.casefold())) is None:
+        raise ValueError(
+            f"{quoted(text)} is not among --values {listed(names)}. Add it or correct it."
+        )
+    return number
 
 
-def _floats(piece: bytes, line: int, odd: Array) -> Array:
-    import pyarrow as pa
-
-    packed, offsets = np.empty(len(piece), np.uint8), np.empty(len(odd) + 1, np.int32)
-    _pack(np.frombuffer(piece, np.uint8), odd, packed, offsets)
-    strings = pa.StringArray.from_buffers(len(odd), pa.py_buffer(offsets), pa.py_buffer(packed))
-    try:
-        values: Array = strings.cast(pa.float64()).to_numpy()
-        if ((values >= 0) & (values <= 1)).all():
-            return values
-    except (pa.ArrowInvalid, UnicodeError):
-        pass
-    return np.array(_slowly(piece, line, odd, _FLOATS), np.float64)
+def hands_in(cells: Cells, width: int, bar: int) -> tuple[Bytes, Array]:
+    """Each cell's cards, filled out with NO_CARD; and the rows that are left for `cards.hand`."""
+    classes = np.full(256, _WORD, np.uint8)
+    classes[list(BETWEEN_CARDS.encode())], classes[ord("|")] = _BLANK, _BAR
+    values, _, odd, counts = _scan(*buffers(cells.text), classes, _CARDS, bar)
+    unread = counts >= width
+    unread[np.searchsorted(np.cumsum(counts), odd[:, 0], "right") if len(odd) else []] = True
+    return _rows_of(values, counts, width), np.flatnonzero(unread)
 
 
 @kernel
-def _pack(text: Array, spans: Array, packed: Array, offsets: Array) -> None:
-    """Lays the tokens' text end to end, as an Arrow array holds it."""
-    offsets[0] = to = 0
-    for token in range(len(spans)):
-        start, length = spans[token, 1], spans[token, 2] - spans[token, 1]
-        for at in range(length):
-            packed[index(to + at)] = text[index(start + at)]
-        to += length
-        offsets[token + 1] = to
+def _rows_of(values: Array, counts: Array, width: int) -> Bytes:
+    """Deals `values` out into rows, each of its own count, and as far as there is room."""
+    rows, at = np.full((len(counts), width), NO_CARD, np.uint8), 0
+    for row in range(len(counts)):
+        for place in range(min(counts[row], width)):
+            rows[index(row), index(place)] = values[index(at + place)]
+        at += counts[row]
+    return rows
 
 
 @inline
-def _card_at(text: Array, start: int, end: int) -> int:
-    """The number of the card that a token names, rank first. _NONE for any other token."""
-    rank, suit, after = _RANKS[text[index(start)]], _SUITS[text[index(end - 1)]], start + 1
-    if text[index(start)] == 49 and text[index(after)] == 48:
-        rank, after = _TEN, after + 1
-    if text[index(end - 1)] < 128:
-        sound = end - after == 1
-    else:  # The suits' signs share their first two bytes.
-        sound = end - after == 3 and text[index(after)] == 0xE2 and text[index(after + 1)] == 0x99
-    return 4 * int(rank) + int(suit) if sound and max(rank, suit) != _NONE else _NONE
+def _card_at(text: Bytes, start: int, stop: int) -> tuple[int, int]:
+    """The card that is written here, rank first, and where it ends. Or else NO_CARD."""
+    at = start + (text[index(start)] == 49)  # the 1 of 10
+    if at + 1 >= stop or (text[index(at)] == 48) != (at > start):
+        return NO_CARD, start
+    rank, at = _RANKS[text[index(at)]], at + 1
+    sign = at + 2 < stop and text[index(at)] == 0xE2 and text[index(at + 1)] == 0x99  # in UTF-8
+    at += 2 * sign
+    suit = _SUITS[text[index(at)]]
+    if max(rank, suit) == NO_CARD or sign != (text[index(at)] > 127):
+        return NO_CARD, start
+    return (
+        (4 * rank + suit, at + 1)
+        if at + 1 == stop or text[index(at + 1)] < 128
+        else (NO_CARD, start)
+    )
 
 
 @kernel
-def _scan(
-    text: Array,
-    classes: Array,
-    mode: int,
-    double_zero: int,
-    line: int,
-    in_cell: bool,
-    values: Array,
-    negative: Array,
-    odd: Array,
-    runs: Array,
-) -> tuple[int, int, int, int, bool]:
-    """`text` ends with the end of a row, which stops every inner loop."""
-    at = count = odd_count = run_count = row_start = 0
-    rows = length = step = last_line = 0
-    gap = False
-    while at < len(text):
-        byte = text[index(at)]
-        kind = classes[byte]
-        if kind == DASH and in_cell:
-            joins = at == 0 or classes[text[index(at - 1)]] == WORD
-            if joins or text[index(at + 1)] == 32:
-                kind = BLANK
-        if kind <= DASH:
-            if gap:
-                return count, odd_count, run_count, line, True
-            start = at
-            at += kind
-            value = np.uint64(0)
-            while 48 <= text[index(at)] <= 57:
-                value = value * np.uint64(10) + np.uint64(text[index(at)] - 48)
+def _scan(text: Bytes, bounds: Array, classes: Bytes, mode: int, special: int) -> tuple[Array, ...]:
+    """Gives the values, which are negative, the odd tokens (each as its place among the values, its
+    start and its end) and each row's count. `special` is what 00, or a bar between hands, stands for."""
+    room = bounds[-1] - bounds[0]
+    values, negative = np.empty(room, np.uint64), np.zeros(room, np.bool_)
+    odd, counts = np.empty((room, 3), np.int32), np.empty(len(bounds) - 1, np.int32)
+    count = odd_count = 0
+    for row in range(len(counts)):
+        at, stop, first = int(bounds[row]), int(bounds[row + 1]), count
+        in_cell, missing = False, 0
+        while at < stop:
+            start, kind = at, classes[text[index(at)]]
+            if kind == _DASH and in_cell:  # it joins two values, or else it is a sign
+                joins = classes[text[index(at - 1)]] == _WORD
+                kind = _BLANK if joins or (at + 1 < stop and text[index(at + 1)] == 32) else kind
+            if kind >= _BLANK or (text[index(at)] == 32 and mode == _OTHER):
+                if kind == _SEPARATOR:
+                    missing, in_cell = missing + (not in_cell), False
                 at += 1
-            digits = at - start - kind
-            plain = mode == _NUMBERS and 0 < digits < 20
-            if digits == 20 and mode == _NUMBERS:
+                continue
+            while missing:
+                odd[odd_count, 0], odd[odd_count, 1], odd[odd_count, 2] = count, at, at
+                count, odd_count, missing = count + 1, odd_count + 1, missing - 1
+            value, plain = np.uint64(0), False
+            if mode == _CARDS:
+                found, at = (
+                    (special, at + 1)
+                    if kind == _BAR and count > first + 1
+                    else _card_at(text, at, stop)
+                )
+                value, plain = np.uint64(found), found != NO_CARD
+            elif mode == _NUMBERS:
+                at += kind
+                while at < stop and 48 <= text[index(at)] <= 57:
+                    value = value * np.uint64(10) + np.uint64(text[index(at)] - 48)
+                    at += 1
+                digits = at - start - kind
                 # An overflow from below 2e19 wraps to below 1e19.
-                plain = text[index(at - 20)] == 49 and value >= np.uint64(10**19)
-            if classes[text[index(at)]] == WORD:
-                point = at
-                while classes[text[index(at)]] == WORD or (
-                    text[index(at)] == 45 and text[index(at - 1)] | 32 == 101
+                plain = 0 < digits < 20 or (
+                    digits == 20 and text[index(at - 20)] == 49 and value >= np.uint64(10**19)
+                )
+                if special and digits == 2 and value == 0:
+                    value = np.uint64(special)
+                if (
+                    at + 1 < stop
+                    and text[index(at)] == 46
+                    and text[index(at + 1)] == 48
+                    and digits < 16
+                ):
+                    at += 2  # as in 12.0
+                plain = plain and (at == stop or classes[text[index(at)]] != _WORD)
+            if not plain:
+                at = max(at, start + 1)
+                while at < stop and (
+                    classes[text[index(at)]] == _WORD
+                    or (text[index(at)] == 45 and text[index(at - 1)] | 32 == 101)
                 ):
                     at += 1
-                whole = at - point == 2 and text[index(point)] == 46 and text[index(at - 1)] == 48
-                plain = plain and whole and digits < 16
-            if mode == _CARDS:
-                value = np.uint64(_card_at(text, start, at))
-                plain = value != _NONE
-            if double_zero and digits == 2 and value == 0:
-                value = np.uint64(double_zero)
-            values[index(count)] = value
-            if not plain:
                 odd[odd_count, 0], odd[odd_count, 1], odd[odd_count, 2] = count, start, at
                 odd_count += 1
-            elif kind == DASH:
-                negative[count] = True
-            count += 1
-            in_cell = True
-            byte = text[index(at)]
-            kind = BLANK if classes[byte] == DASH else classes[byte]
-        at += 1
-        if kind == SEPARATOR:
-            gap |= not in_cell
-            in_cell = False
-        elif kind == END:
-            if count > row_start:
-                if count - row_start == length and (rows == 1 or line - last_line == step):
-                    rows, step = rows + 1, line - last_line
-                else:
-                    rows, step, length = 1, 0, count - row_start
-                    runs[run_count, 0], runs[run_count, 2] = line, length
-                    run_count += 1
-                runs[index(run_count - 1), 1], runs[index(run_count - 1), 3] = step, rows
-                row_start, last_line = count, line
-            line += byte == 10
-            gap = in_cell = False
-    return count, odd_count, run_count, line, False
+            elif kind == _DASH:
+                negative[index(count)] = True
+            values[index(count)] = value
+            count, in_cell = count + 1, True
+        counts[row] = count - first
+    return values[:count], negative[:count], odd[:odd_count], counts

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
-from certify.logs.cells import Cells
-from rng.arrays import Array, Bytes
-from rng.jit import index, kernel
+from certify.inputs.arrow import pa, pc
+from certify.inputs.cells import Cells, is_numeric
+from certify.inputs.conventions import Convention
+from rng.arrays import Array
 
 BLANK = -1
 ONE_CURRENCY = "Audit each currency by itself, or give each row a currency column."
@@ -17,7 +19,10 @@ _UNREAD = -2
 _MOST_DIGITS = 17
 _FLOAT_DIGITS = 15
 _LONGEST = 60
-_POINT, _COMMA, _ZERO = b".,0"
+DECIMAL_MARKS, _MARKS = ("point", "comma"), ".,"
+_UNCLEAR = (
+    "could hold a decimal mark or a thousands separator. Pass --decimal point or --decimal comma."
+)
 _PARTS = re.compile(r"((?:[^\d.,()+-]+\.?)?)\s*\+?([\d.,' \u2019]*\d)(?:[.,]-?)?\s*([^\d()-]*)")
 _CURRENCY = re.compile(r"[A-Z]{3}|[A-Z]{0,3}[$€£¥₹₩₽₺₱₫฿]|(?i:kr|zł|kč|ft|lei|fr|元|円)\.?|")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -26,29 +31,45 @@ _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}([.,' \u2019])(?:\d{2,3}\1)*\d{3}")
 
 @dataclass
 class Amounts:
-    """Reads one file's money. 1,234 is read by the decimal mark that its other amounts use."""
+    """Reads money. 1,234 is read by the decimal mark that its file's other amounts use."""
 
     places: int
-    declared: str | None = None
-    marks: set[str] = field(default_factory=set)
-    currencies: set[str] | None = field(default_factory=set)
+    unit: int
+    mark: Convention
+    currencies: set[str] | None
     """The signs met. None if a column says which currency each row is in."""
-    guessed: bool = False
 
     def read(self, columns: list[Cells]) -> list[Array]:
-        values, later = [], []
-        for cells in columns:
-            plain, marks = _plain(cells.text, cells.starts, cells.stops, self.places)
-            self.marks |= {mark for bit, mark in enumerate(".,") if marks >> bit & 1}
-            values.append(plain)
-            if len(rows := np.flatnonzero(plain == _UNREAD)):
-                later.append((plain, rows, cells.only(rows)))
-                cells.only(rows).each(self._look, bool)
-        for plain, rows, cells in later:
-            plain[rows] = cells.each(self._parse, np.int64)
-        if self.guessed and len(self.marks) > 1:
-            raise columns[0].fault(0, "is among amounts with both decimal marks. Pass --decimal.")
-        return values
+        coded = [(*cells.distinct(), _is_typed(cells)) for cells in columns]
+        plains = [self._plain(distinct, typed) for distinct, _, typed in coded]
+        for (distinct, _, typed), values in zip(coded, plains, strict=True):
+            if len(rows := np.flatnonzero(values == _UNREAD)):
+                odd, way = distinct.only(rows), 0
+                if not typed and (unclear := odd.each(self._is_unclear, bool)).any():
+                    way = self.mark.way_for(odd.fault(int(unclear.argmax()), _UNCLEAR))
+                values[rows] = odd.each(partial(self._parse, way), np.int64)
+        return [values.take(codes) for (_, codes, _), values in zip(coded, plains, strict=True)]
+
+    def _plain(self, cells: Cells, typed: bool) -> Array:
+        """Digits with at most one mark, where that can only be a decimal mark."""
+        if cells.array.type == pa.float32():
+            held = cells.array.fill_null(0).to_numpy()
+            if (
+                lost := (np.spacing(held) * 10.0**self.places > self.unit)
+                & ((held % 1 != 0) | (held > 2**24))
+            ).any():
+                raise cells.fault(
+                    int(lost.argmax()), "is too long for a 32-bit float. Export it as a decimal."
+                )
+        pattern = rf"^\d{{1,{_MOST_DIGITS - self.places}}}([.,](\d\d?|\d{{4,{self.places}}}))?$"
+        plain = pc.match_substring_regex(cells.text, pattern)
+        text = pc.if_else(plain, cells.text, "0")
+        self.mark.shown |= {
+            n for n in (0, 1) if not typed and pc.any(pc.match_substring(text, _MARKS[n])).as_py()
+        }
+        exact = pc.replace_substring(text, ",", ".").cast(pa.decimal128(38, self.places))
+        whole = exact.view(pa.decimal128(38, 0)).cast(pa.int64()).to_numpy()
+        return np.where(plain.to_numpy(zero_copy_only=False), whole, _UNREAD)
 
     def _digits(self, text: str) -> str:
         text = unicodedata.normalize("NFKC", text).lstrip("'")
@@ -66,22 +87,21 @@ class Amounts:
                 raise ValueError(f"is in a second currency. {ONE_CURRENCY}")
         return parts[2].strip()
 
-    def _look(self, text: str) -> bool:
-        if text and not _AMBIGUOUS.fullmatch(digits := self._digits(text)):
-            self.marks |= {_decimal_mark(digits)} - {""}
-        return True
+    def _is_unclear(self, text: str) -> bool:
+        if _AMBIGUOUS.fullmatch(digits := text and self._digits(text)):
+            return True
+        self.mark.shown |= {_MARKS.index(mark) for mark in _decimal_mark(digits)}
+        return False
 
-    def _parse(self, text: str) -> int:
+    def _parse(self, way: int | None, text: str) -> int:
+        """With no `way`, an unclear amount is left at 0, to be read again."""
         if not text:
             return BLANK
         mark = _decimal_mark(digits := self._digits(text))
         if _AMBIGUOUS.fullmatch(digits):
-            if not self.declared and len(self.marks) != 1:
-                raise ValueError(
-                    "could hold a decimal mark or a thousands separator. Pass --decimal point or "
-                    "--decimal comma."
-                )
-            mark, self.guessed = self.declared or min(self.marks), not self.declared
+            if way is None:
+                return 0
+            mark = _MARKS[way]
         whole, _, part = digits.partition(mark) if mark else (digits, "", "")
         if not _GROUPED.fullmatch(whole) or not (part or "0").isdecimal():
             raise ValueError("is not an amount of money. Write one such as 1234.50.")
@@ -108,27 +128,5 @@ def _decimal_mark(digits: str) -> str:
     return {".": ",", ",": "."}[last] if last and digits.count(last) > 1 else last
 
 
-@kernel
-def _plain(text: Bytes, starts: Array, stops: Array, places: int) -> tuple[Array, int]:
-    """Digits with at most one mark, where that can only be a decimal mark; and the marks met."""
-    values, marks, powers = np.empty(len(starts), np.int64), 0, 10 ** np.arange(places + 1)
-    for row in range(len(starts)):
-        start, stop = starts[row], stops[row]
-        value, mark, sound = 0, -1, True
-        for at in range(start, stop):
-            byte = text[index(at)]
-            if _ZERO <= byte <= _ZERO + 9:
-                value = 10 * value + (byte - _ZERO)
-            else:
-                sound &= mark < 0 and byte in (_POINT, _COMMA) and start < at < stop - 1
-                mark = at
-        whole, decimals = (stop - start, 0) if mark < 0 else (mark - start, stop - mark - 1)
-        sound &= decimals <= places and whole + places <= _MOST_DIGITS
-        if start == stop:
-            values[row] = BLANK
-        elif not sound or (decimals == 3 and whole <= 3 and text[start] != _ZERO):
-            values[row] = _UNREAD
-        else:
-            values[row] = value * powers[index(places - decimals)]
-            marks |= 0 if mark < 0 else 1 + (text[index(mark)] == _COMMA)
-    return values, marks
+def _is_typed(cells: Cells) -> bool:
+    return is_numeric(cells.array) or bool(pa.types.is_decimal(cells.array.type))

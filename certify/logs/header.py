@@ -1,6 +1,5 @@
 """Finds a log's header, under any titles, and the columns in it."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -9,33 +8,22 @@ from dataclasses import dataclass
 from certify.errors import InputError
 from certify.inputs.faults import Fault, NoValues, listed, plain
 from certify.inputs.limits import MAX_TITLE_LINES
-from certify.inputs.text import Text
+from certify.inputs.tables import FileTable, TextRecord
 from games.log_columns import DEALER, USUAL_NAMES
 from games.log_spec import DealColumn
 
+LABELS = ("seat", "channel", "currency")
 ALWAYS = ("round", "bet", "stake", "payout")
-OPTIONAL = (
-    "seat",
-    "shoe",
-    "time",
-    "closed_at",
-    "status",
-    "meter",
-    "channel",
-    "account",
-    "currency",
-)
-
-_PEEK = 1 << 18
+OPTIONAL = (*LABELS, "account", "shoe", "time", "closed_at", "status", "meter")
 
 
 @dataclass(frozen=True)
 class Header:
-    separator: str
-    width: int
+    table: FileTable
+    """The rows below it."""
+    names: Sequence[str]
     places: dict[str, int]
     """By our name for the column."""
-    next_line: int
     unit: str
     """What follows the name of the stakes, as in "Stake (EUR)"."""
 
@@ -62,8 +50,7 @@ def _simple(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
-def find_header(text: Text, deal: Sequence[DealColumn], mapping: Mapping[str, str]) -> Header:
-    """Takes the header, and all above it, from the stream."""
+def find_header(table: FileTable, deal: Sequence[DealColumn], mapping: Mapping[str, str]) -> Header:
     needed = [*ALWAYS, *(column.name for column in deal)]
     taken = {_simple(theirs) for theirs in mapping.values()}
     ours = {name: name for name in (*needed, *OPTIONAL) if name not in {*mapping, *taken}}
@@ -80,23 +67,16 @@ def find_header(text: Text, deal: Sequence[DealColumn], mapping: Mapping[str, st
             ours.get(_simple(a)) or ours.get(_simple(b)) for a, b in zip(cells, bare, strict=True)
         ]
 
-    candidates: list[tuple[Sequence[str], str, int, int]] = []
-    if text.names is not None:
-        candidates.append((text.names, "\t", text.first_line - 1, 0))
-    else:
-        offset, complete = 0, False
-        for line, raw in enumerate(text.stream.peek(_PEEK).split(b"\n")[:MAX_TITLE_LINES], 1):
-            offset += len(raw) + 1
-            for separator in text.separator or ",;\t|":
-                row = raw[: 1 << 16].decode(errors="replace").replace("\0", "")
-                cells = next(csv.reader([row], delimiter=separator, skipinitialspace=True), [])
-                candidates.append((cells, separator, line, offset))
-                complete |= {*needed} <= {*named(cells)}
-            if complete:
-                break
-
-    names, separator, line, offset = max(candidates, key=lambda each: len({*named(each[0]), None}))
-    found = named(names)
+    records = [(TextRecord(0, 0, "", [*(table.names or ())]), "\t", 0)]
+    for separator in (table.separator or ",;\t|") if table.names is None else "":
+        rows = table.records(separator)[:MAX_TITLE_LINES]
+        records += [(row, separator, at) for at, row in enumerate(rows)]
+    complete = (each for each in records if {*needed} <= {*named(each[0].cells)})
+    best = min(complete, key=lambda each: each[0].line, default=None)
+    header, separator, at = best or max(
+        records, key=lambda each: len({*named(each[0].cells), None})
+    )
+    names, line, found = header.cells, header.line, named(header.cells)
     if not any(found):
         raise NoValues(
             f"no header names the columns {', '.join(needed)}. Add one, or give their names with "
@@ -114,9 +94,11 @@ def find_header(text: Text, deal: Sequence[DealColumn], mapping: Mapping[str, st
             f"two columns could be {twice[0]}. Remove one, or choose with --map {twice[0]}=NAME.",
             line or None,
         )
-    text.stream.read(offset)
+    if table.names is None:
+        below = [*table.records(separator)[at + 1 :], TextRecord(line + 1, table.stop, "", [])]
+        table = table.from_record(below[0], separator, (0, len(names)))
     places = {
         name: place for place, name in enumerate(found) if name and name in (*needed, *OPTIONAL)
     }
     unit = re.search(r"[(\[]\s*(.+?)\s*[)\]]\s*$", names[places["stake"]])
-    return Header(separator, len(names), places, line + 1, unit[1] if unit else "")
+    return Header(table, names, places, unit[1] if unit else "")

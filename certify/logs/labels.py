@@ -2,23 +2,22 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
 from certify.errors import InputError
-from certify.logs.cells import Cells
-from certify.logs.names import keys_of
+from certify.inputs.arrow import Arrow, pc
 from certify.logs.row_index import RowIndex
+from certify.scratch.files import Scratch, Stored
 from rng.arrays import Array
 
 MOST_LABELS = {"seat": 1 << 24, "channel": 1 << 24, "currency": 1 << 8, "account": 1 << 24}
 
 
-def _too_many(column: str) -> str:
+def too_many(column: str) -> str:
     most = MOST_LABELS[column]
     return f"is one of too many: an audit takes {most:,}. To leave them out, pass --map {column}="
 
@@ -38,7 +37,7 @@ class LabelNumbers:
         spelling = plain if plain.isdecimal() else text[:60].rstrip(".")
         number = self._numbers.setdefault(plain, len(self._numbers))
         if number >= MOST_LABELS[self.column]:
-            raise ValueError(_too_many(self.column))
+            raise ValueError(too_many(self.column))
         if number == len(self._spellings):
             self._spellings.append(spelling)
         self._spellings[number] = min(self._spellings[number], spelling)
@@ -52,51 +51,52 @@ class LabelNumbers:
         """Of `names`, as the log has them."""
         return [self._spellings[self._numbers[name]] for name in self.names()]
 
+    def met(self) -> list[str]:
+        """A spelling of each label, by `number`."""
+        return self._spellings
+
     def renumbering(self) -> Array:
         """By `number`, the label's place among `names`."""
         place = {name: i for i, name in enumerate(self.names())}
         return np.array([place[name] for name in self._numbers], np.int32)
 
 
+@dataclass(frozen=True)
 class Accounts:
     """There can be millions, so memory holds only a key for each. The names stay on disk."""
 
-    def __init__(self, path: Path) -> None:
-        self._names = RowIndex(path)
-        self._found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
-        """Keys, each with a row that holds it."""
+    names: RowIndex
+    stored: Stored[tuple[Array, Array]] | None = None
 
-    def read(self, cells: Cells) -> Array:
-        """Each row's key. An empty name has key 0."""
-        keys = keys_of(cells, by_width=True)[0]
-        distinct, rows = np.unique(keys, return_index=True)
-        self._found.append((distinct, rows + self._names.rows))
-        self._names.add(cells)
-        if sum(len(each) for each, _ in self._found[1:]) > len(self._found[0][0]):
-            self._merge()
-        return keys
-
-    def _merge(self) -> tuple[Array, Array]:
-        if len(self._found) > 1:
-            keys, rows = map(np.concatenate, zip(*self._found, strict=True))
-            keys, firsts = np.unique(keys, return_index=True)
-            if len(keys) > MOST_LABELS["account"]:
-                raise InputError(f"an account {_too_many('account')}")
-            self._found = [(keys, rows[firsts])]
-        return self._found[0]
-
-    @cached_property
+    @property
     def keys(self) -> Array:
-        """In order, once all rows are read. An account's number is its place here."""
-        return self._merge()[0]
+        """In order. An account's number is its place here. An empty name has key 0."""
+        return _loaded(self.stored)[0] if self.stored else np.zeros(0, np.int64)
 
     def first_rows(self, numbers: list[int]) -> Array:
-        rows: Array = self._merge()[1][numbers]
-        return rows
+        assert self.stored
+        return np.asarray(_loaded(self.stored)[1][numbers])
 
-    def of_rows(self, rows: Array) -> Any:
-        """Their names, as an Arrow array."""
-        import pyarrow.compute as pc
-
-        names = self._names.of(rows)[0]
+    def of_rows(self, rows: Array) -> Arrow:
+        names = self.names.of(rows)[0]
         return pc.if_else(pc.equal(names, ""), None, names)
+
+
+_loaded = lru_cache(1)(Stored.load)
+
+
+def merged_accounts(
+    pieces: Sequence[tuple[int, Stored[tuple[Array, Array]]]], scratch: Scratch
+) -> Stored[tuple[Array, Array]]:
+    """Each piece has its first row, and its keys with a row that holds each."""
+    found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
+    for at, (first, piece) in enumerate(pieces, 1):
+        keys, rows = piece.load()
+        found.append((keys, rows + first))
+        if at == len(pieces) or sum(len(each) for each, _ in found[1:]) > len(found[0][0]):
+            keys, rows = map(np.concatenate, zip(*found, strict=True))
+            keys, firsts = np.unique(keys, return_index=True)
+            if len(keys) > MOST_LABELS["account"]:
+                raise InputError(f"an account {too_many('account')}")
+            found = [(keys, rows[firsts])]
+    return scratch.put(found[0])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from certify.logs.cells import Cells
+from certify.inputs.cells import Cells, buffers
 from rng.arrays import Array, Bytes
 from rng.jit import index, inline, kernel
 from rng.unaligned import load
@@ -10,7 +10,7 @@ from rng.unaligned import load
 _LONGEST = 200
 _DIGIT_STEP = 1 << 50
 _ZERO, _POINT, _COMMA, _SPACE, _PLUS, _E = b"0., +e"
-_NONE = np.uint64(0)
+_NONE, _NULL = np.uint64(0), int.from_bytes(b"null", "little")
 _NO_BREAK = (0xC2, 0xA0, 0xE2, 0x80, 0xAF)
 
 
@@ -19,14 +19,15 @@ def keys_of(cells: Cells, by_width: bool = False) -> tuple[Array, Array]:
     007. An empty id has key 0. With `by_width` the keys alone tell those apart: ids with fewer
     digits come first.
 
-    >>> text = np.frombuffer(b"7 007 T7", np.uint8)
-    >>> keys, tags = keys_of(Cells("round", text, *np.array([[0, 2, 6], [1, 5, 8], [1, 2, 3]])))
+    >>> from certify.inputs.arrow import pa
+    >>> keys, tags = keys_of(Cells("round", pa.array(["7", " 007", "T7"]), np.arange(3)))
     >>> keys[:2].tolist(), tags[:2].tolist(), bool(keys[2] > 10**15)
     ([8, 8], [0, 2], True)
     """
-    if (long := cells.stops - cells.starts > _LONGEST).any():
+    text, bounds = buffers(cells.text)
+    if (long := np.diff(bounds) > _LONGEST).any():
         raise cells.fault(int(long.argmax()), f"is over {_LONGEST} bytes. Check the column.")
-    keys, tags = _keys(cells.text, cells.starts, cells.stops, _DIGIT_STEP if by_width else 0)
+    keys, tags = _keys(text, bounds, _DIGIT_STEP if by_width else 0)
     if (keys < 0).any():
         complaint = "has lost digits in a spreadsheet. Export the column as text."
         raise cells.fault(int(keys.argmin()), complaint)
@@ -55,12 +56,18 @@ def _as_whole_number(text: Bytes, start: int, stop: int, digits: Bytes) -> int:
 
 
 @kernel
-def _keys(cells: Bytes, starts: Array, stops: Array, digit_step: int) -> tuple[Array, Array]:
+def _keys(cells: Bytes, bounds: Array, digit_step: int) -> tuple[Array, Array]:
     """A number such as 1.23457E+17 has the key -1."""
-    keys, tags = np.zeros(len(starts), np.int64), np.zeros(len(starts), np.uint64)
+    keys, tags = np.zeros(len(bounds) - 1, np.int64), np.zeros(len(bounds) - 1, np.uint64)
     text, last = np.empty(_LONGEST, np.uint8), _NONE
-    for row in range(len(starts)):
-        start, stop = int(starts[row]), int(stops[row])
+    for row in range(len(keys)):
+        start, stop = int(bounds[row]), int(bounds[row + 1])
+        while start < stop and cells[index(start)] <= _SPACE:
+            start += 1
+        while start < stop and cells[index(stop - 1)] <= _SPACE:
+            stop -= 1
+        if stop - start == 4 and load(cells, start, np.uint32) | 0x20202020 == _NULL:
+            stop = start
         size, marked = stop - start, False
         # The rows of a round or a shoe mostly stand together, and most ids fit one word.
         fits = 0 < size < 8 and start + 8 <= len(cells)

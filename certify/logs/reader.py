@@ -1,36 +1,33 @@
-"""Reads logs in any of the containers that `verify` takes."""
+"""Reads a vendor's logs, from any form of file that `verify` takes, into runs sorted by round."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from certify.errors import InputError
-from certify.inputs import parquet
-from certify.inputs.containers import Member, Unpacker
-from certify.inputs.data import Hints, ReadingState
-from certify.inputs.documents import json_text
-from certify.inputs.faults import Fault, NoValues, blamed_on, plain
-from certify.inputs.formats import is_json, refuse_foreign
-from certify.inputs.sources import Source, files_in, is_covering_document, name_of
-from certify.inputs.text import Text, decoded, encoding_of
-from certify.inputs.workbooks import sheets
-from certify.logs.amounts import Amounts, is_currency
-from certify.logs.cells import stretches
+from certify.inputs.columns import Column
+from certify.inputs.data import Hints
+from certify.inputs.dates import DATE_ORDERS
+from certify.inputs.faults import Fault, blamed_on, plain
+from certify.inputs.opening import open_files
+from certify.inputs.scanning import Progress, Scan, read_tables
+from certify.inputs.sources import files_in, name_of
+from certify.inputs.tables import FileTable
+from certify.inputs.where import Condition
+from certify.logs.amounts import DECIMAL_MARKS, is_currency
 from certify.logs.header import find_header
-from certify.logs.labels import Accounts, LabelNumbers
+from certify.logs.labels import Accounts, LabelNumbers, merged_accounts
+from certify.logs.pieces import LogParser
 from certify.logs.row_index import RowIndex
-from certify.logs.rows import RowReader
-from certify.logs.spill import Columns
-from certify.logs.timestamps import TimestampParser
-from games.model import Model
+from certify.scratch.files import Scratch
+from certify.scratch.sorting import Run
+from certify.scratch.workspace import Workspace
+from games.registry import compile_table
+from games.table import Table
 from reports.data_sets import FileFacts
 
-DECIMAL_MARKS = {"point": ".", "comma": ","}
-DATE_ORDERS = ("day-first", "month-first")
-_HEAD = 1 << 16
 _MOST_ROWS = 1 << 30
 
 
@@ -43,26 +40,52 @@ class Spelling:
     dates: str | None = None
 
 
+def _scan_of(
+    table: Table,
+    money: tuple[int, int],
+    spelling: Spelling,
+    hints: Hints,
+    rows: FileTable,
+    _: Scratch,
+) -> Scan:
+    if type(rows) is FileTable:
+        raise Fault("this is not text. Save the log as CSV, xlsx, JSON or Parquet.")
+    header = find_header(rows, compile_table(table).log.columns, spelling.mapping)
+    # --where takes the log's name for a column, or ours.
+    theirs = [Column(place, name, [], "text") for place, name in enumerate(header.names)]
+    ours = [Column(place, name, [], "text") for name, place in header.places.items()]
+    conditions = [Condition.of(each, hints.date_format) for each in hints.where]
+    dates, mark = (
+        given and ways.index(given)
+        for given, ways in ((spelling.dates, DATE_ORDERS), (spelling.decimal, DECIMAL_MARKS))
+    )
+    return Scan(
+        header.table,
+        LogParser(table, header.places, money, hints.date_format, header.unit),
+        [
+            c.among(ours if c.column in header.places and c.column not in header.names else theirs)
+            for c in conditions
+        ],
+        (dates, mark),
+    )
+
+
+@dataclass
 class LogReader:
-    """Its attributes are complete once `read` has been run to its end."""
+    """Its attributes are complete once `read` has returned."""
 
-    def __init__(self, model: Model, spelling: Spelling, decimals: int, scratch: Path) -> None:
-        self.files: list[FileFacts] = []
-        self.columns: list[str] = []
-        self.notes: list[str] = []
-        self.row_index = RowIndex(scratch / "row index")
-        self.accounts = Accounts(scratch / "accounts")
-        self.parts: list[tuple[int, str]] = []
-        """The first row of each file or sheet, and its name."""
-        self._rows = RowReader(model, self.accounts)
-        self.signs: set[str] = set()
-        """Of currencies, in the amounts or the header of any log that has no currency column."""
-        self.model, self._spelling = model, spelling
-        self._decimals, self._scratch = decimals, scratch
-
-    @property
-    def labels(self) -> dict[str, LabelNumbers]:
-        return self._rows.labels
+    files: list[FileFacts] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    row_index: RowIndex = field(default_factory=RowIndex)
+    accounts: Accounts = field(default_factory=lambda: Accounts(RowIndex()))
+    labels: dict[str, LabelNumbers] = field(default_factory=dict)
+    parts: list[tuple[int, str]] = field(default_factory=list)
+    """The first row of each file or sheet, and its name."""
+    signs: set[str] = field(default_factory=set)
+    """Of currencies, in the amounts or the header of any log that has no currency column."""
+    left_out: int = 0
+    """The rows that --where did not keep."""
 
     @property
     def channels(self) -> list[str]:
@@ -75,53 +98,80 @@ class LogReader:
             return [None]
         return [name.upper() or "(no currency)" for name in self.labels["currency"].spellings()]
 
-    def numbered(self, blocks: Iterable[Columns]) -> Iterator[Columns]:
-        """Labels were numbered as they were met. This numbers them by name, and accounts by key."""
-        numbers = {name: labels.renumbering() for name, labels in self.labels.items()}
-        for block in blocks:
-            block = block | {name: each[block[name]] for name, each in numbers.items()}
-            if "account" in block:
-                places = np.searchsorted(self.accounts.keys, block["account"])
-                block["account"] = places.astype(np.int32)
-            yield block
-
-    def read(self, logs: Sequence[str], progress: Callable[[int, int], None]) -> Iterator[Columns]:
-        for location in _files(logs):
-            with closing(Source(location, progress)) as source, blamed_on(source.name):
-                for member in Unpacker(source, self._scratch):
-                    yield from self._member(member)
-                sums = source.checksums()
-            if any(file.checksums == sums for file in self.files):
+    def read(
+        self,
+        logs: Sequence[str],
+        table: Table,
+        money: tuple[int, int],
+        spelling: Spelling,
+        hints: Hints,
+        workspace: Workspace,
+        progress: Progress,
+    ) -> list[Run]:
+        files = [file for location in logs for file in files_in(location)[0]]
+        opened = open_files(
+            files, hints, workspace, partial(_scan_of, table, money, spelling, hints)
+        )
+        scans = [(source, scan) for source, own in opened for scan in own.tables]
+        for _, scan in scans:
+            self._check_columns(scan)
+        read_tables(scans, workspace, progress)
+        for source, own in opened:
+            if (sums := source.checksums()) in [file.checksums for file in self.files]:
                 raise InputError(f"{plain(source.name, 500)} is given twice. Name each log once.")
-            self.files.append(FileFacts(path=source.name, size=source.size, checksums=sums))
-        if not self.row_index.rows:
-            raise InputError(f"{plain(name_of(logs[0]), 500)}: the log holds no bets.")
+            self.files.append(FileFacts(path=source.name, size=source.file.size, checksums=sums))
+            self.notes += [
+                f"{plain(e.name, 200)} has no log's header: not read." for e in own.other_sheets
+            ]
+        if not (runs := [run for _, scan in scans for run in self._take(scan)]):
+            kept = " that --where keeps" if hints.where else ""
+            raise InputError(f"{plain(name_of(logs[0]), 500)}: the log holds no bets{kept}.")
+        if "account" in self.columns:
+            pieces = [piece.accounts for _, scan in scans for _, piece in scan.pieces]
+            found = [(run.added["row"], keys) for run, keys in zip(runs, pieces, strict=True)]
+            self.accounts = replace(
+                self.accounts, stored=workspace.start(merged_accounts, found, workspace.scratch)()
+            )
+        by_name = {name: labels.renumbering() for name, labels in self.labels.items()}
+        return [
+            replace(run, renumbered={n: by_name[n][met] for n, met in run.renumbered.items()})
+            for run in runs
+        ]
 
-    def _member(self, member: Member) -> Iterator[Columns]:
-        if member.workbook is None:
-            with blamed_on(member.name):
-                yield from self._table(member.name, self._text(member))
-            return
-        with blamed_on(member.name):
-            for sheet, text in sheets(member.workbook):
-                with blamed_on(name := f"{member.name}, sheet {sheet}"):
-                    try:
-                        yield from self._table(name, text)
-                    except NoValues:
-                        self.notes.append(f"{plain(name, 200)} has no log's header: not read.")
+    def _check_columns(self, scan: Scan) -> None:
+        assert isinstance(scan.parser, LogParser)
+        self.columns = self.columns or sorted(scan.parser.columns)
+        with blamed_on(scan.table.name):
+            if odd := set(self.columns) ^ scan.parser.columns.keys():
+                fix = f"Audit them apart, or leave it out with --map {min(odd)}="
+                raise Fault(f"only some of the logs have the column {min(odd)}. {fix}")
 
-    def _text(self, member: Member) -> Text:
-        if not (head := member.stream.peek(_HEAD)):
-            raise Fault("the file is empty. Ask for it again.")
-        if head.startswith(parquet.SIGNATURE):
-            return parquet.parquet_text(member.stream.as_file(self._scratch))
-        refuse_foreign(head)
-        if (encoding := encoding_of(member.stream)) is None:
-            raise Fault("this is not text. Save the log as CSV, xlsx, JSON or Parquet.")
-        stream = decoded(member.stream, encoding)
-        if is_json(stream.peek(_HEAD)):
-            return json_text(stream, ReadingState(member.name, Hints(), self._scratch))[0]
-        return Text(stream)
+    def _take(self, scan: Scan) -> list[Run]:
+        """Numbers a table's rows and labels after those of the tables before."""
+        assert isinstance(scan.parser, LogParser)
+        self.parts.append((self.row_index.rows, scan.table.name))
+        self.left_out += scan.left_out
+        runs, signs = [], {sign for _, piece in scan.pieces for sign in piece.signs}
+        if "currency" not in self.columns:
+            self.signs |= signs or set(filter(is_currency, [scan.parser.stake_unit]))
+        for line, piece in scan.pieces:
+            try:
+                met = {
+                    name: np.array(
+                        [*map(self.labels.setdefault(name, LabelNumbers(name)).number, own)]
+                    )
+                    for name, own in piece.labels.items()
+                }
+            except ValueError as error:
+                raise InputError(f"{plain(scan.table.name, 500)}: a label {error}") from None
+            runs.append(replace(piece.rows, added={"row": self.row_index.rows}, renumbered=met))
+            for name, ids in piece.ids.items():
+                (self.row_index if name == "round" else self.accounts.names).add(
+                    piece.rows.count, line, ids
+                )
+        if self.row_index.rows > _MOST_ROWS:
+            raise InputError(f"an audit takes {_MOST_ROWS:,} rows at most. Audit the log in parts.")
+        return runs
 
     def call_files(self, names: Sequence[str]) -> None:
         """Gives the files that were read other names."""
@@ -130,39 +180,3 @@ class LogReader:
             old = max(filter(part.startswith, renamed), key=len)  # a sheet or member, or the file
             self.parts[at] = row, renamed[old] + part.removeprefix(old)
         self.files = [file.model_copy(update={"path": renamed[file.path]}) for file in self.files]
-
-    def _table(self, name: str, text: Text) -> Iterator[Columns]:
-        spelling = self._spelling
-        header = find_header(text, self.model.log.columns, spelling.mapping)
-        if self.columns and (odd := set(self.columns) ^ header.places.keys()):
-            raise Fault(
-                f"only some of the logs have the column {min(odd)}. Audit them apart, or leave it "
-                f"out with --map {min(odd)}="
-            )
-        self.columns = sorted(header.places)
-        self.parts.append((self.row_index.rows, name))
-        signs: set[str] | None = None if "currency" in header.places else set()
-        amounts = Amounts(
-            self._decimals, DECIMAL_MARKS.get(spelling.decimal or ""), currencies=signs
-        )
-        timestamps = TimestampParser(DATE_ORDERS.index(spelling.dates) if spelling.dates else None)
-        places = list(header.places.items())
-        for cells in stretches(
-            text.stream, header.separator, header.next_line, header.width, places
-        ):
-            columns, first = self._rows.read(cells, amounts, timestamps), self.row_index.rows
-            self.row_index.add(cells["round"])
-            if self.row_index.rows > _MOST_ROWS:
-                raise Fault(f"an audit takes {_MOST_ROWS:,} rows at most. Audit the log in parts.")
-            yield columns | {"row": np.arange(first, self.row_index.rows, dtype=np.int32)}
-        if signs is not None:
-            self.signs |= signs or ({header.unit} if is_currency(header.unit) else set())
-
-
-def _files(logs: Sequence[str]) -> Iterator[str]:
-    for location in logs:
-        with blamed_on(name_of(location)):
-            inside = files_in(location)
-        yield from (
-            [location] if inside is None else (f for f in inside if not is_covering_document(f))
-        )

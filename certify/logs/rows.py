@@ -1,22 +1,27 @@
 """From a stretch of cells to columns of whole numbers."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from certify.columns import Columns
 from certify.errors import InputError
-from certify.logs import deals
+from certify.inputs.cards import hand
+from certify.inputs.cells import Cells
+from certify.inputs.conventions import Convention
+from certify.inputs.dates import DAY, times_in
+from certify.inputs.tokens import hands_in
 from certify.logs.amounts import BLANK, Amounts
-from certify.logs.cells import Cells
-from certify.logs.labels import Accounts, LabelNumbers
+from certify.logs.header import LABELS
+from certify.logs.labels import LabelNumbers
 from certify.logs.names import keys_of
-from certify.logs.spill import Columns
-from certify.logs.timestamps import TimestampParser
 from games.cards import NO_CARD
 from games.documents import choices
+from games.log_spec import CardList, DealColumn
 from games.model import Model
+from rng.arrays import Array, Bytes
 
 SETTLED, VOID, UNCONFIRMED, DISCONNECTED = range(4)
 _STATUSES = {"void": VOID, "voided": VOID, "unconfirmed": UNCONFIRMED, "disconnected": DISCONNECTED}
@@ -27,6 +32,7 @@ _STATUSES |= dict.fromkeys(("won", "win", "lost", "lose", "loss", "push", "tie")
 
 
 _MOST_BETS = 256
+_YEAR_2200 = 84_037 * DAY
 
 
 def _bet_key(name: str, padded: bool = False) -> str:
@@ -43,7 +49,9 @@ def _bet_key(name: str, padded: bool = False) -> str:
 @dataclass
 class RowReader:
     model: Model
-    accounts: Accounts
+    amounts: Amounts
+    dates: Convention
+    date_format: str | None
     labels: dict[str, LabelNumbers] = field(default_factory=dict)
     """By column."""
 
@@ -67,9 +75,7 @@ class RowReader:
             key = _bet_key(name)
             self._by_key[key] = at if self._by_key.get(key, at) == at else None
 
-    def read(
-        self, cells: Mapping[str, Cells], amounts: Amounts, timestamps: TimestampParser
-    ) -> Columns:
+    def read(self, cells: Mapping[str, Cells]) -> Columns:
         columns: Columns = {}
         columns["key"], columns["tag"] = keys_of(cells["round"])
         if not columns["key"].all():
@@ -77,29 +83,35 @@ class RowReader:
             raise cells["round"].fault(int(columns["key"].argmin()), complaint)
         columns["bet"] = cells["bet"].each(self._bet, np.uint8)
         money = [name for name in ("stake", "payout", "meter") if name in cells]
-        columns |= zip(money, amounts.read([cells[name] for name in money]), strict=True)
+        columns |= zip(money, self.amounts.read([cells[name] for name in money]), strict=True)
         for name in ("stake", "payout"):
             if (blank := columns[name] == BLANK).any():
                 raise cells[name].fault(int(blank.argmax()), "is empty. Write 0 for nothing.")
         columns |= {
-            name: timestamps.read(cells[name]) for name in ("time", "closed_at") if name in cells
+            name: self._times(cells[name]) for name in ("time", "closed_at") if name in cells
         }
         if "shoe" in cells:
             columns["shoe"] = keys_of(cells["shoe"], by_width=True)[0]
         if "status" in cells:
             columns["status"] = cells["status"].each(_status, np.uint8)
-        for name in cells.keys() & {"seat", "channel", "currency"}:
+        for name in cells.keys() & {*LABELS}:
             labels = self.labels.setdefault(name, LabelNumbers(name))
             columns[name] = cells[name].each(labels.number, np.int32)
         if "account" in cells:
-            columns["account"] = self.accounts.read(cells["account"])
+            columns["account"] = keys_of(cells["account"], by_width=True)[0]
         return columns | self._deal(cells, columns)
+
+    def _times(self, cells: Cells) -> Array:
+        times = times_in(cells, self.dates, self.date_format)
+        if (odd := (times != 0) & ((times <= DAY) | (times >= _YEAR_2200))).any():
+            raise cells.fault(int(odd.argmax()), "is not a date and time between 1970 and 2200.")
+        return times
 
     def _deal(self, cells: Mapping[str, Cells], columns: Columns) -> Columns:
         log = self.model.log
         deal: Columns = {}
         for column in log.columns:
-            deal[column.side] = deals.read_column(cells[column.name], column, log.width)
+            deal[column.side] = _read_column(cells[column.name], column, log.width)
             if column.if_blank:
                 main = np.array([each.bet == log.chosen[0] for each in self.model.settlements])
                 blank = main[columns["bet"]] & (deal[column.side][:, 0] == NO_CARD)
@@ -116,6 +128,22 @@ class RowReader:
             advice = self.model.log.unknown_bet(text.lower()) or choices(text, names)
             raise ValueError(f"is not a bet of {self.model.table.name}. {advice}")
         return place
+
+
+def _read_column(cells: Cells, column: DealColumn, width: int) -> Bytes:
+    """A column that tells the deal, as rows of bytes that NO_CARD fills out."""
+
+    def filled(values: Sequence[int]) -> list[int]:
+        if len(values) >= width:
+            raise ValueError(f"is too long: no round has over {width - 1} of these.")
+        return [*values, *[NO_CARD] * (width - len(values))]
+
+    if not isinstance(parse := column.parse, CardList):
+        return cells.each(lambda text: filled([*parse(text)]), np.uint8)
+    rows, unread = hands_in(cells, width, bar := NO_CARD if parse.bar is None else parse.bar)
+    if len(unread):
+        rows[unread] = cells.only(unread).each(lambda text: filled(hand(bar, text)), np.uint8)
+    return rows
 
 
 def _status(text: str) -> int:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
 
+from certify.interrupts import stop_if_interrupted
 from certify.pipeline.tallies import BlockTally
 from rng.battery import Tally
 
@@ -69,6 +70,24 @@ Task: TypeAlias = tuple[BlockId, tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
+class Unread:
+    """An argument of a task that stands for rows in a file. They are read only when needed."""
+
+    read: Callable[[], Any]
+
+
+def loaded(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(each.read() if isinstance(each, Unread) else each for each in arguments)
+
+
+class Keeper(Protocol):
+    def kept(self, block: BlockId) -> Tally | None:
+        """The arrays of a tally that may spare a worker this block."""
+
+    def keep(self, block: BlockId, tally: BlockTally) -> None: ...
+
+
+@dataclass(frozen=True)
 class BlockWork(Generic[Counted]):
     """The work on one kind of block."""
 
@@ -83,8 +102,20 @@ class BlockWork(Generic[Counted]):
         values in all. They lie end to end, where Dask can find the shared ones."""
         return [self._tally(*tasks[at : at + step]) for at in range(0, len(tasks), step)]
 
+    def do_and_keep(
+        self, keeper: Keeper, hand_on: Callable[[Counted], Any], tasks: list[Task]
+    ) -> list[Any]:
+        """What a worker runs if it can reach the job's storage."""
+        handed = []
+        for block, arguments in tasks:
+            stop_if_interrupted()
+            tally = self._tally(keeper.kept(block), *arguments)
+            keeper.keep(block, tally)
+            handed.append(hand_on(tally))
+        return handed
+
     def _tally(self, kept: Tally | None, *arguments: Any) -> Counted:
         tally = self.tally_type.read(kept)
         if tally is not None and (not self.is_reusable or self.is_reusable(tally, *arguments)):
             return tally
-        return self.make_tally(*arguments)
+        return self.make_tally(*loaded(arguments))

@@ -4,23 +4,26 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from itertools import chain, islice, repeat
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from certify.interrupts import stop_if_interrupted
-from certify.pipeline.blocks import BlockId, BlockWork, Counted, Task
+from certify.pipeline.blocks import BlockId, BlockWork, Counted, Task, loaded
 from certify.pipeline.conclusion import Circumstances, Conclusion, results_of
 from certify.pipeline.plans import Item, JudgedPlan
 from certify.pipeline.progress import Progress, now, quiet
 from certify.pipeline.retest import as_retest, attempts_up_to, refuse_reuse
 from certify.pipeline.stores import Store
+from certify.scratch.files import Value
+from certify.scratch.workspace import Workspace
 from reports.details import Details
 from reports.results import Attempt, Results
 
 if TYPE_CHECKING:
     from certify.execution import Executor
 
+_MOST_TOGETHER, _TASKS_A_THREAD = 32, 8
 _Plan = TypeVar("_Plan", bound=JudgedPlan)
 
 
@@ -30,8 +33,7 @@ class JobContext:
 
     executor: "Executor"
     store: Store
-    scratch: Path
-    """A temporary folder on this machine."""
+    workspace: Workspace
     progress: Progress = quiet
     details: Details = field(default_factory=Details)
     retest_of: Results | None = None
@@ -75,6 +77,43 @@ class JobContext:
         for tally in map(complete, chain.from_iterable(self.executor.map(work.do, calls))):
             self.store.keep(blocks.popleft(), tally)
             yield tally
+
+    def handed_on(
+        self,
+        work: BlockWork[Counted],
+        tasks: Iterable[Task],
+        blocks: int,
+        hand_on: Callable[[Counted], Value],
+        readable: bool,
+    ) -> Iterator[Value]:
+        """For blocks whose rows are in files. Each tally is kept, and then `hand_on` puts it in the
+        scratch folder, and gives the little that the client must know.
+
+        All this is done on the workers, as far as they can reach the storage. `readable` says
+        whether they can reach the rows.
+        """
+        if not (readable and self.workers_keep):
+            sent = tasks if readable else ((block, loaded(own)) for block, own in tasks)
+            return map(hand_on, self.tallies(work, sent))
+        size = min(_MOST_TOGETHER, blocks // (_TASKS_A_THREAD * self.workspace.threads)) or 1
+        pending = iter(tasks)
+        lots = iter(lambda: list(islice(pending, size)), [])
+        calls = ((self.store.keeper(), hand_on, lot) for lot in lots)
+        return chain.from_iterable(self.executor.map(work.do_and_keep, calls))
+
+    @cached_property
+    def workers_keep(self) -> bool:
+        """Whether workers can write to both the scratch and the output folder. Ask after `begin`."""
+        if not (self.workspace.shared and (keeper := self.store.keeper())):
+            return False
+        if any(self.executor.ask_all(keeper.folder.out_of_reach)):
+            self.workspace.say(
+                f"The workers cannot reach {keeper.folder.url}, so their tallies pass through this "
+                "machine. To spare it, put --out on storage that they share."
+            )
+            return False
+        self.executor.require(keeper.folder.out_of_reach)
+        return True
 
     def finish(self, plan: JudgedPlan, conclusion: Conclusion) -> Results:
         stop_if_interrupted()

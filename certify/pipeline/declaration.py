@@ -15,6 +15,7 @@ from certify.errors import InputError
 from certify.inputs import FORMATS, Hints
 from certify.inputs.faults import quoted
 from certify.inputs.layout import SEPARATORS
+from certify.inputs.where import Condition
 from games.table import Positive, Section
 
 _NAME = r'[^\t\n,;|\[\](){}"]{1,60}'
@@ -54,6 +55,8 @@ class Overrides(Section):
             raise InputError(
                 f"--date-format {quoted(self.date_format)}: use strptime's codes, as in %d/%m/%Y"
             )
+        for each in self.where:
+            Condition.of(each, self.date_format)
         return Hints(
             where=self.where,
             encoding=self.encoding and codecs.lookup(self.encoding).name,

@@ -20,7 +20,7 @@ from certify.errors import InputError
 from certify.inputs.sources import name_of
 from certify.installed import changed_since
 from certify.options import documents_as_input
-from certify.pipeline.declaration import Declaration
+from certify.pipeline.declaration import Declaration, Overrides
 from certify.profiles import Profile
 from games.documents import validate
 from games.loading import build_table
@@ -32,7 +32,7 @@ from rng.raw import NistParameters
 
 LOG_TALLY_FORMAT = 2
 """Of the tallies that an audit stores. A replay compares only those of this format."""
-_LEFT_OUT_IF_EMPTY = {"plugins", "retest_of", "seed", "generator", "source"}
+_LEFT_OUT_IF_EMPTY = {"plugins", "retest_of", "seed", "generator", "source", "reading"}
 _ORIGIN = "the stored plan is damaged"
 
 
@@ -46,10 +46,13 @@ def _table(given: Any) -> Table:
     return given if isinstance(given, Table) else build_table(given, "its table")
 
 
+def _given_keys(section: Section) -> dict[str, Any]:
+    return section.model_dump(mode="json", exclude_defaults=True)
+
+
 def _declaration_document(declared: Declaration) -> dict[str, Any]:
     """A URL may carry credentials, which its name leaves out."""
-    document = declared.model_dump(mode="json", exclude_defaults=True)
-    return document | {"file": name_of(declared.file)}
+    return _given_keys(declared) | {"file": name_of(declared.file)}
 
 
 _WholeTable: TypeAlias = Annotated[Table, PlainValidator(_table), PlainSerializer(table_document)]
@@ -152,6 +155,7 @@ class AuditPlan(JudgedPlan):
     dates: Annotated[str, Field(pattern="^(day|month)-first$")] | None
     logs: tuple[PlannedLog, ...]
     tally_format: int = 1
+    reading: Annotated[Overrides, PlainSerializer(_given_keys)] = Overrides()
 
 
 StoredPlan: TypeAlias = BatchPlan | VerifyPlan | AuditPlan

@@ -5,13 +5,12 @@ import threading
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from certify.errors import InputError, JobError
 from certify.folder import PLAN, RESULTS, Folder
 from certify.installed import changed_since
-from certify.pipeline.blocks import BlockId
+from certify.pipeline.blocks import BlockId, Keeper
 from certify.pipeline.plans import Plan, recorded_plugins
 from certify.pipeline.tallies import BlockTally
 from certify.stored import stored_results
@@ -22,7 +21,7 @@ from rng.battery import Tally
 AnyPlan = TypeVar("AnyPlan", bound=Plan)
 
 
-class Store(Protocol):
+class Store(Keeper, Protocol):
     @property
     def files(self) -> Folder:
         """Where the job writes any files of its own, such as a list of faults."""
@@ -34,10 +33,8 @@ class Store(Protocol):
     def begin(self, plan: AnyPlan) -> AnyPlan:
         """Returns the plan by which the job is judged."""
 
-    def kept(self, block: BlockId) -> Tally | None:
-        """The arrays of a tally that may spare a worker this block."""
-
-    def keep(self, block: BlockId, tally: BlockTally) -> None: ...
+    def keeper(self) -> "FolderKeeper | None":
+        """What a worker needs to keep tallies by itself. None if they must come to the client."""
 
     def withdraw(self) -> None:
         """Takes back all that this job stored."""
@@ -62,6 +59,9 @@ class NullStore:
     def keep(self, block: BlockId, tally: BlockTally) -> None:
         pass
 
+    def keeper(self) -> None:
+        return None
+
     def withdraw(self) -> None:
         pass
 
@@ -69,12 +69,30 @@ class NullStore:
         return results
 
 
+@dataclass(frozen=True)
+class FolderKeeper:
+    folder: Folder
+    reads: bool
+    writes: bool
+
+    def kept(self, block: BlockId) -> Tally | None:
+        if not self.reads or (tally := self.folder.read_tally(block.path)) is None:
+            return None
+        return tally | (self.folder.read_working_rows(block.path) or {})
+
+    def keep(self, block: BlockId, tally: BlockTally) -> None:
+        if self.writes:
+            if rows := tally.working_rows():
+                self.folder.write_working_rows(block.path, rows)
+            self.folder.write_tally(block.path, tally.arrays())
+
+
 @dataclass
 class FolderStore:
     """The output folder. It is locked from `begin` until `close`."""
 
     folder: Folder
-    scratch: Path
+    scratch: str
     resuming: bool = False
     details: Details = field(default_factory=Details)
     begun: bool = False
@@ -85,7 +103,7 @@ class FolderStore:
 
     @property
     def files(self) -> Folder:
-        return self.folder if self.is_evidence else Folder(str(self.scratch / "again"))
+        return self.folder if self.is_evidence else Folder(f"{self.scratch}/again")
 
     def begin(self, plan: AnyPlan) -> AnyPlan:
         document = plan.document()
@@ -122,18 +140,16 @@ class FolderStore:
                 "command that began it."
             )
 
-    def kept(self, block: BlockId) -> Tally | None:
-        if not self.resuming or (tally := self.folder.read_tally(block.path)) is None:
-            return None
-        return tally | (self.folder.read_working_rows(block.path) or {})
-
-    def keep(self, block: BlockId, tally: BlockTally) -> None:
+    def keeper(self) -> FolderKeeper:
         if self._lock_lost.is_set():
             raise JobError(f"another job has taken over {self.folder.url}")
-        if self.is_evidence:
-            if rows := tally.working_rows():
-                self.folder.write_working_rows(block.path, rows)
-            self.folder.write_tally(block.path, tally.arrays())
+        return FolderKeeper(self.folder, self.resuming, self.is_evidence)
+
+    def kept(self, block: BlockId) -> Tally | None:
+        return self.keeper().kept(block)
+
+    def keep(self, block: BlockId, tally: BlockTally) -> None:
+        self.keeper().keep(block, tally)
 
     def withdraw(self) -> None:
         if not self.resuming:

@@ -13,8 +13,10 @@ import pytest
 
 import certify
 from certify.execution import connect
-from certify.inputs import Hints, read_data, streams
+from certify.inputs import Hints, read_data
 from certify.inputs.checked import CheckedFile
+from certify.inputs.sources import checksums_of
+from tests.certify.inputs.savers import workspace
 
 BYTES = np.random.default_rng(61).bytes(300_001)
 
@@ -52,14 +54,14 @@ def raw(tmp_path):
 
 @pytest.fixture
 def checked(raw):
-    file = CheckedFile(raw)
-    with raw.open("rb") as opened:
-        assert b"".join(file.record(streams.chunks_of(opened))) == BYTES
+    file = CheckedFile(str(raw), len(BYTES))
+    sums, file.hashes[:] = checksums_of(file, ())
+    assert sums == {"sha256": hashlib.sha256(BYTES).hexdigest()}
     return file
 
 
 @pytest.mark.parametrize(
-    ("start", "count"), [(0, 0), (0, 300_001), (65_535, 2), (65_536, 65_536), (300_000, 1)]
+    ("start", "count"), [(0, 0), (0, 300_001), (262_143, 2), (65_536, 196_608), (300_000, 1)]
 )
 def test_any_stretch_of_an_unchanged_file_is_read(checked, start, count):
     assert checked.read(start, count).tobytes() == BYTES[start : start + count]
@@ -67,7 +69,7 @@ def test_any_stretch_of_an_unchanged_file_is_read(checked, start, count):
 
 def test_any_change_is_seen(raw, checked):
     swapped = BYTES[65_536:131_072] + BYTES[:65_536] + BYTES[131_072:]
-    for content in (*map(flipped, [*range(8), 65_535, 65_536, 300_000]), swapped, BYTES[:-1]):
+    for content in (*map(flipped, [*range(8), 262_143, 262_144, 300_000]), swapped, BYTES[:-1]):
         overwrite(raw, content)
         with pytest.raises(certify.InputError, match="changed while"):
             checked.read(0, len(BYTES))
@@ -105,11 +107,15 @@ def test_a_file_that_grows_while_it_is_read_is_refused(tmp_path):
             file.write(lines.pop() if lines else "")
 
     with pytest.raises(certify.InputError, match="changed while it was being read"):
-        read_data(str(path), Hints(range=(1, 6)), tmp_path, append)
+        read_data(str(path), Hints(range=(1, 6)), workspace(tmp_path), append)
 
 
 def as_parquet(path, values):
     pq.write_table(pa.table({"value": values}), path)
+
+
+def as_text(path, values):
+    path.write_text("\n".join(map(str, values)))
 
 
 def as_zip(path, values):
@@ -130,20 +136,22 @@ def as_xlsx(path, values):
     book.save(path)
 
 
-@pytest.mark.parametrize("save", [as_parquet, as_zip, as_tar, as_xlsx])
-def test_a_file_that_is_read_by_seeking_gives_the_values_that_were_hashed(
+@pytest.mark.parametrize("save", [as_text, as_parquet, as_zip, as_tar, as_xlsx])
+def test_a_file_that_is_swapped_between_its_reading_and_its_checksum_gets_no_verdict(
     tmp_path, monkeypatch, save
 ):
-    save(path := tmp_path / "sent", [1, 1, 1, 2])
-    save(other := tmp_path / "other", [3, 4, 5, 6])
-    checksum, as_file = hashlib.sha256(path.read_bytes()).hexdigest(), streams.ByteStream.as_file
+    save(path := tmp_path / "sent", [1, 1, 1, 2] * 9)
+    save(other := tmp_path / "other", [3, 3, 3, 4] * 9)
+    size, honest = max(path.stat().st_size, other.stat().st_size), path.read_bytes()
+    if save is not as_parquet:  # which must end with its signature, and is of one size anyway
+        overwrite(other, other.read_bytes().ljust(size, b"\0"))
+        honest = honest.ljust(size, b"\0")
+    overwrite(path, other.read_bytes())
 
-    def swapped_once_hashed(stream, scratch):
-        found = as_file(stream, scratch)
-        overwrite(path, other.read_bytes())
-        return found
+    def of_the_honest_file(file, more):
+        overwrite(path, honest)
+        return checksums_of(file, more)
 
-    monkeypatch.setattr(streams.ByteStream, "as_file", swapped_once_hashed)
-    (data,) = read_data(str(path), Hints(range=(1, 6)), tmp_path / "scratch")
-    assert data.checksums["sha256"] == checksum
-    assert (data.rows.read(0, 4).ravel() + 1).tolist() == [1, 1, 1, 2]
+    monkeypatch.setattr("certify.inputs.sources.checksums_of", of_the_honest_file)
+    with pytest.raises(certify.InputError, match="changed while"):
+        read_data(str(path), Hints(range=(1, 6)), workspace(tmp_path))

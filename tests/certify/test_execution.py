@@ -2,7 +2,6 @@ import psutil
 import pytest
 
 import certify
-from certify import execution
 from certify.execution import connect
 from tests import clusters
 
@@ -53,13 +52,14 @@ def test_tasks_are_submitted_in_a_bounded_window_and_come_back_in_order():
     assert len(drawn) == 200
 
 
-def test_an_embedded_task_s_error_is_raised_and_nothing_is_held_after_it():
+def test_a_task_s_error_is_raised_and_nothing_is_held_after_it():
     with connect(2, None) as cluster:
         results = cluster.map(int, [("1",), ("one",), ("2",), ("3",)])
         assert next(results) == 1
         with pytest.raises(ValueError, match="'one'"):
             next(results)
-    assert execution._CALLS == {}
+        cluster.drop_tasks()
+        clusters.wait_for(lambda: not cluster._client.who_has())
 
 
 def test_blocks_sent_together_give_the_same_result(tmp_path, monkeypatch, tables_only):

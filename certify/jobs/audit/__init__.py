@@ -1,7 +1,7 @@
 """Auditing a vendor's game logs.
 
 An audit asks three questions, and has a package for each: `settling`, `deal` and `rtp`. `reading`
-reads the log, `totals` takes it through the three, and `conclusion` says what follows.
+reads the log, `passes` takes it through the three, and `conclusion` says what follows.
 """
 
 from certify.errors import InputError
@@ -9,9 +9,8 @@ from certify.installed import plugins_used
 from certify.jobs.audit.conclusion import conclude, doubts_about
 from certify.jobs.audit.figures import rounding_rule
 from certify.jobs.audit.judging import LogTests
+from certify.jobs.audit.passes import add_up
 from certify.jobs.audit.reading import AuditRequest, read_logs
-from certify.jobs.audit.totals import add_up
-from certify.logs.sorting import Sorter
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import LOG_TALLY_FORMAT, AuditPlan, PlannedLog
 from certify.pipeline.retest import log_item, refuse_reuse
@@ -21,8 +20,7 @@ __all__ = ["AuditRequest", "audit_logs"]
 
 
 def audit_logs(request: AuditRequest, context: JobContext) -> Results:
-    rows = Sorter(context.scratch / "rows", "key", "round")
-    reader = read_logs(request, context.scratch, context.progress, rows)
+    reader, runs = read_logs(request, context.workspace, context.progress)
     logs = tuple(PlannedLog(name=f.path, sha256=f.checksums["sha256"]) for f in reader.files)
     refuse_reuse(context.earlier_attempts, {log.sha256 for log in logs}, "the log")
     plan = AuditPlan(
@@ -33,21 +31,25 @@ def audit_logs(request: AuditRequest, context: JobContext) -> Results:
         decimal=request.spelling.decimal,
         dates=request.spelling.dates,
         logs=logs,
+        reading=request.overrides,
         tally_format=LOG_TALLY_FORMAT,
     )
     plan = context.begin(plan, [log_item(plan.table, reader.row_index.rows, reader.columns)])
     try:
-        totals = add_up(reader, rows, plan.profile, context)
+        totals = add_up(reader, runs, plan, context)
     except InputError:
+        context.executor.drop_tasks()
         context.store.withdraw()  # the answer to the question changes the plan
         raise
     context.progress("Judging", 0, 0)
     tests, doubts = LogTests(totals, plan.profile), doubts_about(totals)
-    faults = totals.faults.write(
+    faults = context.workspace.start(
+        totals.faults.write,
         context.store.files,
         rounding_rule(totals),
         doubts.meter_reading,
         doubts.waived,
         tests.victims(),
-    )
+        on_workers=context.workers_keep,
+    )()
     return context.finish(plan, conclude(plan, totals, tests, doubts, faults))

@@ -1,11 +1,12 @@
 """What follows from an audit's totals."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from certify.jobs.audit import coverage, figures
 from certify.jobs.audit.judging import LogTests
 from certify.jobs.audit.money import Money
+from certify.jobs.audit.reading import rows_left_out
 from certify.jobs.audit.rtp.windows import (
     RTP_BY_CHANNEL,
     RTP_BY_STAKE,
@@ -59,6 +60,7 @@ def conclude(
     part = tests.part(
         [figures.finding_of(each, model.table.name) for each in faults], doubts.waived
     )
+    part = replace(part, not_covered=[*rows_left_out(reader, plan.reading), *part.not_covered])
     money, windows = Money.of(model.table), tests.windows[totals.currencies[0]]
     sums = list(figures.money_totals(totals, level))
     result = AuditResult(

@@ -1,18 +1,21 @@
 """Reading a vendor's logs for an audit, or for its dry run."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from functools import partial
 
 from certify.errors import InputError
+from certify.inputs.where import left_out
 from certify.jobs.audit import coverage
 from certify.jobs.audit.misreading import check_currencies
 from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.luck.groups import players_column
 from certify.logs.amounts import ONE_CURRENCY
 from certify.logs.reader import LogReader, Spelling
-from certify.logs.sorting import Sorter
+from certify.pipeline.declaration import Overrides
 from certify.pipeline.progress import Progress
 from certify.profiles import Profile
+from certify.scratch.sorting import Run
+from certify.scratch.workspace import Workspace
 from games.registry import compile_table
 from games.table import Table
 from reports.data_sets import Outlook, Preview
@@ -27,21 +30,27 @@ class AuditRequest:
     profile: Profile
     names: tuple[str, ...] = ()
     """For a replay: what the logs were called, since they may have moved."""
+    overrides: Overrides = field(default_factory=Overrides)
 
 
 def read_logs(
-    request: AuditRequest, scratch: Path, progress: Progress, rows: Sorter | None
-) -> LogReader:
-    model = compile_table(request.table)
-    reader = LogReader(model, request.spelling, Money.of(request.table).decimals, scratch)
-    for columns in reader.read(request.logs, lambda *done: progress("Reading the log", *done)):
-        if model.table.seat_count > 1 and not players_column(columns):
-            raise InputError(
-                f"{model.table.name} has {model.table.seat_count} seats, but the log has no seat "
-                "column to tell their hands apart. Name one with --map seat=NAME."
-            )
-        if rows:
-            rows.add(columns)
+    request: AuditRequest, workspace: Workspace, progress: Progress
+) -> tuple[LogReader, list[Run]]:
+    model, money, reader = compile_table(request.table), Money.of(request.table), LogReader()
+    runs = reader.read(
+        request.logs,
+        request.table,
+        (money.decimals, money.unit),
+        request.spelling,
+        request.overrides.hints(),
+        workspace,
+        partial(progress, "Reading the log"),
+    )
+    if model.table.seat_count > 1 and not players_column(reader.columns):
+        raise InputError(
+            f"{model.table.name} has {model.table.seat_count} seats, but the log has no seat "
+            "column to tell their hands apart. Name one with --map seat=NAME."
+        )
     if model.table.min_stake is not None or model.table.max_stake is not None:
         check_currencies("its limits on stakes", reader.currencies)
     if len(reader.signs) > 1 and not request.names:  # a stored audit must still replay
@@ -49,11 +58,15 @@ def read_logs(
         raise InputError(f"the logs' amounts are in {signs}. {ONE_CURRENCY}")
     if len(request.names) == len(reader.files):
         reader.call_files(request.names)
-    return reader
+    return reader, runs
 
 
-def preview(request: AuditRequest, scratch: Path, progress: Progress) -> Preview:
-    reader, model = read_logs(request, scratch, progress, None), compile_table(request.table)
+def rows_left_out(reader: LogReader, overrides: Overrides) -> list[str]:
+    return [left_out("The log", overrides.where, reader.left_out)] if overrides.where else []
+
+
+def preview(request: AuditRequest, workspace: Workspace, progress: Progress) -> Preview:
+    reader, model = read_logs(request, workspace, progress)[0], compile_table(request.table)
     facts = [
         *(("Log", file.path) for file in reader.files),
         ("Holds", plural(reader.row_index.rows, "bet")),
@@ -63,5 +76,9 @@ def preview(request: AuditRequest, scratch: Path, progress: Progress) -> Preview
     ]
     if tests := request.profile.plugin_tests:
         facts.append(("Plug-in tests", ", ".join(tests)))
-    notes = [*reader.notes, *coverage.gaps_in(model, reader.columns)]
+    notes = [
+        *reader.notes,
+        *rows_left_out(reader, request.overrides),
+        *coverage.gaps_in(model, reader.columns),
+    ]
     return Preview(items=[Outlook(name=request.table.name, facts=facts)], notes=notes)

@@ -1,35 +1,27 @@
-"""An audit's two passes over a log, and their totals.
-
-The first pass settles blocks of rounds in the order of their ids. It hands each round's deal on to
-the second, which takes them in the order played.
-"""
+"""The totals of an audit's two passes."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from certify.jobs.audit.deal.battery import battery_part
-from certify.jobs.audit.deal.block import FOLLOWING, by_time
+from certify.interrupts import stop_if_interrupted
 from certify.jobs.audit.deal.shoes import NEAR
-from certify.jobs.audit.deal.tally import DealTally, DealTotal
+from certify.jobs.audit.deal.tally import DealTotal
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.misreading import check_currencies, check_files, check_rounds
 from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.luck.findings import LuckTest, luck_tests
-from certify.jobs.audit.rtp.luck.groups import LogLuck
+from certify.jobs.audit.rtp.luck.groups import LogLuck, SortedLuck
 from certify.jobs.audit.rtp.turnover import Book, TurnoverTally
-from certify.jobs.audit.settling.block import SETTLING
 from certify.jobs.audit.settling.fault_list import FaultList
 from certify.jobs.audit.settling.meter import Meter
 from certify.jobs.audit.settling.seating import MARKS
 from certify.jobs.audit.settling.tally import SettlingCounts, SettlingTally
 from certify.jobs.job import hash_of
 from certify.logs.reader import LogReader
-from certify.logs.sorting import Sorter
-from certify.pipeline.blocks import LogBlock
-from certify.pipeline.context import JobContext
-from certify.profiles import Profile
+from certify.scratch.files import Scratch, Stored
 from certify.verdict import Part
 from games.model import Model
 
@@ -64,99 +56,80 @@ class LogTotals:
         return [*map(int, np.argsort(-self.counts.bets, kind="stable"))]
 
 
-def add_up(reader: LogReader, rows: Sorter, profile: Profile, context: JobContext) -> LogTotals:
-    """`rows` holds all that `reader` has read."""
-    model = reader.model
-    channels, currencies = len(reader.channels), len(reader.currencies)
-    first_rows = tuple(row for row, _ in reader.parts)
-    setup = LogSetup(model.table, "shoe" in reader.columns, channels, currencies, first_rows)
-    sums = _Sums(setup, reader, context)
-    sums.settle(rows)
-    deal = sums.follow_deal()
-    context.progress("Testing each group's luck", 0, 0)
-    # The report does not hold the blocks' hashes, so its reader cannot try out accounts' names.
-    secret, money = hash_of([b"accounts", *sums.hashes]), Money.of(model.table)
-    return LogTotals(
-        setup,
-        reader,
-        sums.counts,
-        sums.hashes,
-        sums.marks,
-        numbered=not sums.keys or max(sums.keys) - min(sums.keys) < NEAR,
-        faults=sums.faults,
-        meter=sums.meter,
-        deal=deal,
-        luck=list(luck_tests(sums.luck, reader, money, secret)),
-        refunded_luck=list(luck_tests(sums.refunded_luck, reader, money, secret)),
-        battery=battery_part(model, deal, profile, context),
-        settled=sums.turnover.books(),
-        refunded=sums.refunded.books(),
-    )
+@dataclass(frozen=True)
+class Handed:
+    """A block's tally as it waits in the scratch folder, with its bulk in sorted runs."""
+
+    tally: Any
+    luck: SortedLuck | None
+    refunded_luck: SortedLuck | None = None
 
 
-class _Sums:
-    """Takes each pass's tallies in order."""
+class LogSums:
+    """Takes each pass's tallies in order. This is one task for a worker."""
 
-    def __init__(self, setup: LogSetup, reader: LogReader, context: JobContext) -> None:
-        self._setup, self._reader, self._context = setup, reader, context
-        model, money, scratch = setup.model, Money.of(setup.table), context.scratch
-        self.counts = SettlingCounts.zero(setup)
-        self.turnover = self.refunded = TurnoverTally()
-        self.luck = LogLuck(money, reader.columns, scratch / "luck")
-        self.refunded_luck = LogLuck(money, reader.columns, scratch / "luck of refunds")
-        self.faults = FaultList(model, reader, scratch / "rows at fault")
-        self.meter = Meter(model.jackpot, money, self.faults) if model.jackpot else None
-        self.hashes: list[bytes] = []
-        self.marks: list[int] = []
-        self.keys: list[int] = []
-        """Of each block's first and last round."""
-        self._played = Sorter(scratch / "played", "shoe" if setup.by_shoe else "moment", "shoe")
+    def __init__(
+        self,
+        setup: LogSetup,
+        reader: LogReader,
+        counts: SettlingCounts,
+        blind: bool,
+        scratch: Scratch,
+    ) -> None:
+        self._setup, self._reader, self._counts, self._scratch = setup, reader, counts, scratch
+        self._blind, self._turnover = blind, TurnoverTally()
+        self._luck = LogLuck(Money.of(setup.table), reader.columns)
+        self._faults = FaultList(setup.table, reader, scratch)
 
-    def settle(self, rows: Sorter) -> None:
-        context, reader, model = self._context, self._reader, self._setup.model
-        blocks = enumerate(reader.numbered(rows.blocks()))
-        tasks = ((LogBlock("settling", n), (self._setup, block)) for n, block in blocks)
-        for done, tally in enumerate(context.tallies(SETTLING, tasks)):
-            context.progress("Settling the rounds", done, rows.most_blocks)
-            self._add_settled(tally)
-        check_rounds(self.counts, model.log, "seat" in reader.columns)
-        check_files(self.counts, model.log, [name for _, name in reader.parts])
-        fed = np.flatnonzero(self.counts.jackpot_bets)
-        check_currencies("the jackpot's stake and prizes", [reader.currencies[n] for n in fed])
+    def of(self, settled: list[Stored[Handed]], dealt: list[Stored[Handed]]) -> LogTotals:
+        model, reader, money = self._setup.model, self._reader, Money.of(self._setup.table)
+        meter = Meter(model.jackpot, money, self._faults) if model.jackpot else None
+        refunded, refunded_luck = TurnoverTally(), LogLuck(money, reader.columns)
+        hashes, marks, keys = [], list[int](), []
+        for handed in map(Stored.load, settled):
+            self._add(handed)
+            tally: SettlingTally = handed.tally
+            hashes.append(tally.digest.tobytes())
+            marks = sorted([*marks, *tally.marks.tolist()])[:MARKS]
+            keys += tally.hands["key"].tolist() if tally.hands else []
+            refunded = TurnoverTally.total([refunded, tally.refunded])
+            refunded_luck.add(handed.refunded_luck)
+            if meter:
+                meter.note(tally.prizes)
+        deal = DealTotal(model, self._blind, self._counts.cards)
 
-    def _add_settled(self, tally: SettlingTally) -> None:
-        self.counts += tally.counts
-        self.hashes.append(tally.digest.tobytes())
-        self.marks = sorted([*self.marks, *tally.marks.tolist()])[:MARKS]
-        self._add_returns_and_faults(tally)
-        self.refunded = TurnoverTally.total([self.refunded, tally.refunded])
-        if tally.refunded_luck:
-            self.refunded_luck.add(tally.refunded_luck)
-        if self.meter:
-            self.meter.note(tally.prizes)
-        if hands := tally.hands:
-            self.keys += hands["key"][[0, -1]].tolist()
-            self._played.add(hands if self._setup.by_shoe else by_time(hands, self._played.rows))
+        def draws() -> Iterator[bytes]:
+            for handed in map(Stored.load, dealt):
+                self._add(handed)
+                deal.add(handed.tally)
+                if meter and handed.tally.meters:
+                    meter.follow(handed.tally.meters)
+                yield handed.tally.draws.tobytes()
 
-    def follow_deal(self) -> DealTotal:
-        context, model, counts = self._context, self._setup.model, self.counts
-        hidden = model.log.hidden_card
-        blind = bool(hidden and hidden.too_often(int(counts.hidden.sum()), counts.rounds))
-        deal = DealTotal(model, blind, counts.cards, context.scratch / "draws")
-        blocks = enumerate(self._played.blocks())
-        tasks = ((LogBlock("deal", n), (self._setup, hands, blind)) for n, hands in blocks)
-        for done, tally in enumerate(context.tallies(FOLLOWING, tasks)):
-            context.progress("Following the deal", done, self._played.most_blocks)
-            deal.add(tally)
-            self._add_returns_and_faults(tally)
-            if self.meter and tally.meters:
-                self.meter.follow(tally.meters)
-        return deal
+        deal.draws_file = self._scratch.write(draws())
+        # The report does not hold the blocks' hashes, so its reader cannot try out accounts' names.
+        secret = hash_of([b"accounts", *hashes])
+        return LogTotals(
+            self._setup,
+            reader,
+            self._counts,
+            hashes,
+            marks,
+            numbered=not keys or max(keys) - min(keys) < NEAR,
+            faults=self._faults,
+            meter=meter,
+            deal=deal,
+            luck=list(luck_tests(self._luck, reader, money, secret)),
+            refunded_luck=list(luck_tests(refunded_luck, reader, money, secret)),
+            battery=None,
+            settled=self._turnover.books(),
+            refunded=refunded.books(),
+        )
 
-    def _add_returns_and_faults(self, tally: SettlingTally | DealTally) -> None:
-        if len(tally.turnover.cells):
-            self.turnover = TurnoverTally.total([self.turnover, tally.turnover])
-        if tally.luck:
-            self.luck.add(tally.luck)
-        for fault in tally.faults:
-            self.faults.add(fault.cause, fault.rows)
+    def _add(self, handed: Handed) -> None:
+        stop_if_interrupted()
+        if len(handed.tally.turnover.cells):
+            self._turnover = TurnoverTally.total([self._turnover, handed.tally.turnover])
+        self._luck.add(handed.luck)
+        for fault in handed.tally.faults:
+            self._faults.add(fault.cause, fault.rows)

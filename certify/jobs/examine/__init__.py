@@ -2,17 +2,22 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
+from operator import call
 
 import numpy as np
 
+from certify.interrupts import stop_if_interrupted
 from certify.jobs.examine.collisions import Collisions
 from certify.jobs.examine.dependence import Compared, compare_columns, compare_data_sets
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.stretches import RepeatGroup, RepeatSearch, groups_of
 from certify.jobs.examine.tally import PieceTally
-from certify.pipeline.blocks import BlockWork, DataBlock, Task
+from certify.pipeline.blocks import BlockWork, DataBlock, Task, Unread
 from certify.pipeline.context import JobContext
+from certify.scratch.files import Scratch, Stored
 from rng.arrays import Array
 from rng.battery import Battery, Flaw, Piece, Tally
 from rng.outcomes import BLOCK_VALUES
@@ -57,12 +62,9 @@ class _Scan:
         return PieceTally({_DIGEST: digest}, anchors=anchors)
 
 
-def tally_piece(battery: Battery | _Scan, piece: Piece, rows: View | Array) -> PieceTally:
+def tally_piece(battery: Battery | _Scan, piece: Piece, rows: Array) -> PieceTally:
     """What a worker runs."""
-    if isinstance(rows, View):
-        rows = rows.read(piece.start, piece.count)
-    else:
-        rows = np.require(rows, requirements=["C", "W", "A"])
+    rows = np.require(rows, requirements=["C", "W", "A"])
     if isinstance(battery, _Scan):
         return battery.tally(piece, rows)
     counts = battery.tally(piece, rows)
@@ -77,12 +79,13 @@ def examine(
 ) -> list[Examined]:
     """`jointly` is for samples that are claimed to be independent of each other, as a vendor's
     are. It adds the tests between data sets of any range and shape."""
-    groups = groups_of(samples, across_shapes=jointly)
+    workspace, bare = context.workspace, [sample.without_file() for sample in samples]
+    groups = groups_of(bare, across_shapes=jointly)
     places: dict[str, list[tuple[RepeatGroup, int]]] = {sample.name: [] for sample in samples}
     for group in groups:
         for member, sample in enumerate(group.samples):
             places[sample.name].append((group, member))
-    examined = {sample.name: Examined(sample, [{} for _ in sample.batteries]) for sample in samples}
+    examined = {sample.name: Examined(sample, []) for sample in samples}
     passes: list[tuple[int, int, Battery | _Scan, View]] = []
     for number, sample in enumerate(samples):
         searches = tuple(group.search(member) for group, member in places[sample.name])
@@ -94,36 +97,77 @@ def examine(
     def tasks() -> Iterator[Task]:
         for number, which, battery, view in passes:
             for block, piece in enumerate(battery.pieces()):
-                # Another machine cannot see the spooled file, so it is sent the rows.
-                rows = view if context.executor.embedded else view.read(piece.start, piece.count)
+                rows = Unread(partial(view.read, piece.start, piece.count))
                 yield DataBlock(number + 1, which, block), (battery, piece, rows)
 
-    tallies = context.tallies(_TESTING, tasks())
+    readable = all(workspace.shared if s.on_workers is None else s.on_workers for s in samples)
     done, total = 0, sum(1 for *_, battery, _ in passes for _ in battery.pieces())
-    for number, which, battery, _ in passes:
-        found, collisions = examined[samples[number].name], None
-        for piece in battery.pieces():
-            context.progress("Testing the data", done, total)
-            tally, done = next(tallies), done + 1
-            if isinstance(battery, _Scan):
-                found.hashes.append(tally.counts[_DIGEST].tobytes())
-                for (group, member), anchors in zip(
-                    places[found.sample.name], tally.anchors, strict=True
-                ):
-                    group.add(member, *anchors)
-                continue
-            found.totals[which - 1] = battery.merge(found.totals[which - 1], piece, tally.counts)
-            if tally.keys is not None:
-                collisions = collisions or Collisions(context.scratch, found.sample.reading.count)
-                collisions.add(tally.keys)
-        if collisions:
-            found.totals[which - 1][COLLISIONS] = collisions.count()
+    context.progress("Testing the data", done, total)
+    tallies = context.handed_on(
+        _TESTING, tasks(), total, partial(_hand_on, workspace.scratch), readable
+    )
+    scans: dict[str, list[Stored[PieceTally]]] = {}
+    merges = []
+    for number, _, battery, _ in passes:
+        found, stored = examined[samples[number].name], []
+        for _ in battery.pieces():
+            digest, tally = next(tallies)
+            found.hashes += [digest] if digest else []
+            stored.append(tally)
+            context.progress("Testing the data", done := done + 1, total)
+        if isinstance(battery, _Scan):
+            scans[found.sample.name] = stored
+        else:
+            merges.append((_merged, battery, stored, found.sample.reading.count))
+    context.progress("Adding up, and comparing columns and data sets", 0, 0)
+    searches_of = [
+        [([g for g, _ in places[s.name]].index(group), scans[s.name]) for s in group.samples]
+        for group in groups
+    ]
+    repeats = [(_repeats, *each) for each in zip(groups, searches_of, strict=True)]
+    calls = [(_compared, bare, jointly), *repeats, *merges]
+    results = workspace.map(call, calls, on_workers=readable and workspace.shared)
+    for name, compared in next(results).items():
+        examined[name].compared = compared
     for group in groups:
-        for sample, outcome in zip(group.samples, group.results(), strict=True):
+        for sample, outcome in zip(group.samples, next(results), strict=True):
             examined[sample.name].stretches.append(outcome)
-    context.progress("Comparing columns and data sets", 0, 0)
     for found in examined.values():
-        compare_columns(found.sample, found.compared)
-    if jointly:
-        compare_data_sets(samples, {name: each.compared for name, each in examined.items()})
+        found.totals = [next(results) for _ in found.sample.batteries]
     return list(examined.values())
+
+
+def _hand_on(scratch: Scratch, tally: PieceTally) -> tuple[bytes, Stored[PieceTally]]:
+    return bytes(tally.counts.get(_DIGEST, b"")), scratch.put(tally)
+
+
+def _merged(battery: Battery, tallies: Sequence[Stored[PieceTally]], rows: int) -> Tally:
+    total: Tally = {}
+    with closing(Collisions(rows)) as collisions:
+        for piece, tally in zip(battery.pieces(), map(Stored.load, tallies), strict=True):
+            stop_if_interrupted()
+            total = battery.merge(total, piece, tally.counts)
+            if tally.keys is not None:
+                collisions.add(tally.keys)
+        if collisions.any:
+            total[COLLISIONS] = collisions.count()
+    return total
+
+
+def _repeats(
+    group: RepeatGroup, scans: Sequence[tuple[int, Sequence[Stored[PieceTally]]]]
+) -> list[tuple[Result, Flaw | None]]:
+    """For each member, `scans` has which of its searches is this group's, and its scan's tallies."""
+    for member, (search, tallies) in enumerate(scans):
+        for tally in tallies:
+            group.add(member, *tally.load().anchors[search])
+    return list(group.results())
+
+
+def _compared(samples: Sequence[Sample], jointly: bool) -> dict[str, Compared]:
+    compared = {sample.name: Compared() for sample in samples}
+    for sample in samples:
+        compare_columns(sample, compared[sample.name])
+    if jointly:
+        compare_data_sets(samples, compared)
+    return compared

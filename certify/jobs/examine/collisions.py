@@ -14,13 +14,17 @@ _KEYS_PER_PART = 1 << 22
 class Collisions:
     """Fingerprints are parted by their top bits, and each part is spilled to a file of its own."""
 
-    def __init__(self, scratch: Path, most: int) -> None:
+    def __init__(self, most: int) -> None:
         bits = (most // _KEYS_PER_PART).bit_length()
         self._bounds = np.array([part << 64 - bits for part in range(1, 1 << bits)], np.uint64)
-        self._folder = Path(tempfile.mkdtemp(dir=scratch))
+        self._folder, self.any = Path(tempfile.mkdtemp(prefix="certify-")), False
+
+    def close(self) -> None:
+        shutil.rmtree(self._folder)
 
     def add(self, keys: Array) -> None:
         """`keys` are sorted. Each is stored once, so that constant data cannot swamp one part."""
+        self.any = True
         distinct, counts = _runs(keys)
         again = counts > 1
         extras = np.column_stack([distinct[again], counts[again].astype(np.uint64) - np.uint64(1)])
@@ -42,7 +46,6 @@ class Collisions:
             )
             repeats += int(counts.sum()) - len(counts)
             pairs += int(counts @ (counts - 1)) // 2
-        shutil.rmtree(self._folder)
         return np.array([repeats, pairs])
 
 

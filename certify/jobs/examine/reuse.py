@@ -1,7 +1,6 @@
 """A few stretches of each data set, hashed, by which a retest can tell that it was sent again."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -31,10 +30,12 @@ def reuse_marks(sample: Sample) -> list[str]:
     return [f"{int(key):016x}" for key in keys]
 
 
-def reuse_marks_found(sample: Sample, wanted: set[str]) -> Iterator[str]:
+def reuse_marks_found(sample: Sample, wanted: set[str]) -> set[str]:
     symbols, window, rows = _windows(sample)
     keys = np.array([int(mark, 16) for mark in wanted if len(mark) == 16], np.uint64)
     step = max(rows, _SYMBOLS_AT_ONCE // symbols.per_row)
+    found: set[str] = set()
     for start in range(0, sample.reading.count, step):
         every = anchors(symbols.within(sample.rows.read(start, step + rows)), window, 1)[0]
-        yield from (f"{int(key):016x}" for key in every[np.isin(every, keys)][:1])
+        found |= {f"{int(key):016x}" for key in every[np.isin(every, keys)][:1]}
+    return found

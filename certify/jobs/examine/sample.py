@@ -1,9 +1,9 @@
 """A set of raw words or draws, ready for its batteries."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
 
+from certify.inputs.data import RowFile
 from reports.data_sets import Reading
 from rng.arrays import Array
 from rng.battery import Battery
@@ -12,10 +12,6 @@ from rng.outcomes.design import Design
 from rng.raw import Words
 from rng.sampling import dtype_for
 from rng.shape import Shape
-
-
-class RowFile(Protocol):
-    def read(self, start: int, count: int) -> Array: ...
 
 
 @dataclass(frozen=True)
@@ -37,6 +33,10 @@ class View:
         return rows
 
 
+def _unknown(row: int) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Sample:
     reading: Reading
@@ -46,13 +46,19 @@ class Sample:
     batteries: Sequence[tuple[Battery, View]]
     shortfalls: list[str]
     nist_only: bool = False
-    line_of: Callable[[int], int | None] = lambda row: None
-    key_of: Callable[[int], str | None] = lambda row: None
+    line_of: Callable[[int], int | None] = _unknown
+    key_of: Callable[[int], str | None] = _unknown
     not_covered: Sequence[str] = ()
     source: str | None = None
     """The file, member or sheet that it was read from, which other data sets may share."""
     from_a_shoe: bool = False
     """Whether its values are cards, or are drawn without replacement."""
+    on_workers: bool | None = None
+    """Whether the workers can read its rows. None for rows in the scratch folder."""
+
+    def without_file(self) -> "Sample":
+        """For a worker, which needs no lines."""
+        return replace(self, line_of=_unknown, key_of=_unknown)
 
     @property
     def name(self) -> str:

@@ -118,7 +118,7 @@ def _files(
         plan.profile.minimum,
         plan.battery,
         plan.nist,
-        context.scratch,
+        context.workspace,
         context.progress,
         [each.name for each in data_sets],
     )
@@ -136,6 +136,7 @@ def _logs(plan: AuditPlan, store: ReplayStore, context: JobContext, inputs: Sequ
         Spelling(plan.mapping | unread, plan.decimal, plan.dates),
         plan.profile,
         tuple(log.name for log in plan.logs),
+        plan.reading,
     )
     fresh = audit_logs(request, context)
     if evidence is None or fresh.audit is None:

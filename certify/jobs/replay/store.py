@@ -51,6 +51,9 @@ class ReplayStore:
             if fault := tally_fault(self.evidence.read_tally(block.path), tally.arrays()):
                 self._faults.append(f"tallies/{block.path}.npz {fault}")
 
+    def keeper(self) -> None:
+        return None
+
     def _can_compare(self, block: BlockId) -> bool:
         """A table's tallies are fixed by the stream. The others change with the methods, and with
         their format. Either way, the results that follow from them are still compared."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from certify.folder import PLAN, Folder
+from certify.folder import Folder
 from certify.jobs.examine import examine
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.run.blocks import PLAYING, Assignment
@@ -42,7 +42,7 @@ def run_batch(request: BatchRequest, context: JobContext) -> Results:
         assignments = [replace(each, folder=folder) for each in assignments]
     totals = play(plan.tables, assignments, context)
     context.progress("Sampling the generator", 0, 0)
-    samples = own_output(request, context.scratch)
+    samples = own_output(request, context.workspace.scratch)
     examined = examine([with_plugin_tests(s, plan.profile.plugin_tests) for s in samples], context)
     context.progress("Judging", 0, 0)
     return context.finish(plan, conclude(plan, totals, examined))
@@ -91,13 +91,4 @@ def _lot_sizes(blocks: int, context: JobContext) -> Iterator[int]:
 
 
 def _out_of_reach(folder: Folder) -> str | None:
-    try:
-        if folder.holds(PLAN):
-            return None
-        cause = "it is not there"
-    except Exception as error:  # each storage library has errors of its own
-        cause = type(error).__name__
-    return (
-        f"cannot reach {folder.url} ({cause}). Put --out on storage that all workers share, or "
-        "pass --store summary"
-    )
+    return (fault := folder.out_of_reach()) and f"{fault}, or pass --store summary"

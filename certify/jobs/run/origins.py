@@ -1,6 +1,5 @@
 """Where a batch's randomness comes from: a seeded generator, or a vendor's file of bytes."""
 
-import hashlib
 import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from certify.errors import InputError
 from certify.inputs.checked import CheckedFile
-from certify.inputs.streams import ByteStream, chunks_of
+from certify.inputs.sources import checksums_of
 from certify.inputs.text import encoding_of
 from certify.jobs.run.sizes import block_rounds
 from games.registry import compile_table
@@ -107,18 +106,13 @@ def share_out(
 
 
 def _first_reading(path: Path) -> tuple[CheckedFile, FileFacts]:
-    checked, checksum = CheckedFile(path.absolute()), hashlib.sha256()
     try:
-        with path.open("rb") as file:
-            if file.read(4).startswith(_PACKED):
-                raise InputError(f"{path} is packed. --source takes plain raw bytes, so unpack it.")
-            file.seek(0)
-            if path.stat().st_size and encoding_of(ByteStream(chunks_of(file))):
-                raise InputError(f"{path} is text. --source takes raw bytes.")
-            file.seek(0)
-            for chunk in checked.record(ByteStream(chunks_of(file))):
-                checksum.update(chunk)
+        file = CheckedFile(str(path.absolute()), path.stat().st_size)
+        if file.bytes_at(0, 4).startswith(_PACKED):
+            raise InputError(f"{path} is packed. --source takes plain raw bytes, so unpack it.")
+        if file.size and encoding_of(file):
+            raise InputError(f"{path} is text. --source takes raw bytes.")
+        checksums, file.hashes[:] = checksums_of(file, ())
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    checksums = {"sha256": checksum.hexdigest()}
-    return checked, FileFacts(path=str(path), size=checked.size, checksums=checksums)
+    return file, FileFacts(path=str(path), size=file.size, checksums=checksums)

@@ -1,18 +1,18 @@
 """Samples of the batch's own generator: raw, and scaled or shuffled as its tables use it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from certify.inputs import Rows
-from certify.inputs.checked import CheckedRows
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.run.origins import Supplied
 from certify.jobs.run.request import BatchRequest
 from certify.profiles import Minimum
+from certify.scratch.files import Scratch
 from games.cards import CARD_NAMES, DECK
 from games.registry import compile_table
 from rng.arrays import Array
@@ -26,19 +26,19 @@ from rng.stream import GENERATORS, open_stream
 _CHUNK_VALUES = 1 << 20
 
 
-def own_output(request: BatchRequest, scratch: Path) -> list[Sample]:
+def own_output(request: BatchRequest, scratch: Scratch) -> list[Sample]:
     """As much as a pass needs. A batch too short to pass gets a sample as much shorter."""
     minimum = request.profile.minimum
     if isinstance(origin := request.origin, Supplied):
         return [_vendors_bytes(origin, minimum)]
     share = min(1.0, max(entry.rounds for entry in request.tables) / minimum.rounds)
 
-    def spooled(name: str, count: int, per_row: int, rows: Callable[[int], Array]) -> View:
-        path, step = scratch / name, max(1, _CHUNK_VALUES // per_row)
-        with path.open("wb") as file:
-            for start in range(0, count, step):
-                file.write((chunk := rows(min(step, count - start))).data)
-        return View(Rows(path, chunk.dtype.str, chunk.shape[1:], count))
+    def spooled(
+        shape: tuple[int, ...], size: int, count: int, rows: Callable[[int], Array]
+    ) -> View:
+        step = max(1, _CHUNK_VALUES // math.prod(shape))
+        file = scratch.write(rows(min(step, count - at)).data for at in range(0, count, step))
+        return View(Rows(file, dtype_for(size).str, shape, count))
 
     def blank() -> dict[str, Any]:
         return {"file": None, "details": [], "notes": []}
@@ -48,7 +48,7 @@ def own_output(request: BatchRequest, scratch: Path) -> list[Sample]:
     width = dtype_for(1 << bits).itemsize
     stream = open_stream(origin.generator, origin.seed, "raw output", 0)
     words = Words(max(1, round(share * -(-minimum.raw_bits // bits))), bits)
-    rows = spooled("raw", words.count, 1, lambda n: stream.read(n * width).view(f"<u{width}"))
+    rows = spooled((), 1 << bits, words.count, lambda n: stream.read(n * width).view(f"<u{width}"))
     samples = [raw_sample("raw output", rows, words, minimum, **blank())]
 
     shapes = (shape for each in request.tables for shape in compile_table(each.table).draws)
@@ -58,7 +58,7 @@ def own_output(request: BatchRequest, scratch: Path) -> list[Sample]:
             labels, what = Labels(names=CARD_NAMES), "52 cards"
         count = max(1, round(share * draws_needed(Design(shape, 1), minimum)))
         draws = partial(open_stream(origin.generator, origin.seed, name, 0).draws, shape)
-        rows = spooled(name, count, shape.per_draw, draws)
+        rows = spooled((shape.per_draw,), shape.size, count, draws)
         samples.append(
             draws_sample(name, rows, Design(shape, count), labels, minimum, what, **blank())
         )
@@ -70,7 +70,7 @@ def _vendors_bytes(source: Supplied, minimum: Minimum) -> Sample:
     words = Words(source.facts.size // 4, 32)
     enough = 32 * words.count >= minimum.raw_bits
     notes = [] if enough else ["Too few bytes to assess the generator; they can only fail it."]
-    rows = View(CheckedRows(source.file.path, "<u4", (), words.count, source.file))
+    rows = View(Rows(source.file, "<u4", (), words.count))
     file = source.facts if enough else None
     sample = raw_sample("source bytes", rows, words, minimum, file=file, details=[], notes=notes)
     return replace(sample, shortfalls=[])

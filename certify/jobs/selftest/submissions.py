@@ -23,10 +23,9 @@ from rng.stream import open_stream
 _MILLION = 10**6
 
 
-def _stored(name: str, draws: Array, size: int, context: JobContext) -> View:
-    rows = Rows(context.scratch / name, dtype_for(size).str, draws.shape[1:], len(draws))
-    draws.astype(rows.dtype).tofile(rows.path)
-    return View(rows)
+def _stored(draws: Array, size: int, context: JobContext) -> View:
+    file = context.workspace.scratch.write([np.ascontiguousarray(draws, dtype_for(size)).data])
+    return View(Rows(file, dtype_for(size).str, draws.shape[1:], len(draws)))
 
 
 def _blank() -> dict[str, Any]:
@@ -56,7 +55,7 @@ class SeveralFiles(DrawsFile):
         samples = []
         for number, (shape, draws) in enumerate(zip(shapes, self.tamper(sets), strict=True), 1):
             name, design = f"set {number}", Design(shape, size, weights=self.weights)
-            rows = _stored(name, draws, shape.size, context)
+            rows = _stored(draws, shape.size, context)
             samples.append(
                 draws_sample(name, rows, design, Labels(), profile().minimum, **_blank())
             )
@@ -71,7 +70,7 @@ class FloatsFile(DrawsFile):
         stream = open_stream(self.generator, seed, "file", 0)
         draws = self.tamper(stream.draws(Shape(_MILLION, self.shape.per_draw), size))
         bins = _MILLION // self.shape.size, self.shape.size
-        rows = replace(_stored("file", draws, _MILLION, context), bins=bins)
+        rows = replace(_stored(draws, _MILLION, context), bins=bins)
         design, minimum = self.design(size), profile().minimum
         sample = draws_sample(
             "file", rows, design, Labels(), minimum, "floats", _MILLION, **_blank()

@@ -28,6 +28,8 @@ from certify.pipeline.context import JobContext
 from certify.pipeline.plans import PlannedTable
 from certify.pipeline.stores import NullStore
 from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
+from certify.scratch.files import Scratch
+from certify.scratch.workspace import Workspace
 from certify.verdict import Judgement, judge
 from games.loading import shipped_table
 from games.registry import compile_table
@@ -64,7 +66,7 @@ def profile() -> Profile:
 def judged_trial(trial: Trial, seed: str, size: int) -> TrialVerdict:
     with tempfile.TemporaryDirectory(prefix="certify-") as scratch:
         store = NullStore(Folder(f"{scratch}/out"))
-        return trial.judged(seed, size, JobContext(InProcess(), store, Path(scratch)))
+        return trial.judged(seed, size, JobContext(InProcess(), store, Workspace(Scratch(scratch))))
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,9 @@ class BatchTrial:
             for each in tables
         ]
         totals = play(tables, assignments, context)
-        examined = examine(own_output(request, context.scratch), context) if self.sampled else []
+        examined = (
+            examine(own_output(request, context.workspace.scratch), context) if self.sampled else []
+        )
         return judge(parts_of(totals, examined, profile()), profile())
 
 
@@ -167,7 +171,7 @@ class LogTrial:
     unit = "round"
 
     def judged(self, seed: str, size: int, context: JobContext) -> Results:
-        table, path = shipped_table(self.game), context.scratch / "log.csv"
+        table, path = shipped_table(self.game), Path(context.workspace.scratch.url, "log.csv")
         model, casino = compile_table(table), shipped_table(self.game, self.rigged)
         poor_play = model.log.poor_play if self.plays_badly else None
         origin = Seeded(self.generator, seed)

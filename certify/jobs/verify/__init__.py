@@ -26,7 +26,9 @@ def verify_files(
     samples, earlier = reader.samples(sets), context.earlier_attempts
     if wanted := {mark for attempt in earlier for mark in attempt.marks}:
         for sample in samples:
-            refuse_reuse(earlier, set(reuse_marks_found(sample, wanted)), sample.name)
+            search = (reuse_marks_found, sample.without_file(), wanted)
+            found = context.workspace.start(*search, on_workers=sample.on_workers)()
+            refuse_reuse(earlier, found, sample.name)
     samples = [with_plugin_tests(sample, profile.plugin_tests) for sample in samples]
     plan = VerifyPlan(
         plugins=plugins_used(tests=profile.plugin_tests),

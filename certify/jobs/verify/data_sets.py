@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from certify import options
@@ -16,6 +15,7 @@ from certify.jobs.verify import columns, guesses
 from certify.pipeline.declaration import Declaration
 from certify.pipeline.progress import Progress
 from certify.profiles import Minimum
+from certify.scratch.workspace import Workspace
 from games.cards import CARD_NAMES, DECK
 from reports.data_sets import FileFacts
 from rng.outcomes import with_order_detected
@@ -29,7 +29,7 @@ class DataSetReader:
     minimum: Minimum
     battery: BatteryName
     nist: NistParameters
-    scratch: Path
+    workspace: Workspace
     progress: Progress
     names: Sequence[str] = ()
     """For a replay: what the data sets were called, since their files may have moved. A job that
@@ -42,7 +42,7 @@ class DataSetReader:
         for declared, hint in zip(sets, hints, strict=True):
             progress = partial(self.progress, f"Reading {name_of(declared.file)}")
             progress(0, 0)
-            found = read_data(declared.file, hint, self.scratch, progress)
+            found = read_data(declared.file, hint, self.workspace, progress)
             alone = len(found) == max(1, len(hint.ranges))
             for number, data in enumerate(found):
                 stem = declared.name if declared.name and alone else data.name
@@ -50,7 +50,9 @@ class DataSetReader:
                 stem = self.names[len(samples)] if len(samples) < len(self.names) else stem
                 name = next(each for each in _numbered(stem) if each not in samples)
                 source = f"{data.checksums['sha256']} {data.name}"
-                samples[name] = replace(self._sample(name, data, declared), source=source)
+                samples[name] = replace(
+                    self._sample(name, data, declared), source=source, on_workers=data.on_workers
+                )
                 if not (hint.ranges and number % len(hint.ranges)):  # columns count as one reading
                     by_source.setdefault(source, []).append((name, data, hint))
         for readings in by_source.values():

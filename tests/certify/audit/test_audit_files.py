@@ -13,7 +13,7 @@ import pytest
 
 import certify
 from certify import InputError
-from certify.logs import sorting
+from certify.scratch import sorting
 from tests import logs
 from tests.reference import ROOT
 
@@ -79,8 +79,8 @@ def test_spilling_and_other_machines_change_nothing(audit, monkeypatch, client):
     rows = logs.log("blackjack", 1500)
     monkeypatch.setattr(sorting, "BLOCK_ROWS", 1000)
     expected = essence(audit(rows, "blackjack"))
-    monkeypatch.setattr(sorting, "_RUN_ROWS", 600)
-    monkeypatch.setattr("certify.logs.cells._CHUNK", 20_000)
+    monkeypatch.setattr("certify.logs.pieces._RUN_ROWS", 600)
+    monkeypatch.setattr("certify.inputs.delimited._BATCH_BYTES", 20_000)
     random.Random(1).shuffle(rows)
     assert essence(audit(rows, "blackjack", workers=None, scheduler=client)) == expected
 
@@ -88,8 +88,8 @@ def test_spilling_and_other_machines_change_nothing(audit, monkeypatch, client):
 def test_local_workers_and_distant_ones_agree_on_a_log_in_order(audit, monkeypatch, client):
     monkeypatch.setattr(sorting, "BLOCK_ROWS", 100)
     expected = essence(audit(ROWS))
-    monkeypatch.setattr(sorting, "_RUN_ROWS", 512)
-    monkeypatch.setattr("certify.logs.cells._CHUNK", 5000)
+    monkeypatch.setattr("certify.logs.pieces._RUN_ROWS", 512)
+    monkeypatch.setattr("certify.inputs.delimited._BATCH_BYTES", 5000)
     assert essence(audit(ROWS, workers=None, scheduler=client)) == expected
 
 
@@ -101,15 +101,15 @@ def test_the_digest_changes_with_the_data(audit):
     ("log", "message"),
     [
         (f"{HEADER}\n{ROW}\n\n2,4h 3d,4c 5s,banker,20,", "line 4: payout '' is empty"),
-        (f"{HEADER}\n2,4h 3d,4c 5s,banker,20,39,50", "line 2: the row has more cells"),
+        (f"{HEADER}\n2,4h 3d,4c 5s,banker,20,39,50", "line 2: .* has 7 cells .* in quotes"),
         (f"{HEADER}\n2,4h 3d,4c 5s,banker,1.000,1.950", "stake '1.000' could hold .* --decimal"),
         (f"{HEADER}\n2,4h 3d,4c 5s,banker,-20,39", "stake '-20' is not an amount"),
         (f"{HEADER}\n2,4h 3d,4c 5s,banker,$20,€39", "second currency"),
         (f"{HEADER}\n2,4h 3,4c 5s,banker,20,39", "player '4h 3' is not a hand"),
         (f"{HEADER}\n2,4h 3d,4c 5s,bankr,20,39", "bet 'bankr' is not a bet of baccarat"),
-        (f'{HEADER}\n{ROW}\n2,"4h 3d,4c 5s,banker,20,39', "line 3: the row never ends"),
+        (f'{HEADER}\n{ROW}\n2,"4h 3d,4c 5s,banker,20,39', "line 3: a quotation mark is not closed"),
         (f"{HEADER}\n{ROW}\n,,,,20,39", "line 3: round '' is empty"),
-        (f"{HEADER},time\n{ROW},01/02/2024", "either of two dates. Pass --dates"),
+        (f"{HEADER},time\n{ROW},01/02/2024", "either of two dates. Pass .*--dates"),
         (f"{HEADER},status\n{ROW},odd", "status 'odd' is not void"),
         (f"{HEADER.replace('stake', 'wager')}\n{ROW}", "no column is named stake.*--map stake="),
         (f"{HEADER}\n1.23457E+17{ROW[1:]}", "lost digits in a spreadsheet"),

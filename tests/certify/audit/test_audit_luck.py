@@ -74,7 +74,7 @@ def test_accounts_are_named_only_in_the_csv(audit):
 
 def test_an_account_is_followed_across_blocks(audit, monkeypatch):
     rows = spins(4000, lambda row, rng: row["account"] == 3, account=lambda n, _: n % 40)
-    monkeypatch.setattr("certify.logs.sorting.BLOCK_ROWS", 130)
+    monkeypatch.setattr("certify.scratch.sorting.BLOCK_ROWS", 130)
     assert "In 100 rounds" in only(audit(rows, "roulette"), "selective-rigging")
 
 

@@ -16,7 +16,7 @@ from tests import logs
 def worked(monkeypatch, tmp_path):
     """The blocks that workers have really done, by stage."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("certify.logs.sorting.BLOCK_ROWS", 500)
+    monkeypatch.setattr("certify.scratch.sorting.BLOCK_ROWS", 500)
     done = []
 
     def counted(stage, function):

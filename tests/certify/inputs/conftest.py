@@ -2,6 +2,7 @@ import pytest
 
 from certify.errors import InputError
 from certify.inputs import Hints, read_data
+from tests.certify.inputs.savers import workspace
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +14,7 @@ def read_all(tmp_path_factory):
         folder = root / str(next(made))
         folder.mkdir()
         (folder / "f").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_data(str(folder / "f"), Hints(**hints), folder / "scratch")
+        return read_data(str(folder / "f"), Hints(**hints), workspace(folder))
 
     return read
 
@@ -55,10 +56,13 @@ def refusal(read_all):
 
 @pytest.fixture
 def tiny_chunks(monkeypatch):
-    """Puts a chunk's edge in every place that a small file has."""
+    """Puts the edge of a batch or span in every place that a small file has."""
 
     def shrink(size):
-        for module in ("streams", "tokens"):
+        monkeypatch.setattr("certify.inputs.scanning.SPAN_BYTES", (5 * size, 5 * size))
+        for name in ("delimited._BATCH_BYTES", "outline._BATCH_BYTES", "typed._BATCH_VALUES"):
+            monkeypatch.setattr(f"certify.inputs.{name}", size)
+        for module in ("alphabets", "containers", "text"):
             monkeypatch.setattr(f"certify.inputs.{module}.CHUNK", size)
 
     return shrink

@@ -7,6 +7,14 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from certify.scratch.files import Scratch
+from certify.scratch.workspace import Workspace
+
+
+def workspace(folder):
+    (folder / "scratch").mkdir(exist_ok=True)
+    return Workspace(Scratch(str(folder / "scratch")))
+
 
 def lines(rows, separator=",", end="\n"):
     return "".join(separator.join(map(str, row)) + end for row in rows)

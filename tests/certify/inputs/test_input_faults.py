@@ -43,7 +43,7 @@ FAULTS = [
     (DICE + "1,,2\n", {}, "f, line 501: a value is missing"),
     (DICE, {"per_draw": 7}, "f, line 500: the last draw has 2 values, not 7"),
     (DICE, {"positions": (2, 4)}, "f, line 1: the row has 3 values, too few for --positions"),
-    (DICE + "1,2\n", {"positions": (1, 2)}, "f, line 501: the row has 2 values"),
+    (DICE + "1\n", {"positions": (1, 2)}, "f, line 501: the row has 1 value, too few"),
     (TABLE + "500,2024-01-01,\n", {}, "f, line 502: there is no value under v"),
     (TABLE + "500,2024-01\n", {}, "f, line 502: '500,2024-01' has 2 cells where other rows have 3"),
     (TABLE + "500,2024-01-01,3,4\n", {}, "f, line 502: '500,2024-01-01,3,4' has 4 cells"),
@@ -56,7 +56,7 @@ FAULTS = [
     ("id,v\n1,red\n2,black\n3,red\n", {}, "f: id looks like a row number"),
     ("d,v\n01/02/2024,1\n02/01/2024,2\n", {"order_by": "d"}, "line 2: '01/02/2024' may have"),
     ("d,v\n13/02/2024,1\n02/13/2024,2\n", {"order_by": "d"}, "line 3: '02/13/2024' has its day"),
-    ("d,v\n2024-01-01,1\nsoon,2\n", {"order_by": "d"}, "line 3: 'soon' under d is not a date"),
+    ("d,v\n2024-01-01,1\nsoon,2\n", {"order_by": "d"}, "line 3: d 'soon' is not a date"),
     (
         "1\n37\n5\n",
         {"range": (0, 36)},
@@ -80,7 +80,7 @@ FAULTS = [
     (DIEHARDER + "1\n300\n2\n", {}, "f, line 5: 300 does not fit in 8 bits"),
     (b"\x01\xff", {}, "f: the data is 2 bytes long, less than one word"),
     (struct.pack("<3I", 1, 99, 2), {"range": (1, 6)}, "f: word 2, 99, is outside --range 1..6"),
-    (NOISE, {"bits": 31}, "pass --range 0..2147483647"),
+    (NOISE, {"bits": 31}, "pass --bits 32 --range 0..2147483647"),
     (SPINS, {"format": "binary"}, "f: this is text, not binary"),
     (b"%PDF-1.7" + NOISE, {}, "f: this is a PDF document"),
     (gzip.compress(SPINS.encode())[:-30], {}, "f: the gzip data is cut short"),
@@ -88,21 +88,22 @@ FAULTS = [
     (zipped({"a": SPINS})[:-30], {}, "f: the zip data is cut short"),
     (zipped({"a": SPINS, "b": "1\n2\nx\n3\n"}), {}, "f/b, line 3: 'x' is not a number"),
     (parquet(v=[1, 2, 3])[:-30], {}, "f: the Parquet data is cut short"),
-    (parquet(v=[1, 2, None, 4]), {}, "f, row 3: 'null' is not a number"),
+    (parquet(v=[1, 2, None, 4]), {}, "f, row 3: there is no value under v"),
     (xlsx(s=[["v"], [1], [2], ["x"], [3]]), {}, "f, sheet s, line 4: 'x' is not a number"),
     (xlsx(s=[[2.0**60], [5]]), {"bits": 64}, "may have lost digits"),
     ("[1,\n2,\nnull,\n3]", {}, "f, line 3: 'null' is not a number"),
     ("[1,\n2,\n3", {}, "f, line 3: the JSON ends before it is complete"),
     ("[1,\n2,\n3]\n4", {}, "f, line 4: text follows the end of the JSON"),
-    ('{"v":1}\n{"v":2}\n{"w":\n', {}, "the JSON is broken or cut short"),
-    ('{"v":1}\n{"v":5}\n{}\n{"v":2}\n', {}, "f, line 3: 'null' is not a number"),
+    ('{"v":1}\n{"v":2}\n{"w":\n', {}, "the JSON ends before it is complete"),
+    ('{"v":1}\n{"v":2}\n{"v" 3}\n', {}, "f, line 3: the JSON is broken or cut short"),
+    ('{"v":1}\n{"v":5}\n{}\n{"v":2}\n', {}, "f, line 3: there is no value under v"),
     (json.dumps({"a": [1, 2, 3], "b": [4, 5, 6]}), {}, "both 'a' and 'b' could hold the values"),
     ("[" * 100_000, {}, "f, line 1: the JSON is nested over 32 deep"),
     ('{"a":' * 100_000, {}, "f, line 1: the JSON is nested over 32 deep"),
     ("words\n" * 150 + SPINS, {}, "f, line 151: over 100 lines of text"),
     ("1," * 20_000, {"columns": ("1",)}, "f: a table may have 10,000 columns at most"),
     (TABLE + "500," + "x" * (9 << 20), {}, "f, line 502: a row or value runs on for over 8 MiB"),
-    (SPINS + "1" * (9 << 20), {"range": (0, 36)}, "f, line 2001: a row or value runs on"),
+    (SPINS + "1" * (9 << 20), {"range": (0, 36)}, "f, line 2001: '1111111111111111"),
 ]
 
 
@@ -126,7 +127,7 @@ def test_archives_may_not_nest_without_end(refusal):
 
 @pytest.mark.parametrize("pack", [gzip.compress, zstd, lambda content: zipped({"a": content})])
 def test_archives_may_not_expand_without_end(refusal, monkeypatch, pack):
-    monkeypatch.setattr("certify.inputs.containers.FREE_EXPANSION_BYTES", 1 << 20)
+    monkeypatch.setattr("certify.inputs.limits.FREE_EXPANSION_BYTES", 1 << 20)
     assert "unpacks to over 200 times its size" in refusal(pack(bytes(4 << 20)))
 
 

@@ -32,7 +32,7 @@ def test_binary_words(read, bits, code, endian, mark):
 
 def test_a_plain_binary_file_is_used_in_place_and_its_spare_bytes_are_noted(read):
     data = read(BYTES + b"xyz")
-    assert (str(data.rows.path), data.count, data.line_of(0)) == (data.name, 240, None)
+    assert (data.rows.file.url, data.count, data.line_of(0)) == (data.name, 240, None)
     assert data.notes == ["Left out 3 bytes after the last whole word."]
 
 
@@ -157,7 +157,8 @@ def test_wide_hex_numbers_are_not_a_string_of_bytes(values):
 
 def test_a_field_that_comes_late_is_noted(read):
     records = [{"v": word % 37} for word in WORDS] + [{"v": 1, "w": 2}]
-    assert read(column(map(json.dumps, records))).notes == ["Ignored w, first seen on line 241."]
+    (sentence,) = read(column(map(json.dumps, records))).left_out
+    assert "w holds 1 draw from line 241" in sentence
 
 
 def test_double_zero_is_its_own_pocket_unless_all_are_padded(values):
@@ -244,7 +245,7 @@ def test_rows_are_fresh_and_travel_between_processes(read):
 def test_the_account_of_a_table(read):
     data = read("Dice\nid;date;d1;d2\n1;2024-01-01;3;4\n2;2024-01-02;6;1\n".encode("utf-16"))
     assert dict(data.description) == {
-        "Encoding": "UTF-16-LE",
+        "Encoding": "UTF-16",
         "Separator": "semicolon",
         "Header": "line 2",
         "Columns used": "d1, d2",

@@ -17,7 +17,7 @@ from scipy.stats import chisquare
 
 from certify.errors import InputError
 from certify.inputs import Hints, read_data
-from tests.certify.inputs.savers import xlsx, zipped
+from tests.certify.inputs.savers import workspace, xlsx, zipped
 from tests.reference import ROOT
 
 SAMPLES = ROOT.parent / "shared" / "samples"
@@ -32,7 +32,9 @@ def test_checksums_and_progress_are_of_the_file_as_sent(tmp_path):
     sent, steps = gzip.compress(b"1\n2\n3\n"), []
     (tmp_path / "a.gz").write_bytes(sent)
     hints = Hints(checksums=("sha1", "md5"))
-    (data,) = read_data(str(tmp_path / "a.gz"), hints, tmp_path, lambda *step: steps.append(step))
+    (data,) = read_data(
+        str(tmp_path / "a.gz"), hints, workspace(tmp_path), lambda *step: steps.append(step)
+    )
     assert data.checksums == {
         n: hashlib.new(n, sent).hexdigest() for n in ("sha256", "sha1", "md5")
     }
@@ -67,21 +69,21 @@ def test_a_folder_gives_its_files_in_order(tmp_path):
     (folder / "more").mkdir(parents=True)
     for name, text in {"more/b": "3\n4\n", "a": "1\n2\n", ".DS_Store": "x"}.items():
         (folder / name).write_text(text)
-    sets = read_data(str(folder), Hints(), tmp_path / "scratch")
+    sets = read_data(str(folder), Hints(), workspace(tmp_path))
     assert contents(sets) == [("a", [1, 2]), ("b", [3, 4])]
 
 
 @pytest.mark.parametrize("sent", [b"5\n7\n", zipped({"a": "5\n7\n"})], ids=["text", "zip"])
 def test_standard_input(tmp_path, monkeypatch, sent):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(sent)))
-    (data,) = read_data("-", Hints(), tmp_path)
+    (data,) = read_data("-", Hints(), workspace(tmp_path))
     assert data.name.startswith("standard input")
     assert contents([data])[0][1] == [5, 7]
 
 
 def test_a_remote_folder(tmp_path):
     fsspec.filesystem("memory").pipe({"/sent/a": b"1\n2\n", "/sent/b": b"4\n3\n"})
-    sets = read_data("memory://sent/", Hints(), tmp_path)
+    sets = read_data("memory://sent/", Hints(), workspace(tmp_path))
     assert contents(sets) == [("a", [1, 2]), ("b", [4, 3])]
 
 
@@ -93,9 +95,11 @@ def test_a_url_keeps_its_secrets_out_of_names_and_messages(tmp_path):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         host = f"127.0.0.1:{server.server_port}"
         try:
-            (data,) = read_data(f"http://me:hush@{host}/a.csv?key=hush", Hints(), tmp_path)
+            (data,) = read_data(
+                f"http://me:hush@{host}/a.csv?key=hush", Hints(), workspace(tmp_path)
+            )
             with pytest.raises(InputError, match=r"b\.csv: the file was not found") as error:
-                read_data(f"http://me:hush@{host}/b.csv?key=hush", Hints(), tmp_path)
+                read_data(f"http://me:hush@{host}/b.csv?key=hush", Hints(), workspace(tmp_path))
         finally:
             server.shutdown()
     assert (data.name, data.count) == (f"http://{host}/a.csv", 2)
@@ -104,13 +108,13 @@ def test_a_url_keeps_its_secrets_out_of_names_and_messages(tmp_path):
 
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match=r"nothing\.csv: the file was not found"):
-        read_data(str(tmp_path / "nothing.csv"), Hints(), tmp_path)
+        read_data(str(tmp_path / "nothing.csv"), Hints(), workspace(tmp_path))
 
 
 @needs_samples
 @pytest.mark.parametrize(("name", "statistic"), [("bitcasino-1", 30.12), ("betfair-live-1", 27.68)])
 def test_real_spins(tmp_path, name, statistic):
-    (data,) = read_data(str(SAMPLES / name), Hints(), tmp_path)
+    (data,) = read_data(str(SAMPLES / name), Hints(), workspace(tmp_path))
     assert (data.per_draw, data.low, data.size) == (1, 0, 37)
     counts = np.bincount(data.rows.read(0, data.count).ravel())
     assert chisquare(counts).statistic == pytest.approx(statistic, abs=0.005)
@@ -119,14 +123,16 @@ def test_real_spins(tmp_path, name, statistic):
 @needs_samples
 @pytest.mark.parametrize("hints", [Hints(columns=("boule*",)), Hints(per_draw=20)])
 def test_real_keno(tmp_path, hints):
-    (data,) = read_data(str(SAMPLES / "keno_202010.csv"), hints, tmp_path)
+    (data,) = read_data(str(SAMPLES / "keno_202010.csv"), hints, workspace(tmp_path))
     assert (data.count, data.per_draw, data.low, data.size) == (130, 20, 1, 70)
 
 
 @needs_samples
 def test_real_powerball_in_date_order(tmp_path):
     (path,) = SAMPLES.glob("Lottery_Powerball*")
-    (data,) = read_data(str(path), Hints(positions=(1, 5), order_by="Draw Date"), tmp_path)
+    (data,) = read_data(
+        str(path), Hints(positions=(1, 5), order_by="Draw Date"), workspace(tmp_path)
+    )
     balls = data.rows.read(0, data.count) + data.low
     first_high = int(np.argmax(balls.max(axis=1) >= 60))
     assert data.key_of(first_high) in ("10/07/2015", "10/10/2015")

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from certify.columns import Columns, picked, starts_of, writable
+from certify.inputs.dates import DAY, SECOND
 from certify.jobs.audit.deal.shoes import as_played, follow_shoes
 from certify.jobs.audit.deal.tally import DealTally, counter_for, law_of
 from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.rtp.block import returns_of_carried
-from certify.logs.sorting import picked, starts_of, writable
-from certify.logs.spill import Columns
-from certify.logs.timestamps import DAY, SECOND
 from certify.pipeline.blocks import BlockWork
 from games.log_spec import DealLaw
 from games.model import Model
@@ -21,9 +20,10 @@ _WATCHED = 3
 _SERIAL_BITS = 30
 
 
-def by_time(hands: Columns, before: int) -> Columns:
-    """Adds a key to sort by: the second, and within it the order of the rounds' ids."""
-    serial = np.arange(before, before + len(hands["key"]))
+def by_time(hands: Columns) -> Columns:
+    """Adds a key to sort by: the second, and within it the order of the rounds' ids. The number of
+    rounds in earlier blocks must be added to it."""
+    serial = np.arange(len(hands["key"]))
     return hands | {"moment": hands["time"] // SECOND << _SERIAL_BITS | serial}
 
 

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from certify.columns import Columns, picked, starts_of
 from certify.jobs.audit.deal.cards import tally_cards
 from certify.jobs.audit.misreading import check_shoes
 from certify.jobs.audit.settling.rulebook import OVERDRAWN, Cause
 from certify.jobs.audit.settling.seating import RowGroups
 from certify.jobs.audit.settling.tally import RETURNED, TAKEN, FaultyRows
-from certify.logs.sorting import picked, starts_of
-from certify.logs.spill import Columns
 from games.model import Model
 from rng.arrays import Array, Counts
 

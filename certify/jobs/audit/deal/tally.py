@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
+from certify.columns import Columns
 from certify.jobs.audit.rtp.luck.groups import BlockLuck
 from certify.jobs.audit.rtp.turnover import TurnoverTally
 from certify.jobs.audit.settling.tally import FaultyRows
-from certify.logs.spill import Columns
 from certify.pipeline.tallies import WORKING_ROWS, BlockTally
+from certify.scratch.files import File
 from games.log_spec import DealLaw
 from games.model import Model
 from rng.arrays import Bytes, Counts
@@ -56,11 +56,11 @@ def counter_for(model: Model, blind: bool) -> SeriesCounter:
 class DealTotal:
     """Takes the blocks in order. Its attributes are the sums of their fields."""
 
-    def __init__(self, model: Model, blind: bool, cards: Counts, draws_file: Path) -> None:
+    def __init__(self, model: Model, blind: bool, cards: Counts) -> None:
         """`cards` are those that settling counted, where shoes are not followed."""
         self.blind, self.law, self.counter = blind, law_of(model, blind), counter_for(model, blind)
         self.counts = np.zeros(len(self.law.chances), np.int64)
-        self.cards, self.draws_file = cards, draws_file
+        self.cards, self.draws_file = cards, File("", 0)
         self.series: Series | None = None
         self.days: dict[int, Counts] = {}
         self.draws = self.tied = self.unordered = 0
@@ -75,6 +75,4 @@ class DealTotal:
             self.series = self.counter.join(self.series, series) if self.series else series
         for day, counts in zip(tally.days.tolist(), tally.by_day, strict=True):
             self.days[day] = self.days.get(day, 0) + counts
-        with self.draws_file.open("ab") as file:
-            file.write(tally.draws.tobytes())
         self.draws += len(tally.draws)

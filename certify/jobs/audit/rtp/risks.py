@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from certify.logs.sorting import order_by
-from certify.logs.spill import Columns
+from certify.columns import Columns, order_by
 from games.model import Model
 from rng.arrays import Array, Floats
 from rng.jit import index, inline, kernel

@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from certify.columns import Columns
 from certify.jobs.audit.money import LOW_BITS, joined_sum
 from certify.jobs.audit.rtp.risks import (
     EXPECTED,
@@ -29,7 +30,6 @@ from certify.jobs.audit.rtp.risks import (
     grouped,
 )
 from certify.logs.labels import MOST_LABELS
-from certify.logs.spill import Columns
 from certify.pipeline.fixed_point import FIXED, digits_of, from_floats, to_floats
 from rng.arrays import Array, Counts, Floats
 from rng.jit import index, kernel

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from certify.columns import Columns, picked, starts_of, writable
 from certify.jobs.audit.deal.cards import tally_cards
 from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.money import EVERY_RULE, RULES, UNKNOWN, Money, pay_table, split_sum
@@ -29,8 +30,6 @@ from certify.jobs.audit.settling.tally import (
     SettlingTally,
 )
 from certify.logs.rows import SETTLED, VOID
-from certify.logs.sorting import picked, starts_of, writable
-from certify.logs.spill import Columns
 from certify.pipeline.blocks import BlockWork
 from games.cards import NO_CARD
 from games.referee import UNSETTLED, Hands, Ruling

@@ -1,24 +1,24 @@
 """Every row at fault: kept on disk, grouped by cause, and written out as Parquet and CSV."""
 
-import pickle
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from certify.columns import Columns, picked
 from certify.folder import Folder
+from certify.inputs.arrow import arrow_csv, pa, pc, pq
 from certify.jobs.audit.money import RULES, Money, joined_sum, split_sum
 from certify.jobs.audit.settling.block import MISPAID
 from certify.jobs.audit.settling.examples import example
 from certify.jobs.audit.settling.rulebook import Cause
 from certify.logs.reader import LogReader
-from certify.logs.sorting import picked
-from certify.logs.spill import Columns
+from certify.scratch.files import Scratch, Stored
 from games.model import Model
-from games.table import Rounding
+from games.registry import compile_table
+from games.table import Rounding, Table
 from reports.audit import Example, FaultGroup
 from rng.arrays import Array
 
@@ -40,10 +40,14 @@ class _Group:
 
 
 class FaultList:
-    def __init__(self, model: Model, reader: LogReader, path: Path) -> None:
-        self._model, self._reader, self._path = model, reader, path
-        self._money = Money.of(model.table)
-        self._stored: list[tuple[Cause, str | None, int]] = []
+    def __init__(self, table: Table, reader: LogReader, scratch: Scratch) -> None:
+        self._table, self._reader, self._scratch = table, reader, scratch
+        self._money = Money.of(table)
+        self._stored: list[tuple[Cause, str | None, Stored[Columns]]] = []
+
+    @property
+    def _model(self) -> Model:
+        return compile_table(self._table)
 
     def __contains__(self, cause: Cause) -> bool:
         return any(cause == stored for stored, *_ in self._stored)
@@ -51,19 +55,15 @@ class FaultList:
     def add(self, cause: Cause, rows: Columns, only_if: str | None = None) -> None:
         """`only_if` names a way of reading the log under which alone these rows are at fault."""
         if len(rows["row"]):
-            with self._path.open("ab") as file:
-                self._stored.append((cause, only_if, file.tell()))
-                pickle.dump(rows, file)
+            self._stored.append((cause, only_if, self._scratch.put(rows)))
 
     def _faults(
         self, rule: Rounding, reading: str | None, waived: Collection[Cause]
     ) -> Iterator[tuple[Cause, Columns]]:
-        for cause, only_if, offset in sorted(self._stored, key=lambda each: each[0]):
+        for cause, only_if, stored in sorted(self._stored, key=lambda each: each[0]):
             if cause in waived or only_if not in (None, reading):
                 continue
-            with self._path.open("rb") as file:
-                file.seek(offset)
-                rows: Columns = pickle.load(file)
+            rows = stored.load()
             if cause != MISPAID:
                 yield cause, rows
                 continue
@@ -84,10 +84,6 @@ class FaultList:
         victims: Mapping[int, str],
     ) -> list[FaultGroup]:
         """`victims` are accounts whose luck failed, each with what the report calls it."""
-        import pyarrow as pa
-        import pyarrow.csv
-        import pyarrow.parquet
-
         groups: dict[tuple[Cause, int], _Group] = {}
         amount = pa.decimal128(38, self._money.decimals)
         fields = [*((n, pa.string()) for n in _TEXTS), ("line", pa.int64())]
@@ -98,9 +94,9 @@ class FaultList:
         with_names = schema.append(pa.field("account", pa.string())) if named else schema
         with ExitStack() as stack:
             binary, text = (stack.enter_context(folder.writing(name)) for name in FILES)
-            parquet = pyarrow.parquet.ParquetWriter(binary, schema, write_page_checksum=True)
+            parquet = pq.ParquetWriter(binary, schema, write_page_checksum=True)
             stack.enter_context(parquet)
-            csv = stack.enter_context(pyarrow.csv.CSVWriter(text, with_names))
+            csv = stack.enter_context(arrow_csv.CSVWriter(text, with_names))
 
             def write_csv(columns: dict[str, Any], numbers: Array) -> None:
                 accounts = {"account": self._reader.accounts.of_rows(numbers)} if named else {}
@@ -141,8 +137,6 @@ class FaultList:
         ]
 
     def _columns(self, cause: Cause, rows: Columns, amount: Any) -> dict[str, Any]:
-        import pyarrow as pa
-
         count, (starts, names) = len(rows["row"]), zip(*self._reader.parts, strict=True)
         rounds, lines = self._reader.row_index.of(rows["row"])
         bets = pa.array([each.bet for each in self._model.settlements])
@@ -181,6 +175,4 @@ class FaultList:
 
 def _as_text(cells: Any) -> Any:
     """A spreadsheet would run a cell that starts like a formula."""
-    import pyarrow.compute as pc
-
     return pc.replace_substring_regex(cells, r"^(\s*[=+\-@\t\r＝＋－＠])", r"'\1")  # noqa: RUF001

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from certify.columns import Columns, order_by, picked, starts_of
 from certify.logs.rows import DISCONNECTED, VOID
-from certify.logs.sorting import order_by, picked, starts_of
-from certify.logs.spill import Columns
 from games.cards import NO_CARD
 from games.referee import Hands
 from rng.arrays import Array, Bytes

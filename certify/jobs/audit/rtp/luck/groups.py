@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from pathlib import Path
 
 import numpy as np
 
+from certify.columns import Columns, joined, picked
+from certify.inputs.dates import SECOND
 from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.luck.histories import Histories, records_of
 from certify.jobs.audit.rtp.luck.search import Group, Search
@@ -20,9 +21,8 @@ from certify.jobs.audit.rtp.luck.sums import (
     whole,
 )
 from certify.jobs.audit.rtp.risks import Risks
-from certify.logs.sorting import joined, picked
-from certify.logs.spill import Columns
-from certify.logs.timestamps import SECOND
+from certify.scratch.files import Scratch
+from certify.scratch.sorting import Run
 from rng.arrays import Array, Floats
 from rng.jit import kernel
 from rng.record import OUR_OWN, StatisticalTest, Topic
@@ -126,6 +126,21 @@ class BlockLuck:
     """By column of labels."""
 
 
+@dataclass(frozen=True)
+class SortedLuck:
+    """A block's luck, with its records in the scratch folder."""
+
+    groupings: list[GroupingLuck]
+    records: dict[str, Run]
+
+
+def sorted_luck(block: BlockLuck | None, scratch: Scratch) -> SortedLuck | None:
+    if block is None:
+        return None
+    runs = {name: Run.of(each, "key", scratch) for name, each in block.records.items()}
+    return SortedLuck(block.groupings, runs)
+
+
 def players_column(columns: Mapping[str, object] | list[str]) -> str | None:
     """The column that best tells players apart."""
     return next((name for name in ("account", "seat") if name in columns), None)
@@ -155,16 +170,16 @@ def luck_of_block(risks: Risks, bets: Columns, by_currency: Mapping[int, Columns
 class LogLuck:
     """The luck of a whole log."""
 
-    def __init__(self, money: Money, columns: list[str], path: Path) -> None:
+    def __init__(self, money: Money, columns: list[str]) -> None:
         self._money, self._players = money, players_column(columns)
         self._groupings: dict[tuple[Grouping, int], list[Columns]] = {}
         self._histories = {
-            name: Histories(path.with_name(f"{path.name} by {name}"), name == self._players)
-            for name in LABELS
-            if name in columns
+            name: Histories(name == self._players) for name in LABELS if name in columns
         }
 
-    def add(self, block: BlockLuck) -> None:
+    def add(self, block: SortedLuck | None) -> None:
+        if block is None:
+            return
         for each in block.groupings:
             key = each.grouping, each.currency
             self._groupings.setdefault(key, []).append(each.groups)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
+from certify.columns import Columns, order_by, starts_of
+from certify.inputs.dates import SECOND
 from certify.jobs.audit.rtp.luck.pasts import TICK, Pasts
 from certify.jobs.audit.rtp.luck.search import Group, Search, place_among
 from certify.jobs.audit.rtp.luck.sums import (
@@ -15,9 +16,7 @@ from certify.jobs.audit.rtp.luck.sums import (
     merged,
 )
 from certify.jobs.audit.rtp.risks import Risks
-from certify.logs.sorting import Sorter, order_by, starts_of
-from certify.logs.spill import Columns
-from certify.logs.timestamps import SECOND
+from certify.scratch.sorting import Run, SortedBlock, block_edges, blocks_between
 from rng.arrays import Array, Floats
 
 _HOUR = 3600 * SECOND
@@ -64,11 +63,12 @@ class Histories:
     """Records go to disk, and come back sorted by owner and time. So memory stays flat, however
     many owners there are."""
 
-    def __init__(self, path: Path, are_players: bool) -> None:
-        self._records, self._are_players = Sorter(path, "key", "moment"), are_players
+    def __init__(self, are_players: bool) -> None:
+        self._runs: list[Run] = []
+        self._are_players = are_players
 
-    def add(self, records: Columns) -> None:
-        self._records.add(records)
+    def add(self, records: Run) -> None:
+        self._runs.append(records)
 
     def search(self, own: Search, pooled: Search, named: Callable[[int], Group]) -> None:
         """`own` gets each owner's groups. `pooled` gets players' rounds by what they had been
@@ -83,7 +83,8 @@ class Histories:
 
         pasts = Pasts()
         open_owner, open_sums = np.zeros(0, np.int64), np.zeros((0, SLOTS))
-        for block in self._records.blocks():
+        blocks = blocks_between(self._runs, block_edges(self._runs, "moment"))
+        for block in map(SortedBlock.load, blocks):
             keys, sums = block["key"], np.require(block["sums"], requirements=["C", "W", "A"])
             owners = keys >> _TICK_BITS + 1
             if self._are_players:

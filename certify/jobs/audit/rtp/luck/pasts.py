@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from certify.inputs.dates import SECOND
 from certify.jobs.audit.rtp.luck.search import Group, Search
 from certify.jobs.audit.rtp.luck.sums import (
     BEFORE,
@@ -13,7 +14,6 @@ from certify.jobs.audit.rtp.luck.sums import (
     merge,
 )
 from certify.logs.labels import MOST_LABELS
-from certify.logs.timestamps import SECOND
 from rng.arrays import Array, Floats
 from rng.jit import kernel
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import special
 
+from certify.columns import starts_of
 from certify.jobs.audit.rtp.luck.sums import (
     DOWN,
     GAIN,
@@ -27,7 +28,6 @@ from certify.jobs.audit.rtp.luck.sums import (
     merged,
     whole,
 )
-from certify.logs.sorting import starts_of
 from rng.arrays import Array, Floats
 from rng.jit import inline, kernel
 from rng.stats.martingale import log_e_value

@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from certify.columns import Columns
 from certify.jobs.audit.rtp.risks import (
     FALL,
     REACH_DOWN,
@@ -23,7 +24,6 @@ from certify.jobs.audit.rtp.risks import (
     grouped,
     round_of,
 )
-from certify.logs.spill import Columns
 from rng.arrays import Array, Floats
 from rng.jit import index, inline, kernel
 

@@ -1,22 +1,22 @@
 """Columns put by on disk, without the bytes that all of their rows share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TypeAlias
+from itertools import chain
 
 import numpy as np
 
+from certify.columns import Columns
+from certify.scratch.files import File, Scratch
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
 from rng.unaligned import load, store
-
-Columns: TypeAlias = dict[str, Array]
 
 _WORD = 8
 
 
 @dataclass(frozen=True)
-class _Stored:
+class _SpilledColumn:
     offset: int
     first: Array
     """The column's first row, which has its type, its shape and the bytes that are left out."""
@@ -28,50 +28,43 @@ class _Stored:
         return self.first.nbytes if self.widths is None else sum(self.widths)
 
 
-Segment: TypeAlias = dict[str, _Stored]
-
-
+@dataclass(frozen=True)
 class SpillFile:
     """Neighbouring ids, times and amounts differ only in their low bytes, and a hand leaves its
     last places empty. Unlike a compressor, dropping those lets any rows be read by themselves."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    file: File
+    columns: dict[str, _SpilledColumn]
 
-    def put(self, parts: list[Columns]) -> Segment:
-        """Stores the parts, which are not empty, end to end."""
-        segment = {}
-        with self._path.open("ab") as file:
-            for name, column in parts[0].items():
-                pieces, first = [np.ascontiguousarray(p[name]) for p in parts], column[:1].copy()
-                if first.nbytes % _WORD:
-                    segment[name] = _Stored(file.tell(), first, None)
-                    file.writelines(piece.data for piece in pieces)
-                    continue
-                changes = [_changes(_words(piece), _words(first)[0]) for piece in pieces]
-                widths = [-(-int(bits).bit_length() // 8) for bits in np.bitwise_or.reduce(changes)]
-                segment[name] = _Stored(file.tell(), first, widths)
-                file.writelines(_narrow(_words(p), np.array(widths)).data for p in pieces)
-        return segment
+    @classmethod
+    def of(cls, rows: Columns, scratch: Scratch) -> "SpillFile":
+        """`rows` are not empty."""
+        columns: dict[str, _SpilledColumn] = {}
 
-    def get(self, segment: Segment, start: int, stop: int) -> Columns:
-        columns, count = {}, stop - start
-        with self._path.open("rb", buffering=0) as file:
-            for name, stored in segment.items():
-                first, size = stored.first, count * stored.row_bytes
-                raw = np.empty(size + _WORD, np.uint8)
-                file.seek(stored.offset + start * stored.row_bytes)
-                if file.readinto(raw[:size].data) != size:
-                    raise OSError(f"the temporary file {self._path} was cut short")
-                if stored.widths is None:
-                    kept = raw[:size]
-                else:
-                    kept = _widen(raw, _words(first)[0], np.array(stored.widths), count)
-                columns[name] = kept.view(first.dtype).reshape(count, *first.shape[1:])
-        return columns
+        def chunks() -> Iterator[memoryview]:
+            offset = 0
+            for name, column in rows.items():
+                kept, first, widths = np.ascontiguousarray(column), column[:1].copy(), None
+                if first.nbytes % _WORD == 0:
+                    changes = _changes(_words(kept), _words(first)[0])
+                    widths = [-(-int(bits).bit_length() // 8) for bits in changes]
+                    kept = _narrow(_words(kept), np.array(widths))
+                columns[name] = _SpilledColumn(offset, first, widths)
+                offset += kept.nbytes
+                yield kept.data
 
-    def clear(self) -> None:
-        self._path.unlink()
+        # A whole word is loaded for each value, so the last one needs room after it.
+        return cls(scratch.write(chain(chunks(), [bytes(_WORD)])), columns)
+
+    def column(self, name: str, start: int, stop: int) -> Array:
+        stored, count = self.columns[name], stop - start
+        first, size = stored.first, count * stored.row_bytes
+        raw = self.file.read(stored.offset + start * stored.row_bytes, size + _WORD)
+        if stored.widths is None:
+            kept = raw[:size]
+        else:
+            kept = _widen(raw, _words(first.copy())[0], np.array(stored.widths), count)
+        return kept.view(first.dtype).reshape(count, *first.shape[1:])
 
 
 def _words(column: Array) -> Array:

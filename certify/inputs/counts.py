@@ -1,0 +1,85 @@
+"""--counts: a table that holds a value and its count in each row."""
+
+import re
+
+from certify.inputs.columns import Choice, Column, choose, folded
+from certify.inputs.conventions import Convention
+from certify.inputs.data import Hints
+from certify.inputs.draws import DrawParser, checked
+from certify.inputs.faults import Fault, listed
+from certify.inputs.kinds import VALUE_KINDS
+from certify.inputs.notation import Notation
+from certify.inputs.scanning import Scan
+from certify.inputs.tables import SAMPLE_ROWS
+from certify.inputs.tokens import tokens_in_cells
+from certify.inputs.where import kept
+
+_COUNT = re.compile(r"(.* )?(counts?|freq|frequency|hits|occurrences|observed|times|tally)( .*)?")
+_MOST = 10**12
+
+
+def refuse_counts(columns: list[Column], hints: Hints) -> None:
+    """Tested as draws, counts would fail an honest vendor."""
+    first, *others = [each for each in columns if each.kind in VALUE_KINDS] or columns
+    if not hints.range or hints.columns or not others or not others[0].numbers:
+        return
+    (low, high), values = hints.range, first.numbers
+    listing = len(set(values)) == len(values) > 1 and low <= min(values) <= max(values) <= high
+    complete = len(first.cells) == min(high - low + 1, SAMPLE_ROWS)
+    named = _COUNT.fullmatch(folded(others[0].name))
+    if (listing or hints.values) and (named or (complete and min(others[0].numbers) > high)):
+        raise Fault(
+            f"these look like counts: {first.label} lists the values, and {others[0].label} says how "
+            "often each came. If so, pass --counts. If not, name the draws with --column."
+        )
+
+
+def choose_counts(columns: list[Column], hints: Hints) -> Choice:
+    used = (
+        choose(columns, hints).used
+        if hints.columns
+        else [c for c in columns if c.kind in VALUE_KINDS]
+    )
+    if not hints.columns:
+        used.sort(key=lambda column: bool(_COUNT.fullmatch(folded(column.name))))
+    if len(used) != 2:
+        raise Fault(
+            f"--counts needs two columns, of these: {listed(column.label for column in columns)}. "
+            "Name the values with --column, and then their counts."
+        )
+    others = [
+        (each, "not asked for") for each in columns if each not in used and each.kind != "empty"
+    ]
+    return Choice(used, others, None)
+
+
+def counts_in(scan: Scan, parser: DrawParser) -> tuple[int, ...]:
+    """For each value of the range. A value that has several rows gets their sum."""
+    low, high = parser.hints.range or (0, 0)
+    found, table, order = [0] * (high - low + 1), scan.table, Convention()
+    places = sorted({*parser.used, *(each.place for each in scan.conditions)})
+    for whole in table.batches(table.whole(), places):
+        batch = kept(whole, scan.conditions, order)
+        scan.left_out += len(whole.lines) - len(batch.lines)
+        if order.waiting and order.unclear:
+            raise order.unclear
+        columns = []
+        for own, notation in zip(
+            parser.used.items(), (parser.notation, Notation("numbers")), strict=True
+        ):
+            tokens = checked(
+                tokens_in_cells(cells := batch.cells(*own), notation, " "), batch.lines
+            )
+            if (tokens.counts != 1).any():
+                raise cells.fault(
+                    int((tokens.counts != 1).argmax()), "is not one plain number or value."
+                )
+            columns.append(tokens.values.tolist())
+        for line, value, count in zip(batch.lines.tolist(), *columns, strict=True):
+            if not (low <= value <= high and 0 <= count <= _MOST) or isinstance(value, float):
+                needs = f"a value in {low}..{high}, and then a count of 0 to {_MOST:,}"
+                raise Fault(f"the row has {value} and {count}, but --counts needs {needs}.", line)
+            found[value - low] += count
+    if not any(found):
+        raise Fault("every count is 0. Ask for the file again.")
+    return tuple(found)

@@ -1,0 +1,88 @@
+"""From batches of a log's rows to sorted runs. This is what a worker runs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from certify.columns import joined
+from certify.inputs.arrow import pa
+from certify.inputs.cells import RowBatch
+from certify.inputs.conventions import Convention
+from certify.inputs.spool import runs_of
+from certify.logs.amounts import Amounts
+from certify.logs.rows import RowReader
+from certify.scratch.files import Scratch
+from certify.scratch.sorting import Run
+from games.registry import compile_table
+from games.table import Table
+
+_RUN_ROWS = 1 << 19
+
+
+@dataclass(frozen=True)
+class LogPiece:
+    """Its rows and labels are numbered from 0."""
+
+    rows: Any
+    ids: dict[str, Any]
+    """For rounds and accounts: what a `RowIndex` holds."""
+    accounts: Any
+    """Each key, and a row that holds it. These three are arrays until they are stored."""
+    labels: dict[str, list[str]]
+    signs: set[str]
+
+
+@dataclass(frozen=True)
+class LogParser:
+    table: Table
+    columns: dict[str, int]
+    money: tuple[int, int]
+    """The decimals that are kept, and the table's unit."""
+    date_format: str | None
+    stake_unit: str
+
+    @property
+    def places(self) -> list[int]:
+        return [*self.columns.values()]
+
+    def pieces(
+        self, batches: Iterator[RowBatch], dates: Convention, decimals: Convention
+    ) -> Iterator[LogPiece]:
+        signs: set[str] = set()
+        amounts = Amounts(*self.money, decimals, None if "currency" in self.columns else signs)
+        reader = RowReader(compile_table(self.table), amounts, dates, self.date_format)
+        while True:
+            reader.labels, parts, lines = {}, [], []
+            ids: dict[str, list[Any]] = {
+                name: [] for name in self.columns.keys() & {"round", "account"}
+            }
+            for batch in batches:
+                parts.append(
+                    reader.read(cells := {n: batch.cells(at, n) for n, at in self.columns.items()})
+                )
+                lines.append(batch.lines)
+                for name, own in ids.items():
+                    own.append(cells[name].text)
+                if sum(map(len, lines)) >= _RUN_ROWS:
+                    break
+            if not parts:
+                return
+            count = len(every := np.concatenate(lines))
+            rows, runs = (
+                joined(parts) | {"row": np.arange(count, dtype=np.int32)},
+                runs_of(np.ones(count, np.int32), every),
+            )
+            yield LogPiece(
+                rows,
+                {name: (pa.concat_arrays(own), runs) for name, own in ids.items()},
+                np.unique(rows["account"], return_index=True) if "account" in rows else None,
+                {name: labels.met() for name, labels in reader.labels.items()},
+                signs,
+            )
+
+    def stored(self, piece: LogPiece, scratch: Scratch) -> LogPiece:
+        ids = {name: scratch.put(each) for name, each in piece.ids.items()}
+        accounts = piece.accounts and scratch.put(piece.accounts)
+        return replace(piece, rows=Run.of(piece.rows, "key", scratch), ids=ids, accounts=accounts)

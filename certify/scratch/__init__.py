@@ -1,0 +1,1 @@
+"""The temporary storage through which workers hand each other rows."""
