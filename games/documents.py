@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from games import look_alikes
+
 Document = TypeVar("Document", bound=BaseModel)
 
 _LARGEST = 1 << 20
@@ -24,7 +26,12 @@ def parse_toml(text: str, origin: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as error:
-        raise DocumentError(f"{origin} is not valid TOML: {error}") from None
+        message = f"{origin} is not valid TOML: {error}"
+        raise DocumentError(_joined(message, look_alikes.behind_error(text, str(error)))) from None
+
+
+def _joined(message: str, sentence: str) -> str:
+    return f"{message.removesuffix('.')}. {sentence}" if sentence else message
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -60,8 +67,10 @@ def choices(word: str, known: Iterable[str]) -> str:
     """The fix for an unknown name: the nearest known one, or else all of them."""
     names = list(known)
     if close := get_close_matches(word.lower(), names, n=1, cutoff=0.75):
-        return f"Did you mean {close[0]}?"
-    return f"Choose from {', '.join(names[:24])}{', ...' if len(names) > 24 else '.'}"
+        fix = f"Did you mean {close[0]}?"
+    else:
+        fix = f"Choose from {', '.join(names[:24])}{', ...' if len(names) > 24 else '.'}"
+    return f"{look_alikes.in_name(word)} {fix}".lstrip()
 
 
 def validate(model: type[Document], document: Mapping[str, Any], origin: str) -> Document:
@@ -80,6 +89,8 @@ def validate(model: type[Document], document: Mapping[str, Any], origin: str) ->
     if not key or isinstance(error["input"], Mapping):
         raise DocumentError(f"{origin}: {key}{': ' if key else ''}{cause}")
     value = error["input"]
+    if type(value) is str and error["type"] in ("literal_error", "value_error"):
+        cause = _joined(cause, look_alikes.in_name(value))
     raise DocumentError(
         f"{origin}: {key} = {repr(value) if type(value) is str else value}: {cause}"
     )
