@@ -61,13 +61,16 @@ class Folder:
     def names(self, within: str = "") -> list[str]:
         """Of what lies directly in the folder, less locks and unfinished files."""
         system, root = self._open()
+        folder = f"{root}/{within}".rstrip("/")
         try:
             if system.isfile(root):
                 raise InputError(f"{self.url} is a file, not a folder")
-            listed = system.ls(f"{root}/{within}".rstrip("/") or "/", detail=False)
+            listed = system.ls(folder or "/", detail=False)
         except (FileNotFoundError, NotADirectoryError):
             return []
-        names = (path.rstrip("/").rpartition("/")[2] for path in listed)
+        # An object store marks a folder with an empty object, whose key is the folder's own.
+        inside = (path for path in listed if path != f"{folder}/")
+        names = (path.rstrip("/").rpartition("/")[2] for path in inside)
         return sorted(name for name in names if name != locks.LOCK and not _is_draft(name))
 
     def check_unused(self) -> None:
