@@ -28,6 +28,8 @@ class Reading(Record):
     unordered: bool = False
     weights: list[float] | None = Field(None, description="Of each value, where they differ")
     range_inferred: bool = Field(False, description="Whether the range was read off the data")
+    values: list[str] | None = Field(None, description="The outcomes' names, if they were given")
+    counts_only: bool = Field(False, description="Whether it holds only how often each value came")
     file: FileFacts | None = Field(description="None for the output of a batch's own generator")
     details: list[tuple[str, str]]
     notes: list[str]
@@ -85,3 +87,13 @@ class Preview(Record):
 
     items: list[Outlook]
     notes: list[str] = []
+
+    def __repr__(self) -> str:
+        from reports.notebook import preview_line  # which imports this module
+
+        return preview_line(self)
+
+    def _repr_html_(self) -> str:
+        from reports.notebook import preview_html
+
+        return preview_html(self)

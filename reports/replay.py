@@ -15,6 +15,16 @@ class Replay(Record):
     checked: list[str]
     notes: list[str] = Field(description="What was not checked, and corrections of ours since")
 
+    def __repr__(self) -> str:
+        from reports.notebook import replay_line  # which imports this module
+
+        return replay_line(self)
+
+    def _repr_html_(self) -> str:
+        from reports.notebook import replay_html
+
+        return replay_html(self)
+
 
 class SeatShown(Record):
     seat: int
@@ -30,15 +40,20 @@ class RoundShown(Record):
     seats: list[SeatShown]
 
 
-def check_sheet(replay: Replay) -> str:
-    count = len(replay.differences)
+def headline(replay: Replay) -> tuple[str, str]:
+    """The result in a word, and in a sentence or two."""
+    if count := len(replay.differences):
+        return "DIFFERS", f"The evidence does not check out: {plural(count, 'difference')}."
     verdicts = f"Verdict: {', '.join(replay.verdicts).upper()}."
     if replay.verdicts_today and replay.verdicts_today != replay.verdicts:
         verdicts += f" But today's methods give {', '.join(replay.verdicts_today).upper()}."
+    return "MATCHES", f"The evidence checks out. {verdicts}"
+
+
+def check_sheet(replay: Replay) -> str:
+    count = len(replay.differences)
     lines = [
-        f"DIFFERS  The evidence does not check out: {plural(count, 'difference')}."
-        if count
-        else f"MATCHES  The evidence checks out. {verdicts}",
+        "  ".join(headline(replay)),
         "",
         *(f"differs  {each}" for each in replay.differences[:_MOST_SHOWN]),
     ]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import NormalDist
 
+from reports.notebook import job_html, job_line
 from reports.results import Results
 
 
@@ -21,6 +22,12 @@ class Job:
     results: Results
     folder: str
     report: str | None
+
+    def __repr__(self) -> str:
+        return job_line(self.results, self.folder)
+
+    def _repr_html_(self) -> str:
+        return job_html(self.results, self.folder, self.report)
 
 
 def hash_of(hashes: Iterable[bytes]) -> bytes:
