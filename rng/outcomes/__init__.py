@@ -122,16 +122,21 @@ def _listed(name: str, flagged: Array, piece: Piece) -> Tally:
     return {name: np.array(len(rows)), f"first {name}": rows[:_MOST_LISTED] + piece.start}
 
 
+def chance_in_order(design: Design) -> float:
+    """That the values of a draw never fall, at most. That they never rise is as likely."""
+    rising = np.eye(1, min(design.shape.per_draw, 30) + 1)[0]  # by length: that it never falls
+    for chance in design.classes(256).chances.tolist():
+        for length in range(1, len(rising)):
+            rising[length] += rising[length - 1] * chance
+    return float(rising[-1])
+
+
 def with_order_detected(design: Design, sample: Array) -> Design:
     """Rows that were sorted for publication carry no order. But a shuffle that leaves its deck in
     order is a flaw, and so is a minority of sorted rows: those are left for the tests to find."""
     if design.shape.per_draw == 1 or design.whole_shoe:
         return design
-    rising = np.eye(1, min(design.shape.per_draw, 30) + 1)[0]  # by length: that it never falls
-    for chance in design.classes(256).chances.tolist():
-        for length in range(1, len(rising)):
-            rising[length] += rising[length - 1] * chance
-    chance, found = float(rising[-1]), max(int(way.sum()) for way in in_order(sample))
+    chance, found = chance_in_order(design), max(int(way.sum()) for way in in_order(sample))
     mostly = found >= len(sample) * (1 + chance) / 2
     if mostly and tails.binomial_log_at_least(found, len(sample), min(chance, 1 - 1e-9)) < math.log(
         0.02

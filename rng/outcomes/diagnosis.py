@@ -6,7 +6,7 @@ that follow from an earlier one are left unsaid.
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,6 +56,12 @@ _DIAGNOSED |= {EVENNESS, REPEATS_WITHIN_DRAW, DUPLICATES}
 
 
 @dataclass(frozen=True)
+class RangeChange(Flaw):
+    widened: bool = False
+    """Whether `position` is the first draw with the new values, or else the last with the old."""
+
+
+@dataclass(frozen=True)
 class _Rejections:
     design: Design
     labels: Labels
@@ -96,6 +102,27 @@ def diagnose(
     return flaws or [_in_windows(found) or _dependence(found)]
 
 
+def diagnose_counts(
+    design: Design, labels: Labels, total: Tally, rejected: Mapping[DrawTest, Result]
+) -> list[Flaw]:
+    """For a total that holds nothing but each value's count."""
+    found = _Rejections(design, labels, total, rejected)
+    expected = design.values * design.chances
+    cell = _furthest_out(total["counts"], expected)
+    way = "common" if total["counts"][cell] > expected[cell] else "rare"
+    flaws = [
+        replace(flaw, message=f"{flaw.message} So {labels.value(cell)} is too {way}.")
+        if flaw.kind == "uneven-frequency"
+        else flaw
+        for flaw in _frequencies(found)
+    ]
+    return [*flaws, *_too_even(found)]
+
+
+def _furthest_out(counts: Array, expected: Floats) -> int:
+    return int(np.argmax(np.abs(counts - expected) / np.sqrt(np.where(expected, expected, np.inf))))
+
+
 def _range_change(found: _Rejections) -> Iterator[Flaw]:
     design, first, last = found.design, found.total[FIRST_SEEN], found.total[LAST_SEEN]
     rate, seen = design.counted * design.chances, first != NEVER
@@ -106,11 +133,12 @@ def _range_change(found: _Rejections) -> Iterator[Flaw]:
     for cells, words in ((late, "before"), (early, "after")):
         if cells.size and steady[cells].all() and (found.total["counts"][cells] >= 5).all():
             row = int(first[cells].min() if words == "before" else last[cells].max()) + 1
-            yield Flaw(
+            yield RangeChange(
                 "range-change",
                 f"{found.name(cells)} never came up {words} draw {row:,} of "
                 f"{design.count:,}: the range changed. Test each period by itself.",
                 row,
+                widened=words == "before",
             )
 
 
@@ -133,7 +161,7 @@ def _frequencies(found: _Rejections) -> Iterator[Flaw]:
         bits = found.any_of(LOW_BITS, MIDDLE_BITS)[0].about or "the lowest eight bits"
         yield Flaw("uneven-frequency", f"{bits.capitalize()} of the values are uneven.")
     elif not any(_empty_cells(found)):
-        cell = np.argmax(np.abs(counts - expected) / np.sqrt(np.where(expected, expected, np.inf)))
+        cell = _furthest_out(counts, expected)
         yield Flaw(
             "uneven-frequency",
             "Values do not come up as often as they should. Furthest out is "
