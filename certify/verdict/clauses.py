@@ -109,6 +109,8 @@ def _doubt(clause: Clause, judged: list[Judged], ran: set[str], records: Records
     """Why finding nothing is not enough here."""
     if clause.met_by and all(each.part.kind != clause.met_by for each in judged):
         return f"Nothing was found against it, but only {_EVIDENCE[clause.met_by]} can meet it."
+    if any(each.part.counts_only for each in judged):
+        return "Nothing was found against it, but counts cannot show the order of the draws."
     # A table's rules are checked exactly, however few rounds were played.
     sampled = [
         each

@@ -28,6 +28,8 @@ class Part:
     """What this evidence leaves unchecked, as sentences that stand beside the verdict."""
     shown: Mapping[str, str] = field(default_factory=dict)
     """For some of `checked`: what holds if none was found, in a sentence."""
+    counts_only: bool = False
+    """Counts show no order, so they can refute a clause but never meet one."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from reports.data_sets import DataSetResult, NistResult
 from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
 from reports.pdf.listing import findings_of, smallest_p_values, test_table
+from reports.pdf.plot import shortened
 from reports.results import Results
 from reports.wording import plural
 
@@ -42,6 +43,8 @@ def section(results: Results, data: DataSetResult) -> Iterator[Block]:
         yield blocks.label("How it was read")
         yield blocks.facts(facts, code=[name for name, _ in facts if name[:3] in ("SHA", "MD5")])
         yield blocks.bullets(data.notes)
+    if data.values:
+        data = _with_short_labels(data)
     if data.frequencies:
         yield blocks.columns(
             charts.counts(data.frequencies),
@@ -51,13 +54,24 @@ def section(results: Results, data: DataSetResult) -> Iterator[Block]:
     if data.by_position and last:
         stacked = blocks.stack(last, charts.p_value_spread(ps))
         yield blocks.columns(charts.heat_map(data.by_position), stacked)
-    else:
+    elif not data.counts_only:  # three p-values have no spread to show
         yield blocks.columns(*filter(None, [last]), charts.p_value_spread(ps))
     if len(tests) > _MOST_TESTS_IN_PLACE:
         yield from smallest_p_values(tests, 12)
     else:
         yield blocks.label("Tests")
         yield from test_table(tests)
+
+
+def _with_short_labels(data: DataSetResult) -> DataSetResult:
+    """The names that a user gave may be too long for an axis."""
+    changes: dict[str, object] = {}
+    if bars := data.frequencies:
+        changes["frequencies"] = bars.model_copy(update={"labels": shortened(bars.labels)})
+    if table := data.by_position:
+        labels = shortened(table.column_labels)
+        changes["by_position"] = table.model_copy(update={"column_labels": labels})
+    return data.model_copy(update=changes)
 
 
 def appendix(results: Results, data: DataSetResult) -> Iterator[Block]:

@@ -11,6 +11,7 @@ from reports.wording import compact
 Point = tuple[float, float]
 
 _MOST_LABEL_LETTERS = 50
+_SHORTEST_LABEL = 7
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ def logarithmic(title: str, low: float, high: float) -> Axis:
     powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
     ticks = [(10.0**n, compact(10**n)) for n in powers[:: 1 + len(powers) // 8]]
     return Axis(title, low, high, ticks, logarithmic=True)
+
+
+def shortened(labels: Sequence[str]) -> list[str]:
+    """So that a few long labels all fit on an axis."""
+    most = max(_SHORTEST_LABEL, _MOST_LABEL_LETTERS // len(labels) - 1)
+    return [label if len(label) <= most else f"{label[: most - 1]}\u2026" for label in labels]
 
 
 def categories(title: str, labels: Sequence[str]) -> Axis:

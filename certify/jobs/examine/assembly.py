@@ -61,6 +61,8 @@ def draws_needed(design: Design, minimum: Minimum) -> int:
 def shape_in_words(design: Design, labels: Labels, what: str | None = None) -> str:
     shape = design.shape
     values = what or f"{labels.value(0)}..{labels.value(shape.size - 1)}"
+    if labels.spelt_out:
+        values = f"{{{labels.span(0, shape.size)}}}"
     if design.whole_shoe:
         decks = "" if shape.copies == 1 else f"{shape.copies} decks of "
         return f"{plural(design.count, 'shuffle')} of {decks}{values}"

@@ -13,6 +13,7 @@ from reports.wording import printable
 from rng import raw
 from rng.arrays import Array
 from rng.battery import Tally
+from rng.counted import CountsBattery
 from rng.outcomes import OutcomeBattery
 from rng.outcomes.counts import segment_scores
 from rng.outcomes.positions import table_classes
@@ -26,6 +27,8 @@ def data_set_result(examined: Examined, level: float) -> DataSetResult:
     result = DataSetResult(
         **dict(sample.reading), digest=examined.digest.hex(), band=band_of(level)
     )
+    if isinstance(form, CountsBattery):
+        return result.model_copy(update={"frequencies": _frequencies(form, totals[0], result.band)})
     if isinstance(form, OutcomeBattery):
         extras = {
             "frequencies": _frequencies(form, totals[0], result.band),
@@ -54,6 +57,8 @@ def data_set_result(examined: Examined, level: float) -> DataSetResult:
 def _span_labels(battery: OutcomeBattery, of_cell: Array) -> list[str]:
     firsts = np.unique(of_cell, return_index=True)[1].tolist()
     labels = [battery.labels.value(battery.design.edges[cell]) for cell in firsts]
+    if battery.labels.spelt_out:
+        return labels
     return [f"{float(label):.2g}" if len(label) > 7 else label for label in labels]
 
 

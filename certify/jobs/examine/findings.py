@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from certify.jobs.examine import Examined
+from certify.jobs.examine.advice import advised
 from certify.jobs.examine.plugin_tests import PluginBattery
 from certify.verdict import Part
 from reports.results import Finding
@@ -12,6 +13,7 @@ from rng.battery import Flaw
 from rng.stats.result import Result
 
 _LOOKED_FOR_IN_DRAWS = frozenset({"impossible-draw", "missing-value", "range-change"})
+_LOOKED_FOR_IN_COUNTS = frozenset({"missing-value"})
 _LONG_REPEAT = 100
 
 
@@ -26,7 +28,7 @@ def part_of(examined: Examined) -> Part:
 
     def located(flaws: Iterable[Flaw]) -> list[Finding]:
         findings = []
-        for flaw in flaws:
+        for flaw in advised(sample, list(flaws)):
             row = flaw.position - 1 if flaw.position else None
             key = None if row is None else sample.key_of(row)
             findings.append(
@@ -69,6 +71,7 @@ def part_of(examined: Examined) -> Part:
             found = [replace(found[0], message=f"{found[0].message} {counted.message}")]
         return located([*flaws, *found, *_strongest(compared.others, failed), *of_plugins])
 
+    looked_for = _LOOKED_FOR_IN_COUNTS if sample.reading.counts_only else _LOOKED_FOR_IN_DRAWS
     limits = [*raw.not_covered([battery for battery, *_ in batteries])]
     limits += [*sample.not_covered, *compared.not_covered]
     return Part(
@@ -76,11 +79,12 @@ def part_of(examined: Examined) -> Part:
         [*tests, *(test for test, _ in examined.stretches), *compared.tests],
         explain,
         located(flaw for battery, total, _ in batteries for flaw in battery.facts(total)),
-        _LOOKED_FOR_IN_DRAWS if sample.reading.kind == "draws" else frozenset(),
+        looked_for if sample.reading.kind == "draws" else frozenset(),
         sample.shortfalls,
         vendors_generator=sample.reading.file is not None,
         kind=sample.reading.kind,
         not_covered=limits if sample.reading.file else [],
+        counts_only=sample.reading.counts_only,
     )
 
 

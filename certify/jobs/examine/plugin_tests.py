@@ -7,6 +7,7 @@ from certify.catalogue import TESTS
 from certify.jobs.examine.sample import Sample
 from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
+from rng.counted import CountedDesign
 from rng.outcomes import BLOCK_VALUES
 from rng.outcomes.design import Design
 from rng.stats.result import Result, too_few
@@ -35,6 +36,8 @@ class PluginBattery:
     @property
     def _obstacle(self) -> str | None:
         design, least = self.design, TESTS[self.name].theirs.least_rows
+        if isinstance(design, CountedDesign):
+            return "it takes values in the order drawn, and these are only counts"
         if design.weights:
             return "it takes all values to be equally likely, and these are weighted"
         if design.unordered:

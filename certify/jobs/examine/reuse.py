@@ -1,5 +1,6 @@
 """A few stretches of each data set, hashed, by which a retest can tell that it was sent again."""
 
+import hashlib
 import math
 from collections.abc import Iterator
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from certify.jobs.examine.sample import Sample
 from certify.jobs.examine.stretches import Symbols
+from rng.counted import CountsBattery
 from rng.fingerprints import anchors
 
 _MARKS = 64
@@ -22,7 +24,14 @@ def _windows(sample: Sample) -> tuple[Symbols, int, int]:
     return symbols, window, -(-window // symbols.per_row)
 
 
+def hash_of_counts(battery: CountsBattery) -> bytes:
+    """Counts have no stretches, so this is their one mark. It also goes into their digest."""
+    return hashlib.sha256(b"counts\n" + np.array(battery.counts, "<u8").tobytes()).digest()
+
+
 def reuse_marks(sample: Sample) -> list[str]:
+    if isinstance(sample.form, CountsBattery):
+        return [hash_of_counts(sample.form).hex()]
     symbols, window, rows = _windows(sample)
     if (last := sample.reading.count - rows) < 0:
         return []
@@ -32,6 +41,9 @@ def reuse_marks(sample: Sample) -> list[str]:
 
 
 def reuse_marks_found(sample: Sample, wanted: set[str]) -> Iterator[str]:
+    if isinstance(sample.form, CountsBattery):
+        yield from wanted.intersection(reuse_marks(sample))
+        return
     symbols, window, rows = _windows(sample)
     keys = np.array([int(mark, 16) for mark in wanted if len(mark) == 16], np.uint64)
     step = max(rows, _SYMBOLS_AT_ONCE // symbols.per_row)

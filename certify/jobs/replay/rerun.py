@@ -27,9 +27,10 @@ from certify.logs.reader import Spelling
 from certify.options import generator, seed_or_new
 from certify.pipeline.blocks import TableBlock
 from certify.pipeline.context import JobContext
+from certify.pipeline.declaration import Declaration
 from certify.pipeline.plans import AuditPlan, BatchPlan, VerifyPlan
 from games.registry import compile_table
-from reports.data_sets import FileFacts
+from reports.data_sets import FileFacts, Reading
 from reports.wording import plural
 
 
@@ -123,7 +124,16 @@ def _files(
         [each.name for each in data_sets],
     )
     sets = [each.model_copy(update={"file": paths[each.file]}) for each in plan.data]
+    if len(sets) == len(data_sets):
+        sets = list(map(_grouped_as_stored, sets, data_sets))
     verify_files(sets, reader, plan.profile, context)
+
+
+def _grouped_as_stored(declared: Declaration, stored: Reading) -> Declaration:
+    """Up to certify 0.3, `--per-draw 1` without replacement meant whole shuffles end to end."""
+    if declared.per_draw == 1 and declared.copies:
+        return declared.model_copy(update={"per_draw": stored.per_draw})
+    return declared
 
 
 def _logs(plan: AuditPlan, store: ReplayStore, context: JobContext, inputs: Sequence[str]) -> None:

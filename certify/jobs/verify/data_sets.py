@@ -10,18 +10,22 @@ from certify import options
 from certify.errors import InputError
 from certify.inputs import Data, Hints, read_data
 from certify.inputs.sources import name_of
+from certify.jobs.examine.advice import with_advice
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.verify import columns, guesses
+from certify.jobs.verify import columns, counts, guesses, impossible, narrow_words, periods
 from certify.pipeline.declaration import Declaration
 from certify.pipeline.progress import Progress
 from certify.profiles import Minimum
 from games.cards import CARD_NAMES, DECK
 from reports.data_sets import FileFacts
+from rng.battery import Flaw
 from rng.outcomes import with_order_detected
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
 from rng.raw import NistParameters, Words
+
+_STREAMS_OF_BYTES = ("binary", "hex", "base64", "bits")
 
 
 @dataclass(frozen=True)
@@ -70,21 +74,47 @@ class DataSetReader:
         if data.kind == "draws":
             if self.battery == "nist":
                 raise InputError(f"{data.name} holds draws, but --battery nist is for raw bits")
-            return self._draws(name, data, declared, reading)
+            read = self._draws if data.counts is None else self._counts
+            sample = read(name, data, declared, reading)
+        else:
+            sample = self._raw(name, data, declared, reading)
+        return replace(sample, not_covered=[*sample.not_covered, *data.left_out])
+
+    def _raw(self, name: str, data: Data, declared: Declaration, reading: dict[str, Any]) -> Sample:
         if declared.copies or declared.weights:
             raise InputError(f"{data.name} holds raw words. To test it as draws, give a --range.")
         words = Words(data.count, data.bits or 32, data.endian)
         sample = raw_sample(
             name, View(data.rows), words, self.minimum, self.battery, self.nist, **reading
         )
+        if data.format in _STREAMS_OF_BYTES and declared.range is None:
+            advise = partial(narrow_words.with_layout, rows=sample.rows, words=words)
+            sample = with_advice(sample, advise)
         return replace(sample, line_of=data.line_of)
+
+    def _counts(
+        self, name: str, data: Data, declared: Declaration, reading: dict[str, Any]
+    ) -> Sample:
+        labels, what = labels_of(declared, data.low), None
+        if data.values == "cards" and not declared.values:
+            labels, what = Labels(names=CARD_NAMES), "52 cards"
+        shape = counts.counted_shape(data.name, data.size, declared)
+        draws = counts.draws_counted(data.name, data.count, shape)
+        design = Design(shape, draws, weights=_record_outcomes(declared, reading))
+        return counts.counts_sample(
+            name, data.counts or (), design, labels, self.minimum, what, **reading
+        )
 
     def _draws(
         self, name: str, data: Data, declared: Declaration, reading: dict[str, Any]
     ) -> Sample:
         notes, copies = reading["notes"], declared.copies
-        labels, what, size, bins = Labels(data.low), None, data.size, None
-        if data.values == "cards":
+        labels, what, size, bins = labels_of(declared, data.low), None, data.size, None
+        if declared.values:
+            notes.append(
+                "Where a test speaks of low and high values, the first name is the lowest."
+            )
+        elif data.values == "cards":
             labels, what = Labels(names=CARD_NAMES), "52 cards"
             if copies is None and data.per_draw > 1 and not declared.with_replacement:
                 copies = -(-data.per_draw // DECK)
@@ -95,21 +125,15 @@ class DataSetReader:
             labels = Labels(names=tuple(f"{cell / size:.3f}" for cell in range(size)))
             bins = data.size // size, size
             notes.append(f"Floats are tested in {size} equal bins.")
-        together = _values_per_shoe(data, copies) if copies and data.per_draw == 1 else 1
+        ungrouped = data.per_draw == 1 and declared.per_draw is None
+        together = _values_per_shoe(data, copies) if copies and ungrouped else 1
         rows = View(data.rows, together, bins)
         try:
             shape = options.shape(size, data.per_draw * together, copies)
         except InputError as error:
             raise InputError(f"{data.name}: {error}") from None
-        weights = declared.weights if len(set(declared.weights or ())) > 1 else None
         reading["range_inferred"] = data.range_source == "inferred"
-        if weights:
-            reading["weights"] = list(weights)
-            reading["details"] = [
-                *data.description,
-                ("Weights", ", ".join(f"{w:.12g}" for w in weights)),
-            ]
-        design = Design(shape, data.count // together, weights=weights)
+        design = Design(shape, data.count // together, weights=_record_outcomes(declared, reading))
         glance = guesses.glance_at(rows, design)
         if copies != declared.copies:
             guesses.check_decks(data.name, design, glance)
@@ -123,10 +147,13 @@ class DataSetReader:
             notes.append(
                 "Draws are sorted, so all are treated as unordered, with no test of position."
             )
+            notes += periods.note_sorted_stretches(data, rows, design, glance, declared)
         elif not design.whole_shoe:
             guesses.check_bonus_balls(data.name, design, glance)
             if data.range_source == "inferred" and shape.per_draw > 1 and not self.names:
                 guesses.check_column_ranges(data, design, glance)
+            if not self.names:
+                periods.refuse_sorted_stretches(data, rows, design, declared, self.scratch)
 
         grid = guesses.float_grid(data) if bins else None
         sample = draws_sample(name, rows, design, labels, self.minimum, what, grid, **reading)
@@ -135,12 +162,42 @@ class DataSetReader:
                 f"{name}: the range {data.low}..{data.low + size - 1} was read off the data, so a "
                 "missing value at either end would go unseen. A pass needs --range."
             )
+
+        def line_of(row: int, place: int) -> int | None:
+            return (
+                data.line_of(row * together + place) if together > 1 else data.line_of(row, place)
+            )
+
+        def key_of(row: int) -> str | None:
+            return data.key_of(row * together)
+
+        def advise(flaws: list[Flaw]) -> list[Flaw]:
+            flaws = impossible.with_values(flaws, rows, design, labels, line_of)
+            return periods.with_periods(flaws, data, declared.order_by, key_of)
+
         return replace(
-            sample,
+            with_advice(sample, advise),
             from_a_shoe=data.values == "cards" or design.shape.copies is not None,
-            line_of=lambda row: data.line_of(row * together),
-            key_of=lambda row: data.key_of(row * together),
+            line_of=lambda row: line_of(row, 0),
+            key_of=key_of,
         )
+
+
+def labels_of(declared: Declaration, low: int) -> Labels:
+    names = tuple(name.strip() for name in declared.values)
+    return Labels(names=names, spelt_out=True) if names else Labels(low)
+
+
+def _record_outcomes(declared: Declaration, reading: dict[str, Any]) -> tuple[float, ...] | None:
+    """Adds the outcomes' names and weights to `reading`. Returns the weights, if they differ."""
+    if names := labels_of(declared, 0).names:
+        reading["values"] = list(names)
+    weights = declared.weights if len(set(declared.weights or ())) > 1 else None
+    if weights:
+        reading["weights"] = list(weights)
+        spelt = ", ".join(f"{weight:.12g}" for weight in weights)
+        reading["details"] = [*reading["details"], ("Weights", spelt)]
+    return weights
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -10,11 +10,11 @@ from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.stretches import repeat_test
-from certify.jobs.verify.data_sets import DataSetReader
+from certify.jobs.verify.counts import NoRows, counted_shape, counts_sample
+from certify.jobs.verify.data_sets import DataSetReader, labels_of
 from certify.pipeline.declaration import Declaration
 from reports.data_sets import Outlook, Preview
 from reports.sentences import reading_facts
-from rng.arrays import Array
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
 from rng.raw import Words
@@ -25,30 +25,25 @@ def outlook(sample: Sample, plugin_tests: Sequence[str], alone: bool = True) -> 
     tests = {
         test: why for battery, _ in sample.batteries for test, why in battery.planned().items()
     }
-    if search := repeat_test(sample):
-        tests[search.id] = None
-    tests |= planned(sample, alone)
+    if not sample.reading.counts_only:
+        if search := repeat_test(sample):
+            tests[search.id] = None
+        tests |= planned(sample, alone)
     facts = reading_facts(sample.reading) + [("Note", note) for note in sample.reading.notes]
     return Outlook(name=sample.name, facts=facts, tests=tests)
 
 
 def of_files(samples: list[Sample], plugin_tests: Sequence[str]) -> Preview:
     notes = [shortfall for sample in samples for shortfall in sample.shortfalls]
-    return Preview(
-        items=[outlook(each, plugin_tests, len(samples) == 1) for each in samples], notes=notes
-    )
-
-
-class _NoFile:
-    def read(self, start: int, count: int) -> Array:
-        raise AssertionError("a request to a vendor has no data to read")
+    alone = sum(not sample.reading.counts_only for sample in samples) == 1
+    return Preview(items=[outlook(each, plugin_tests, alone) for each in samples], notes=notes)
 
 
 def of_request(
     declared: Declaration, reader: DataSetReader, plugin_tests: Sequence[str]
 ) -> Preview:
     """How much to ask a vendor for."""
-    name, rows, minimum = "Ask the vendor for at least", View(_NoFile()), reader.minimum
+    name, rows, minimum = "Ask the vendor for at least", View(NoRows()), reader.minimum
     blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
     if (bounds := declared.hints().range) is None:
         bits = min(declared.bits or 32, 64)
@@ -68,11 +63,17 @@ def of_request(
             sample = draws_sample(own, rows, long, Labels(low), minimum, None, **blank)
             items.append(outlook(sample, plugin_tests, alone=False))
         return Preview(items=items, notes=[f"That is {count:,} rows, in the order drawn."])
-    size = bounds[1] - bounds[0] + 1
+    size, labels = bounds[1] - bounds[0] + 1, labels_of(declared, bounds[0])
+    if declared.counts:
+        design = Design(counted_shape("--counts", size, declared), 1, weights=declared.weights)
+        design = replace(design, count=draws_needed(design, minimum))
+        sample = counts_sample(name, (), design, labels, minimum, **blank)
+        note = "Counts cannot show order, so they cannot pass. Ask for the draws themselves."
+        return Preview(items=[outlook(sample, plugin_tests)], notes=[note])
     per_draw = declared.per_draw or (size * declared.copies if declared.copies else None)
     design = Design(options.shape(size, per_draw, declared.copies), 1, weights=declared.weights)
     design = replace(design, count=draws_needed(design, minimum))
-    sample = draws_sample(name, rows, design, Labels(bounds[0]), minimum, None, **blank)
+    sample = draws_sample(name, rows, design, labels, minimum, None, **blank)
     return Preview(
         items=[outlook(sample, plugin_tests)],
         notes=["Ask for draws in the order drawn, not sorted."],
