@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from certify.installed import plugins_used
-from certify.jobs.examine import Examined, examine
+from certify.jobs.examine import Examined
 from certify.jobs.examine.figures import data_set_result, sts_reports
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.reuse import reuse_marks, reuse_marks_found
 from certify.jobs.examine.sample import Sample
 from certify.jobs.job import hash_of
+from certify.jobs.verify.counts import examine_all
 from certify.jobs.verify.data_sets import DataSetReader
 from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.context import JobContext
@@ -37,7 +38,7 @@ def verify_files(
         sha256={s.name: s.reading.file.checksums["sha256"] for s in samples if s.reading.file},
     )
     plan = context.begin(plan, [data_item(sample.reading, plan) for sample in samples])
-    examined = examine(samples, context, jointly=True)
+    examined = examine_all(samples, context)
     marks = [mark for sample in samples for mark in reuse_marks(sample)]
     context.progress("Judging", 0, 0)
     return context.finish(plan, _conclude(plan, examined, marks))
