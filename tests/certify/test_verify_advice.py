@@ -187,8 +187,14 @@ def test_each_period_can_be_tested_with_the_flags(verify):
 
 def test_draws_of_one_day_stay_with_the_wider_range():
     day = ["1", "2", "2", "3"].__getitem__
-    assert conditions(periods.where_flags("d", day, [periods.Cut(2, True)])) == [["d<2"], ["d>=2"]]
-    assert conditions(periods.where_flags("d", day, [periods.Cut(2, False)])) == [["d<=2"], ["d>2"]]
+    assert conditions(periods.where_flags("d", day, [periods.PeriodStart(2, True)])) == [
+        ["d<2"],
+        ["d>=2"],
+    ]
+    assert conditions(periods.where_flags("d", day, [periods.PeriodStart(2, False)])) == [
+        ["d<=2"],
+        ["d>2"],
+    ]
 
 
 def test_without_keys_a_change_of_range_says_how_to_get_them(verify):

@@ -29,16 +29,17 @@ _KEY_COLUMNS = re.compile(r"(?:^|; )([^;]+) \((?:row number|date)[^)]*\)")
 KeyOf = Callable[[int], str | None]
 
 
-class Cut(NamedTuple):
+class PeriodStart(NamedTuple):
     before: int
     """The first draw of the later period, from 0."""
     ties_go_later: bool
     """Where the draws on both sides have the same key: which period gets them all."""
 
 
-def where_flags(column: str, key_of: KeyOf, cuts: Iterable[Cut]) -> str | None:
+def where_flags(column: str, key_of: KeyOf, cuts: Iterable[PeriodStart]) -> str | None:
     """
-    >>> where_flags("day", ["1 May", "2 May", "3 May"].__getitem__, [Cut(2, True)])
+    >>> days = ["1 May", "2 May", "3 May"]
+    >>> where_flags("day", days.__getitem__, [PeriodStart(2, True)])
     "--where 'day<3 May'; then --where 'day>=3 May'"
     """
     periods: list[list[str]] = [[]]
@@ -57,7 +58,7 @@ def where_flags(column: str, key_of: KeyOf, cuts: Iterable[Cut]) -> str | None:
 def with_periods(flaws: list[Flaw], data: Data, order_by: str | None, key_of: KeyOf) -> list[Flaw]:
     """Each finding that the range changed says how to test the periods apart."""
     cuts = [
-        Cut(flaw.position - 1 if flaw.widened else flaw.position, flaw.widened)
+        PeriodStart(flaw.position - 1 if flaw.widened else flaw.position, flaw.widened)
         for flaw in flaws
         if isinstance(flaw, RangeChange) and flaw.position
     ]
@@ -181,7 +182,11 @@ def _flags_for(
                 yield where_flags(column, keyed.key_of, _cuts(again, design.count))
 
 
-def _cuts(stretches: Sequence[SortedStretch], count: int) -> list[Cut]:
+def _cuts(stretches: Sequence[SortedStretch], count: int) -> list[PeriodStart]:
     """A few unsorted draws do no harm among sorted ones, so ties go with the stretch."""
-    cuts = [cut for each in stretches for cut in (Cut(each.start, True), Cut(each.stop, False))]
+    cuts = [
+        cut
+        for each in stretches
+        for cut in (PeriodStart(each.start, True), PeriodStart(each.stop, False))
+    ]
     return [cut for cut in cuts if 0 < cut.before < count]
