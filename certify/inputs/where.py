@@ -42,14 +42,7 @@ class Condition:
             raise InputError(
                 f"--where {quoted(written)}: write COLUMN=VALUE, or use !=, <, <=, > or >="
             )
-        found = cls(parts[1], _SIGNS[parts[2]], parts[3], date_format)
-        if (
-            found.sign not in ("eq", "ne")
-            and found._moments() is None
-            and _number(parts[3]) is None
-        ):
-            raise InputError(f"--where {quoted(written)}: {parts[2]} needs a number or a date")
-        return found
+        return cls(parts[1], _SIGNS[parts[2]], parts[3], date_format)
 
     def among(self, columns: list[Column]) -> "Condition":
         column, *others = named(columns, self.column, "--where")
@@ -86,7 +79,10 @@ class Condition:
                 )
             step = 1 if ":" in self.value else DAY  # a date with no time stands for its whole day
             return np.asarray(compare(times // step, (other if one == UNREAD else one) // step))
-        limit = _number(self.value)
+        if (limit := _number(self.value)) is None and self.sign not in ("eq", "ne"):
+            raise Fault(
+                f"--where cannot compare with {quoted(self.value)}. Give a number or a date."
+            )
 
         def meets(text: str) -> bool:
             if limit is not None and (number := _number(text)) is not None:
@@ -97,6 +93,16 @@ class Condition:
 
         wanted = self._cell().each(str.casefold, object)[0]
         return cells.each(meets, bool)
+
+
+def exclude_each_other(*written: str) -> bool:
+    """
+    >>> exclude_each_other("day<9", "day >= 9"), exclude_each_other("day<=9", "day>=9")
+    (True, False)
+    """
+    one, two = (Condition.of(each.casefold(), None) for each in written)
+    opposites = [{"eq", "ne"}, {"lt", "ge"}, {"le", "gt"}] if one.value == two.value else [{"eq"}]
+    return one.column == two.column and {one.sign, two.sign} in opposites
 
 
 def kept(batch: RowBatch, conditions: Sequence[Condition], order: Convention) -> RowBatch:

@@ -65,6 +65,7 @@ def data_item(reading: Reading, plan: VerifyPlan) -> Item:
             "sorted": reading.unordered,
             "weights": _chances(reading.weights) if reading.weights else None,
         }
+        shape |= {"values": ", ".join(reading.values)} if reading.values else {}
     return Item(name=reading.name, shape=shape, size=reading.count)
 
 

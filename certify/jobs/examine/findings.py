@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from certify.jobs.examine import Examined
-from certify.jobs.examine.advice import advised
 from certify.jobs.examine.plugin_tests import PluginBattery
 from certify.verdict import Part
 from reports.results import Finding
@@ -28,7 +27,7 @@ def part_of(examined: Examined) -> Part:
 
     def located(flaws: Iterable[Flaw]) -> list[Finding]:
         findings = []
-        for flaw in advised(sample, list(flaws)):
+        for flaw in sample.advise(list(flaws)):
             row = flaw.position - 1 if flaw.position else None
             key = None if row is None else sample.key_of(row)
             findings.append(

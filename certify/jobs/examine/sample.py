@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from certify.inputs.data import RowFile
 from reports.data_sets import Reading
 from rng.arrays import Array
-from rng.battery import Battery
+from rng.battery import Battery, Flaw
 from rng.outcomes import OutcomeBattery
 from rng.outcomes.design import Design
 from rng.raw import Words
@@ -53,12 +53,14 @@ class Sample:
     """The file, member or sheet that it was read from, which other data sets may share."""
     from_a_shoe: bool = False
     """Whether its values are cards, or are drawn without replacement."""
+    advise: Callable[[list[Flaw]], list[Flaw]] = list
+    """Gives the same flaws, with what only the file can add: lines, and the flags to try."""
     on_workers: bool | None = None
     """Whether the workers can read its rows. None for rows in the scratch folder."""
 
     def without_file(self) -> "Sample":
         """For a worker, which needs no lines."""
-        return replace(self, line_of=_unknown, key_of=_unknown)
+        return replace(self, line_of=_unknown, key_of=_unknown, advise=list)
 
     @property
     def name(self) -> str:

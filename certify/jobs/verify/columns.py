@@ -1,11 +1,12 @@
 """Data sets that are columns of one file."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product, starmap
 
 from certify.errors import InputError
 from certify.inputs import Data, Hints
 from certify.inputs.faults import listed
+from certify.inputs.where import exclude_each_other
 
 
 def refuse_overlap(sets: Sequence[tuple[str, Data, Hints]]) -> None:
@@ -14,6 +15,8 @@ def refuse_overlap(sets: Sequence[tuple[str, Data, Hints]]) -> None:
     for (name, one, own), (other, two, theirs) in combinations(sets, 2):
         shared = [column for column in one.columns if column in two.columns]
         if one.columns and two.columns and not shared:
+            continue
+        if any(starmap(exclude_each_other, product(own.where, theirs.where))):
             continue
         if own.positions and theirs.positions:
             starts, ends = zip(own.positions, theirs.positions, strict=True)

@@ -9,7 +9,6 @@ from certify import options
 from certify.errors import InputError
 from certify.inputs import Data, Hints, read_data
 from certify.inputs.sources import name_of
-from certify.jobs.examine.advice import with_advice
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.verify import columns, counts, guesses, impossible, narrow_words, periods
@@ -91,7 +90,7 @@ class DataSetReader:
         )
         if data.format in _STREAMS_OF_BYTES and declared.range is None:
             advise = partial(narrow_words.with_layout, rows=sample.rows, words=words)
-            sample = with_advice(sample, advise)
+            sample = replace(sample, advise=advise)
         return replace(sample, line_of=data.line_of)
 
     def _counts(
@@ -149,13 +148,15 @@ class DataSetReader:
             notes.append(
                 "Draws are sorted, so all are treated as unordered, with no test of position."
             )
-            notes += periods.note_sorted_stretches(data, rows, design, glance, declared)
+            notes += periods.note_sorted_stretches(
+                data, rows, design, glance, declared, self.workspace
+            )
         elif not design.whole_shoe:
             guesses.check_bonus_balls(data.name, design, glance)
             if data.range_source == "inferred" and shape.per_draw > 1 and not self.names:
                 guesses.check_column_ranges(data, design, glance)
             if not self.names:
-                periods.refuse_sorted_stretches(data, rows, design, declared, self.scratch)
+                periods.refuse_sorted_stretches(data, rows, design, declared, self.workspace)
 
         grid = guesses.float_grid(data) if bins else None
         sample = draws_sample(name, rows, design, labels, self.minimum, what, grid, **reading)
@@ -178,7 +179,8 @@ class DataSetReader:
             return periods.with_periods(flaws, data, declared.order_by, key_of)
 
         return replace(
-            with_advice(sample, advise),
+            sample,
+            advise=advise,
             from_a_shoe=data.values == "cards" or design.shape.copies is not None,
             line_of=lambda row: line_of(row, 0),
             key_of=key_of,

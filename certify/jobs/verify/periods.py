@@ -14,6 +14,7 @@ from certify.errors import InputError
 from certify.inputs import Data, read_data
 from certify.jobs.examine.sample import View
 from certify.pipeline.declaration import Declaration
+from certify.scratch.workspace import Workspace
 from rng.arrays import Array
 from rng.battery import Flaw
 from rng.outcomes.block import in_order
@@ -89,13 +90,13 @@ def _without_keys(data: Data, part: str) -> str:
 
 
 def refuse_sorted_stretches(
-    data: Data, rows: View, design: Design, declared: Declaration, scratch: Path
+    data: Data, rows: View, design: Design, declared: Declaration, workspace: Workspace
 ) -> None:
     """The tests of position would accuse an honest vendor whose archive changed its habits. But to
     ignore the order of such draws could pass a generator that fails to mix, so the job stops."""
-    if not (stretches := sorted_stretches(design, rows.read)):
+    if not (stretches := workspace.start(sorted_stretches, design, rows.read)()):
         return
-    how = _how_to_cut(data, design, stretches, declared, scratch)
+    how = _how_to_cut(data, design, stretches, declared, workspace)
     raise InputError(
         f"{data.name}: {_in_words(data, design, stretches)} Ask the vendor why: if they were drawn "
         "in that order, the generator is faulty. If they were sorted afterwards, ask for them in "
@@ -104,12 +105,17 @@ def refuse_sorted_stretches(
 
 
 def note_sorted_stretches(
-    data: Data, rows: View, design: Design, glance: Array, declared: Declaration
+    data: Data,
+    rows: View,
+    design: Design,
+    glance: Array,
+    declared: Declaration,
+    workspace: Workspace,
 ) -> Iterator[str]:
     """For a file so largely sorted that all its draws are tested as unordered."""
     if np.count_nonzero(~np.logical_or(*in_order(glance))) < _LEAST_UNSORTED:
         return
-    stretches = sorted_stretches(design, rows.read)
+    stretches = workspace.start(sorted_stretches, design, rows.read)()
     if stretches and _cuts(stretches, design.count):
         yield (
             f"Only {_in_words(data, design, stretches)} To test the order of the others, test each "
@@ -132,17 +138,17 @@ def _how_to_cut(
     design: Design,
     stretches: Sequence[SortedStretch],
     declared: Declaration,
-    scratch: Path | None,
+    workspace: Workspace | None,
 ) -> str:
-    """With `scratch`, the file may be read again. Words that a replay must match cannot rest on
+    """With a `workspace`, the file may be read again. Words that a replay must match cannot rest on
     that, since the replay may get the same file through a pipe."""
     if len(stretches) > _MOST_STRETCHES_SHOWN:
         return "Use --where, or split the file."
     flags = None
     if declared.order_by:
         flags = where_flags(declared.order_by, data.key_of, _cuts(stretches, design.count))
-    elif scratch:
-        flags = next(filter(None, _flags_for(data, design, stretches, declared, scratch)), None)
+    elif workspace:
+        flags = next(filter(None, _flags_for(data, design, stretches, declared, workspace)), None)
     return f"Use {flags}." if flags else _without_keys(data, "part")
 
 
@@ -162,7 +168,7 @@ def _flags_for(
     design: Design,
     stretches: Sequence[SortedStretch],
     declared: Declaration,
-    scratch: Path,
+    workspace: Workspace,
 ) -> Iterator[str | None]:
     """Without --order-by, the file is read again for the keys of each column that could serve."""
     if "://" in declared.file or not Path(declared.file).is_file():
@@ -172,12 +178,12 @@ def _flags_for(
         column = re.sub(r"^column (?=\d+$)", "", label)
         hints = replace(declared.hints(), order_by=column)
         try:
-            found = read_data(declared.file, hints, scratch)
+            found = read_data(declared.file, hints, workspace)
         except InputError:
             continue
         for keyed in found:
             same = (keyed.name, keyed.count, keyed.columns) == (data.name, data.count, data.columns)
-            again = sorted_stretches(design, keyed.rows.read) if same else []
+            again = workspace.start(sorted_stretches, design, keyed.rows.read)() if same else []
             if len(again) == len(stretches):
                 yield where_flags(column, keyed.key_of, _cuts(again, design.count))
 
