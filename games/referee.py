@@ -73,7 +73,10 @@ Referee: TypeAlias = Callable[[Hands], Ruling]
 
 def lengths(rows: Bytes) -> Array:
     """How much of each row is filled."""
-    filled: Array = np.bitwise_count((rows != NO_CARD).view(np.uint64)).sum(axis=1, dtype=np.int64)
+    by_word = np.bitwise_count((rows != NO_CARD).view(np.uint64))
+    filled: Array = by_word[:, 0].astype(np.int64)
+    for more in by_word.T[1:]:  # NumPy is slow to sum along a short axis
+        filled += more
     return filled
 
 

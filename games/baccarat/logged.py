@@ -11,13 +11,28 @@ from games.model import Model
 from games.odds import Strategy
 from games.referee import Breach, Hands, Ruling, lengths, settled
 from games.rounds import Rounds
-from rng.arrays import Bytes
+from rng.arrays import Array, Bytes
+from rng.jit import kernel
 from rng.shape import Shape
 
 _ROLES = tuple(
     f"{side}'s {nth} card" for nth in ("first", "second", "third") for side in ("Player", "Banker")
 )
 _PAIRS = ("player-pair", "banker-pair")
+
+
+@kernel
+def _as_dealt(player: Bytes, banker: Bytes, player_length: Array) -> tuple[Bytes, Bytes]:
+    """Each coup's cards in the order of _ROLES, and a shoe that would deal them. In the shoe,
+    Banker's third card moves up if Player took none, and card 0 fills each empty place."""
+    cards, shoes = np.empty((len(player), 6), np.uint8), np.empty((len(player), 6), np.uint8)
+    for row in range(len(player)):
+        for nth in range(3):
+            cards[row, 2 * nth], cards[row, 2 * nth + 1] = player[row, nth], banker[row, nth]
+        for place in range(6):
+            card = cards[row, place + ((place == 4) & (player_length[row] < 3))]
+            shoes[row, place] = card * (card != NO_CARD)
+    return cards, shoes
 
 
 def log_spec(table: Baccarat, model: Model[Coup]) -> LogSpec:
@@ -27,21 +42,18 @@ def log_spec(table: Baccarat, model: Model[Coup]) -> LogSpec:
 
     def referee(hands: Hands) -> Ruling:
         player, banker = lengths(hands.player), lengths(hands.dealer)
-        cards = np.empty((len(player), 6), np.uint8)
-        cards[:, 0::2], cards[:, 1::2] = hands.player[:, :3], hands.dealer[:, :3]
-        shoes = cards.copy()
-        shoes[:, 4] = np.where(player < 3, cards[:, 5], cards[:, 4])
-        shoes *= shoes != NO_CARD
+        cards, shoes = _as_dealt(hands.player, hands.dealer, player)
         codes = play(shoes).outcomes[:, 0]
 
         sized = (player >= 2) & (player <= 3) & (banker >= 2) & (banker <= 3)
-        due, bankers = player_due[codes], sized & (player == player_due[codes])
+        due, bankers_due = player_due.take(codes), banker_due.take(codes)
+        bankers = sized & (player == due)
         causes = {
             "A hand has neither two cards nor three": ~sized,
             "Player drew a third card against the rules": sized & (player > due),
             "Player stood where the rules say draw": sized & (player < due),
-            "Banker drew a third card against the rules": bankers & (banker > banker_due[codes]),
-            "Banker stood where the rules say draw": bankers & (banker < banker_due[codes]),
+            "Banker drew a third card against the rules": bankers & (banker > bankers_due),
+            "Banker stood where the rules say draw": bankers & (banker < bankers_due),
         }
         breaches = [Breach("wrong-draw", *each) for each in causes.items()]
         roles = np.tile(np.arange(6, dtype=np.uint8), (len(codes), 1))

@@ -13,12 +13,14 @@ from games.bets import Line
 from games.model import Model
 from games.table import Rounding, Table
 from rng.arrays import Array
+from rng.jit import kernel
 
 RULES: tuple[Rounding, ...] = get_args(Rounding)
 EVERY_RULE = (1 << len(RULES)) - 1
 UNKNOWN = -1
 _SPARE_DECIMALS = 4
 LOW_BITS = 31
+_EXACT_IN_FLOATS = 2.0**52
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Money:
 
     def fitting(self, paid: Array, exact: Array, inexact: Array) -> Array:
         """For each payout, a bit for each of RULES that gives it."""
-        fits = np.where(paid == exact, EVERY_RULE, 0).astype(np.uint8)
+        fits = (paid == exact) * np.uint8(EVERY_RULE)
         if len(odd := np.flatnonzero((exact // self.unit * self.unit != exact) | inexact)):
             paid, exact, inexact = paid[odd], exact[odd], inexact[odd]
             fits[odd] = (paid == exact + inexact) | sum(
@@ -92,19 +94,49 @@ class PayTable:
     denominators: Array
 
     def lines_of(self, bets: Array, outcomes: Array) -> Array:
-        """As `line_of[bets, outcomes]`, but quicker. Each bet's row ends in -1, so the place before
-        any row holds that."""
-        lines: Array = self.line_of.take(bets.astype(np.int64) * self.line_of.shape[1] + outcomes)
-        return lines
+        return _lines_of(self.line_of, bets, outcomes)
 
     def exact(self, stakes: Array, lines: Array) -> tuple[Array, Array]:
         """What each stake returns, rounded down, and whether that lost anything."""
-        top, bottom = self.numerators.take(lines), self.denominators.take(lines)
-        whole, rest = np.divmod(stakes, bottom)
-        if len(stakes) and (whole * top.astype(float)).max() > 2.0**60:
+        exact, inexact, too_large = _returned(stakes, lines, self.numerators, self.denominators)
+        if too_large:
             raise InputError("a stake is too large to settle. Set the table's money_unit.")
-        more, lost = np.divmod(rest * top, bottom)
-        return whole * top + more, lost > 0
+        return exact, inexact
+
+
+@kernel
+def _lines_of(line_of: Array, bets: Array, outcomes: Array) -> Array:
+    """`line_of[bets, outcomes]`, which NumPy is slow to look up."""
+    lines = np.empty(len(bets), line_of.dtype)
+    for row in range(len(bets)):
+        lines[row] = line_of[bets[row], outcomes[row]]
+    return lines
+
+
+@kernel
+def _returned(
+    stakes: Array, lines: Array, numerators: Array, denominators: Array
+) -> tuple[Array, Array, bool]:
+    """Each stake times its line's fraction, rounded down; whether that lost anything; and whether
+    any amount is too large for 64 bits.
+
+    Floats divide several times faster than integers. Whole numbers below 2^52 are exact in them,
+    and a quotient of those never rounds up to the next whole number.
+    """
+    exact, inexact = np.empty(len(stakes), np.int64), np.empty(len(stakes), np.bool_)
+    too_large = False
+    for row in range(len(stakes)):
+        stake, top, bottom = stakes[row], numerators[lines[row]], denominators[lines[row]]
+        product = float(stake) * top
+        if 0 <= product < _EXACT_IN_FLOATS:
+            exact[row] = due = int(product / bottom)
+            inexact[row] = due * bottom != stake * top
+        else:
+            whole, rest = divmod(stake, bottom)
+            more, lost = divmod(rest * top, bottom)
+            too_large |= whole * float(top) > 2.0**60
+            exact[row], inexact[row] = whole * top + more, lost > 0
+    return exact, inexact, too_large
 
 
 @lru_cache(maxsize=8)
@@ -133,9 +165,14 @@ def pay_table(model: Model) -> PayTable:
     )
 
 
+@kernel
 def split_sum(amounts: Array) -> tuple[int, int]:
     """The sums of the amounts' high bits and of their low bits. Neither can overflow."""
-    return int((amounts >> LOW_BITS).sum()), int((amounts & (1 << LOW_BITS) - 1).sum())
+    high = low = 0
+    for row in range(len(amounts)):
+        high += amounts[row] >> LOW_BITS
+        low += amounts[row] & (1 << LOW_BITS) - 1
+    return high, low
 
 
 def joined_sum(high: int, low: int) -> int:

@@ -91,39 +91,54 @@ def _walk(
 ) -> None:
     """Counts each card as `seen`, and adds to `expected` the chance that every unseen card had.
 
-    To spare a pass over the deck for each card, one running sum of chances serves for all. A copy
-    gets that sum as it stood when the copy was drawn, or else at the shoe's end.
+    To spare a pass over the deck for each card, every copy is first given every chance. Each shoe
+    is then read backwards, and a copy that was drawn gives back the chances that came later. For
+    the roles, that is done two at a time. For the quarters, a chance hangs only on the place, so
+    it is enough to count where copies were drawn and where their shoes ended.
     """
-    size, kinds = DECK * decks, seen.shape[1]
+    size, kinds = DECK * decks, seen.shape[1] - _QUARTERS
     chance = _ONE // np.arange(size, 0, -1)
-    depth = kinds - _QUARTERS + _QUARTERS * np.arange(size) // size
-    so_far, in_all = np.zeros(kinds, np.int64), np.zeros(kinds, np.int64)
-    gone, drawn, count = np.zeros(DECK, np.int64), np.empty(size, np.uint8), 0
+    in_all, given_back = np.zeros(kinds + 1, np.int64), np.zeros((kinds + 1, DECK), np.int64)
+    drawn_at, ended_at = np.zeros((size + 1, DECK), np.int32), np.zeros((size + 1, DECK), np.int32)
+    lengths, gone = np.zeros(size + 1, np.int64), np.zeros(256, np.int32)
+    drawn, role, count = np.empty(size + 1, np.uint8), np.empty(size + 1, np.uint8), 0
     for row in range(len(cards)):
         for place in range(cards.shape[1]):
-            card = cards[index(row), index(place)]
-            if card >= DECK:
-                continue
+            card = cards[row, place]
             if gone[card] == decks:
                 overdrawn[row] = True
                 continue
-            for kind in (index(roles[index(row), index(place)]), index(depth[index(count)])):
-                seen[card, kind] += 1
-                so_far[kind] += chance[index(count)]
-            for kind in range(kinds):
-                expected[card, index(kind)] += so_far[index(kind)]
-            gone[card] += 1
-            drawn[index(count)] = card
-            count += 1
-        if row + 1 == len(cards) or shuffled[row + 1]:
-            for at in range(count):
-                gone[drawn[at]] = 0
-                for kind in range(kinds):
-                    expected[drawn[at], index(kind)] -= so_far[index(kind)]
-            for kind in range(kinds):
-                in_all[kind] += so_far[kind]
-                so_far[kind] = 0
-            count = 0
+            # An empty place is written too, and then written over. That spares a branch.
+            drawn[index(count)], role[index(count)] = card, roles[row, place]
+            gone[card] += card < DECK
+            count += card < DECK
+        if row + 1 < len(cards) and not shuffled[row + 1]:
+            continue
+        for at in range(count):
+            card = drawn[at]
+            gone[card] = 0
+            seen[card, role[at]] += 1
+            drawn_at[at, card] += 1
+            ended_at[index(count), card] += 1
+        for kind in range(0, kinds, 2):
+            later = later_of_next = 0
+            for back in range(count):
+                at = index(count - 1 - back)
+                card, own, share = drawn[at], role[at], chance[at]
+                given_back[index(kind), card] += later
+                given_back[index(kind + 1), card] += later_of_next
+                later += share * (own == kind)
+                later_of_next += share * (own == kind + 1)
+            in_all[kind] += later
+            in_all[kind + 1] += later_of_next
+        lengths[count] += 1
+        count = 0
     for card in range(DECK):
-        for kind in range(kinds):
-            expected[card, kind] += decks * in_all[kind]
+        expected[card, :kinds] = decks * in_all[:kinds] - given_back[:kinds, card]
+        left = decks * lengths.sum()
+        for at in range(size):
+            left -= decks * lengths[at] - ended_at[at, card]
+            depth = kinds + _QUARTERS * at // size
+            seen[card, depth] += drawn_at[at, card]
+            expected[card, depth] += left * chance[at]
+            left -= drawn_at[at, card]

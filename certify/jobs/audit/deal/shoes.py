@@ -8,12 +8,13 @@ import numpy as np
 from certify.jobs.audit.deal.cards import tally_cards
 from certify.jobs.audit.misreading import check_shoes
 from certify.jobs.audit.settling.rulebook import OVERDRAWN, Cause
-from certify.jobs.audit.settling.seating import RowGroups
+from certify.jobs.audit.settling.seating import RowGroups, numbered
 from certify.jobs.audit.settling.tally import RETURNED, TAKEN, FaultyRows
 from certify.logs.sorting import picked, starts_of
 from certify.logs.spill import Columns
 from games.model import Model
 from rng.arrays import Array, Counts
+from rng.jit import kernel
 
 NEAR = 10**15
 """Keys closer than this come from ids that differ only in their closing number."""
@@ -37,12 +38,12 @@ def as_played(hands: Columns) -> Columns:
     """
     shoes = RowGroups.at(shuffled := starts_of(hands["shoe"]))
     timed = ~shoes.any(hands["time"] == 0)
-    times = hands["time"] * timed[shoes.of_row]
+    times = hands["time"] if timed.all() else hands["time"] * timed[shoes.of_row]
     if ((times[1:] < times[:-1]) & ~shuffled[1:]).any():
         hands = picked(hands, np.lexsort((times, shoes.of_row)))
     span = shoes.reduce(np.maximum, hands["key"]) - shoes.reduce(np.minimum, hands["key"])
     tied = shoes.any(hands["opens"] & ~starts_of(hands["shoe"], hands["time"]))
-    ordered = (timed & ~tied | (span < NEAR))[shoes.of_row]
+    ordered = (timed & ~tied | (span < NEAR)).take(shoes.of_row)
     return hands | {"ordered": ordered, "fresh": shuffled | hands["opens"] & ~ordered}
 
 
@@ -57,16 +58,32 @@ def follow_shoes(model: Model, hands: Columns) -> FollowedShoes:
     if overdrawn.any():
         check_shoes(hands["cards"], shoes.firsts, log.draw.copies or 1)
     faults = [FaultyRows(OVERDRAWN, {name: hands[name][overdrawn] for name in ("row", "time")})]
-    number = np.cumsum(hands["opens"])
-    place = number - number[shoes.firsts][shoes.of_row]
+    number = numbered(hands["opens"])
+    place = number - number[shoes.firsts].take(shoes.of_row)
     if log.limits.closes_after:
         whole = shoes.count(hands["opens"]) >= opening_rounds
         last = max(log.limits.closes_after.values())
         faults += _closed_bets(hands, place, last, whole[shoes.of_row])
-    kept = np.flatnonzero(hands["tested"] & (place < opening_rounds))
-    kept = kept[np.argsort(place[kept].astype(np.uint16), kind="stable")]
+    kept = _by_place(place, hands["tested"], opening_rounds)
     slim = {name: hands[name] for name in ("shoe", "time", "dealt", "draws")}
     return FollowedShoes(picked(slim | {"place": place}, kept), cards, unordered, faults)
+
+
+@kernel
+def _by_place(place: Array, chosen: Array, places: int) -> Array:
+    """The `chosen` rows whose place is under `places`, in a stable order of place. Counting them
+    first shows where each goes."""
+    starts = np.zeros(places + 1, np.int64)
+    for row in range(len(place)):
+        if chosen[row] and place[row] < places:
+            starts[place[row] + 1] += 1
+    starts = np.cumsum(starts)
+    order = np.empty(starts[-1], np.int64)
+    for row in range(len(place)):
+        if chosen[row] and place[row] < places:
+            order[starts[place[row]]] = row
+            starts[place[row]] += 1
+    return order
 
 
 def _closed_bets(hands: Columns, place: Array, last: int, whole: Array) -> Iterator[FaultyRows]:

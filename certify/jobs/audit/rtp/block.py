@@ -15,6 +15,7 @@ from certify.logs.timestamps import DAY
 from games import luck
 from games.model import Model
 from rng.arrays import Array, Floats
+from rng.jit import kernel
 
 CHARTED_CHANNELS = 200
 """Of more channels than this, RTP is not shown for each. Their luck is still tested."""
@@ -43,9 +44,7 @@ def returns_of(model: Model, bets: Columns, channels: int) -> Returns:
     if model.jackpot:
         bets = among(bets, ~bets_among(model, [model.jackpot.bet]).take(bets["bet"]))
     for currency, own in (parts := by_currency(bets)).items():
-        bands = np.zeros(len(own["bet"]), np.int64)
-        for edge in edges[edges <= own["stake"].max()]:
-            bands += own["stake"] >= edge
+        bands = _bands(own["stake"], edges[edges <= own["stake"].max()])
         cells = {Breakdown.DAY: own["time"] // DAY, Breakdown.STAKE: bands}
         if 0 < channels <= CHARTED_CHANNELS:
             cells[Breakdown.CHANNEL] = own["channel"].astype(np.int64)
@@ -53,6 +52,16 @@ def returns_of(model: Model, bets: Columns, channels: int) -> Returns:
     return Returns(
         TurnoverTally.total(tallies), luck_of_block(risk, bets, parts) if parts else None
     )
+
+
+@kernel
+def _bands(stakes: Array, edges: Array) -> Array:
+    """How many of the `edges` each stake reaches."""
+    bands = np.zeros(len(stakes), np.int64)
+    for edge in edges:
+        for row in range(len(stakes)):
+            bands[row] += stakes[row] >= edge
+    return bands
 
 
 def by_currency(bets: Columns) -> dict[int, Columns]:

@@ -17,12 +17,10 @@ import numpy as np
 from certify.jobs.audit.money import LOW_BITS, joined_sum
 from certify.jobs.audit.rtp.risks import (
     EXPECTED,
-    FALL,
-    REACH_DOWN,
-    REACH_UP,
-    RISE,
-    SD,
-    TURNS,
+    WAGER_DOWN,
+    WAGER_STEPS,
+    WAGER_UP,
+    WAGER_VARIANCE,
     GroupedBets,
     Risks,
     group_of,
@@ -142,8 +140,13 @@ def tally_turnover(
     risks: Risks, bets: Columns, currency: int, breakdown: Breakdown, cells: Array
 ) -> TurnoverTally:
     """`bets` are in order of `round`, and each belongs to one of `cells`."""
-    present, in_cells = grouped(bets, cells)
-    counts, sums, spread = _add_up(in_cells, risks, len(present))
+    present, in_cells = grouped(risks, bets, cells)
+    amounts = (bets[name] for name in ("bet", "staked", "paid", "residual"))
+    own_risk = bets.get("risk", np.zeros((0, EXPECTED + 1)))
+    counts = np.zeros((len(present), len(_COUNTS)), np.int64)
+    sums, spread = np.zeros((len(present), len(_SUMS))), np.zeros((len(present), 2, 2, SIZES))
+    _add_bets(in_cells, *amounts, own_risk, risks.rtp, counts, sums)
+    _add_wagers(in_cells, counts, spread)
     keys = np.ravel_multi_index((currency, breakdown, present), _CELL_KEY)
     rows, sides, sizes = np.nonzero(spread[:, :, STEPS])
     classes = np.ravel_multi_index((keys[rows], sides, sizes), _SPREAD_KEY)
@@ -152,56 +155,45 @@ def tally_turnover(
 
 
 @kernel
-def _add_up(bets: GroupedBets, risks: Risks, cells: int) -> tuple[Counts, Floats, Floats]:
-    """By cell: its counts, its sums and its spread.
-
-    A cell's bets on one round are one risk. Its variance is stakes x covariance x stakes, and its
-    reach is the sum of each bet's. Bets that have their `own_risk` are taken to move as one.
-    """
-    order, rank, bet, stake, staked, paid, residual, own_risk = bets
-    rtp, covariance, reach = risks.rtp, risks.covariance, risks.reach
-    counts, sums = np.zeros((cells, _PAID_LOW + 1), np.int64), np.zeros((cells, _RESIDUAL + 1))
-    spread = np.zeros((cells, 2, 2, SIZES))
-    sd = up = down = steps = 0.0
-    held, kinds, count = np.zeros(len(rtp)), np.empty(len(rtp), np.int64), 0
-    low, bits = (1 << LOW_BITS) - 1, np.zeros(1)
-    as_integer = bits.view(np.int64)
+def _add_bets(
+    bets: GroupedBets,
+    bet: Array,
+    staked: Array,
+    paid: Array,
+    residual: Floats,
+    own_risk: Floats,
+    rtp: Floats,
+    counts: Counts,
+    sums: Floats,
+) -> None:
+    """Adds each bet's money to its cell. `own_risk` is empty, unless hands are played."""
+    order, rank, low = bets.order, bets.rank, (1 << LOW_BITS) - 1
     for at in range(len(order)):
-        row = index(order[at])
-        cell, kind = group_of(rank[row]), index(bet[row])
+        row, cell = order[at], group_of(rank[at])
+        taken, given = staked[row], paid[row]
         counts[cell, _BETS] += 1
-        counts[cell, _STAKED_HIGH] += staked[row] >> LOW_BITS
-        counts[cell, _STAKED_LOW] += staked[row] & low
-        counts[cell, _PAID_HIGH] += paid[row] >> LOW_BITS
-        counts[cell, _PAID_LOW] += paid[row] & low
+        counts[cell, _STAKED_HIGH] += taken >> LOW_BITS
+        counts[cell, _STAKED_LOW] += taken & low
+        counts[cell, _PAID_HIGH] += given >> LOW_BITS
+        counts[cell, _PAID_LOW] += given & low
         sums[cell, _RESIDUAL] += residual[row]
-        if len(own_risk):
-            sums[cell, _EXPECTED] += own_risk[row, EXPECTED]
-            sd, steps = sd + own_risk[row, SD], steps + own_risk[row, TURNS]
-            up, down = up + own_risk[row, RISE], down + own_risk[row, FALL]
-        else:
-            sums[cell, _EXPECTED] += rtp[kind] * staked[row]
-            if stake[row] and not held[kind]:
-                kinds[count] = kind
-                count += 1
-            held[kind] += stake[row]
-        if at + 1 < len(order) and rank[index(order[at + 1])] == rank[row]:
-            continue
-        variance = sd * sd
-        for i in range(count):
-            one = index(kinds[i])
-            up += held[one] * reach[one, REACH_UP]
-            down += held[one] * reach[one, REACH_DOWN]
-            for j in range(count):
-                variance += held[one] * held[index(kinds[j])] * covariance[one, index(kinds[j])]
+        sums[cell, _EXPECTED] += own_risk[row, EXPECTED] if len(own_risk) else rtp[bet[row]] * taken
+
+
+@kernel
+def _add_wagers(bets: GroupedBets, counts: Counts, spread: Floats) -> None:
+    """Counts each wager as a round of its cell, and adds its steps and variance to the spread, by
+    its reach on each side. The class of a reach is the binary exponent of its square."""
+    _, rank, lasts, wagers = bets
+    played = wagers.shape[1] > WAGER_STEPS
+    for wager in range(len(wagers)):
+        cell, variance = group_of(rank[lasts[wager]]), wagers[wager, WAGER_VARIANCE]
         counts[cell, _ROUNDS] += 1
         if variance > 0:
-            for side in (UP, DOWN):
-                bits[0] = max(1.0, up if side == UP else down) ** 2
-                size = index(min(SIZES - 1, (as_integer[0] >> 52) - 1022))  # the binary exponent
-                spread[cell, side, STEPS, size] += max(1.0, steps)
+            steps = max(1.0, wagers[wager, WAGER_STEPS]) if played else 1.0
+            for side in range(2):
+                reach = max(1.0, wagers[wager, WAGER_UP if side == UP else WAGER_DOWN])
+                exponent = (np.float64(reach * reach).view(np.int64) >> 52) - 1022
+                size = index(min(SIZES - 1, exponent))
+                spread[cell, side, STEPS, size] += steps
                 spread[cell, side, VARIANCE, size] += variance
-        for i in range(count):
-            held[index(kinds[i])] = 0
-        count, sd, up, down, steps = 0, 0.0, 0.0, 0.0, 0.0
-    return counts, sums, spread

@@ -18,7 +18,7 @@ from certify.jobs.audit.rtp.block import (
 from certify.jobs.audit.rtp.luck.groups import LABELS
 from certify.jobs.audit.rtp.risks import risks
 from certify.jobs.audit.settling import rulebook
-from certify.jobs.audit.settling.rulebook import Cause, bets_among
+from certify.jobs.audit.settling.rulebook import Cause, bets_among, by_row
 from certify.jobs.audit.settling.seating import Seating, seat
 from certify.jobs.audit.settling.tally import (
     RETURNED,
@@ -35,6 +35,7 @@ from certify.pipeline.blocks import BlockWork
 from games.cards import NO_CARD
 from games.referee import UNSETTLED, Hands, Ruling
 from rng.arrays import Array
+from rng.jit import kernel
 from rng.lazy import lazy
 
 MISPAID = Cause("wrong-payout", "A bet was paid the wrong amount")
@@ -69,9 +70,9 @@ class _Settler:
         self.prizes: Columns = {}
         self.currency = self.rows.get("currency", np.zeros(len(self.rows["bet"]), np.int32))
         terms = model.jackpot
-        self.on_jackpot = bets_among(model, [terms.bet] if terms else []).take(self.rows["bet"])
+        self.on_jackpot = by_row(bets_among(model, [terms.bet] if terms else []), self.rows["bet"])
         # A bet that closes late in a shoe may have been handed back for that reason.
-        self.closable = bets_among(model, model.log.limits.closes_after).take(self.rows["bet"])
+        self.closable = by_row(bets_among(model, model.log.limits.closes_after), self.rows["bet"])
         self.refunded = self.rows["payout"] == self.rows["stake"]
 
     def fault(self, cause: Cause, rows: Array, **known: Array) -> None:
@@ -87,8 +88,8 @@ class _Settler:
         for cause, rows in rulebook.contradictions(self.model, seating):
             self.fault(cause, rows)
         barred = self._refunds()
-        round_of_hand = seating.rounds.of_row[seating.hands.firsts]
-        believed = ~(seating.void | seating.conflicting)[round_of_hand]
+        round_of_hand = seating.rounds.of_row.take(seating.hands.firsts)
+        believed = ~(seating.void | seating.conflicting).take(round_of_hand)
         shown = seating.deal["player"][:, 0] != NO_CARD
         judged, outcomes = self._deal(
             np.flatnonzero(believed & (shown | seating.hands.any(~barred)))
@@ -114,7 +115,7 @@ class _Settler:
 
     def _count_rows(self, barred: Array) -> None:
         counts, seating, rows = self.counts, self.seating, self.rows
-        counts.rounds, counts.barred = len(seating.rounds.firsts), int(barred.sum())
+        counts.rounds, counts.barred = len(seating.rounds.firsts), int(np.count_nonzero(barred))
         counts.void, counts.conflicting = int(seating.void.sum()), int(seating.conflicting.sum())
         explained = rulebook.doubled(seating) | seating.conflicting
         counts.crowded = int((seating.rounds.any(seating.repeats) & ~explained).sum())
@@ -126,7 +127,7 @@ class _Settler:
             counts.behind = int(behind.sum())
         for place, side in enumerate(SIDES):
             if side in seating.deal:
-                counts.hands_shown[place] = (seating.deal[side][:, 0] != NO_CARD).sum()
+                counts.hands_shown[place] = np.count_nonzero(seating.deal[side][:, 0] != NO_CARD)
 
     @lazy
     def _staked_by_actions(self) -> Array:
@@ -177,7 +178,7 @@ class _Settler:
     def _settle(self, barred: Array, open_outcomes: Array) -> Columns:
         """Checks every payout, and returns the bets that could be settled."""
         rows, pays, hand = self.rows, self.pays, self.seating.hands.of_row
-        stake, paid, outcome = rows["stake"], rows["payout"], open_outcomes[:, 0][hand]
+        stake, paid, outcome = rows["stake"], rows["payout"], open_outcomes[:, 0].take(hand)
         line, live = pays.lines_of(rows["bet"], outcome), ~barred & (outcome != UNSETTLED)
         if open_outcomes.shape[1] > 1:
             each = pays.line_of[rows["bet"][:, None], open_outcomes[hand]]
@@ -195,20 +196,19 @@ class _Settler:
             exact = np.where(shares, paid, exact)
             self.fault(WRONG_PRIZE, live & self.on_jackpot & (paid != exact), due=exact, line=line)
         fits = self.money.fitting(paid, exact, inexact)
-        fits[~live | self.on_jackpot | self.refunded & (exact == stake)] = EVERY_RULE
+        fits |= (~live | self.on_jackpot | self.refunded & (exact == stake)) * np.uint8(EVERY_RULE)
         known = {"due": exact, "inexact": inexact, "fits": fits, "line": line, "outcome": outcome}
         self.fault(MISPAID, odd := np.flatnonzero(fits != EVERY_RULE), **known)
         self.counts.fits += np.bincount(fits[odd], minlength=EVERY_RULE)
         if self.model.log.misread:
             self._count_by_file(self.counts.outcomes_by_file, self.seating.hands.firsts, outcome)
             self._count_by_file(self.counts.mispaid_by_file, odd[fits[odd] == 0], outcome)
-        self.counts.lines += np.bincount(line[live], minlength=len(pays.lines))
+        self.counts.lines += _count_lines(line, live, len(pays.lines))
 
-        # Rounding is reported by itself, and must not pass for a drift.
-        staked, fair = stake * pays.staked.take(line), np.where(fits > 0, exact, paid)
-        wins = live & (exact > staked) & ~self.on_jackpot
-        net = np.abs(paid - exact + staked) < self.money.unit
-        self.counts.wins, self.counts.wins_without_stake = int(wins.sum()), int((wins & net).sum())
+        staked, fair = _staked_and_fair(stake, line, pays.staked, exact, paid, fits)
+        self.counts.wins, self.counts.wins_without_stake = _count_wins(
+            live & ~self.on_jackpot, staked, exact, paid, self.money.unit
+        )
         if not live.all():
             # A bet that was handed back took no raise, unless that came back too.
             taken = np.where(self.refunded & barred, stake, self._staked_by_actions)
@@ -246,7 +246,8 @@ class _Settler:
             return Returns(), {}
         model, (places, hands, ruling) = self.model, judged
         if ruling.records is None:
-            bets["residual"] = bets["fair"] - risks(model).rtp.take(bets["bet"]) * bets["staked"]
+            rtp = risks(model).rtp
+            bets["residual"] = _residuals(bets["bet"], bets["staked"], bets["fair"], rtp)
         else:
             played = {"records": ruling.records, "opens": hands.opens}
             hand = np.searchsorted(places, bets["hand"])
@@ -287,15 +288,18 @@ class _Settler:
     def _hands(self, judged: _Judged, barred: Array, carried: Columns) -> Columns:
         """What the tests of the deal need of each hand."""
         rows, rounds, (places, hands, ruling) = self.rows, self.seating.rounds, judged
-        firsts = self.seating.hands.firsts[places]
-        of_round = rounds.of_row[firsts]
-        # Seats share a dealer, so one of them, picked blindly, stands for the round.
-        seats = np.diff(np.flatnonzero(hands.opens), append=len(firsts))
-        stands = np.zeros(len(firsts), bool)
-        lots = (hands.salt[hands.opens] >> 40).astype(int) % seats
-        stands[np.flatnonzero(hands.opens) + lots] = True
-        out = {"row": rows["row"][firsts], "key": rows["key"][firsts], "draws": ruling.draws}
-        out |= {"time": self._times[of_round], "dealt": ruling.dealt.astype(np.uint16)}
+        firsts = self.seating.hands.firsts.take(places)
+        of_round = rounds.of_row.take(firsts)
+        stands = hands.opens
+        if not stands.all():
+            # Seats share a dealer, so one of them, picked blindly, stands for the round.
+            openers = np.flatnonzero(hands.opens)
+            lots = (hands.salt[openers] >> 40).astype(int) % np.diff(openers, append=len(firsts))
+            stands = np.zeros(len(firsts), bool)
+            stands[openers + lots] = True
+        out = {"row": rows["row"].take(firsts), "key": rows["key"].take(firsts)}
+        out |= {"draws": ruling.draws, "time": self._times.take(of_round)}
+        out["dealt"] = ruling.dealt.astype(np.uint16)
         out["tested"] = stands & (ruling.outcomes[:, 0] != UNSETTLED)
 
         def by_round(marked: Array, values: Array, how: np.ufunc = np.maximum) -> Array:
@@ -310,7 +314,7 @@ class _Settler:
             out["high"] = by_round(shown, rows["meter"])
         if not self.setup.by_shoe or ruling.cards is None or ruling.roles is None:
             return picked(out, stands)
-        shoe = rounds.reduce(np.maximum, rows["shoe"])[of_round]
+        shoe = rounds.reduce(np.maximum, rows["shoe"]).take(of_round)
         out |= {"shoe": np.where(shoe > 0, shoe, -out["key"]), "opens": starts_of(of_round)}
         out |= {"cards": ruling.cards, "roles": ruling.roles, **carried}
         if self.model.log.limits.closes_after:
@@ -321,3 +325,47 @@ class _Settler:
                 for name, there in columns.items():
                     out[there] = np.where(at >= 0, cells[name][at].astype(int), UNKNOWN)
         return out
+
+
+@kernel
+def _count_lines(line: Array, live: Array, lines: int) -> Array:
+    """How many `live` rows have each line."""
+    counts = np.zeros(lines, np.int64)
+    for row in range(len(line)):
+        counts[line[row]] += live[row]
+    return counts
+
+
+@kernel
+def _staked_and_fair(
+    stake: Array, line: Array, times_staked: Array, due: Array, paid: Array, fits: Array
+) -> tuple[Array, Array]:
+    """What each bet staked in all, and its payout before any rounding that `fits` it. Rounding is
+    reported by itself, and must not pass for a drift."""
+    staked, fair = np.empty_like(stake), np.empty_like(paid)
+    for row in range(len(stake)):
+        staked[row] = stake[row] * times_staked[line[row]]
+        fair[row] = due[row] if fits[row] else paid[row]
+    return staked, fair
+
+
+@kernel
+def _count_wins(
+    chosen: Array, staked: Array, due: Array, paid: Array, unit: int
+) -> tuple[int, int]:
+    """How many `chosen` bets won, and how many of those were paid the win without the stake."""
+    wins = without_stake = 0
+    for row in range(len(chosen)):
+        won = chosen[row] & (due[row] > staked[row])
+        wins += won
+        without_stake += won & (abs(paid[row] - due[row] + staked[row]) < unit)
+    return wins, without_stake
+
+
+@kernel
+def _residuals(bet: Array, staked: Array, fair: Array, rtp: Array) -> Array:
+    """What each bet returned, less the RTP's share of what it staked."""
+    residuals = np.empty(len(bet))
+    for row in range(len(bet)):
+        residuals[row] = fair[row] - rtp[bet[row]] * staked[row]
+    return residuals

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from certify.jobs.audit.settling.seating import Seating
 from certify.logs.rows import UNCONFIRMED, VOID
 from games.model import Model
 from rng.arrays import Array
+from rng.jit import kernel
 
 
 @dataclass(frozen=True, order=True)
@@ -31,6 +33,15 @@ def bets_among(model: Model, names: Iterable[str]) -> Array:
     return np.array([each.bet in wanted for each in model.settlements])
 
 
+@kernel
+def by_row(by_bet: Array, bets: Array) -> Array:
+    """`by_bet[bets]`. NumPy would first widen each of `bets` to eight bytes."""
+    found = np.empty(len(bets), by_bet.dtype)
+    for row in range(len(bets)):
+        found[row] = by_bet[bets[row]]
+    return found
+
+
 def bars(model: Model, seating: Seating) -> Iterator[tuple[Cause, Array]]:
     """The rows that should have taken no part, for each reason. Their stakes are owed back."""
     table, limits, money = model.table, model.log.limits, Money.of(model.table)
@@ -39,8 +50,12 @@ def bars(model: Model, seating: Seating) -> Iterator[tuple[Cause, Array]]:
     jackpot = [model.jackpot.bet] if model.jackpot else []
 
     def among(names: Iterable[str]) -> Array:
-        chosen: Array = bets_among(model, names).take(bet)
-        return chosen
+        return by_row(bets_among(model, names), bet)
+
+    @cache
+    def main_stake(mains: tuple[str, ...]) -> Array:
+        """By row: the largest stake that its seat has standing on one of these bets."""
+        return seats.reduce(np.maximum, stake * (among(mains) & standing)).take(seats.of_row)
 
     yield Cause("wrong-payout", "A void bet was not refunded"), status == VOID
     yield Cause("late-bet", "An unconfirmed bet was settled"), status == UNCONFIRMED
@@ -69,7 +84,7 @@ def bars(model: Model, seating: Seating) -> Iterator[tuple[Cause, Array]]:
         yield Cause("over-limit", words), (stake < least) & ~among(limits.beside)
     for side, mains_of in limits.beside.items():
         if (placed := among([side])).any():
-            main = seats.reduce(np.maximum, stake * (among(mains_of) & standing))[seats.of_row]
+            main = main_stake(tuple(mains_of))
             yield (
                 Cause("over-limit", "A side bet with no main bet was settled"),
                 placed & (main == 0),

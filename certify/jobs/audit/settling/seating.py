@@ -16,6 +16,8 @@ from rng.lazy import lazy
 
 MARKS, _MARK_ROWS = 128, 32
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_REDUCTIONS = np.add, np.minimum, np.maximum
+_SUM, _LEAST, _GREATEST = range(3)
 
 
 @dataclass(frozen=True)
@@ -27,23 +29,23 @@ class RowGroups:
 
     @classmethod
     def at(cls, opens: Array) -> "RowGroups":
-        return cls(np.flatnonzero(opens), np.cumsum(opens) - 1)
+        return cls(np.flatnonzero(opens), numbered(opens))
 
     def count(self, chosen: Array) -> Array:
         return np.bincount(self.of_row[chosen], minlength=len(self.firsts))
 
     def any(self, chosen: Array) -> Array:
+        if chosen.all():
+            return np.ones(len(self.firsts), bool)
         found = np.zeros(len(self.firsts), bool)
         if chosen.any():
             _any(found, self.of_row, chosen)
         return found
 
     def reduce(self, how: np.ufunc, values: Array) -> Array:
-        # With groups as short as rounds, this is several times faster than reduceat.
-        reduced: Array = (
-            np.zeros_like(values[self.firsts]) if how is np.add else values[self.firsts]
-        )
-        how.at(reduced, self.of_row, values)
+        """By group: the sum, the least or the greatest of its values."""
+        reduced = np.empty(len(self.firsts), values.dtype)
+        _reduce(reduced, self.of_row, values, _REDUCTIONS.index(how))
         return reduced
 
 
@@ -75,14 +77,17 @@ class Seating:
         return ~self.rounds.any(self.status != VOID)
 
     def to_judge(self, chosen: Array) -> Hands:
-        firsts, deal = self.hands.firsts[chosen], picked(self.deal, chosen)
+        """`chosen` are places among the hands, in order."""
+        firsts, deal = self.hands.firsts, self.deal
+        if len(chosen) < len(firsts):
+            firsts, deal = firsts.take(chosen), picked(deal, chosen)
         return Hands(
-            starts_of(self.rounds.of_row[firsts]),
+            starts_of(self.rounds.of_row.take(firsts)),
             deal["player"],
             deal.get("dealer", deal["player"]),
             deal.get("actions", deal["player"]),
-            self.hands.any(self.status == DISCONNECTED)[chosen],
-            _fingerprints({name: self.rows[name][firsts] for name in ("key", "tag")}),
+            self.hands.any(self.status == DISCONNECTED).take(chosen),
+            _fingerprints({name: self.rows[name].take(firsts) for name in ("key", "tag")}),
         )
 
 
@@ -96,7 +101,8 @@ def _fingerprints(rows: Columns) -> Array:
         column = rows[name]
         whole_words = column.itemsize == 8 or column.ndim > 1
         words = column.view(np.uint64) if whole_words else column.astype(np.uint64)
-        _mix(prints, words.reshape(len(prints), -1))
+        for word in words.reshape(len(prints), -1).T:
+            _mix(prints, np.ascontiguousarray(word))
     return prints
 
 
@@ -109,7 +115,7 @@ def _marks(prints: Array) -> Array:
 def seat(rows: Columns, own_hands: bool) -> Seating:
     """`rows` are sorted by key, and hold whole rounds."""
     opens = starts_of(rows["key"], rows["tag"])
-    if opens.sum() > starts_of(rows["key"]).sum():  # such as 7 and 007
+    if (opens != starts_of(rows["key"])).any():  # such as 7 and 007
         rows = picked(rows, np.lexsort((rows["tag"], rows["key"])))
         opens = starts_of(rows["key"], rows["tag"])
     rounds = RowGroups.at(opens)
@@ -122,27 +128,30 @@ def seat(rows: Columns, own_hands: bool) -> Seating:
     place = rows.get("seat", rows.get("account") if own_hands else None)
     if place is not None:
         rank |= place.astype(np.int64) << 8
-    order = order_by(rank, prints.view(np.int64))
-    rows, rank, prints = picked(rows, order), rank[order], prints[order]
+    if not (rank[1:] > rank[:-1]).all():
+        order = order_by(rank, prints.view(np.int64))
+        rows, rank, prints = picked(rows, order), rank.take(order), prints.take(order)
 
     seats = RowGroups.at(starts_of(rank >> 8)) if place is not None else rounds
     hands = seats if own_hands else rounds
     deal, conflicting = {}, np.zeros(len(rounds.firsts), bool)
     for name in rows.keys() & {"player", "dealer", "actions"}:
         groups = rounds if name == "dealer" else hands
-        fullest, differs = _fullest(rows[name], groups.firsts, own_hands)
+        fullest, differs = _fullest(rows[name], groups.firsts, groups.of_row, own_hands)
         conflicting[rounds.of_row[groups.firsts[differs]]] = True
-        deal[name] = rows[name].take(fullest[groups.of_row[hands.firsts]], axis=0)
-    if "shoe" in rows:
+        by_hand = fullest if groups is hands else fullest[groups.of_row[hands.firsts]]
+        deal[name] = rows[name].take(by_hand, axis=0)
+    if "shoe" in rows and (starts_of(rows["shoe"]) & ~opens).any():
         shoe = rounds.reduce(np.maximum, rows["shoe"])[rounds.of_row]
         conflicting |= rounds.any((rows["shoe"] != shoe) & (rows["shoe"] > 0))
 
     digest = hashlib.sha256()
     for name in _content(rows):
-        if rows[name].any():
+        if rows[name][:1].any() or rows[name].any():  # the first row mostly spares a search
             digest.update(name.encode())
             digest.update(rows[name].data)
-    repeats, copies = ~starts_of(rank), ~starts_of(rank, prints, *(rows[name] for name in whose))
+    repeats = ~starts_of(rank)
+    copies = repeats & ~starts_of(prints, *(rows[name] for name in whose))
     return Seating(
         rows,
         rounds,
@@ -158,6 +167,31 @@ def seat(rows: Columns, own_hands: bool) -> Seating:
 
 
 @kernel
+def numbered(opens: Array) -> Array:
+    """Each row's group, counted from 0, where `opens` marks the first row of each."""
+    of_row, group = np.empty(len(opens), np.int64), -1
+    for row in range(len(opens)):
+        group += opens[row]
+        of_row[row] = group
+    return of_row
+
+
+@kernel
+def _reduce(reduced: Array, of_row: Array, values: Array, how: int) -> None:
+    """Fills in each group's sum, least or greatest value. Each row writes the result so far, so
+    that no branch hangs on the length of a group."""
+    so_far, last = 0, -1
+    for row in range(len(values)):
+        value, group = values[row], of_row[row]
+        if how == _SUM:
+            joined = so_far + value
+        else:
+            joined = min(so_far, value) if how == _LEAST else max(so_far, value)
+        so_far, last = joined if group == last else value, group
+        reduced[index(group)] = so_far
+
+
+@kernel
 def _any(found: Array, of_row: Array, chosen: Array) -> None:
     """Sets `found` for each group that has a chosen row."""
     for row in range(len(chosen)):
@@ -166,29 +200,35 @@ def _any(found: Array, of_row: Array, chosen: Array) -> None:
 
 @kernel
 def _mix(prints: Array, words: Array) -> None:
-    """Hashes each row's words into its fingerprint, by multiplying and shifting."""
-    for word in range(words.shape[1]):
-        for row in range(len(prints)):
-            mixed = (prints[row] ^ words[row, word]) * _MIX
-            prints[row] = mixed ^ mixed >> np.uint64(32)
+    """Hashes a word into each row's fingerprint, by multiplying and shifting."""
+    for row in range(len(prints)):
+        mixed = (prints[row] ^ words[row]) * _MIX
+        prints[row] = mixed ^ mixed >> np.uint64(32)
 
 
 @kernel
-def _fullest(cells: Bytes, firsts: Array, may_stop_short: bool) -> tuple[Array, Array]:
-    """Each group's longest row, and whether another contradicts it. An empty row never does."""
+def _fullest(
+    cells: Bytes, firsts: Array, of_row: Array, may_stop_short: bool
+) -> tuple[Array, Array]:
+    """Each group's longest row, and whether another contradicts it. An empty row never does.
+
+    A row that equals the one before adds nothing, and is passed over eight cells at a time.
+    """
     fullest, differs = firsts.copy(), np.zeros(len(firsts), np.bool_)
-    for group in range(len(firsts)):
-        stop = firsts[group + 1] if group + 1 < len(firsts) else len(cells)
-        for row in range(firsts[group] + 1, stop):
-            for place in range(cells.shape[1]):
-                new, old = (
-                    cells[index(row), index(place)],
-                    cells[index(fullest[group]), index(place)],
-                )
-                if new != old:
-                    short = new == NO_CARD or old == NO_CARD
-                    differs[group] |= not (short and (may_stop_short or place == 0))
-                    fullest[group] = row if old == NO_CARD else fullest[group]
-                if new != old or new == NO_CARD:
-                    break
+    words, is_new = cells.view(np.uint64), np.zeros(len(cells), np.bool_)
+    for word in range(words.shape[1]):
+        for row in range(1, len(cells)):
+            is_new[index(row)] |= words[index(row), word] != words[index(row - 1), word]
+    for row in range(1, len(cells)):
+        group = index(of_row[index(row)])
+        if not is_new[index(row)] & (of_row[index(row)] == of_row[index(row - 1)]):
+            continue
+        for place in range(cells.shape[1]):
+            new, old = cells[index(row), place], cells[index(fullest[group]), place]
+            if new != old:
+                short = new == NO_CARD or old == NO_CARD
+                differs[group] |= not (short and (may_stop_short or place == 0))
+                fullest[group] = row if old == NO_CARD else fullest[group]
+            if new != old or new == NO_CARD:
+                break
     return fullest, differs

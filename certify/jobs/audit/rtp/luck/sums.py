@@ -11,12 +11,12 @@ import math
 import numpy as np
 
 from certify.jobs.audit.rtp.risks import (
-    FALL,
-    REACH_DOWN,
-    REACH_UP,
-    RISE,
-    SD,
-    TURNS,
+    WAGER_DOWN,
+    WAGER_LUCK,
+    WAGER_SIZE,
+    WAGER_STEPS,
+    WAGER_UP,
+    WAGER_VARIANCE,
     GroupedBets,
     Risks,
     group_of,
@@ -32,7 +32,6 @@ ROUNDS, STEPS, STAKED, PAID, MONEY, VARIANCE, GAIN, GAIN_VARIANCE, LOSS, LOSS_VA
 UP, DOWN, GAIN_REACH, LOSS_REACH, LAST, BEFORE = range(10, 16)
 """The slots that take the greatest: how far a step could go, the last time, and minus the first."""
 SLOTS = 16
-_FEW_OUTCOMES = 256
 
 
 def by_group(
@@ -43,10 +42,10 @@ def by_group(
     With `nested`, a group's row holds what its bets add to the groups before it, so that
     `accumulated` gives the sums of the first one, two, three groups together.
     """
-    present, in_groups = grouped(bets, groups)
+    present, in_groups = grouped(risks, bets, groups, nested, tight=True)
     sums = np.zeros((len(present), SLOTS))
     sums[:, BEFORE] = -np.inf
-    _add_up(in_groups, bets["time"], risks, nested, sums)
+    _add_up(in_groups, bets["staked"], bets["paid"], bets["time"], nested, sums)
     return present, sums
 
 
@@ -80,57 +79,31 @@ def merged(sums: Floats, groups: Array, count: int) -> Floats:
 
 
 @kernel
-def _add_up(bets: GroupedBets, time: Array, risks: Risks, nested: bool, sums: Floats) -> None:
-    """Takes each group's bets on each round as one risk. Where hands are played, each brings its
-    `own_risk`, and they are taken to move as one. Otherwise the risk follows from the stakes."""
-    order, rank, bet, stake, staked, paid, residual, own_risk = bets
-    _, by_outcome, covariance, reach, sizes = risks
-    held, kinds, count = np.zeros(len(reach)), np.empty(len(reach), np.int64), 0
-    results = np.empty(by_outcome.shape[1] if by_outcome.shape[1] <= _FEW_OUTCOMES else 0)
-    money = sd = up = down = steps = size = late_size = 0.0
+def _add_up(
+    bets: GroupedBets, staked: Array, paid: Array, time: Array, nested: bool, sums: Floats
+) -> None:
+    """Adds each bet's money, and each wager's luck, to the sums of its group."""
+    order, rank, lasts, wagers = bets
+    for at in range(len(order)):
+        sums[group_of(rank[at]), STAKED] += staked[order[at]]
+        sums[group_of(rank[at]), PAID] += paid[order[at]]
+    played, last_round = wagers.shape[1] > WAGER_STEPS, -1
     # What this round has added so far to the groups before, where they are nested.
     had_rounds = had_steps = had_money = had_variance = 0.0
     had_gain = had_gain_variance = had_loss = had_loss_variance = 0.0
-    for at in range(len(order)):
-        row = index(order[at])
-        group, kind = group_of(rank[row]), index(bet[row])
-        sums[group, STAKED] += staked[row]
-        sums[group, PAID] += paid[row]
-        money += residual[row]
-        if len(own_risk):
-            sd, steps = sd + own_risk[row, SD], steps + own_risk[row, TURNS]
-            up, down = up + own_risk[row, RISE], down + own_risk[row, FALL]
-            size, late_size = size + stake[row] * sizes[kind], late_size + stake[row]
-        elif stake[row]:
-            if not held[kind]:
-                kinds[count] = kind
-                count += 1
-            held[kind] += stake[row]
-        following = rank[index(order[at + 1])] if at + 1 < len(order) else -1
-        if following == rank[row]:
-            continue
-
-        if len(own_risk):
-            variance, gain_size = sd * sd, size or late_size
-            loss_size = gain_size
-        else:
-            variance, up, down, steps = 0.0, 0.0, 0.0, 1.0
-            for i in range(count):
-                one = index(kinds[i])
-                up += held[one] * reach[one, REACH_UP]
-                down += held[one] * reach[one, REACH_DOWN]
-                for j in range(count):
-                    variance += held[one] * held[index(kinds[j])] * covariance[one, index(kinds[j])]
-            if count > 1 and len(results):  # bets that cannot win together reach less far
-                results[:] = 0
-                for i in range(count):
-                    for outcome in range(len(results)):
-                        results[outcome] += held[kinds[i]] * by_outcome[index(kinds[i]), outcome]
-                up = down = 0.0
-                for outcome in range(len(results)):
-                    up, down = max(up, results[outcome]), max(down, -results[outcome])
-            sd = math.sqrt(max(variance, 0.0))
-            gain_size, loss_size = max(sd, up), max(sd, down)
+    for wager in range(len(wagers)):
+        at = lasts[wager]
+        group, row = group_of(rank[at]), order[at]
+        if round_of(rank[at]) != last_round:
+            had_rounds = had_steps = had_money = had_variance = 0.0
+            had_gain = had_gain_variance = had_loss = had_loss_variance = 0.0
+        money, variance = wagers[wager, WAGER_LUCK], wagers[wager, WAGER_VARIANCE]
+        up, down = wagers[wager, WAGER_UP], wagers[wager, WAGER_DOWN]
+        sd = math.sqrt(max(variance, 0.0))
+        steps, gain_size, loss_size = 1.0, max(sd, up), max(sd, down)
+        if played:
+            steps = wagers[wager, WAGER_STEPS]
+            gain_size = loss_size = wagers[wager, WAGER_SIZE]
         # A hedge that leaves no risk would otherwise magnify its rounding errors.
         per_gain, per_loss = (1 / gain_size, 1 / loss_size) if sd > 1 else (0.0, 0.0)
         gain, gain_variance = money * per_gain, variance * per_gain**2
@@ -149,15 +122,8 @@ def _add_up(bets: GroupedBets, time: Array, risks: Risks, nested: bool, sums: Fl
         if time[row]:
             sums[group, LAST] = max(sums[group, LAST], time[row])
             sums[group, BEFORE] = max(sums[group, BEFORE], -time[row])
-
-        if nested and round_of(following) == round_of(rank[row]):
+        if nested:
             had_rounds, had_steps, had_money, had_variance = 1.0, steps, money, variance
             had_gain, had_gain_variance = gain, gain_variance
             had_loss, had_loss_variance = loss, loss_variance
-            continue
-        money = sd = up = down = steps = size = late_size = 0.0
-        had_rounds = had_steps = had_money = had_variance = 0.0
-        had_gain = had_gain_variance = had_loss = had_loss_variance = 0.0
-        for i in range(count):
-            held[index(kinds[i])] = 0
-        count = 0
+            last_round = round_of(rank[at])
