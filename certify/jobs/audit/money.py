@@ -71,7 +71,7 @@ class Money:
 
     def fitting(self, paid: Array, exact: Array, inexact: Array) -> Array:
         """For each payout, a bit for each of RULES that gives it."""
-        fits = (paid == exact) * np.uint8(EVERY_RULE)
+        fits: Array = (paid == exact) * np.uint8(EVERY_RULE)
         if len(odd := np.flatnonzero((exact // self.unit * self.unit != exact) | inexact)):
             paid, exact, inexact = paid[odd], exact[odd], inexact[odd]
             fits[odd] = (paid == exact + inexact) | sum(

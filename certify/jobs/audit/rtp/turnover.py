@@ -141,7 +141,7 @@ def tally_turnover(
 ) -> TurnoverTally:
     """`bets` are in order of `round`, and each belongs to one of `cells`."""
     present, in_cells = grouped(risks, bets, cells)
-    amounts = (bets[name] for name in ("bet", "staked", "paid", "residual"))
+    amounts = bets["bet"], bets["staked"], bets["paid"], bets["residual"]
     own_risk = bets.get("risk", np.zeros((0, EXPECTED + 1)))
     counts = np.zeros((len(present), len(_COUNTS)), np.int64)
     sums, spread = np.zeros((len(present), len(_SUMS))), np.zeros((len(present), 2, 2, SIZES))
