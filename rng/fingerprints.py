@@ -7,6 +7,7 @@ from rng.jit import index, inline, kernel
 from rng.unaligned import load
 
 _WORD = 8
+_BATCH = 4096
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _OTHER_ODD = np.uint64(0xD6E8FEB86659FD93)
 
@@ -17,6 +18,12 @@ def _mix(word: np.uint64) -> np.uint64:
     word = (word ^ word >> np.uint64(32)) * _ODD
     word = (word ^ word >> np.uint64(29)) * _OTHER_ODD
     return word ^ word >> np.uint64(32)
+
+
+@inline
+def _lowest_bit(word: np.uint64) -> int:
+    """The place of the lowest bit that is set. It is that bit's exponent, as a float."""
+    return int(np.float64(word & ~word + np.uint64(1)).view(np.int64) >> 52) - 1023
 
 
 def fingerprints(rows: Array) -> Array:
@@ -64,15 +71,32 @@ def _anchors_by_start(
 ) -> int:
     """As `_anchors`, for a stretch of up to 16 bytes, which is chosen by its first eight.
 
-    That needs no rolling hash, in which each step must wait for the one before.
+    That needs no rolling hash, in which each step must wait for the one before. So a batch of
+    starts is first marked by vector instructions, a bit for each, and only then are the marks read.
     """
     found, mask = 0, ~np.uint64(0) >> np.uint64(8 * max(0, _WORD - window))
-    for start in range(len(symbols) - max(window, _WORD) + 1):
-        word = load(symbols, start, np.uint64) & mask
-        if word * _ODD <= limit and found < len(keys):
-            rest = load(symbols, start + max(0, window - _WORD), np.uint64) & mask
-            keys[found], starts[found] = _mix(_mix(word) + rest), start
-            found += 1
+    count, marks = len(symbols) - max(window, _WORD) + 1, np.empty(_BATCH // 8, np.uint8)
+    for first in range(0, count, _BATCH):
+        eights, rest = divmod(min(_BATCH, count - first), 8)
+        for i in range(eights):
+            eight = 0
+            for bit in range(8):
+                word = load(symbols, first + 8 * i + bit, np.uint64) & mask
+                eight |= (word * _ODD <= limit) << bit
+            marks[i] = eight
+        if eights < len(marks):  # the last few starts are all marked, and sifted below
+            marks[eights:] = 0
+            marks[eights] = (1 << rest) - 1
+        for i in range(_BATCH // 64):
+            marked = load(marks, 8 * i, np.uint64)
+            while marked and found < len(keys):
+                start = first + 64 * i + _lowest_bit(marked)
+                marked &= marked - np.uint64(1)
+                word = load(symbols, start, np.uint64) & mask
+                if word * _ODD <= limit:
+                    tail = load(symbols, start + max(0, window - _WORD), np.uint64) & mask
+                    keys[found], starts[found] = _mix(_mix(word) + tail), start
+                    found += 1
     return found
 
 
