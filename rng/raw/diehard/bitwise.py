@@ -53,20 +53,21 @@ def _judge_rank_6x8(sums: Counts) -> list[Result]:
 
 @kernel
 def _mark_words(integers: Array, seen: Array) -> None:
-    """Sets `seen` for each pattern of 20 bits in the stream. Two neighbouring integers are joined,
-    so that the 32 patterns that start in the first can be read by shifting."""
+    """Sets a bit of `seen` for each pattern of 20 bits in the stream. Two neighbouring integers are
+    joined, so that the 32 patterns that start in the first can be read by shifting."""
     for i in range(len(integers) - 1):
         bits = np.int64(integers[i]) << 32 | np.int64(integers[i + 1])
         for shift in range(33 - _WORD_BITS, 65 - _WORD_BITS):
-            seen[index(bits >> shift & (1 << _WORD_BITS) - 1)] = True
+            pattern = bits >> shift & (1 << _WORD_BITS) - 1
+            seen[index(pattern >> 6)] |= np.uint64(1) << np.uint64(pattern & 63)
 
 
 def _bitstream(integers: Array) -> Counts:
     rows = []
     for stream in trials(integers, _STREAM_INTEGERS):
-        seen = np.zeros(1 << _WORD_BITS, bool)
+        seen = np.zeros((1 << _WORD_BITS) // 64, np.uint64)
         _mark_words(stream, seen)
-        rows.append((1, len(seen) - int(np.count_nonzero(seen))))
+        rows.append((1, int(np.bitwise_count(~seen).sum())))
     return np.array(rows)
 
 

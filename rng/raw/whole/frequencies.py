@@ -34,14 +34,15 @@ def count_bytes(rows: Array) -> Array:
 @kernel
 def _count_bytes(whole: Bytes, size: int, parts: int) -> Array:
     """Counts by place in eight bytes at a time, and then folds those into the places of a word."""
-    by_part, counts = np.zeros((parts, size, 256), np.uint32), np.zeros((8, 256), np.uint32)
+    by_part = np.zeros((parts, size, 256), np.uint32)
+    # Spare columns keep the rows from lying 4 KiB apart, which the processor takes for a clash.
+    counts = np.zeros((8, 256 + 16), np.uint32)
     words = len(whole) // size
     for part in range(parts):
         data = whole[part * words // parts * size : (part + 1) * words // parts * size]
         for at in range(len(data) // 8):
-            word = load(data, 8 * at, np.int64)
             for place in range(8):
-                counts[place, index(word >> 8 * place & 255)] += 1
+                counts[place, data[index(8 * at + place)]] += 1
         for at in range(len(data) // 8 * 8, len(data)):
             counts[at % 8, data[at]] += 1
         for place in range(8):
@@ -55,10 +56,15 @@ def _count_bytes(whole: Bytes, size: int, parts: int) -> Array:
 def count_pairs(data: Bytes) -> Array:
     """Of neighbouring bytes: by the part in which the first lies, the second, and the first."""
     parts = max(1, len(data) // _PART_FOR_PAIRS)
-    counts = np.zeros((parts, 1 << 16), np.uint32)
+    counts = np.empty((parts, 1 << 16), np.uint32)
     for part in range(parts):
-        start, stop = part * len(data) // parts, (part + 1) * len(data) // parts
-        _count_pairs(data[start : stop + 1], counts[part])
+        own = data[part * len(data) // parts : (part + 1) * len(data) // parts + 1]
+        # Counts of one byte fit the cache better. If any overflows, their total falls short.
+        for width in (np.uint8, np.uint32):
+            _count_pairs(own, table := np.zeros(1 << 16, width))
+            counts[part] = table
+            if counts[part].sum(dtype=np.uint32) == len(own) - 1:
+                break
     return counts.reshape(parts, 256, 256)
 
 

@@ -21,26 +21,35 @@ _LEAST_FOR_GAPS, _LEAST_FOR_WEIGHTS = 16_000, 4000
 _LONGEST_GAP, _LONGEST_TUPLE, _LEAST_EXPECTED = 160, 7, 50
 _PART_FOR_GAPS, _PART_FOR_WEIGHTS = 1 << 16, 1 << 18
 """The words in each of the parts that are scored by themselves."""
+_BATCH = 4096
+_GATHER = np.uint64(0x0102040810204080)
+"""Multiplying by this gathers the low bits of eight bytes in the highest byte."""
 GAP_CHANCES = -np.diff((15 / 16) ** np.arange(_LONGEST_GAP + 1), append=0)
 
 
 def count_gaps(rows: Array, bits: int) -> Counts:
     """Gaps between words with four bits at zero: by part, lowest or highest bits, and length."""
-    counts, parts = [], max(1, len(rows) // _PART_FOR_GAPS)
-    for mask in (15, 15 << bits - 4):
-        hits = np.packbits(_is_clear(rows, rows.dtype.type(mask)), bitorder="little")
-        hits = np.append(hits, np.zeros(-len(hits) % 8, np.uint8))
-        counts.append(_count_gaps(hits.view(np.int64), parts))
-    return np.stack(counts, axis=1)
+    parts, word = max(1, len(rows) // _PART_FOR_GAPS), rows.dtype.type
+    hits = _clear_words(rows, word(15), word(15 << bits - 4))
+    return np.stack([_count_gaps(each, parts) for each in hits], axis=1)
 
 
 @kernel
-def _is_clear(rows: Array, mask: Array) -> Array:
-    """For each word, whether all the bits of `mask` are zero in it."""
-    clear = np.empty(len(rows), np.bool_)
-    for i in range(len(rows)):
-        clear[i] = rows[i] & mask == 0
-    return clear
+def _clear_words(rows: Array, low: Array, high: Array) -> Counts:
+    """For each of two masks, a bit for each word: whether all the mask's bits are zero in it."""
+    hits = np.empty((2, -(-len(rows) // 64)), np.int64)
+    flags = np.empty((2, _BATCH), np.uint8)
+    eights, packed = flags.view(np.uint64), hits.view(np.uint8)
+    for first in range(0, len(rows), _BATCH):
+        batch = rows[first : first + _BATCH]
+        for i in range(len(batch)):
+            flags[0, i], flags[1, i] = batch[i] & low == 0, batch[i] & high == 0
+        flags[:, len(batch) :] = 0
+        for end in range(2):
+            own = packed[end, first // 8 : (first + _BATCH) // 8]
+            for i in range(len(own)):
+                own[i] = eights[end, i] * _GATHER >> np.uint64(56)
+    return hits
 
 
 @kernel

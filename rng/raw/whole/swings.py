@@ -46,29 +46,30 @@ def _count_blocks(data: Counts, size: int, bits: int, neighbours: int, counts: A
     changes, lanes = np.zeros(LANE_WORDS, np.int64), np.zeros(8, np.int64)
     by_lane, width = lanes.view(np.uint8), 8 * size
     ones_slot, changes_slot, neighbours_slot = 0, bits + 1, 2 * bits + 2
-    last = np.int64(0)
+    by_bit, opening = np.zeros(64, np.int32), np.zeros(LANE_WORDS, np.int64)
+    if len(counts):
+        opening[1:] = data[: LANE_WORDS - 1]
     for block in range(len(counts)):
-        words, row = data[block * LANE_WORDS : (block + 1) * LANE_WORDS], counts[block]
-        changes[0] = last
-        for i in range(1, LANE_WORDS):
-            changes[i] = words[i - 1]
-        last, unlike = words[LANE_WORDS - 1], 0
+        start, row, unlike = block * LANE_WORDS, counts[block], 0
+        words = data[start : start + LANE_WORDS]
+        before = data[start - 1 : start - 1 + LANE_WORDS] if block else opening
         for i in range(LANE_WORDS):
             word = words[i]
-            carried = np.int64(np.uint64(changes[i]) >> np.uint64(64 - width))
+            carried = np.int64(np.uint64(before[i]) >> np.uint64(64 - width))
             changes[i] = word ^ (word << width - 1 << 1 | carried)
             unlike += ones_in((word ^ word >> 1) & neighbours)
         for first in (ones_slot, changes_slot):
             count_in_lanes(words if first == ones_slot else changes, lanes)
+            for bit in range(64):
+                by_bit[bit] = by_lane[8 * (bit & 7) + (bit >> 3)]
+            for half in (32, 16, 8):  # eight bytes may hold several words
+                if width <= half:
+                    for bit in range(half):
+                        by_bit[bit] += by_bit[index(bit + half)]
             total = 0
             for bit in range(bits):
-                ones = 0
-                at, stop = 8 * (bit & 7) + (bit >> 3), 8 * (bit & 7) + 8
-                while at < stop:
-                    ones += by_lane[index(at)]
-                    at += size
-                row[index(first + bit)] = ones
-                total += ones
+                row[index(first + bit)] = by_bit[bit]
+                total += by_bit[bit]
             row[first + bits] = total
         if bits > 1:
             row[neighbours_slot] = unlike

@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 from rng.raw import Words, ent_figures
-from rng.raw.whole import succession
+from rng.raw.bits import LANE_WORDS, count_in_lanes
+from rng.raw.whole import frequencies, succession
 from rng.raw.whole.battery import EveryWord
 from tests.calibration import assert_honest
 from tests.raw_data import honest_bytes, honest_words, rejected, results_of, total_of
@@ -57,6 +58,33 @@ def test_gaps_are_the_distances_between_hits(rows):
     ):
         lengths = np.diff(np.flatnonzero(nibbles == 0), prepend=-1) - 1
         assert counts.tolist() == np.bincount(np.minimum(lengths, 160), minlength=161).tolist()
+
+
+@pytest.mark.parametrize("bits", [8, 16, 32, 64])
+@pytest.mark.parametrize("count", [1, 63, 4096, 4161])
+def test_gaps_are_counted_up_to_the_last_word(bits, count):
+    rows = honest_words(count, bits)
+    rows[-1] = 0
+    for counts, nibbles in zip(
+        succession.count_gaps(rows, bits)[0], (rows & 15, rows >> bits - 4), strict=True
+    ):
+        lengths = np.diff(np.flatnonzero(nibbles == 0), prepend=-1) - 1
+        assert counts.tolist() == np.bincount(np.minimum(lengths, 160), minlength=161).tolist()
+
+
+@pytest.mark.parametrize("stuck", [0, 256, 257, 70_000])
+def test_a_pair_is_counted_however_common_it_is(stuck):
+    data = np.append(honest_bytes(1001) | 1, np.zeros(stuck, np.uint8))
+    plain = np.bincount(256 * data[1:].astype(int) + data[:-1], minlength=1 << 16)
+    assert np.array_equal(frequencies.count_pairs(data).ravel(), plain)
+
+
+@pytest.mark.parametrize("stuck", [0, -1, -(2**63), 0x0F0F])
+def test_lanes_count_each_bit_even_if_it_is_always_set(stuck):
+    words, lanes = honest_words(LANE_WORDS, 64).view(np.int64) | stuck, np.zeros(8, np.int64)
+    count_in_lanes(words, lanes)
+    plain = [(words >> bit & 1).sum() for bit in range(64)]
+    assert lanes.view(np.uint8).reshape(8, 8).T.ravel().tolist() == plain
 
 
 def test_weights_get_goods_statistic(rows, ours):
