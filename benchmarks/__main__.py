@@ -8,17 +8,19 @@ from benchmarks.batches import BATCHES
 from benchmarks.files import FILES
 from benchmarks.logs import AUDIT
 from benchmarks.measure import CERTIFY, Bench, Yardstick, cost_of
+from benchmarks.reading import READING
 from benchmarks.scaling import SCALING
 
 
 def main() -> None:
-    rows = {row.name: row for row in (*BATCHES, *FILES, AUDIT, *SCALING)}
+    rows = {row.name: row for row in (*BATCHES, *FILES, AUDIT, *READING, *SCALING)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(rows))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--fast-sts", type=Path, help="the path of Fast STS's `assess`")
     parser.add_argument("--practrand", type=Path, help="the path of PractRand's `RNG_test`")
     parser.add_argument("--freebj", type=Path, help="the path of FreeBJ, a blackjack simulator")
+    parser.add_argument("--release", type=Path, help="the source folder of another version")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(rows):
         parser.error(f"unknown row {unknown.pop()}")
@@ -28,10 +30,13 @@ def main() -> None:
         yardstick = Yardstick(scratch)
         print(f"Y = {yardstick.rate() / 1e6:.1f} M rounds/s")
         print(f"--help: {min(cost_of([*CERTIFY, '--help']).wall for _ in range(5)):.2f} s")
-        print("Ratios are to Y, but for nist (Fast STS) and standard (PractRand).")
+        print("docs/performance.md says what each ratio is to.")
         heads = f"{'':20}{'M/s':>8}{'ratio':>8}{'target':>8}{'aim':>6}{'':8}{'start-up':>9}"
         print(f"{heads}  peak MB at two sizes")
-        peers = {name: getattr(arguments, name) for name in ("fast_sts", "practrand", "freebj")}
+        peers = {
+            name: getattr(arguments, name)
+            for name in ("fast_sts", "practrand", "freebj", "release")
+        }
         for name in (name for name in ("fast_sts", "practrand") if not peers[name]):
             print(f"(no --{name.replace('_', '-')}: its usual rate is scaled by Y)")
         bench = Bench(
@@ -39,7 +44,9 @@ def main() -> None:
         )
         for name in arguments.rows or rows:
             row = rows[name]
-            speed = row.measure(bench)
+            if (speed := row.measure(bench)) is None:
+                print(f"{name:20}needs --release")
+                continue
             line = f"{name:20}{speed.rate / 1e6:8.1f}{speed.ratio:8.3g}{row.target:8.2f}"
             line += f"{row.aim:6g}  {'met' if speed.ratio >= row.target else 'MISSED':6}"
             if speed.small and speed.large:

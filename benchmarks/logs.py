@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchmarks.measure import CERTIFY, Bench, Cost, Speed, cost_of, speed_of
 from certify.jobs.run.origins import Seeded
@@ -10,6 +11,13 @@ from games.loading import shipped_table
 
 _ROWS_A_ROUND = 1 + 11 / 12
 """A main bet, and one of the other eleven unless the pick falls on the main bet again."""
+
+
+def baccarat_log(bench: Bench, rows: int) -> Path:
+    if not (path := bench.scratch / f"log-{rows}.csv").exists():
+        origin, rounds = Seeded("aes-256-ctr", "benchmark"), round(rows / _ROWS_A_ROUND)
+        write_log(path, shipped_table("baccarat"), {}, origin, rounds)
+    return path
 
 
 @dataclass(frozen=True)
@@ -21,10 +29,7 @@ class Audit:
     large: int = 50_000_000
 
     def measure(self, bench: Bench) -> Speed:
-        logs = {rows: bench.scratch / f"log-{rows}.csv" for rows in (self.small, self.large)}
-        for rows, path in logs.items():
-            origin, rounds = Seeded("aes-256-ctr", "benchmark"), round(rows / _ROWS_A_ROUND)
-            write_log(path, shipped_table("baccarat"), {}, origin, rounds)
+        logs = {rows: baccarat_log(bench, rows) for rows in (self.small, self.large)}
 
         def run(rows: int) -> Cost:
             out = bench.scratch / "audit"

@@ -11,6 +11,7 @@ from certify.inputs.arrow import Arrow, pa, pc
 from certify.inputs.faults import Fault, quoted
 from rng.arrays import Array, Bytes
 
+_SPARE = np.zeros(8, np.uint8)
 _BLANKS = frozenset({"", "-", "null", "none", "nan", "na", "n/a", "\\n"})
 
 
@@ -44,10 +45,18 @@ class Cells:
 
     def distinct(self) -> tuple["Cells", Array]:
         """The different cells in the order met, each with its first line; and which each row has."""
-        coded = (self.array if is_numeric(self.array) else self.text).dictionary_encode("encode")
+        if is_coded := pa.types.is_dictionary(self.array.type):
+            coded = self.array.indices.dictionary_encode("encode")
+        else:
+            coded = (self.array if is_numeric(self.array) else self.text).dictionary_encode(
+                "encode"
+            )
+        found = self.array.dictionary.take(coded.dictionary) if is_coded else coded.dictionary
         codes = coded.indices.to_numpy()
-        firsts = np.searchsorted(np.maximum.accumulate(codes), np.arange(len(coded.dictionary)))
-        return Cells(self.name, coded.dictionary, self.lines[firsts]), codes
+        firsts = np.searchsorted(
+            np.maximum.accumulate(codes), np.arange(len(found), dtype=codes.dtype)
+        )
+        return Cells(self.name, found, self.lines[firsts]), codes
 
     def each(self, parse: Callable[[str], Any], dtype: Any) -> Array:
         """Parses each different cell once. A ValueError says what is wrong with it."""
@@ -89,10 +98,10 @@ def strings(text: Arrow) -> list[str]:
 
 
 def buffers(text: Arrow) -> tuple[Bytes, Array]:
-    """For a kernel: the bytes of an array of strings, and where each string starts."""
+    """For a kernel: the bytes of an array of strings, with a word to spare; and where each starts."""
     _, offsets, data = text.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1]
-    return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds.astype(np.int64)
+    bounds = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1].astype(np.int64)
+    return np.append(np.frombuffer(data or b"", np.uint8)[: bounds[-1]], _SPARE), bounds
 
 
 def text_array(text: Any, bounds: Array) -> Arrow:
@@ -104,7 +113,7 @@ def as_text(array: Arrow) -> Arrow:
     """Cells of any type, as a CSV file would have them. A list has bars between its items."""
     kind, types = array.type, pa.types
     if types.is_dictionary(kind):
-        return as_text(array.dictionary.cast(kind.value_type)).take(array.indices).fill_null("")
+        return as_text(array.dictionary).take(array.indices).fill_null("")
     if is_list(array):
         bounds = np.append(0, np.cumsum(array.value_lengths().fill_null(0))).astype(np.int32)
         items = as_text(flat := array.flatten())

@@ -124,20 +124,21 @@ class Delimited(FileTable):
         wanted = [*map(str, places), *names[most:]]
         if len(names) < max(fewest, *(place + 1 for place in places)):
             return None
+        types = dict.fromkeys(wanted, pa.string())
         with suppress(pa.ArrowInvalid):
             table = arrow_csv.read_csv(
                 pa.py_buffer(text),
                 arrow_csv.ReadOptions(
                     use_threads=False, block_size=len(text) + 1, column_names=names
                 ),
-                arrow_csv.ParseOptions(delimiter=sign, newlines_in_values=True),
+                arrow_csv.ParseOptions(delimiter=sign),
                 arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(wanted, pa.binary()), include_columns=wanted
+                    check_utf8=False, column_types=types, include_columns=wanted
                 ),
             )
             if len(table) != lines:
                 return None
-            columns = [each.chunk(0).view(pa.string()) for each in table.columns]
+            columns = [each.chunk(0) for each in table.columns]
             if any(pc.max(pc.binary_length(each)).as_py() for each in columns[len(places) :]):
                 return None
             may_be_blank = pc.min(pc.binary_length(columns[0])).as_py() == 0

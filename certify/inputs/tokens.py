@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from certify.inputs.arrow import Arrow, pa, pc
-from certify.inputs.cards import BETWEEN_CARDS, RANK_OF, SUIT_OF, card
+from certify.inputs.cards import RANK_OF, SUIT_OF, card
 from certify.inputs.cells import Cells, buffers, is_list, is_numeric, strings, text_array
 from certify.inputs.faults import listed, quoted
 from certify.inputs.kinds import BLANKS
@@ -22,8 +22,10 @@ from certify.inputs.numerals import fraction, hex_number, whole_number
 from games.cards import NO_CARD
 from rng.arrays import Array, Bytes
 from rng.jit import index, inline, kernel
+from rng.unaligned import load
 
-_WORD, _DASH, _BAR, _BLANK, _SEPARATOR = range(5)
+_WORD, _DASH, _BLANK, _SEPARATOR = range(4)
+_POINT_ZERO, _EXPONENT_SIGN = (int.from_bytes(each, "little") for each in (b".0", b"e-"))
 _NUMBERS, _CARDS, _OTHER = range(3)
 
 
@@ -140,110 +142,88 @@ def _outcome(names: Sequence[str], numbers: dict[str, int], text: str) -> int:
     return number
 
 
-def hands_in(cells: Cells, width: int, bar: int) -> tuple[Bytes, Array]:
-    """Each cell's cards, filled out with NO_CARD; and the rows that are left for `cards.hand`."""
-    classes = np.full(256, _WORD, np.uint8)
-    classes[list(BETWEEN_CARDS.encode())], classes[ord("|")] = _BLANK, _BAR
-    values, _, odd, counts = _scan(*buffers(cells.text), classes, _CARDS, bar)
-    unread = counts >= width
-    unread[np.searchsorted(np.cumsum(counts), odd[:, 0], "right") if len(odd) else []] = True
-    return _rows_of(values, counts, width), np.flatnonzero(unread)
-
-
-@kernel
-def _rows_of(values: Array, counts: Array, width: int) -> Bytes:
-    """Deals `values` out into rows, each of its own count, and as far as there is room."""
-    rows, at = np.full((len(counts), width), NO_CARD, np.uint8), 0
-    for row in range(len(counts)):
-        for place in range(min(counts[row], width)):
-            rows[index(row), index(place)] = values[index(at + place)]
-        at += counts[row]
-    return rows
+@inline
+def card_in(word: int, room: int) -> tuple[int, int]:
+    """The card that the first bytes of a word name, rank first, and how many bytes that takes. If
+    they name none within `room` bytes, it is NO_CARD."""
+    ten = word & 0xFFFF == 0x3031
+    word >>= 8 * ten
+    sign = word >> 8 & 0xFFFF == 0x99E2  # how the suits' signs start in UTF-8
+    last, size = word >> 8 + 16 * sign, 2 + ten + 2 * sign
+    rank, suit = _RANKS[word & 255], _SUITS[last & 255]
+    sound = (ten == (word & 255 == 48)) & (sign == (last & 255 > 127)) & (size <= room)
+    sound &= (max(rank, suit) != NO_CARD) & ((size == room) | (last >> 8 & 255 < 128))
+    return 4 * rank + suit if sound else NO_CARD, size
 
 
 @inline
-def _card_at(text: Bytes, start: int, stop: int) -> tuple[int, int]:
-    """The card that is written here, rank first, and where it ends. Or else NO_CARD."""
-    at = start + (text[index(start)] == 49)  # the 1 of 10
-    if at + 1 >= stop or (text[index(at)] == 48) != (at > start):
-        return NO_CARD, start
-    rank, at = _RANKS[text[index(at)]], at + 1
-    sign = at + 2 < stop and text[index(at)] == 0xE2 and text[index(at + 1)] == 0x99  # in UTF-8
-    at += 2 * sign
-    suit = _SUITS[text[index(at)]]
-    if max(rank, suit) == NO_CARD or sign != (text[index(at)] > 127):
-        return NO_CARD, start
-    return (
-        (4 * rank + suit, at + 1)
-        if at + 1 == stop or text[index(at + 1)] < 128
-        else (NO_CARD, start)
-    )
+def _digits_in(word: int, count: int) -> int:
+    """The number that the first 1 to 7 bytes of a word spell, or -1 if they are not all digits.
+    Neighbouring digits are joined into pairs, then fours and then one number, with no branch."""
+    word = (word ^ 0x3030303030303030) << 64 - 8 * count
+    stray = (word | word + 0x0606060606060606) & -0x0F0F0F0F0F0F0F10
+    word = word * 10 + (word >> 8) & 0x00FF00FF00FF00FF
+    word = word * 100 + (word >> 16) & 0x0000FFFF0000FFFF
+    return -1 if stray else word * 10_000 + (word >> 32) & 0xFFFFFFFF
 
 
 @kernel
-def _scan(text: Bytes, bounds: Array, classes: Bytes, mode: int, special: int) -> tuple[Array, ...]:
-    """Gives the values, which are negative, the odd tokens (each as its place among the values, its
-    start and its end) and each row's count. `special` is what 00, or a bar between hands, stands for."""
-    room = bounds[-1] - bounds[0]
-    values, negative = np.empty(room, np.uint64), np.zeros(room, np.bool_)
-    odd, counts = np.empty((room, 3), np.int32), np.empty(len(bounds) - 1, np.int32)
-    count = odd_count = 0
+def _scan(text: Bytes, bounds: Array, classes: Bytes, mode: int, zeros: int) -> tuple[Array, ...]:
+    """Gives the values, which of them are negative, the odd tokens (each as its place among the
+    values, its start and its end) and each row's count. `zeros` is what 00 stands for."""
+    values, negative = np.empty(len(text), np.uint64), np.zeros(len(text), np.bool_)
+    odd, counts = np.empty((len(text), 3), np.int32), np.ones(len(bounds) - 1, np.int32)
+    count = odds = 0
     for row in range(len(counts)):
-        at, stop, first = int(bounds[row]), int(bounds[row + 1]), count
+        at, stop, first = bounds[row], bounds[row + 1], count
+        at += (text[index(at)] == 10) & (at < stop)
+        if mode == _NUMBERS and 0 < stop - at < 8 and not zeros:  # most rows are one short number
+            whole = _digits_in(load(text, at, np.int64), stop - at)
+            if whole >= 0:
+                values[index(count)], count = whole, count + 1
+                continue
         in_cell, missing = False, 0
         while at < stop:
             start, kind = at, classes[text[index(at)]]
             if kind == _DASH and in_cell:  # it joins two values, or else it is a sign
-                joins = classes[text[index(at - 1)]] == _WORD
-                kind = _BLANK if joins or (at + 1 < stop and text[index(at + 1)] == 32) else kind
-            if kind >= _BLANK or (text[index(at)] == 32 and mode == _OTHER):
+                joins = classes[text[index(at - 1)]] == _WORD or text[index(at + 1)] == 32
+                kind = _BLANK if joins else kind
+            if kind >= _BLANK or text[index(at)] == 32:
                 if kind == _SEPARATOR:
                     missing, in_cell = missing + (not in_cell), False
                 at += 1
                 continue
             while missing:
-                odd[odd_count, 0], odd[odd_count, 1], odd[odd_count, 2] = count, at, at
-                count, odd_count, missing = count + 1, odd_count + 1, missing - 1
+                odd[odds, 0], odd[odds, 1], odd[odds, 2] = count, at, at
+                count, odds, missing = count + 1, odds + 1, missing - 1
             value, plain = np.uint64(0), False
             if mode == _CARDS:
-                found, at = (
-                    (special, at + 1)
-                    if kind == _BAR and count > first + 1
-                    else _card_at(text, at, stop)
-                )
+                found, size = card_in(load(text, at, np.int64), stop - at)
                 value, plain = np.uint64(found), found != NO_CARD
+                at += size * plain
             elif mode == _NUMBERS:
                 at += kind
                 while at < stop and 48 <= text[index(at)] <= 57:
-                    value = value * np.uint64(10) + np.uint64(text[index(at)] - 48)
-                    at += 1
+                    value, at = value * np.uint64(10) + np.uint64(text[index(at)] - 48), at + 1
                 digits = at - start - kind
-                # An overflow from below 2e19 wraps to below 1e19.
-                plain = 0 < digits < 20 or (
-                    digits == 20 and text[index(at - 20)] == 49 and value >= np.uint64(10**19)
-                )
-                if special and digits == 2 and value == 0:
-                    value = np.uint64(special)
-                if (
-                    at + 1 < stop
-                    and text[index(at)] == 46
-                    and text[index(at + 1)] == 48
-                    and digits < 16
-                ):
-                    at += 2  # as in 12.0
+                plain = 0 < digits < 20
+                if digits == 20:  # an overflow from below 2e19 wraps to below 1e19
+                    plain = text[index(at - 20)] == 49 and bool(value >= np.uint64(10**19))
+                if digits == 2 and value == 0:
+                    value = np.uint64(zeros)
+                if load(text, at, np.uint16) == _POINT_ZERO and at + 1 < stop and digits < 16:
+                    at += 2
                 plain = plain and (at == stop or classes[text[index(at)]] != _WORD)
             if not plain:
                 at = max(at, start + 1)
                 while at < stop and (
                     classes[text[index(at)]] == _WORD
-                    or (text[index(at)] == 45 and text[index(at - 1)] | 32 == 101)
+                    or load(text, at - 1, np.uint16) | 32 == _EXPONENT_SIGN
                 ):
                     at += 1
-                odd[odd_count, 0], odd[odd_count, 1], odd[odd_count, 2] = count, start, at
-                odd_count += 1
+                odd[odds, 0], odd[odds, 1], odd[odds, 2], odds = count, start, at, odds + 1
             elif kind == _DASH:
                 negative[index(count)] = True
-            values[index(count)] = value
-            count, in_cell = count + 1, True
+            values[index(count)], count, in_cell = value, count + 1, True
         counts[row] = count - first
-    return values[:count], negative[:count], odd[:odd_count], counts
+    return values[:count], negative[:count], odd[:odds], counts

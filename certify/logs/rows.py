@@ -8,11 +8,11 @@ import numpy as np
 
 from certify.columns import Columns
 from certify.errors import InputError
-from certify.inputs.cards import hand
-from certify.inputs.cells import Cells
+from certify.inputs.cards import BETWEEN_CARDS, hand
+from certify.inputs.cells import Cells, buffers
 from certify.inputs.conventions import Convention
 from certify.inputs.dates import DAY, times_in
-from certify.inputs.tokens import hands_in
+from certify.inputs.tokens import card_in
 from certify.logs.amounts import BLANK, Amounts
 from certify.logs.header import LABELS
 from certify.logs.labels import LabelNumbers
@@ -22,6 +22,8 @@ from games.documents import choices
 from games.log_spec import CardList, DealColumn
 from games.model import Model
 from rng.arrays import Array, Bytes
+from rng.jit import index, kernel
+from rng.unaligned import load
 
 SETTLED, VOID, UNCONFIRMED, DISCONNECTED = range(4)
 _STATUSES = {"void": VOID, "voided": VOID, "unconfirmed": UNCONFIRMED, "disconnected": DISCONNECTED}
@@ -31,6 +33,7 @@ _STATUSES |= dict.fromkeys(
 _STATUSES |= dict.fromkeys(("won", "win", "lost", "lose", "loss", "push", "tie"), SETTLED)
 
 
+_IS_GAP, _BAR = np.isin(np.arange(256), list(BETWEEN_CARDS.encode())), ord("|")
 _MOST_BETS = 256
 _YEAR_2200 = 84_037 * DAY
 
@@ -140,10 +143,32 @@ def _read_column(cells: Cells, column: DealColumn, width: int) -> Bytes:
 
     if not isinstance(parse := column.parse, CardList):
         return cells.each(lambda text: filled([*parse(text)]), np.uint8)
-    rows, unread = hands_in(cells, width, bar := NO_CARD if parse.bar is None else parse.bar)
-    if len(unread):
+    rows, odd = _hands(
+        *buffers(cells.text), width, bar := NO_CARD if parse.bar is None else parse.bar
+    )
+    if len(unread := np.flatnonzero(odd)):
         rows[unread] = cells.only(unread).each(lambda text: filled(hand(bar, text)), np.uint8)
     return rows
+
+
+@kernel
+def _hands(text: Bytes, bounds: Array, width: int, bar: int) -> tuple[Bytes, Array]:
+    """Reads cards written rank first, and marks the cells that hold anything else."""
+    rows, odd = (
+        np.full((len(bounds) - 1, width), NO_CARD, np.uint8),
+        np.zeros(len(bounds) - 1, np.bool_),
+    )
+    for row in range(len(odd)):
+        at, stop, count = bounds[row], bounds[row + 1], 0
+        while at < stop and not odd[row]:
+            found, size = card_in(load(text, at, np.int64), stop - at)
+            if found == NO_CARD:
+                found, size = bar if text[index(at)] == _BAR and count > 1 else NO_CARD, 1
+            if not _IS_GAP[text[index(at)]]:
+                odd[row] = (found == NO_CARD) | (count == width - 1)
+                rows[index(row), index(count)], count = found, count + 1
+            at += size + _IS_GAP[text[index(at + size)]]
+    return rows, odd
 
 
 def _status(text: str) -> int:

@@ -11,6 +11,7 @@ import pytest
 
 import certify
 from certify.jobs.examine import collisions, stretches
+from certify.scratch.files import Scratch
 from rng.outcomes import OutcomeBattery
 from rng.outcomes.design import Design
 from rng.shape import Shape
@@ -233,11 +234,12 @@ def test_equal_fingerprints_are_counted_across_parts(tmp_path, monkeypatch):
     keys = np.random.default_rng(35).integers(900, size=3000).astype(np.uint64) * np.uint64(
         2**54 + 7
     )
-    counter = collisions.Collisions(tmp_path, len(keys))
-    for block in np.split(keys, 5):
-        counter.add(np.sort(block))
+    scratch = Scratch(str(tmp_path))
+    pieces = [collisions.StoredKeys.of(np.sort(block), scratch) for block in np.split(keys, 5)]
+    parts = list(map(collisions.count_collisions, collisions.parts_of(pieces)))
+    assert len(parts) > 10
     equal = np.equal.outer(keys, keys)
-    assert counter.count().tolist() == [3000 - len(set(keys.tolist())), (equal.sum() - 3000) // 2]
+    assert sum(parts).tolist() == [3000 - len(set(keys.tolist())), (equal.sum() - 3000) // 2]
 
 
 def test_a_submission_gives_each_file_its_own_shape_and_checksum(cli, tmp_path):

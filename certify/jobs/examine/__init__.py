@@ -2,15 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from operator import call
 
 import numpy as np
 
 from certify.interrupts import stop_if_interrupted
-from certify.jobs.examine.collisions import Collisions
+from certify.jobs.examine.collisions import StoredKeys, count_collisions, parts_of
 from certify.jobs.examine.dependence import Compared, compare_columns, compare_data_sets
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.stretches import RepeatGroup, RepeatSearch, groups_of
@@ -109,48 +109,49 @@ def examine(
     scans: dict[str, list[Stored[PieceTally]]] = {}
     merges = []
     for number, _, battery, _ in passes:
-        found, stored = examined[samples[number].name], []
+        found, stored, keys = examined[samples[number].name], [], []
         for _ in battery.pieces():
-            digest, tally = next(tallies)
+            digest, own, tally = next(tallies)
+            keys += [own] if own else []
             found.hashes += [digest] if digest else []
             stored.append(tally)
             context.progress("Testing the data", done := done + 1, total)
         if isinstance(battery, _Scan):
             scans[found.sample.name] = stored
         else:
-            merges.append((_merged, battery, stored, found.sample.reading.count))
+            parts = [(count_collisions, part) for part in parts_of(keys)] if keys else []
+            merges.append((found, [(_merged, battery, stored), *parts]))
     context.progress("Adding up, and comparing columns and data sets", 0, 0)
     searches_of = [
         [([g for g, _ in places[s.name]].index(group), scans[s.name]) for s in group.samples]
         for group in groups
     ]
     repeats = [(_repeats, *each) for each in zip(groups, searches_of, strict=True)]
-    calls = [(_compared, bare, jointly), *repeats, *merges]
+    calls = [(_compared, bare, jointly), *repeats, *(task for _, own in merges for task in own)]
     results = workspace.map(call, calls, on_workers=readable and workspace.shared)
     for name, compared in next(results).items():
         examined[name].compared = compared
     for group in groups:
         for sample, outcome in zip(group.samples, next(results), strict=True):
             examined[sample.name].stretches.append(outcome)
-    for found in examined.values():
-        found.totals = [next(results) for _ in found.sample.batteries]
+    for found, own_tasks in merges:
+        merged, *counted = islice(results, len(own_tasks))
+        found.totals.append(merged | ({COLLISIONS: sum(counted)} if counted else {}))
     return list(examined.values())
 
 
-def _hand_on(scratch: Scratch, tally: PieceTally) -> tuple[bytes, Stored[PieceTally]]:
-    return bytes(tally.counts.get(_DIGEST, b"")), scratch.put(tally)
+def _hand_on(
+    scratch: Scratch, tally: PieceTally
+) -> tuple[bytes, StoredKeys | None, Stored[PieceTally]]:
+    keys = None if tally.keys is None else StoredKeys.of(tally.keys, scratch)
+    return bytes(tally.counts.get(_DIGEST, b"")), keys, scratch.put(replace(tally, keys=None))
 
 
-def _merged(battery: Battery, tallies: Sequence[Stored[PieceTally]], rows: int) -> Tally:
+def _merged(battery: Battery, tallies: Sequence[Stored[PieceTally]]) -> Tally:
     total: Tally = {}
-    with closing(Collisions(rows)) as collisions:
-        for piece, tally in zip(battery.pieces(), map(Stored.load, tallies), strict=True):
-            stop_if_interrupted()
-            total = battery.merge(total, piece, tally.counts)
-            if tally.keys is not None:
-                collisions.add(tally.keys)
-        if collisions.any:
-            total[COLLISIONS] = collisions.count()
+    for piece, tally in zip(battery.pieces(), map(Stored.load, tallies), strict=True):
+        stop_if_interrupted()
+        total = battery.merge(total, piece, tally.counts)
     return total
 
 

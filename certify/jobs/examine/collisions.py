@@ -1,54 +1,69 @@
-"""Counts equal fingerprints among more of them than memory holds."""
+"""Counts equal fingerprints among more of them than memory holds.
 
-import shutil
-import tempfile
-from pathlib import Path
+Each piece stores its own in order. A task then takes all that share their top bits.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from certify.scratch.files import File, Scratch, Stored
 from rng.arrays import Array
 
 _KEYS_PER_PART = 1 << 22
+_BOUNDS = np.arange(1024, dtype=np.uint64) << np.uint64(54)
 
 
-class Collisions:
-    """Fingerprints are parted by their top bits, and each part is spilled to a file of its own."""
+@dataclass(frozen=True)
+class StoredKeys:
+    """Each fingerprint is stored once, so that constant data cannot swamp one part."""
 
-    def __init__(self, most: int) -> None:
-        bits = (most // _KEYS_PER_PART).bit_length()
-        self._bounds = np.array([part << 64 - bits for part in range(1, 1 << bits)], np.uint64)
-        self._folder, self.any = Path(tempfile.mkdtemp(prefix="certify-")), False
+    distinct: File
+    starts: Array
+    """Of those from each of the bounds up, and then their number."""
+    extras: Stored[tuple[Array, Array]] | None
+    """Those that come again, and how often."""
 
-    def close(self) -> None:
-        shutil.rmtree(self._folder)
-
-    def add(self, keys: Array) -> None:
-        """`keys` are sorted. Each is stored once, so that constant data cannot swamp one part."""
-        self.any = True
-        distinct, counts = _runs(keys)
-        again = counts > 1
-        extras = np.column_stack([distinct[again], counts[again].astype(np.uint64) - np.uint64(1)])
-        for kind, rows, by in (("keys", distinct, distinct), ("extras", extras, extras[:, 0])):
-            for part, piece in enumerate(np.split(rows, np.searchsorted(by, self._bounds))):
-                with (self._folder / f"{kind}-{part}").open("ab") as file:
-                    file.write(piece.tobytes())
-
-    def count(self) -> Array:
-        """How many fingerprints repeat an earlier one, and how many pairs are equal."""
-        repeats = pairs = 0
-        for part in range(len(self._bounds) + 1):
-            keys = np.fromfile(self._folder / f"keys-{part}", np.uint64)
-            extras = np.fromfile(self._folder / f"extras-{part}", np.uint64).reshape(-1, 2)
-            keys.sort()
-            distinct, counts = _runs(keys)
-            np.add.at(
-                counts, np.searchsorted(distinct, extras[:, 0]), extras[:, 1].astype(np.int64)
-            )
-            repeats += int(counts.sum()) - len(counts)
-            pairs += int(counts @ (counts - 1)) // 2
-        return np.array([repeats, pairs])
+    @classmethod
+    def of(cls, keys: Array, scratch: Scratch) -> "StoredKeys":
+        """`keys` are sorted."""
+        distinct, again = _parted(keys)
+        starts = np.append(np.searchsorted(distinct, _BOUNDS), len(distinct)).astype(np.int32)
+        extras = scratch.put(np.unique(again, return_counts=True)) if len(again) else None
+        return cls(scratch.write([distinct.data]), starts, extras)
 
 
-def _runs(keys: Array) -> tuple[Array, Array]:
-    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
-    return keys[starts], np.diff(starts, append=len(keys))
+Share = tuple[File, int, int, Stored[tuple[Array, Array]] | None]
+
+
+def parts_of(pieces: Sequence[StoredKeys]) -> Iterator[list[Share]]:
+    """What each task takes of each piece."""
+    before = np.sum([piece.starts for piece in pieces], axis=0, dtype=np.int64)
+    edges = np.unique(before // _KEYS_PER_PART, return_index=True)[1].tolist()
+    for low, high in pairwise(sorted({*edges, len(_BOUNDS)})):
+        yield [(p.distinct, int(p.starts[low]), int(p.starts[high]), p.extras) for p in pieces]
+
+
+def count_collisions(part: Sequence[Share]) -> Array:
+    """How many fingerprints repeat an earlier one, and how many pairs are equal."""
+    keys, again, times = [], [np.zeros(0, np.uint64)], [np.zeros(0, np.int64)]
+    for file, start, stop, extras in part:
+        keys.append(own := file.read(8 * start, 8 * (stop - start)).view(np.uint64))
+        if extras and len(own):
+            repeated, counts = extras.load()
+            here = (own[0] <= repeated) & (repeated <= own[-1])
+            again, times = [*again, repeated[here]], [*times, counts[here]]
+    again.append(_parted(np.sort(np.concatenate(keys)))[1])
+    which = np.unique(np.concatenate(again), return_inverse=True)[1]
+    repeats = np.zeros(len(which), np.int64)
+    np.add.at(repeats, which, np.concatenate([*times, np.ones(len(again[-1]), np.int64)]))
+    return np.array([repeats.sum(), repeats @ (repeats + 1) // 2])
+
+
+def _parted(keys: Array) -> tuple[Array, Array]:
+    """Of sorted keys: the first of each, and the others."""
+    if not (same := np.append(False, keys[1:] == keys[:-1])[: len(keys)]).any():
+        return keys, keys[:0]
+    return keys[~same], keys[same]
