@@ -135,7 +135,7 @@ class OnWorkers:
                 return [sum(each.cpu_times()[:2]) for each in (scheduler, *workers)]
 
             def run(words: Sequence[str | Path]) -> tuple[float, float, float, str]:
-                """The CPU time of the client and scheduler, and of all; the wall time; the digest."""
+                """CPU time of the client and scheduler, and of all; wall time; the digest."""
                 before, (cost, digest) = spent(), _run(bench, [*words, "--scheduler", address])
                 used = [after - was for was, after in zip(before, spent(), strict=True)]
                 return cost.cpu + used[0], cost.cpu + sum(used), cost.wall, digest
@@ -154,8 +154,8 @@ class OnWorkers:
                 )
         print(
             f"({self.name}: {Path(long[1]).stat().st_size / 1e9:.2f} GB. With start-up, the client "
-            f"and scheduler take {central:.1f} s of {whole:.1f} s. A worker peaks at {peak:.0f} MB. "
-            "Killing one leaves the digest as it was.)"
+            f"and scheduler take {central:.1f} s of {whole:.1f} s. A worker peaks at {peak:.0f} "
+            "MB. Killing one leaves the digest as it was.)"
         )
         share = median(1 - (b[0] - a[0]) / (b[1] - a[1]) for a, b in pairs)
         rate = median((self.large - self.small) / (b[1] - a[1]) for a, b in pairs)

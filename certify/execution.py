@@ -104,9 +104,8 @@ class Executor:
 
     def drop_tasks(self) -> None:
         """Stops those that are left, and waits a little for them, since they may be writing."""
-        unfinished = [future for future in self._futures if not future.done()]
-        self._dropped |= bool(unfinished)
-        for future in unfinished:
+        for future in [*self._futures]:
+            self._dropped |= not future.done()
             future.release()
         deadline, busy = time.monotonic() + _PATIENCE, partial(_is_busy, self._prefix)
         with suppress(Exception), self._reachable():
@@ -175,6 +174,8 @@ class Executor:
             return future.result()
         except (CancelledError, CommClosedError, KilledWorker) as error:
             raise JobError(f"the cluster was lost: {error}") from error
+        finally:
+            future.release()
 
     def _recount(self) -> int:
         self._vetted.clear()

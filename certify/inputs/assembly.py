@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from certify.inputs.columns import columns_of, unused
+from certify.inputs.columns import unused
 from certify.inputs.data import Data, ReadingState, RowFile
 from certify.inputs.draws import DrawParser, DrawsPiece
 from certify.inputs.faults import Fault, NoValues, counted, plain
@@ -37,7 +37,7 @@ def assemble(plan: TablePlan, workspace: Workspace) -> list[Data]:
         raise Fault(
             f"the last draw has {counted(spare, 'value')}, not {per_draw:,}. "
             "Check --per-draw; if the file was cut short, ask for it again.",
-            plan.layout and spool.line(spool.count - 1),
+            spool.line(spool.count - 1) if plan.layout else None,
         )
     if plan.promised and plan.promised[0] != spool.count:
         cause = f"the header promises {plan.promised[0]:,} values, but {spool.count:,} follow"
@@ -62,11 +62,8 @@ def assemble(plan: TablePlan, workspace: Workspace) -> list[Data]:
 
 def _left_out(plan: TablePlan, parser: DrawParser) -> Iterator[str]:
     """Sentences for page one. A column may begin late, but after that it can have no gaps."""
-    name, unit, label = (
-        plain(plan.reading.name, 200),
-        plan.scan.table.unit,
-        [*parser.used.values()][0],
-    )
+    name, unit = plain(plan.reading.name, 200), plan.scan.table.unit
+    label, *_ = parser.used.values()
     pieces: list[tuple[int, DrawsPiece]] = plan.scan.pieces
     if (first := next((n for n, (_, piece) in enumerate(pieces) if piece.spool), None)) is None:
         raise NoValues("the file holds no values. Ask for it again.")
@@ -79,15 +76,12 @@ def _left_out(plan: TablePlan, parser: DrawParser) -> Iterator[str]:
         yield left_out(plan.reading.name, parser.hints.where, plan.scan.left_out)
     if blank := sum(piece.blank for _, piece in pieces):
         yield f"{name}: the first {counted(blank, 'row')} had nothing under {label}."
-    for place in parser.watched if plan.layout else ():
+    for place, column in parser.watched.items():
         if late := [
             (p.late[place][0], line + p.late[place][1]) for line, p in pieces if place in p.late
         ]:
-            assert plan.layout
-            yield (
-                f"{name}: {columns_of(plan.layout)[place].label} holds {counted(sum(n for n, _ in late), 'draw')} "
-                f"from {unit} {late[0][1]}, which were not tested."
-            )
+            held = f"holds {counted(sum(count for count, _ in late), 'draw')} from {unit}"
+            yield f"{name}: {column} {held} {late[0][1]}, which were not tested."
 
 
 def _ordered(
@@ -182,9 +176,10 @@ def _per_draw(lengths: Lengths, plan: TablePlan, parser: DrawParser) -> int:
         first, last = hints.positions
         reading.describe("Positions", f"{first} to {last} of each row")
         if lengths.mostly_equal and (other := lengths.first_unlike(length)):
+            rows, unit = lengths.rows.total() - lengths.rows[length], plan.scan.table.unit
             reading.notes.append(
-                f"{counted(lengths.rows.total() - lengths.rows[length], 'row')} did not have the usual "
-                f"{length:,} values. The first has {other[1]:,}, on {plan.scan.table.unit} {other[0]}."
+                f"{counted(rows, 'row')} did not have the usual {length:,} values. The first has "
+                f"{other[1]:,}, on {unit} {other[0]}."
             )
         length = last - first + 1
     if hints.ranges and length != per_draw:

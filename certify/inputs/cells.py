@@ -44,7 +44,7 @@ class Cells:
         return Fault(f"{self.name} {quoted(self.at(row))} {complaint}", int(self.lines[row]))
 
     def distinct(self) -> tuple["Cells", Array]:
-        """The different cells in the order met, each with its first line; and which each row has."""
+        """The different cells in the order met, with their first lines; and each row's number."""
         if is_coded := pa.types.is_dictionary(self.array.type):
             coded = self.array.indices.dictionary_encode("encode")
         else:
@@ -98,7 +98,7 @@ def strings(text: Arrow) -> list[str]:
 
 
 def buffers(text: Arrow) -> tuple[Bytes, Array]:
-    """For a kernel: the bytes of an array of strings, with a word to spare; and where each starts."""
+    """For a kernel: the strings' bytes, with a word to spare; and where each string starts."""
     _, offsets, data = text.buffers()
     bounds = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1].astype(np.int64)
     return np.append(np.frombuffer(data or b"", np.uint8)[: bounds[-1]], _SPARE), bounds

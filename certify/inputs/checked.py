@@ -1,4 +1,4 @@
-"""A vendor's file that is used where it lies. What is tested must be what the report's SHA-256 is of.
+"""A vendor's file that is read where it lies. The report's SHA-256 must be of the bytes tested.
 
 So every read takes a quick hash of each 256 KiB, under a key that is drawn for this job and never
 stored. Someone who changes the file cannot know the key, so a change goes unseen with a chance of

@@ -207,8 +207,9 @@ def _refuse_hidden_values(texts: list[Column], used: list[Column]) -> None:
         )
         if 2 * mostly > len(tokens) or (alike and not _counts_rows(edge, 0)):
             raise Fault(
-                f"{column.label} holds values among its text, as in {quoted(column.cells[0])}. If they "
-                "belong to the draw, remove the text or pass --separator. If not, name the draw with --column."
+                f"{column.label} holds values among its text, as in {quoted(column.cells[0])}. If "
+                "they belong to the draw, remove the text or pass --separator. If not, name the "
+                "draw with --column."
             )
 
 

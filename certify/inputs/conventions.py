@@ -1,4 +1,4 @@
-"""Cells that can be read in two ways, such as 01/02/2024 and 1,234. The rest of the file decides."""
+"""Cells with two readings, such as 01/02/2024 and 1,234. The rest of their file decides."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from certify.inputs.faults import Fault
 
 @dataclass
 class Convention:
-    """What one span shows of the way in which its file is written. The ways are numbered 0 and 1."""
+    """What one span shows of the way in which its file is written: way 0 or way 1."""
 
     given: int | None = None
     shown: set[int] = field(default_factory=set)
@@ -31,4 +31,4 @@ def settled(spans: Sequence[tuple[int, Convention]]) -> int | None:
     unclear = next((each.unclear.below(line) for line, each in spans if each.unclear), None)
     if unclear and len(shown) != 1:
         raise unclear
-    return min(shown) if unclear else None
+    return min(shown) if unclear else next((each.given for _, each in spans), None)

@@ -15,7 +15,7 @@ from certify.inputs.tokens import tokens_in_cells
 from certify.inputs.where import kept
 
 _COUNT = re.compile(r"(.* )?(counts?|freq|frequency|hits|occurrences|observed|times|tally)( .*)?")
-_MOST = 10**12
+_MOST = 10**15
 
 
 def refuse_counts(columns: list[Column], hints: Hints) -> None:
@@ -29,8 +29,8 @@ def refuse_counts(columns: list[Column], hints: Hints) -> None:
     named = _COUNT.fullmatch(folded(others[0].name))
     if (listing or hints.values) and (named or (complete and min(others[0].numbers) > high)):
         raise Fault(
-            f"these look like counts: {first.label} lists the values, and {others[0].label} says how "
-            "often each came. If so, pass --counts. If not, name the draws with --column."
+            f"these look like counts: {first.label} lists the values, and {others[0].label} says "
+            "how often each came. If so, pass --counts. If not, name the draws with --column."
         )
 
 

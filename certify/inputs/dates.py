@@ -69,7 +69,7 @@ def times_in(cells: Cells, order: Convention, date_format: str | None) -> Array:
     """As `both_readings`, in the way that the file's other dates show."""
     one, other = both_readings(cells, date_format).T
     if not len(differ := np.flatnonzero(one != other)):
-        return one.copy()
+        return np.array(one)
     fits = np.column_stack([one[differ], other[differ]]) != UNREAD
     order.shown |= {way for way in (0, 1) if not fits[:, 1 - way].all()}
     if order.given is not None and not (own := fits[:, order.given]).all():
@@ -87,7 +87,7 @@ def times_in(cells: Cells, order: Convention, date_format: str | None) -> Array:
             or 0
         )
     one, other = (other, one) if way else (one, other)
-    return np.where(one == UNREAD, other, one)
+    return np.asarray(np.where(one == UNREAD, other, one))
 
 
 def _both_ways(date_format: str | None, text: str) -> list[int]:

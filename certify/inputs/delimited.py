@@ -17,6 +17,7 @@ from certify.inputs.tables import WHOLE_ROW, FileTable, Span, TextRecord, first_
 from certify.inputs.text import plain_lines
 
 _BATCH_BYTES, _HEAD_BYTES, _LINE_SHOWN = 1 << 21, 1 << 20, 100_000
+_LONG_LINE = 1 << 20
 _LINE_END = re.compile(rb"\r\n|\n|\r(?=[^\n])")
 _OPEN_QUOTE = "a quotation mark is not closed at the end of its cell. Close or remove it."
 csv.field_size_limit(max(MAX_LINE_BYTES, csv.field_size_limit()))
@@ -86,7 +87,7 @@ class Delimited(FileTable):
                     [[0], ends, [len(text)][:unfinished]], dtype="i4", casting="unsafe"
                 )
                 batch = RowBatch({WHOLE_ROW: text_array(text, bounds)}, lines, unfinished)
-            elif columns := self._regular(text, places, count):
+            elif columns := self._regular(self._spaced(text), places, count):
                 batch = RowBatch(columns, lines)
             else:
                 batch, end, count = self._irregular(text, end, places, span.lines)
@@ -100,7 +101,7 @@ class Delimited(FileTable):
     def _row_from(self, place: int) -> int:
         """Where the first line starts from here on. A task finds the end of its span by the same
         rule as the next task finds its start."""
-        for size in (1 << 12, _HEAD_BYTES if self.may_cut_lines else MAX_LINE_BYTES + 2):
+        for size in (1 << 12, _LONG_LINE if self.may_cut_lines else MAX_LINE_BYTES + 2):
             window = self.file.bytes_at(place - 1, min(size, self.stop - place + 1))
             if end := _LINE_END.search(window):
                 return place - 1 + end.end()
@@ -114,9 +115,6 @@ class Delimited(FileTable):
     def _regular(self, text: bytes, places: Sequence[int], lines: int) -> dict[int, object] | None:
         """None unless every line is one row with the same number of cells, and holds something."""
         sign, (fewest, most) = self.separator or ",", self.cell_counts
-        if sign == " ":
-            text = re.sub(rb"\t[ \t]*| [ \t]+", b" ", text).lstrip(b" ")
-            text = text.replace(b"\n ", b"\n").replace(b" \n", b"\n")
         last = text[text.rfind(b"\n", 0, -1) + 1 :]
         if b'"' in text and (last.count(b'"') % 2 or f'{sign} "'.encode() in text):
             return None
@@ -147,46 +145,52 @@ class Delimited(FileTable):
         return None
 
     def _irregular(
-        self, text: bytes, end: int, places: Sequence[int], first_line: int
+        self, text: bytes, end: int, places: Sequence[int], line: int
     ) -> tuple[RowBatch, int, int]:
-        """Reads on past `end` while a quoted cell is open. Gives the new end, and the lines read."""
-        sign, (fewest, most), furthest = (
-            self.separator or ",",
-            self.cell_counts,
-            end + MAX_LINE_BYTES,
-        )
-        texts: list[str] = []
+        """Reads on past `end` while a quoted cell is open. Gives the new end and the lines read."""
+        sign, (fewest, most) = self.separator or ",", self.cell_counts
+        texts, furthest = list[str](), min(self.stop, end + MAX_LINE_BYTES)
 
         def lines(more: bytes) -> Iterator[str]:
             nonlocal end
-            while more:
-                more = re.sub(rb'"[ ]+(?=[\n%s])' % re.escape(sign.encode()), b'"', more)
-                own = more.decode("latin-1").split("\n")[:-1]
-                own = [each.replace("\t", " ").strip(" ") for each in own] if sign == " " else own
+            while True:
+                own = [
+                    f"{each}\n" for each in self._spaced(more).decode("latin-1").split("\n")[:-1]
+                ]
                 texts.extend(own)
-                yield from (f"{each}\n" for each in own)
-                quote = self.file.bytes_at(end, min(furthest, self.stop) - end).find(b'"')
-                start, end = end, self._row_from(end + quote + 1) if quote >= 0 else end
-                more = self._text(start, end) if quote >= 0 else b""
+                yield from own
+                if (quote := self.file.bytes_at(end, furthest - end).find(b'"')) < 0:
+                    return
+                more = self._text(end, end := self._row_from(end + quote + 1))
 
-        reader = csv.reader(lines(text), delimiter=sign, skipinitialspace=True, strict=True)
+        reader = csv.reader(lines(text), delimiter=sign, skipinitialspace=True)
         rows, numbers, taken = [], [], 0
         try:
             for row in reader:
+                if reader.line_num > taken + 1 or (row and row[-1].endswith("\n")):
+                    # A stray quotation mark must not swallow the rows below it.
+                    own = texts[taken : reader.line_num]
+                    own = own if sign == " " else [re.sub('" +', '"', each) for each in own]
+                    list(csv.reader(own, delimiter=sign, skipinitialspace=True, strict=True))
                 if filled := len(row) if row and row[-1].strip() else filled_cells(row):
                     if len(row) < fewest or filled > most:
-                        raise self._misfit(texts[taken], len(row), first_line + taken)
+                        raise self._misfit(texts[taken].strip("\n"), len(row), line + taken)
                     rows.append(row + [""] * (most - len(row)))
-                    numbers.append(first_line + taken)
+                    numbers.append(line + taken)
                 if (taken := reader.line_num) == len(texts):
                     break
         except csv.Error:
-            raise Fault(_OPEN_QUOTE, first_line + taken) from None
-        columns = {
-            at: pa.array([row[at].encode("latin-1") for row in rows], pa.binary()).view(pa.string())
-            for at in places
-        }
-        return RowBatch(columns, np.array(numbers, np.int64)), end, taken
+            raise Fault(_OPEN_QUOTE, line + taken) from None
+        columns = {at: [row[at].encode("latin-1") for row in rows] for at in places}
+        arrays = {at: pa.array(each, pa.binary()).view(pa.string()) for at, each in columns.items()}
+        return RowBatch(arrays, np.array(numbers, np.int64)), end, taken
+
+    def _spaced(self, text: bytes) -> bytes:
+        """Where spaces separate the cells: with just one between two cells."""
+        if self.separator != " ":
+            return text
+        text = re.sub(rb"\t[ \t]*| [ \t]+", b" ", text).lstrip(b" ")
+        return text.replace(b"\n ", b"\n").replace(b" \n", b"\n")
 
     def _misfit(self, row: str, cells: int, line: int) -> Fault:
         fewest, most = self.cell_counts

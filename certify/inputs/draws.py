@@ -1,7 +1,7 @@
 """From batches of rows to pieces of a data set. This is what a worker runs."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -49,7 +49,7 @@ class DrawParser:
     skips_blanks: bool = False
     key: tuple[int, str, bool] | None = None
     """The column of --order-by, its label, and whether it holds dates."""
-    watched: Sequence[int] = ()
+    watched: Mapping[int, str] = field(default_factory=dict)
     """The columns that held no values in the first rows."""
     totals: str | None = None
     """What the first cell of a row of totals would match."""

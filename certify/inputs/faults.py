@@ -30,6 +30,14 @@ def blamed_on(name: str, unit: str = "line") -> Iterator[None]:
 
 
 @contextmanager
+def counted_from(line: int) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise fault.below(line) from None
+
+
+@contextmanager
 def damage_in(form: str) -> Iterator[None]:
     """Libraries meet a corrupt file with errors of every type, and Rust's with a panic."""
     try:

@@ -11,7 +11,7 @@ from certify.inputs.counts import counts_in
 from certify.inputs.data import Data, Hints, ReadingState, Rows
 from certify.inputs.delimited import Delimited
 from certify.inputs.draws import DrawParser
-from certify.inputs.faults import Fault, counted, quoted
+from certify.inputs.faults import Fault, counted, counted_from, quoted
 from certify.inputs.formats import text_format
 from certify.inputs.notation import Notation
 from certify.inputs.planning import TablePlan, plan_table
@@ -79,7 +79,8 @@ def _word_width(hints: Hints) -> int:
     bits = hints.bits or (32 if needed <= 32 else 64)
     if bits not in (8, 16, 32, 64):
         word = max(8, 1 << bits.bit_length())
-        fix = f" For {bits}-bit values in {word}-bit words, pass --bits {word} --range 0..{2**bits - 1}."
+        flags = f"--bits {word} --range 0..{2**bits - 1}"
+        fix = f" For {bits}-bit values in {word}-bit words, pass {flags}."
         raise Fault(
             f"--bits {bits}: binary words have 8, 16, 32 or 64 bits.{fix if bits < 64 else ''}"
         )
@@ -123,10 +124,8 @@ def _dieharder(table: Delimited, reading: ReadingState) -> TablePlan:
 def _counted(plan: TablePlan) -> Data:
     scan, reading = plan.scan, plan.reading
     assert isinstance(scan.parser, DrawParser)
-    try:
+    with counted_from(scan.table.base_line):
         counts = counts_in(scan, scan.parser)
-    except Fault as fault:
-        raise fault.below(scan.table.base_line) from None
     scale = Scale((reading.hints.range or (0, 0))[0], len(counts), "declared")
     data = data_of(
         Rows(File("", 0), "u1", (1,), 0), sum(counts), scale, 1, plan.form or "csv", reading

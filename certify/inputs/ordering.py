@@ -46,8 +46,8 @@ def _number(text: str) -> tuple[int, int]:
 def check_size(rows: int, size: int) -> None:
     if rows > MAX_ORDERED_ROWS or size > MAX_ORDERED_BYTES:
         raise Fault(
-            f"--order-by sorts at most {MAX_ORDERED_ROWS:,} rows, and {MAX_ORDERED_BYTES >> 30} GiB "
-            "of values. Sort the file first, and leave out --order-by."
+            f"--order-by sorts at most {MAX_ORDERED_ROWS:,} rows, and {MAX_ORDERED_BYTES >> 30} "
+            "GiB of values. Sort the file first, and leave out --order-by."
         )
 
 
@@ -58,7 +58,7 @@ def in_order(
     are_dates: bool,
     scratch: Scratch,
 ) -> tuple[Rows, Rows, Rows, str]:
-    """The rows, sorted; the place in the file of each of its rows; its key; and how the keys were read."""
+    """The rows, sorted; each one's place in the file; its key; and how the keys were read."""
     every = np.concatenate([each.load() for _, each in keys])
     every["line"] += np.concatenate([np.full(len(each.load()), line) for line, each in keys])
     order, how = _by_dates(every) if are_dates else (np.lexsort(every["pair"].T[::-1]), "numbers")
@@ -109,7 +109,7 @@ def _by_dates(keys: Array) -> tuple[Array, str]:
         return orders[0], "dates"
     if len(ways) == 1:
         return orders[0], f"dates, {('day', 'month')[ways[0]]} first"
-    if not np.array_equal(*orders):
+    if not np.array_equal(orders[0], orders[1]):
         raise fault(
             int(differ.argmax()),
             "may have the day or the month first, and no other date settles it",

@@ -74,9 +74,9 @@ def items_in(text: bytes, line: int, brackets: bytes) -> tuple[Array, Array]:
 
 @kernel
 def _scan(text: Bytes, state: Array, by_commas: bool) -> tuple[Array, int]:
-    """Follows brackets and strings, until the bracket that closes what it started in. An item starts
-    after a comma, or in JSON Lines after the last one ends. Gives each item's offset and line, with a
-    hash of the keys within the item before it; and where it stopped. `state` carries over."""
+    """Follows brackets and strings, until the bracket that it started in closes. An item starts
+    after a comma, or in JSON Lines after the last one ends. Gives each item's offset and line, with
+    a hash of the keys in the item before it; and where it stopped. `state` carries over."""
     line, depth, in_string, in_item, word, shape = state
     items, count, at = np.empty((len(text), 3), np.int64), 0, 0
     while at < len(text) and 0 <= depth <= MAX_JSON_DEPTH:

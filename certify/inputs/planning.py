@@ -9,9 +9,9 @@ from certify.inputs.columns import Choice, Column, choose, columns_of, folded, m
 from certify.inputs.conventions import Convention
 from certify.inputs.counts import choose_counts, refuse_counts
 from certify.inputs.data import Hints, ReadingState
-from certify.inputs.delimited import Delimited
+from certify.inputs.delimited import Delimited, filled_cells
 from certify.inputs.draws import TOTALS, DrawParser
-from certify.inputs.faults import Fault, NoValues, counted, listed, quoted
+from certify.inputs.faults import Fault, NoValues, counted, counted_from, listed, quoted
 from certify.inputs.layout import SEPARATORS, Layout, find_layout, numbered
 from certify.inputs.limits import MAX_COLUMNS
 from certify.inputs.notation import DOUBLE_ZERO, Notation, find_notation, refuse_thousands
@@ -35,77 +35,57 @@ class TablePlan:
 
 
 def plan_table(table: FileTable, form: str | None, reading: ReadingState) -> TablePlan:
-    hints, is_text = reading.hints, isinstance(table, Delimited)
-    layout = find_layout(table, hints)
-    shown = table.separator is None or bool(hints.separator)
-    table = table.from_record(layout.sample[0], layout.separator, layout.cell_counts)
-    conditions = [
-        Condition.of(each, hints.date_format).among(columns_of(layout)) for each in hints.where
-    ]
-    layout = _resampled(table, layout, conditions, hints) if conditions else layout
+    hints, layout = reading.hints, find_layout(table, reading.hints)
+    fewest, most = layout.cell_counts
+    if table.separator is None or hints.separator:
+        name = SEPARATORS.get(layout.separator, layout.separator)
+        reading.describe("Separator", name if most > 1 else "line ends")
+    fewest = min(fewest, max(filled_cells(record.cells) for record in layout.sample))
+    table = table.from_record(layout.sample[0], layout.separator, (fewest, most))
+    where = [Condition.of(e, hints.date_format).among(columns_of(layout)) for e in hints.where]
+    layout = _resampled(table, layout, where, hints) if where else layout
     choice = _choice(layout, hints)
     if choice and all(column.kind == "empty" for column in choice.used):
-        late = Condition(choice.used[0].label, "ne", "", None, choice.used[0].index)
-        choice = _choice(layout := _resampled(table, layout, [*conditions, late], hints), hints)
+        filled = Condition(choice.used[0].label, "ne", "", None, choice.used[0].index)
+        choice = _choice(layout := _resampled(table, layout, [*where, filled], hints), hints)
     notation = _notation(layout, choice, hints)
-    if shown:
-        several = layout.cell_counts[1] > 1
-        reading.describe(
-            "Separator",
-            SEPARATORS.get(layout.separator, layout.separator) if several else "line ends",
-        )
     _describe(layout, choice, notation, reading)
-    if choice and (
-        table.names or hints.where or hints.counts or _needs_cutting(layout, choice, notation)
-    ):
-        parser = _of_columns(table, layout, choice, DrawParser(hints, notation, {}))
-    else:
-        separator = layout.separator if is_text else " "
-        parser = DrawParser(hints, notation, {WHOLE_ROW: "the list"}, separator, is_text)
-        table = (
-            replace(table, may_cut_lines=not hints.positions)
-            if isinstance(table, Delimited)
-            else table
-        )
-    return TablePlan(reading, form or table.form, Scan(table, parser, conditions), layout, choice)
+    parser = DrawParser(hints, notation, {WHOLE_ROW: "the list"})
+    in_cells = table.names or where or hints.counts
+    if choice and (in_cells or _needs_cutting(layout, choice, notation)):
+        parser = _of_columns(table, layout, choice, parser)
+    elif isinstance(table, Delimited):
+        parser = replace(parser, separator=layout.separator, skips_blanks=True)
+        table = replace(table, may_cut_lines=not hints.positions)
+    table.check([*parser.used, *(each.place for each in where)])
+    return TablePlan(reading, form or table.form, Scan(table, parser, where), layout, choice)
 
 
-def _resampled(
-    table: FileTable, layout: Layout, conditions: list[Condition], hints: Hints
-) -> Layout:
+def _resampled(table: FileTable, layout: Layout, where: list[Condition], hints: Hints) -> Layout:
     """With the first rows that meet the conditions, wherever they are."""
-    batches = table.batches(table.whole(), range(layout.cell_counts[1]))
-    try:
-        records = records_of(
-            (kept(each, conditions, Convention()) for each in batches), table.base_line
-        )
-        sample = numbered(first_few(records), hints)
-    except Fault as fault:
-        raise fault.below(table.base_line) from None
+    batches, order = table.batches(table.whole(), range(layout.cell_counts[1])), Convention()
+    with counted_from(table.base_line):
+        sample = first_few(records_of((kept(e, where, order) for e in batches), table.base_line))
     if not sample:
-        raise NoValues(
-            f"no row has {'what --where asks for' if hints.where else 'a value in that column'}. Check it."
-        )
-    return replace(layout, sample=sample)
+        wanted = "what --where asks for" if hints.where else "a value in that column"
+        raise NoValues(f"no row has {wanted}. Check the flags.")
+    return replace(layout, sample=numbered(sample, hints))
 
 
 def _of_columns(table: FileTable, layout: Layout, choice: Choice, parser: DrawParser) -> DrawParser:
-    """A last row of totals is labelled so, or lacks the number or date that starts other rows."""
-    used, first, key = (
-        {c.index: c.label for c in choice.used},
-        layout.sample[0].cells[0],
-        choice.key,
-    )
-    signs = [sign for sign in (TOTALS, "$") if not re.match(sign, first, re.I)]
+    used = {column.index: column.label for column in choice.used}
+    # A last row of totals is labelled so, or lacks the number or date that starts other rows.
+    signs = [sign for sign in (TOTALS, "$") if not re.match(sign, layout.sample[0].cells[0], re.I)]
     others = [c for c in columns_of(layout) if c.index not in used and c.kind in ("empty", "text")]
-    are_dates = key and (parser.hints.date_format or not is_key_number(key.cells[0]))
+    if key := choice.key:
+        are_dates = bool(parser.hints.date_format) or not is_key_number(key.cells[0])
+        parser = replace(parser, key=(key.index, key.label, are_dates))
     return replace(
         parser,
         used=used,
-        key=key and (key.index, key.label, bool(are_dates)),
-        watched=[column.index for column in others],
-        totals="|".join(signs) if not table.names else None,
-        width=layout.cell_counts[1] if layout.names != ("",) else 0,
+        watched={column.index: column.label for column in others},
+        totals=None if table.names else "|".join(signs),
+        width=0 if layout.names == ("",) else layout.cell_counts[1],
     )
 
 

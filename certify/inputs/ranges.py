@@ -156,10 +156,8 @@ def check_range(spool: Spool, hints: Hints, labels: Sequence[str], in_words: boo
     least, most = spool.least, spool.most
     if hints.ranges:
         (low, high), label = hints.ranges[at % len(labels)], labels[at % len(labels)]
-        fix = "Correct the value, or the ranges or their order."
-        cause = f"{value} is outside {low}..{high}, the --range of {label}. {fix}"
-        raise Fault(cause, None if in_words else spool.line(at))
-    if (least, most) == (low + 1, high + 1) and low == 0:
+        fix = f"correct the value under {label}, or the ranges or their order"
+    elif (least, most) == (low + 1, high + 1) and low == 0:
         fix = f"if it counts from one, pass --range {least}..{most}"
     elif (least, most) == (low - 1, high - 1) and low == 1:
         fix = f"if it counts from zero, pass --range {least}..{most}"

@@ -44,8 +44,8 @@ def read_data(
             else:
                 sets.append(_in_place(each, source, workspace))
         books = [data.name.rpartition(", sheet ")[0] for data in sets[:: len(hints.ranges) or 1]]
-        facts = {"file_size": source.file.size, "checksums": source.checksums()}
-        found += [replace(data, name=_name(data, books), **facts) for data in sets]
+        size, sums = source.file.size, source.checksums()
+        found += [replace(e, name=_name(e, books), file_size=size, checksums=sums) for e in sets]
         passed_over += own.passed_over
         if sheets := [plain(sheet.title) for sheet in own.other_sheets]:
             with blamed_on(source.name):

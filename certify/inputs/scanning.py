@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol
 
 from certify.inputs.cells import RowBatch
@@ -40,7 +41,7 @@ class Scan:
     table: FileTable
     parser: Parser
     conditions: Sequence[Condition] = ()
-    ways: tuple[int | None, int | None] = (None, None)
+    ways: Sequence[int | None] = (None, None)
     """Of writing dates and decimals, where the user gave them."""
     pieces: list[tuple[int, Any]] = field(default_factory=list)
     """Each with what must be added to its lines."""
@@ -55,6 +56,16 @@ class _Scanned:
     left_out: int = 0
     fault: Fault | None = None
     seen: set[tuple[int, int]] = field(default_factory=set)
+
+    @property
+    def waiting(self) -> bool:
+        return any(each.waiting for each in self.conventions)
+
+    def sound(self, line: int, source: Source) -> "_Scanned":
+        if self.fault:
+            raise self.fault.below(line)
+        source.note(self.seen)
+        return self
 
 
 def _read(scan: Scan, span: Span, scratch: Scratch | None) -> _Scanned:
@@ -86,56 +97,37 @@ def read_tables(
     tables, done = Counter(source for source, _ in scans), 0.0
     sent, total = sum(e.file.size for e in tables), sum(scan.table.file.size for _, scan in scans)
     size = min(max(SPAN_BYTES[0], total // (4 * workspace.threads)), SPAN_BYTES[1])
-    spans = [scan.table.spans(size) for _, scan in scans]
     # Without a shared scratch folder, workers can read only a file that is still as it was sent.
-    apart = not workspace.shared and all(
-        source.on_workers and scan.table.file.url == source.file.url for source, scan in scans
-    )
-
-    def read(tasks: Sequence[tuple[Scan, Span]]) -> Iterator[_Scanned]:
-        calls = (
-            (replace(scan, pieces=[]), span, None if apart else workspace.scratch)
-            for scan, span in tasks
-        )
-        for (scan, _), found in zip(
-            tasks, workspace.map(_read, calls, apart or workspace.shared), strict=True
-        ):
-            if apart:
-                found.pieces = [
-                    scan.parser.stored(each, workspace.scratch) for each in found.pieces
-                ]
-            yield found
-
-    results = read(
-        [(scan, span) for (_, scan), own in zip(scans, spans, strict=True) for span in own]
-    )
-    for (source, scan), own in zip(scans, spans, strict=True):
+    as_sent = all(each.on_workers and each.file.url == scan.table.file.url for each, scan in scans)
+    read = partial(_read_spans, workspace, as_sent)
+    results = read([(scan, span) for _, scan in scans for span in scan.table.spans(size)])
+    for source, scan in scans:
         found: list[tuple[int, _Scanned]] = []
-        line, at = scan.table.base_line, scan.table.start
+        line, at, spans = scan.table.base_line, scan.table.start, scan.table.spans(size)
         with blamed_on(scan.table.name, scan.table.unit):
-            for span in own:
+            for span in spans:
                 if (each := next(results)).span.start != at:  # a quoted cell ran over the cut
                     (each,) = read([(scan, Span(at, span.stop, exact=True))])
-                if each.fault:
-                    raise each.fault.below(line)
-                found.append((line, each))
+                found.append((line, each.sound(line, source)))
                 line, at = line + each.span.lines, each.span.stop
-                done += source.file.size / tables[source] / len(own)
-                progress(round(done), sent)
-            dates, decimals = (settled([(n, e.conventions[k]) for n, e in found]) for k in (0, 1))
-            told = replace(
-                scan,
-                ways=(
-                    scan.ways[0] if dates is None else dates,
-                    scan.ways[1] if decimals is None else decimals,
-                ),
-            )
-            waiting = [e.span for _, e in found if any(c.waiting for c in e.conventions)]
-            again = read([(told, Span(span.start, span.stop, exact=True)) for span in waiting])
+                progress(round(done := done + source.file.size / tables[source] / len(spans)), sent)
+            ways = [settled([(n, each.conventions[k]) for n, each in found]) for k in (0, 1)]
+            waiting = [Span(e.span.start, e.span.stop, exact=True) for _, e in found if e.waiting]
+            again = read([(replace(scan, ways=ways), span) for span in waiting])
             for line, each in found:
-                source.note(each.seen)
-                if (each := next(again) if each.span in waiting else each).fault:
-                    raise each.fault.below(line)
-                source.note(each.seen)
+                each = next(again).sound(line, source) if each.waiting else each
                 scan.pieces += [(line, piece) for piece in each.pieces]
                 scan.left_out += each.left_out
+
+
+def _read_spans(
+    workspace: Workspace, as_sent: bool, tasks: Sequence[tuple[Scan, Span]]
+) -> Iterator[_Scanned]:
+    """If workers can reach the file but not the scratch folder, the client stores their pieces."""
+    scratch = None if as_sent and not workspace.shared else workspace.scratch
+    calls = ((replace(scan, pieces=[]), span, scratch) for scan, span in tasks)
+    results = workspace.map(_read, calls, on_workers=as_sent or workspace.shared)
+    for (scan, _), found in zip(tasks, results, strict=True):
+        if scratch is None:
+            found.pieces = [scan.parser.stored(each, workspace.scratch) for each in found.pieces]
+        yield found

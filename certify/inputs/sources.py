@@ -6,7 +6,7 @@ import hashlib
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from certify.errors import InputError, JobError
 from certify.inputs.checked import CheckedFile, seen_in
-from certify.inputs.faults import Fault, blamed_on, plain
+from certify.inputs.faults import Fault, blamed_on, counted, plain
 from certify.inputs.limits import MAX_MEMBERS
 from certify.inputs.objects import bytes_of
 from certify.scratch.files import CHUNK, File, Scratch, storage_of
@@ -137,20 +137,27 @@ def _file_at(location: str, workspace: Workspace) -> File:
             bytes_of(workspace.given.get(location, sys.stdin and sys.stdin.buffer))
         )
     if _is_web(location):
-        if public and workspace.shared:
-            try:
-                return workspace.start(_download, location, scratch)()
-            except OSError:
-                pass  # perhaps only this machine can reach the server
-        return _download(location, scratch)
+        if public and workspace.shared and (file := workspace.start(_fetched, location, scratch)()):
+            return file
+        file = _download(location, scratch)
+        if public:
+            workspace.say(f"The workers cannot fetch {location}, so this machine sends it.")
+        return file
     system, path = storage_of(location)
     if _URL.match(location) and public:
         return CheckedFile(location, system.size(path))
     # Resolved, because a name such as /dev/stdin means another file in another process.
     if not _URL.match(location) and Path(path).is_file() and Path(path).resolve().is_file():
         return CheckedFile(str(Path(path).resolve()), Path(path).stat().st_size)
-    with system.open(path, "rb") if _URL.match(location) else Path(path).open("rb") as file:
-        return scratch.write(bytes_of(file))
+    with system.open(path, "rb") if _URL.match(location) else Path(path).open("rb") as stream:
+        return scratch.write(bytes_of(stream))
+
+
+def _fetched(url: str, scratch: Scratch) -> File | None:
+    """None if a worker fails. The client then tries, and either succeeds or finds the cause."""
+    with suppress(OSError, ValueError):
+        return _download(url, scratch)
+    return None
 
 
 def _download(url: str, scratch: Scratch) -> File:
@@ -168,7 +175,9 @@ def _download(url: str, scratch: Scratch) -> File:
     with urlopen(request, timeout=_SILENCE) as reply:
         file = scratch.write(iter(partial(reply.read, CHUNK), b""))
         if reply.length:
-            raise Fault(f"the download broke off {reply.length:,} bytes short. Try it again.")
+            raise Fault(
+                f"the download broke off {counted(reply.length, 'byte')} short. Try it again."
+            )
     return file
 
 

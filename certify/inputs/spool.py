@@ -1,4 +1,4 @@
-"""Values wait in the scratch folder, each piece as narrow as it can be, until their range is known."""
+"""Values wait in the scratch folder, in pieces as narrow as can be, until their range is known."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ class SpoolPiece:
     """These two are arrays until they are stored."""
     count: int
     bounds: list[tuple[int, int]]
-    """The least and the most: of every value, or with n ranges, of every nth from each of the first n."""
+    """The least and the most. With a range for each column, they are taken column by column."""
     places: int | None
     """For floats: the most decimal places, or more than MOST_PLACES."""
     ones: int

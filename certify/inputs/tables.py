@@ -1,6 +1,6 @@
 """A file's rows, whatever its form. A table is a small description, which any worker can read."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import ClassVar, Self
@@ -76,6 +76,9 @@ class FileTable:
         return replace(
             self, start=start, first_line=line, separator=separator, cell_counts=cell_counts
         )
+
+    def check(self, places: Collection[int]) -> None:
+        """Refuses columns that have cells which would pass for empty, but are not."""
 
     def whole(self) -> Span:
         return Span(self.start, self.stop, exact=True)

@@ -61,7 +61,7 @@ class Condition:
         if not self.value or not (self._format() or is_date(self.value)):
             return None
         try:
-            return both_readings(self._cell(), self._format())[0]
+            return np.asarray(both_readings(self._cell(), self._format())[0])
         except Fault:
             return None
 

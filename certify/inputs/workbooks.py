@@ -3,7 +3,7 @@
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -55,10 +55,12 @@ class Sheet(FileTable):
             TextRecord(n + 1, n, "\t".join(r), r) for n, r in enumerate(rows) if any(r)
         )
 
-    def batches(self, span: Span, places: Sequence[int]) -> Iterator[RowBatch]:
+    def check(self, places: Collection[int]) -> None:
         for (row, place), fault in self.spoilt.items():
-            if row >= span.start and (place in places or WHOLE_ROW in places):
+            if row >= self.start and (place in places or WHOLE_ROW in places):
                 raise Fault(fault, row + 1)
+
+    def batches(self, span: Span, places: Sequence[int]) -> Iterator[RowBatch]:
         every = Stored[list[list[Any]]](self.file).load()
         filled = [n for n in range(span.start, span.stop) if "".join(map(spelt, every[n])).strip()]
         rows = [every[at] for at in filled]
@@ -101,9 +103,9 @@ def sheets(name: str, file: File, scratch: Scratch) -> Iterator[Sheet]:
 
 def _too_large() -> Fault:
     return Fault(
-        f"the workbook is too large: a sheet may span {MAX_SHEET_CELLS:,} cells, and all may unpack "
-        f"to {MAX_WORKBOOK_BYTES >> 20} MiB, with {MAX_SHARED_TEXT_BYTES >> 20} MiB of shared text. "
-        "Save it as CSV."
+        f"the workbook is too large: a sheet may span {MAX_SHEET_CELLS:,} cells, and all may "
+        f"unpack to {MAX_WORKBOOK_BYTES >> 20} MiB, with {MAX_SHARED_TEXT_BYTES >> 20} MiB of "
+        "shared text. Save it as CSV."
     )
 
 

@@ -44,7 +44,8 @@ class Amounts:
         plains = [self._plain(distinct, typed) for distinct, _, typed in coded]
         for (distinct, _, typed), values in zip(coded, plains, strict=True):
             if len(rows := np.flatnonzero(values == _UNREAD)):
-                odd, way = distinct.only(rows), 0
+                odd = distinct.only(rows)
+                way: int | None = 0
                 if not typed and (unclear := odd.each(self._is_unclear, bool)).any():
                     way = self.mark.way_for(odd.fault(int(unclear.argmax()), _UNCLEAR))
                 values[rows] = odd.each(partial(self._parse, way), np.int64)

@@ -51,14 +51,12 @@ def _scan_of(
     if type(rows) is FileTable:
         raise Fault("this is not text. Save the log as CSV, xlsx, JSON or Parquet.")
     header = find_header(rows, compile_table(table).log.columns, spelling.mapping)
+    header.table.check(header.places.values())
     # --where takes the log's name for a column, or ours.
     theirs = [Column(place, name, [], "text") for place, name in enumerate(header.names)]
     ours = [Column(place, name, [], "text") for name, place in header.places.items()]
     conditions = [Condition.of(each, hints.date_format) for each in hints.where]
-    dates, mark = (
-        given and ways.index(given)
-        for given, ways in ((spelling.dates, DATE_ORDERS), (spelling.decimal, DECIMAL_MARKS))
-    )
+    told = ((spelling.dates, DATE_ORDERS), (spelling.decimal, DECIMAL_MARKS))
     return Scan(
         header.table,
         LogParser(table, header.places, money, hints.date_format, header.unit),
@@ -66,7 +64,7 @@ def _scan_of(
             c.among(ours if c.column in header.places and c.column not in header.names else theirs)
             for c in conditions
         ],
-        (dates, mark),
+        [ways.index(given) if given else None for given, ways in told],
     )
 
 

@@ -103,7 +103,7 @@ class JobContext:
 
     @cached_property
     def workers_keep(self) -> bool:
-        """Whether workers can write to both the scratch and the output folder. Ask after `begin`."""
+        """Whether workers can write to the scratch and the output folder. Ask after `begin`."""
         if not (self.workspace.shared and (keeper := self.store.keeper())):
             return False
         if any(self.executor.ask_all(keeper.folder.out_of_reach)):

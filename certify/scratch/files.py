@@ -106,7 +106,7 @@ class Scratch:
         system, path = storage_of(url := f"{self.url}/{uuid.uuid4().hex}")
         with system.open(path, "wb") as file:
             size = 0
-            for chunk in map(memoryview, chunks):
+            for chunk in (memoryview(each) for each in chunks):
                 stop_if_interrupted()
                 size += file.write(chunk.cast("B")) if chunk.nbytes else 0
         return File(url, size)

@@ -82,7 +82,7 @@ def test_the_flag_may_be_repeated_in_a_dry_run(cli):
     [
         ({"columns": ["a", "b", "c"]}, f"as in --range {RANGES}"),
         ({"range": "0..62,1..71", "columns": ["a", "b", "c"]}, "2 ranges, but the rows hold 3"),
-        ({"range": "0..62,1..70,0..86"}, r"line \d+: 71 is outside 1..70, the --range of b"),
+        ({"range": "0..62,1..70,0..86"}, r"line \d+: 71 is outside --range 1..70.* under b"),
         ({"range": "0..62,1..71,0..85"}, r"line \d+: 86 is outside --range 0..85"),
         ({"range": RANGES, "no_replacement": True}, "Write a submission file"),
         ({"range": RANGES, "per_draw": 2}, "Leave out --per-draw"),

@@ -60,7 +60,8 @@ def _settle(
         for n, block in enumerate(blocks)
     )
     hand_on = partial(_hand_on_settled, setup, workspace.scratch)
-    counts, played, settled, rounds = SettlingCounts.zero(setup), [], [], 0
+    counts, played, rounds = SettlingCounts.zero(setup), [], 0
+    settled: list[Stored[Handed]] = []
     for own, hands, rest in context.handed_on(SETTLING, tasks, count, hand_on, workspace.shared):
         context.progress("Settling the rounds", len(settled), count)
         counts += own

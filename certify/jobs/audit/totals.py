@@ -85,7 +85,7 @@ class LogSums:
         model, reader, money = self._setup.model, self._reader, Money.of(self._setup.table)
         meter = Meter(model.jackpot, money, self._faults) if model.jackpot else None
         refunded, refunded_luck = TurnoverTally(), LogLuck(money, reader.columns)
-        hashes, marks, keys = [], list[int](), []
+        hashes, marks, keys = [], list[int](), list[int]()
         for handed in map(Stored.load, settled):
             self._add(handed)
             tally: SettlingTally = handed.tally

@@ -158,7 +158,7 @@ def _merged(battery: Battery, tallies: Sequence[Stored[PieceTally]]) -> Tally:
 def _repeats(
     group: RepeatGroup, scans: Sequence[tuple[int, Sequence[Stored[PieceTally]]]]
 ) -> list[tuple[Result, Flaw | None]]:
-    """For each member, `scans` has which of its searches is this group's, and its scan's tallies."""
+    """`scans` has, for each member, which of its searches is this group's, and its tallies."""
     for member, (search, tallies) in enumerate(scans):
         for tally in tallies:
             group.add(member, *tally.load().anchors[search])

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import uuid
 from datetime import datetime
 from decimal import Decimal
 
@@ -73,6 +74,80 @@ def test_containers_give_the_same_result(audit, tmp_path):
     pq.write_table(pa.Table.from_pylist(respelt("payout", float)), tmp_path / "a.parquet")
     for name in ("a.gz", "a.json", "a.parquet"):
         assert essence(audit(tmp_path / name)) == expected, name
+
+
+def typed(**types):
+    table = pa.Table.from_pylist(respelt("stake payout", lambda amount: str(Decimal(amount))))
+    for name, kind in types.items():
+        table = table.set_column(table.schema.get_field_index(name), name, table[name].cast(kind))
+    return table
+
+
+@pytest.mark.parametrize(
+    "types",
+    [
+        {"stake": pa.float32(), "payout": pa.float32()},
+        {"stake": pa.decimal128(9, 3), "payout": pa.decimal128(9, 3), "round": pa.float64()},
+        {"time": pa.timestamp("ms"), "bet": pa.dictionary(pa.int8(), pa.string())},
+        {"player": pa.large_string(), "banker": pa.binary(), "shoe": pa.uint16()},
+    ],
+)
+def test_typed_columns_give_the_same_result_in_a_file_and_in_memory(audit, tmp_path, types):
+    expected = essence(audit(ROWS))
+    pq.write_table(typed(**types), tmp_path / "a.parquet", row_group_size=100)
+    assert essence(audit(tmp_path / "a.parquet")) == essence(audit(typed(**types))) == expected
+
+
+@pytest.mark.parametrize("kind", [pa.uuid(), pa.binary(16)])
+def test_uuids_are_ids_as_they_are_in_text(audit, kind):
+    rows = respelt("round", lambda number: uuid.uuid5(uuid.NAMESPACE_OID, str(number)))
+    ids = pa.array([row["round"].bytes for row in rows], pa.binary(16)).cast(kind)
+    results = audit(typed().drop_columns("round").append_column("round", ids))
+    assert (results.findings, essence(results)) == ([], essence(audit(rows)))
+
+
+def test_money_that_a_32_bit_float_cannot_hold_is_refused(audit):
+    table = typed().drop_columns("payout")
+    paid = pa.array([195_000.05] * len(table), pa.float32())
+    with pytest.raises(InputError, match=r"row 1: payout .* is too long for a 32-bit float"):
+        audit(table.append_column("payout", paid))
+
+
+def test_a_field_that_only_late_records_have_is_read(audit, tmp_path):
+    rows = [{name: cell for name, cell in row.items() if name != "status"} for row in ROWS]
+    last = rows[-1]["round"]
+    rows = [r | {"status": "void", "payout": r["stake"]} if r["round"] == last else r for r in rows]
+    (path := tmp_path / "a.json").write_text(json.dumps(rows, default=str))
+    results = audit(path)
+    assert (results.audit.void_rounds, results.findings) == (1, [])
+
+
+def test_one_cell_anywhere_in_a_file_settles_how_the_others_are_read(audit, monkeypatch):
+    def log(stake, payout, day, last):
+        rows = [f"{n};4h 3d;4c 5s;banker;{stake};{payout};{day}" for n in range(1, 18)]
+        return "\n".join(
+            [HEADER.replace(",", ";") + ";time", *rows, f"99;4h 3d;4c 5s;banker;{last}"]
+        )
+
+    expected = essence(audit(log(1000, 1950, "2024-01-02", "2;3.90;2024-01-13")))
+    monkeypatch.setattr("certify.inputs.scanning.SPAN_BYTES", (200, 200))
+    assert essence(audit(log("1.000", "1.950", "01/02/2024", "2;3,90;01/13/2024"))) == expected
+    assert essence(audit(log("1,000", "1,950", "02/01/2024", "2;3.90;13/01/2024"))) == expected
+
+
+def test_where_audits_part_of_a_log_and_page_one_says_so(audit, tmp_path):
+    other = [row | {"payout": "oops", "Wheel": "B"} for row in ROWS[:50]]
+    path = logs.write(tmp_path / "two.csv", [*other, *(row | {"Wheel": "A"} for row in ROWS)], "^")
+    expected = essence(audit(ROWS))
+    results = audit(path, where=["wheel=A"], separator="^", encoding="latin-1")
+    assert essence(results) == expected
+    assert "The log: --where 'wheel=A' left out 50 rows." in results.not_covered
+    assert certify.replay(audit.out, inputs=path).differences == []
+
+
+def test_the_format_of_times_can_be_given(audit):
+    form = "%Y%j.%H%M%S"
+    assert essence(audit(timed(form), date_format=form)) == essence(audit(ROWS))
 
 
 def test_spilling_and_other_machines_change_nothing(audit, monkeypatch, client):

@@ -176,3 +176,45 @@ def test_floats_survive(values, words, mark):
 @settings(max_examples=25)
 def test_decks_survive(values, decks, separator):
     assert values(column(spell(deck).replace(" ", separator) for deck in decks)) == decks
+
+
+def outcome(read, content, hints):
+    try:
+        data = read(content, **hints)
+    except InputError as error:
+        return re.sub(r"^\S*/f", "", str(error))
+    places = [data.line_of(row) for row in range(data.count)]
+    return data.rows.read(0, data.count).tolist(), places, data.notes, len(data.left_out)
+
+
+REMARKS = ["", "ok", '"a, b"', '"one\n7,8,9\n"', '"""x""\r\n"', '5" tall', '"x" y']
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(st.integers(0, 36), st.sampled_from(REMARKS)), min_size=3, max_size=25),
+    st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
+    st.sampled_from(["", "9,x,", "9,37,", '9,1,"open', "9"]),
+    st.integers(1, 30),
+)
+def test_neither_values_nor_lines_nor_errors_depend_on_the_cuts(read, rows, end, spoilt, size):
+    body = [f"{at},{value},{remark}" for at, (value, remark) in enumerate(rows)]
+    text = end.join(["id,v,note", *["0,0,"] * 3, *body, spoilt])
+    hints = {"range": (0, 36), "columns": ("v",)}
+    whole = outcome(read, text, hints)
+    if not spoilt:
+        assert whole[0][3:] == [[value] for value, _ in rows]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("certify.inputs.scanning.SPAN_BYTES", (2 * size, 2 * size))
+        patch.setattr("certify.inputs.delimited._BATCH_BYTES", size)
+        assert outcome(read, text, hints) == whole
+
+
+@pytest.mark.parametrize("joint", [" ", ",", ", ", "\t", "-", " - ", ";"])
+def test_a_line_too_long_to_hold_is_read_in_pieces(read, monkeypatch, joint):
+    rows = [[at * 7 % 11 + row for at in range(9000)] for row in range(3)]
+    monkeypatch.setattr("certify.inputs.delimited._BATCH_BYTES", 3000)
+    monkeypatch.setattr("certify.inputs.scanning.SPAN_BYTES", (7000, 7000))
+    monkeypatch.setattr("certify.inputs.delimited._LONG_LINE", 5000)
+    data = read(lines(rows, joint), range=(0, 20), copies=1000)
+    assert (data.rows.read(0, 3).tolist(), data.line_of(2, 8999)) == (rows, 3)

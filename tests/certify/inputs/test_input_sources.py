@@ -1,5 +1,6 @@
 """Where files come from: folders, archives, standard input, URLs, and the public samples."""
 
+import base64
 import functools
 import gzip
 import hashlib
@@ -8,6 +9,7 @@ import io
 import sys
 import tarfile
 import threading
+import time
 from pathlib import Path
 
 import fsspec
@@ -88,7 +90,6 @@ def test_a_remote_folder(tmp_path):
 
 
 def test_a_url_keeps_its_secrets_out_of_names_and_messages(tmp_path):
-    pytest.importorskip("aiohttp")
     (tmp_path / "a.csv").write_text("5\n7\n")
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
@@ -104,6 +105,63 @@ def test_a_url_keeps_its_secrets_out_of_names_and_messages(tmp_path):
             server.shutdown()
     assert (data.name, data.count) == (f"http://{host}/a.csv", 2)
     assert "hush" not in str(error.value)
+
+
+SENT = gzip.compress(b"5\n7\n")
+
+
+class Server(http.server.BaseHTTPRequestHandler):
+    """Answers with the status in the path. /short breaks off, and /login wants a password."""
+
+    def do_GET(self):
+        name, basic = self.path.strip("/"), "Basic " + base64.b64encode(b"me:p@ss").decode()
+        status = int(name) if name.isdigit() else 200
+        self.send_response(
+            401 if name == "login" and self.headers["Authorization"] != basic else status
+        )
+        self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", str(len(SENT) + (name == "short")))
+        self.end_headers()
+        for byte in SENT:
+            time.sleep(0.05 * (name == "slow"))
+            self.wfile.write(bytes([byte]))
+
+
+@pytest.fixture
+def host():
+    with http.server.HTTPServer(("127.0.0.1", 0), Server) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield f"127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("401", "401 Unauthorized"),
+        ("403", "403 Forbidden"),
+        ("500", "500 Internal Server Error"),
+        ("login", "401 Unauthorized"),
+        ("short", "broke off 1 byte short"),
+    ],
+)
+def test_a_server_s_refusal_gives_its_true_cause(tmp_path, host, path, cause):
+    with pytest.raises(InputError, match=cause):
+        read_data(f"http://{host}/{path}", Hints(), workspace(tmp_path))
+
+
+@pytest.mark.parametrize("url", ["http://{}/slow", "http://me:p%40ss@{}/login"])
+def test_a_download_has_no_time_limit_and_the_file_s_own_checksum(tmp_path, host, monkeypatch, url):
+    monkeypatch.setattr("certify.inputs.sources._SILENCE", 1)
+    (data,) = read_data(url.format(host), Hints(), workspace(tmp_path))
+    assert (data.count, data.checksums["sha256"]) == (2, hashlib.sha256(SENT).hexdigest())
+
+
+def test_an_object_store_s_mark_for_a_folder_is_passed_over(tmp_path, monkeypatch):
+    (memory := fsspec.filesystem("memory")).pipe({"/marked/more/a": b"1\n2\n"})
+    keys = ["/marked/", "/marked/more/", "/marked/more/a"]
+    monkeypatch.setattr(type(memory), "find", lambda self, root: keys)
+    assert contents(read_data("memory://marked/", Hints(), workspace(tmp_path))) == [("a", [1, 2])]
 
 
 def test_a_missing_file(tmp_path):
