@@ -88,9 +88,11 @@ def in_a_worker():
         (["out"], "so their tallies pass through this machine"),
     ],
 )
-def test_what_workers_cannot_reach_goes_through_the_client(jobs, monkeypatch, caplog, hidden, said):
+def test_what_workers_cannot_reach_goes_through_the_client(jobs, monkeypatch, hidden, said):
+    told = []
+    monkeypatch.setattr(logging.getLogger("certify"), "warning", told.append)
     expected, read, ask = jobs(workers=2), File._read_into, Executor.ask_all
-    assert not [each for each in caplog.records if each.name == "certify"]
+    assert not told
     questions = {"input": "_size_and_start", "scratch": "_cannot_use", "out": "out_of_reach"}
     readers = set()
 
@@ -105,9 +107,8 @@ def test_what_workers_cannot_reach_goes_through_the_client(jobs, monkeypatch, ca
 
     monkeypatch.setattr(Executor, "ask_all", answers)
     monkeypatch.setattr(File, "_read_into", watched)
-    with caplog.at_level(logging.WARNING, "certify"):
-        assert jobs(workers=2) == expected
-    assert said in caplog.text
+    assert jobs(workers=2) == expected
+    assert said in " ".join(told)
     assert readers == {"input", "scratch"} - set(hidden)
 
 
