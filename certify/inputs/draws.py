@@ -2,26 +2,28 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from certify.inputs.arrow import pa, pc
-from certify.inputs.cells import RowBatch, as_text, is_numeric, strings
+from certify.inputs.cells import RowBatch, as_text, strings
 from certify.inputs.conventions import Convention
 from certify.inputs.data import Hints
 from certify.inputs.faults import Fault, counted, quoted
-from certify.inputs.kinds import VALUE_KINDS, kind_of
 from certify.inputs.lengths import RowsOfLength, lengths_in
 from certify.inputs.notation import Notation
 from certify.inputs.ordering import keys_in
 from certify.inputs.spool import SpoolPiece, runs_of
 from certify.inputs.tokens import Tokens, tokens_in_cells
 from certify.scratch.files import Scratch
+from rng.arrays import Array
 
 TOTALS = r"\W*(grand )?(total[se]?|totaal|sum|summe|somme|suma|gesamt|average|mean|count)\b"
 _VALUE = r"(?:[-+]?\d[\d.]*|(?i:(?:10|[2-9tjqka])[cdhs♣♦♥♠]))"
+_DATE = r"\d{4}-\d\d-\d\d|\d\.\d\d?\.\d"
 
 
 @dataclass
@@ -68,10 +70,9 @@ class DrawParser:
         return replace(piece, spool=piece.spool and piece.spool.stored(scratch), keys=keys)
 
     def missing(self, label: str) -> str:
-        condition = (
-            f" To leave out such rows, pass --where {quoted(label + '!=')}." if self.width else ""
-        )
-        return f"there is no value under {label}. Fill the cell or remove the row.{condition}"
+        cause = f"there is no value under {label}. Fill the cell or remove the row."
+        advice = f"To leave out such rows, pass --where {quoted(label + '!=')}."
+        return f"{cause} {advice}" if self.width else cause
 
     def _piece(self, batch: RowBatch) -> DrawsPiece:
         piece = DrawsPiece(first_line=int(batch.lines[0]), late=dict(self._late(batch)))
@@ -88,15 +89,11 @@ class DrawParser:
                 return piece
             columns = self.columns_of(batch := batch.only(np.arange(piece.blank, len(batch.lines))))
         tokens, lines = self._side_by_side(columns), batch.lines
-        whole = slice(1, len(lines) - batch.unfinished)
-        piece.lengths = lengths_in(
-            tokens.counts, runs_of(tokens.counts[whole], lines[whole]), lines, batch.unfinished
-        )
+        piece.lengths = lengths_in(tokens.counts, lines, batch.unfinished)
         tokens = checked(self._at_positions(tokens, lines), lines)
         if len(tokens.values):
-            piece.spool = SpoolPiece.of(
-                tokens.values, runs_of(tokens.counts, lines), len(self.hints.ranges) or 1
-            )
+            ranges = len(self.hints.ranges) or 1
+            piece.spool = SpoolPiece.of(tokens.values, runs_of(tokens.counts, lines), ranges)
         if self.key:
             piece.keys = keys_in(batch.cells(*self.key[:2]), self.key[2], self.hints.date_format)
         return piece
@@ -131,7 +128,7 @@ class DrawParser:
                 faults[places], faults[own[each.counts == 0]] = each.faults, self.missing(label)
         return Tokens(values, counts.sum(axis=1, dtype=np.int32), faults)
 
-    def _at_positions(self, tokens: Tokens, lines: Any) -> Tokens:
+    def _at_positions(self, tokens: Tokens, lines: Array) -> Tokens:
         if not self.hints.positions:
             return tokens
         (first, last), counts = self.hints.positions, tokens.counts
@@ -141,34 +138,24 @@ class DrawParser:
                 f"--positions {first}..{last}. Correct the row or the positions.",
                 int(lines[short[0]]),
             )
-        places = (
-            (np.cumsum(counts) - counts)[counts > 0, None] + np.arange(first - 1, last)
-        ).ravel()
+        starts = (np.cumsum(counts) - counts)[counts > 0]
+        places = (starts[:, None] + np.arange(first - 1, last)).ravel()
         faults = None if tokens.faults is None else tokens.faults[places]
         return Tokens(tokens.values[places], np.minimum(counts, last - first + 1), faults)
 
     def _late(self, batch: RowBatch) -> Iterator[tuple[int, tuple[int, int]]]:
         value = "|".join([_VALUE, *(f"(?i:{re.escape(name)})" for name in self.hints.values)])
-        pattern = rf"^[\s\[(]*(?:(?:{value})[\s,;|+\])-]*)+$"
         for place in self.watched:
-            array = batch.columns[place]
-            try:
-                holds = (
-                    array.is_valid()
-                    if is_numeric(array)
-                    else pc.match_substring_regex(as_text(array), pattern)
-                )
-            except pa.ArrowException:
-                continue
-            rows = np.flatnonzero(holds.to_numpy(zero_copy_only=False))
-            if (
-                len(rows)
-                and kind_of(self.hints.numbered(batch.cells(place, "").at(rows[0]))) in VALUE_KINDS
-            ):
-                yield place, (len(rows), int(batch.lines[rows[0]]))
+            with suppress(pa.ArrowException):  # a type that holds no values
+                text = as_text(batch.columns[place])
+                holds = pc.match_substring_regex(text, rf"^[\s\[(]*(?:(?:{value})[\s,;|+\])-]*)+$")
+                rows = pc.indices_nonzero(holds)
+                rows = rows.filter(pc.invert(pc.match_substring_regex(text.take(rows), _DATE)))
+                if len(rows):
+                    yield place, (len(rows), int(batch.lines[rows[0].as_py()]))
 
 
-def checked(tokens: Tokens, lines: Any) -> Tokens:
+def checked(tokens: Tokens, lines: Array) -> Tokens:
     if tokens.faults is not None and len(bad := np.flatnonzero(tokens.faults.astype(bool))):
         row = np.searchsorted(np.cumsum(tokens.counts), bad[0], "right")
         raise Fault(tokens.faults[bad[0]], int(lines[row]))

@@ -1,5 +1,6 @@
 """What is wrong with a file. A reader knows the line and the cause; its caller knows the name."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -45,6 +46,8 @@ def damage_in(form: str) -> Iterator[None]:
     except (Fault, InputError, JobError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException as error:
+        if getattr(error, "errno", None) == errno.ENOSPC:  # our disk is at fault, not the file
+            raise
         cause = f"the {form} data is cut short, corrupt or locked ({plain(error, 120)})"
         raise Fault(f"{cause}. Ask for the file again.") from None
 

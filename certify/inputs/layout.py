@@ -50,11 +50,9 @@ def find_layout(table: FileTable, hints: Hints) -> Layout:
     layout = _layout(table, separator, hints)
     # In "1. 06.01.2001 2,9,18" the first value shares a cell with its labels.
     hidden = sum(any(map(_hides_a_value, (r.cells[0], r.cells[-1]))) for r in layout.sample[:30])
-    return (
-        _layout(table, " ", hints)
-        if hidden > len(layout.sample[:30]) / 2 and len(layout.names) < 2
-        else layout
-    )
+    if 2 * hidden > len(layout.sample[:30]) and len(layout.names) < 2:
+        return _layout(table, " ", hints)
+    return layout
 
 
 def _layout(table: FileTable, separator: str, hints: Hints) -> Layout:
@@ -62,7 +60,10 @@ def _layout(table: FileTable, separator: str, hints: Hints) -> Layout:
         raise NoValues("the file holds no values. Ask for it again.")
     if table.names is not None:
         return Layout(separator, table.names, None, [], records)
-    start = _first_data_row(records, separator)
+    if hints.columns and not any(kind_of(c) in VALUE_KINDS for r in records[1:] for c in r.cells):
+        start = min(1, len(records) - 1)  # the column may begin further down
+    else:
+        start = _first_data_row(records, separator)
     above, sample = records[:start], records[start:]
     header, names = _header(above, sample, separator)
     titles = [record for record in above if record is not header]
@@ -70,11 +71,7 @@ def _layout(table: FileTable, separator: str, hints: Hints) -> Layout:
 
 
 def numbered(records: list[TextRecord], hints: Hints) -> list[TextRecord]:
-    return (
-        [replace(each, cells=[*map(hints.numbered, each.cells)]) for each in records]
-        if hints.values
-        else records
-    )
+    return [replace(each, cells=[*map(hints.numbered, each.cells)]) for each in records]
 
 
 def _hides_a_value(cell: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from certify.inputs.data import Hints
 from certify.inputs.faults import Fault, counted
 from certify.inputs.limits import MAX_DRAW
+from certify.inputs.spool import runs_of
 from rng.arrays import Array
 
 _LONG_ROW = 100
@@ -22,9 +23,10 @@ class RowsOfLength:
     """Of the first."""
 
 
-def lengths_in(counts: Array, runs: Array, lines: Array, unfinished: bool) -> list[RowsOfLength]:
-    """`runs` leave out the first row and any unfinished one, which may be parts of longer rows. The
-    first is listed first, and an unfinished one last, as no rows."""
+def lengths_in(counts: Array, lines: Array, unfinished: bool) -> list[RowsOfLength]:
+    """The first row and any unfinished one may be parts of longer rows. So the first is listed
+    first, by itself, and an unfinished one last, as no rows."""
+    runs = runs_of(counts[1 : len(lines) - unfinished], lines[1:])
     lengths, firsts, which = np.unique(runs[:, 3], return_index=True, return_inverse=True)
     found = np.column_stack([lengths, np.bincount(which, runs[:, 4]).astype(int), runs[firsts, 1]])
     first = [[int(counts[0]), 1, int(lines[0])]] if len(counts) > unfinished else []

@@ -9,7 +9,7 @@ from certify.inputs.checked import seen_in
 from certify.inputs.containers import Member, Unpacker
 from certify.inputs.data import Hints
 from certify.inputs.delimited import Delimited
-from certify.inputs.documents import document_in
+from certify.inputs.document_search import document_in
 from certify.inputs.faults import Fault, NoValues, blamed_on, plain
 from certify.inputs.formats import NOTATIONS, is_json, refuse_foreign
 from certify.inputs.sources import Source
@@ -41,16 +41,8 @@ def open_files(
 ) -> list[tuple[Source, Opened[Prepared]]]:
     """A task for each file unpacks it, and has `prepare` look at the head of each of its tables."""
     sources = [Source(location, workspace, hints.checksums) for location in locations]
-    tasks = (
-        (
-            Member(each.name, each.file),
-            hints,
-            workspace.scratch,
-            each.name in workspace.given,
-            prepare,
-        )
-        for each in sources
-    )
+    scratch, given = workspace.scratch, workspace.given
+    tasks = ((Member(e.name, e.file), hints, scratch, e.name in given, prepare) for e in sources)
     found = []
     for source, (opened, seen) in zip(sources, workspace.map(_open, tasks), strict=True):
         source.note(seen)

@@ -59,8 +59,7 @@ def in_order(
     scratch: Scratch,
 ) -> tuple[Rows, Rows, Rows, str]:
     """The rows, sorted; each one's place in the file; its key; and how the keys were read."""
-    every = np.concatenate([each.load() for _, each in keys])
-    every["line"] += np.concatenate([np.full(len(each.load()), line) for line, each in keys])
+    every = np.concatenate([_below(line, each.load()) for line, each in keys])
     order, how = _by_dates(every) if are_dates else (np.lexsort(every["pair"].T[::-1]), "numbers")
     first, each = rows.read(0, 1), values // len(order)
     per_draw = first.shape[1] if first.ndim > 1 else 1
@@ -78,16 +77,16 @@ def in_order(
                 block[here] = read.reshape(-1, block.shape[1])[wanted[here] % step]
             yield block.data
 
-    kept = [
-        Rows(scratch.write([a.view(np.uint8)]), a.dtype.str, (), len(a))
-        for a in (order, every["written"][order])
-    ]
-    return (
-        Rows(scratch.write(blocks()), first.dtype.str, first.shape[1:], values // per_draw),
-        kept[0],
-        kept[1],
-        how,
-    )
+    def stored(array: Array) -> Rows:
+        return Rows(scratch.write([array.view(np.uint8)]), array.dtype.str, (), len(array))
+
+    ordered = Rows(scratch.write(blocks()), first.dtype.str, first.shape[1:], values // per_draw)
+    return ordered, stored(order), stored(every["written"][order]), how
+
+
+def _below(line: int, keys: Array) -> Array:
+    keys["line"] += line
+    return keys
 
 
 def _by_dates(keys: Array) -> tuple[Array, str]:

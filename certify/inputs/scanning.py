@@ -99,6 +99,7 @@ def read_tables(
     size = min(max(SPAN_BYTES[0], total // (4 * workspace.threads)), SPAN_BYTES[1])
     # Without a shared scratch folder, workers can read only a file that is still as it was sent.
     as_sent = all(each.on_workers and each.file.url == scan.table.file.url for each, scan in scans)
+    progress(0, sent)
     read = partial(_read_spans, workspace, as_sent)
     results = read([(scan, span) for _, scan in scans for span in scan.table.spans(size)])
     for source, scan in scans:

@@ -85,6 +85,7 @@ class Source:
         self.name = name_of(location)
         with blamed_on(self.name), _reaching(location):
             self.file = _file_at(location, workspace)
+            self.file.read(0, 1)  # so that a file which nobody can read is refused as such
             self.on_workers = workspace.reaches(self.file)
             if not self.on_workers:
                 workspace.say(f"The workers cannot reach {self.name}, so this machine sends it.")

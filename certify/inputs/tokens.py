@@ -98,32 +98,27 @@ def _typed(array: Arrow, notation: Notation) -> Tokens | None:
         return None
     values = array.to_numpy()
     if notation.values == "floats":
-        return (
-            Tokens(values.astype(float), counts) if ((values >= 0) & (values <= 1)).all() else None
-        )
+        sound, values = (values >= 0) & (values <= 1), values.astype(float)
+        return Tokens(values, counts) if sound.all() else None
     if values.dtype.kind == "f":
-        if not (
-            (np.abs(values := values.astype(float)) <= 2**53) & (np.rint(values) == values)
-        ).all():
-            return None
-        values = values.astype(np.int64)
-    return Tokens(values, counts) if notation.values == "numbers" else None
+        whole = (np.abs(values.astype(float)) <= 2**53) & (np.rint(values) == values)
+        values = values.astype(np.int64) if whole.all() else None
+    return Tokens(values, counts) if values is not None and notation.values == "numbers" else None
 
 
 def _reader(notation: Notation) -> Callable[[str], Any]:
     if notation.names:
-        return partial(
-            _outcome, notation.names, {n.casefold(): at for at, n in enumerate(notation.names)}
-        )
+        numbers = {name.casefold(): at for at, name in enumerate(notation.names)}
+        return partial(_outcome, notation.names, numbers)
     by_values: dict[str, Callable[[str], Any]] = {"cards": _card, "floats": fraction}
     return hex_number if notation.hexadecimal else by_values.get(notation.values, whole_number)
 
 
 def _tried(read: Callable[[str], Any], text: str) -> tuple[Any, str | None]:
+    if not text:
+        return 0, "a value is missing. Fill the cell or remove it."
     try:
-        return (
-            (read(text), None) if text else (0, "a value is missing. Fill the cell or remove it.")
-        )
+        return read(text), None
     except ValueError as error:
         return 0, str(error)
 

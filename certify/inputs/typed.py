@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
 
 from certify.inputs.arrow import Arrow, pa, pc, pq
 from certify.inputs.cells import RowBatch, is_list
@@ -118,12 +119,8 @@ class Matrix(FileTable):
     @classmethod
     def at(cls, name: str, file: File) -> "Matrix":
         with damage_in("NumPy"), file.open() as opened:
-            read = np.lib.format.read_array_header_1_0
-            read = (
-                read
-                if np.lib.format.read_magic(opened) == (1, 0)
-                else np.lib.format.read_array_header_2_0
-            )
+            is_first = npy.read_magic(opened) == (1, 0)
+            read = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
             (shape, by_column, dtype), offset = read(opened), opened.tell()
         if dtype.kind not in "iuf" or len(shape) not in (1, 2) or (by_column and shape[1:]):
             raise Fault("the array must be a list or rows of numbers. Save it as one, in C order.")
@@ -138,7 +135,5 @@ class Matrix(FileTable):
             count, size = min(step, span.stop - at), self.width * dtype.itemsize
             values = self.file.read(self.offset + at * size, count * size).view(dtype)
             array = pa.array(values.astype(float if dtype.kind == "f" else dtype.newbyteorder("=")))
-            rows = (
-                array if self.width == 1 else pa.FixedSizeListArray.from_arrays(array, self.width)
-            )
+            rows = pa.FixedSizeListArray.from_arrays(array, self.width) if self.width > 1 else array
             yield RowBatch(dict.fromkeys(places, rows), np.arange(at + 1, at + 1 + count))

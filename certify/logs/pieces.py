@@ -1,13 +1,13 @@
 """From batches of a log's rows to sorted runs. This is what a worker runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from certify.columns import joined
-from certify.inputs.arrow import pa
+from certify.inputs.arrow import Arrow, pa
 from certify.inputs.cells import RowBatch
 from certify.inputs.conventions import Convention
 from certify.inputs.spool import runs_of
@@ -31,7 +31,8 @@ class LogPiece:
     accounts: Any
     """Each key, and a row that holds it. These three are arrays until they are stored."""
     labels: dict[str, list[str]]
-    signs: set[str]
+    signs: Set[str] = frozenset()
+    """Of currencies."""
 
 
 @dataclass(frozen=True)
@@ -53,34 +54,31 @@ class LogParser:
         signs: set[str] = set()
         amounts = Amounts(*self.money, decimals, None if "currency" in self.columns else signs)
         reader = RowReader(compile_table(self.table), amounts, dates, self.date_format)
-        while True:
-            reader.labels, parts, lines = {}, [], []
-            ids: dict[str, list[Any]] = {
-                name: [] for name in self.columns.keys() & {"round", "account"}
-            }
-            for batch in batches:
-                parts.append(
-                    reader.read(cells := {n: batch.cells(at, n) for n, at in self.columns.items()})
-                )
-                lines.append(batch.lines)
-                for name, own in ids.items():
-                    own.append(cells[name].text)
-                if sum(map(len, lines)) >= _RUN_ROWS:
-                    break
-            if not parts:
-                return
-            count = len(every := np.concatenate(lines))
-            rows, runs = (
-                joined(parts) | {"row": np.arange(count, dtype=np.int32)},
-                runs_of(np.ones(count, np.int32), every),
-            )
-            yield LogPiece(
-                rows,
-                {name: (pa.concat_arrays(own), runs) for name, own in ids.items()},
-                np.unique(rows["account"], return_index=True) if "account" in rows else None,
-                {name: labels.met() for name, labels in reader.labels.items()},
-                signs,
-            )
+        while piece := self._piece(reader, batches):
+            yield replace(piece, signs=signs)
+
+    def _piece(self, reader: RowReader, batches: Iterator[RowBatch]) -> LogPiece | None:
+        """Takes batches until it has enough for a run."""
+        reader.labels, parts, lines = {}, [], []
+        ids: dict[str, list[Arrow]] = {n: [] for n in ("round", "account") if n in self.columns}
+        for batch in batches:
+            cells = {name: batch.cells(place, name) for name, place in self.columns.items()}
+            parts.append(reader.read(cells))
+            lines.append(batch.lines)
+            for name, own in ids.items():
+                own.append(cells[name].text)
+            if sum(map(len, lines)) >= _RUN_ROWS:
+                break
+        if not (count := sum(map(len, lines))):
+            return None
+        rows = joined(parts) | {"row": np.arange(count, dtype=np.int32)}
+        runs = runs_of(np.ones(count, np.int32), np.concatenate(lines))
+        return LogPiece(
+            rows,
+            {name: (pa.concat_arrays(own), runs) for name, own in ids.items()},
+            np.unique(rows["account"], return_index=True) if "account" in rows else None,
+            {name: labels.met() for name, labels in reader.labels.items()},
+        )
 
     def stored(self, piece: LogPiece, scratch: Scratch) -> LogPiece:
         ids = {name: scratch.put(each) for name, each in piece.ids.items()}

@@ -1,30 +1,25 @@
 """Puts data sets through their batteries, block by block. Both `verify` and `run` do this."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from operator import call
 
 import numpy as np
 
-from certify.interrupts import stop_if_interrupted
-from certify.jobs.examine.collisions import StoredKeys, count_collisions, parts_of
-from certify.jobs.examine.dependence import Compared, compare_columns, compare_data_sets
+from certify.jobs.examine.dependence import Compared
+from certify.jobs.examine.merging import StoredTally, compare_all, find_repeats, totals_of
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.stretches import RepeatGroup, RepeatSearch, groups_of
-from certify.jobs.examine.tally import PieceTally
-from certify.pipeline.blocks import BlockWork, DataBlock, Task, Unread
+from certify.jobs.examine.tally import DIGEST, PieceTally
+from certify.pipeline.blocks import BlockWork, DataBlock, Unread
 from certify.pipeline.context import JobContext
-from certify.scratch.files import Scratch, Stored
 from rng.arrays import Array
 from rng.battery import Battery, Flaw, Piece, Tally
 from rng.outcomes import BLOCK_VALUES
-from rng.outcomes.repeats import COLLISIONS, KEYS
+from rng.outcomes.repeats import KEYS
 from rng.stats.result import Result
-
-_DIGEST = "digest"
 
 
 @dataclass
@@ -59,7 +54,7 @@ class _Scan:
     def tally(self, piece: Piece, rows: Array) -> PieceTally:
         digest = np.frombuffer(hashlib.sha256(rows.data).digest(), np.uint8)
         anchors = [search.anchors(piece.start, rows) for search in self.searches]
-        return PieceTally({_DIGEST: digest}, anchors=anchors)
+        return PieceTally({DIGEST: digest}, anchors=anchors)
 
 
 def tally_piece(battery: Battery | _Scan, piece: Piece, rows: Array) -> PieceTally:
@@ -81,94 +76,59 @@ def examine(
     are. It adds the tests between data sets of any range and shape."""
     workspace, bare = context.workspace, [sample.without_file() for sample in samples]
     groups = groups_of(bare, across_shapes=jointly)
-    places: dict[str, list[tuple[RepeatGroup, int]]] = {sample.name: [] for sample in samples}
+    searches: dict[str, dict[RepeatGroup, RepeatSearch]] = {sample.name: {} for sample in samples}
     for group in groups:
         for member, sample in enumerate(group.samples):
-            places[sample.name].append((group, member))
-    examined = {sample.name: Examined(sample, []) for sample in samples}
-    passes: list[tuple[int, int, Battery | _Scan, View]] = []
-    for number, sample in enumerate(samples):
-        searches = tuple(group.search(member) for group, member in places[sample.name])
-        step = max(1, BLOCK_VALUES // (sample.reading.per_draw or 1))
-        scan = _Scan(sample.reading.count, step, searches)
-        passes.append((number, 0, scan, sample.rows))
-        passes += [(number, i, *each) for i, each in enumerate(sample.batteries, 1)]
-
-    def tasks() -> Iterator[Task]:
-        for number, which, battery, view in passes:
-            for block, piece in enumerate(battery.pieces()):
-                rows = Unread(partial(view.read, piece.start, piece.count))
-                yield DataBlock(number + 1, which, block), (battery, piece, rows)
-
+            searches[sample.name][group] = group.search(member)
     readable = all(workspace.shared if s.on_workers is None else s.on_workers for s in samples)
-    done, total = 0, sum(1 for *_, battery, _ in passes for _ in battery.pieces())
-    context.progress("Testing the data", done, total)
-    tallies = context.handed_on(
-        _TESTING, tasks(), total, partial(_hand_on, workspace.scratch), readable
-    )
-    scans: dict[str, list[Stored[PieceTally]]] = {}
-    merges = []
-    for number, _, battery, _ in passes:
-        found, stored, keys = examined[samples[number].name], [], []
-        for _ in battery.pieces():
-            digest, own, tally = next(tallies)
-            keys += [own] if own else []
-            found.hashes += [digest] if digest else []
-            stored.append(tally)
-            context.progress("Testing the data", done := done + 1, total)
-        if isinstance(battery, _Scan):
-            scans[found.sample.name] = stored
-        else:
-            parts = [(count_collisions, part) for part in parts_of(keys)] if keys else []
-            merges.append((found, [(_merged, battery, stored), *parts]))
+    passes = [_passes(sample, searches[sample.name].values()) for sample in samples]
+    tested = dict(zip(searches, _tested(passes, context, readable), strict=True))
+
     context.progress("Adding up, and comparing columns and data sets", 0, 0)
-    searches_of = [
-        [([g for g, _ in places[s.name]].index(group), scans[s.name]) for s in group.samples]
-        for group in groups
-    ]
-    repeats = [(_repeats, *each) for each in zip(groups, searches_of, strict=True)]
-    calls = [(_compared, bare, jointly), *repeats, *(task for _, own in merges for task in own)]
-    results = workspace.map(call, calls, on_workers=readable and workspace.shared)
-    for name, compared in next(results).items():
-        examined[name].compared = compared
+    start = partial(workspace.start, on_workers=readable and workspace.shared)
+    comparing, searching = start(compare_all, bare, jointly), []
     for group in groups:
-        for sample, outcome in zip(group.samples, next(results), strict=True):
+        scans = [([*searches[s.name]].index(group), tested[s.name][0]) for s in group.samples]
+        searching.append(start(find_repeats, group, scans))
+    merges = [
+        (b, own)
+        for s in samples
+        for (b, _), own in zip(s.batteries, tested[s.name][1:], strict=True)
+    ]
+    totals, examined = totals_of(merges, workspace), {}
+    for sample in samples:
+        hashes = [each.digest for each in tested[sample.name][0]]
+        examined[sample.name] = Examined(sample, [next(totals) for _ in sample.batteries], hashes)
+    for name, compared in comparing().items():
+        examined[name].compared = compared
+    for group, search in zip(groups, searching, strict=True):
+        for sample, outcome in zip(group.samples, search(), strict=True):
             examined[sample.name].stretches.append(outcome)
-    for found, own_tasks in merges:
-        merged, *counted = islice(results, len(own_tasks))
-        found.totals.append(merged | ({COLLISIONS: sum(counted)} if counted else {}))
     return list(examined.values())
 
 
-def _hand_on(
-    scratch: Scratch, tally: PieceTally
-) -> tuple[bytes, StoredKeys | None, Stored[PieceTally]]:
-    keys = None if tally.keys is None else StoredKeys.of(tally.keys, scratch)
-    return bytes(tally.counts.get(_DIGEST, b"")), keys, scratch.put(replace(tally, keys=None))
+def _passes(sample: Sample, searches: Iterable[RepeatSearch]) -> list[tuple[Battery | _Scan, View]]:
+    step = max(1, BLOCK_VALUES // (sample.reading.per_draw or 1))
+    return [(_Scan(sample.reading.count, step, tuple(searches)), sample.rows), *sample.batteries]
 
 
-def _merged(battery: Battery, tallies: Sequence[Stored[PieceTally]]) -> Tally:
-    total: Tally = {}
-    for piece, tally in zip(battery.pieces(), map(Stored.load, tallies), strict=True):
-        stop_if_interrupted()
-        total = battery.merge(total, piece, tally.counts)
-    return total
+def _tested(
+    passes: Sequence[Sequence[tuple[Battery | _Scan, View]]], context: JobContext, readable: bool
+) -> list[list[list[StoredTally]]]:
+    """By data set, pass and piece."""
+    tasks = (
+        (DataBlock(number, which, block), (battery, piece, Unread(partial(view.read, *piece[:2]))))
+        for number, own in enumerate(passes, 1)
+        for which, (battery, view) in enumerate(own)
+        for block, piece in enumerate(battery.pieces())
+    )
+    sizes = [[sum(1 for _ in battery.pieces()) for battery, _ in own] for own in passes]
+    total, hand_on = sum(map(sum, sizes)), partial(StoredTally.of, context.workspace.scratch)
 
-
-def _repeats(
-    group: RepeatGroup, scans: Sequence[tuple[int, Sequence[Stored[PieceTally]]]]
-) -> list[tuple[Result, Flaw | None]]:
-    """`scans` has, for each member, which of its searches is this group's, and its tallies."""
-    for member, (search, tallies) in enumerate(scans):
-        for tally in tallies:
-            group.add(member, *tally.load().anchors[search])
-    return list(group.results())
-
-
-def _compared(samples: Sequence[Sample], jointly: bool) -> dict[str, Compared]:
-    compared = {sample.name: Compared() for sample in samples}
-    for sample in samples:
-        compare_columns(sample, compared[sample.name])
-    if jointly:
-        compare_data_sets(samples, compared)
-    return compared
+    context.progress("Testing the data", 0, total)
+    tallies: list[StoredTally] = []
+    for each in context.handed_on(_TESTING, tasks, total, hand_on, readable):
+        tallies.append(each)
+        context.progress("Testing the data", len(tallies), total)
+    found = iter(tallies)
+    return [[list(islice(found, size)) for size in own] for own in sizes]

@@ -10,6 +10,7 @@ from certify.pipeline.tallies import BlockTally
 from rng.arrays import Array
 from rng.battery import Tally
 
+DIGEST = "digest"
 _WITHOUT_FINGERPRINTS = "without keys"
 
 

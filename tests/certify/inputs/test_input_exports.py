@@ -73,6 +73,8 @@ def test_a_column_that_begins_late_is_reported_and_can_be_read(read, values, for
     assert values(save(late("")), columns=("noon",), **LOTTO) == DRAWS[:400]
     (sentence,) = read(save(late("")), columns=("noon",), **LOTTO).left_out
     assert "the first 500 rows had nothing under noon" in sentence
+    alone = {name: cells for name, cells in late("").items() if name != "night"}
+    assert values(save(alone), columns=("noon",), **LOTTO) == DRAWS[:400]
 
 
 @pytest.mark.parametrize("chunk", [None, 300])
