@@ -1,7 +1,7 @@
 """Paths, URLs and data in memory, as the public functions take them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO, Any, Protocol, TypeAlias
 
 from certify.errors import InputError
@@ -29,7 +29,9 @@ def several(values: Any) -> list[Any]:
 def named(inputs: Inputs) -> tuple[list[str], dict[str, Any]]:
     """A name for each input, and by those names, the inputs that are objects."""
     names, given = [], dict[str, Any]()
-    for each in [inputs] if noun_for(inputs) else several(inputs):
+    for each in (
+        several(inputs) if isinstance(inputs, Iterable) and not noun_for(inputs) else [inputs]
+    ):
         if isinstance(each, str | os.PathLike):
             names.append(os.fspath(each))
         elif noun := noun_for(each):

@@ -13,6 +13,7 @@ from certify.inputs.ordering import check_size, in_order
 from certify.inputs.planning import TablePlan
 from certify.inputs.ranges import ColumnRows, Scale, ScaledRows, check_range, find_scale
 from certify.inputs.spool import Spool
+from certify.inputs.tables import SAMPLE_ROWS
 from certify.inputs.where import left_out
 from certify.scratch.workspace import Workspace
 
@@ -170,7 +171,10 @@ def _per_draw(lengths: Lengths, plan: TablePlan, parser: DrawParser) -> int:
         return 1
     named_columns = choice is not None and len(choice.used) > 1 and bool(choice.used[-1].name)
     hands = notation.values == "cards" and lengths.mostly_equal and lengths.rows.total() > 1
-    per_draw = values_per_draw(lengths, hints, named_columns or hands or hints.copies is not None)
+    # A column that begins late must not turn a table into a stream.
+    table = bool(choice and len(choice.used[0].cells) > SAMPLE_ROWS / 2 and len(lengths.rows) == 2)
+    known = named_columns or hands or table or hints.copies is not None
+    per_draw = values_per_draw(lengths, hints, known)
     length = lengths.usual
     if hints.positions:
         first, last = hints.positions

@@ -1,7 +1,9 @@
 """Batches of rows, as every form of file gives them: an Arrow array for each column."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +13,9 @@ from certify.inputs.arrow import Arrow, pa, pc
 from certify.inputs.faults import Fault, quoted
 from rng.arrays import Array, Bytes
 
+TOO_LONG_FOR_ITS_FLOAT = "is too long for a 32-bit float, and has lost digits. Export it in full."
+_ZEROS = r"^(0)E-\d+$|(\.\d*[1-9])0+$|\.0+$"
+"""Those after a decimal point that say nothing."""
 _SPARE = np.zeros(8, np.uint8)
 _BLANKS = frozenset({"", "-", "null", "none", "nan", "na", "n/a", "\\n"})
 
@@ -26,8 +31,19 @@ class Cells:
     def __len__(self) -> int:
         return len(self.array)
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether these are numbers, and not their spellings."""
+        return is_numeric(self.array) or bool(pa.types.is_decimal(self.array.type))
+
     @cached_property
     def text(self) -> Arrow:
+        flat = self.array.flatten() if (nested := is_list(self.array)) else self.array
+        lost = pc.greater(pc.abs(flat), 2**24) if flat.type == pa.float32() else None
+        if lost is not None and (at := pc.index(lost, True).as_py()) >= 0:
+            row = pc.list_parent_indices(self.array)[at].as_py() if nested else at
+            cause = f"{self.name} '{flat[at]}' {TOO_LONG_FOR_ITS_FLOAT}"
+            raise Fault(cause.strip(), int(self.lines[row]))
         try:
             return as_text(self.array)
         except pa.ArrowException:
@@ -48,9 +64,8 @@ class Cells:
         if is_coded := pa.types.is_dictionary(self.array.type):
             coded = self.array.indices.dictionary_encode("encode")
         else:
-            coded = (self.array if is_numeric(self.array) else self.text).dictionary_encode(
-                "encode"
-            )
+            typed = self.is_typed or pa.types.is_temporal(self.array.type)
+            coded = (self.array if typed else self.text).dictionary_encode("encode")
         found = self.array.dictionary.take(coded.dictionary) if is_coded else coded.dictionary
         codes = coded.indices.to_numpy()
         firsts = np.searchsorted(
@@ -58,12 +73,13 @@ class Cells:
         )
         return Cells(self.name, found, self.lines[firsts]), codes
 
-    def each(self, parse: Callable[[str], Any], dtype: Any) -> Array:
-        """Parses each different cell once. A ValueError says what is wrong with it."""
+    def each(self, parse: Callable[[str], Any], dtype: Any, as_written: bool = False) -> Array:
+        """Parses each different cell once. A ValueError says what is wrong with it. Words such as
+        null are passed as empty, unless `as_written`."""
         (distinct, codes), values = self.distinct(), []
         for row, text in enumerate(strings(distinct.text)):
             try:
-                values.append(parse("" if text.lower() in _BLANKS else text))
+                values.append(parse(text if as_written or text.lower() not in _BLANKS else ""))
             except ValueError as error:
                 raise distinct.fault(row, str(error)) from None
         return np.array(values, dtype).take(codes, axis=0)
@@ -118,23 +134,28 @@ def as_text(array: Arrow) -> Arrow:
         bounds = np.append(0, np.cumsum(array.value_lengths().fill_null(0))).astype(np.int32)
         items = as_text(flat := array.flatten())
         items = pc.if_else(flat.is_null(), "null", items) if flat.null_count else items
+        items = pc.replace_substring(items, "|", " ") if is_list(flat) else items
         return pc.binary_join(pa.ListArray.from_arrays(bounds, items), "|")
     if isinstance(kind, pa.BaseExtensionType):
         return as_text(array.storage)
-    if types.is_timestamp(kind):
-        array = array.view(pa.timestamp(kind.unit))
-    try:
-        return array.cast(pa.string()).fill_null("")
-    except pa.ArrowInvalid:  # bytes that are no text: 16 of them are a UUID
-        digits = pa.array([(each or b"").hex() for each in array.to_pylist()])
-        uuid = "^(.{8})(.{4})(.{4})(.{4})(.{12})$"
-        return pc.replace_substring_regex(digits, uuid, r"\1-\2-\3-\4-\5")
+    if types.is_timestamp(kind) or types.is_decimal(kind):
+        plain = array.view(pa.timestamp(kind.unit)) if types.is_timestamp(kind) else array
+        return pc.replace_substring_regex(plain.cast("string").fill_null(""), _ZEROS, r"\1\2")
+    with suppress(pa.ArrowInvalid):
+        text = array.cast(pa.string()).fill_null("")
+        if not types.is_fixed_size_binary(kind) or pc.all(pc.utf8_is_printable(text)).as_py():
+            return text
+    digits = pa.array([(each or b"").hex() for each in array.to_pylist()], pa.string())
+    uuid = "^(.{8})(.{4})(.{4})(.{4})(.{12})$"  # 16 bytes that are no text
+    return pc.replace_substring_regex(digits, uuid, r"\1-\2-\3-\4-\5")
 
 
 def array_of(values: Sequence[Any]) -> Arrow:
     """Python's values keep their type if they share one that Arrow has, and are else spelt out."""
     kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {int, float} or kinds in ({str}, {list}):
+    if kinds == {date, datetime}:  # a workbook gives a time at midnight as a date
+        return array_of([datetime(*e.timetuple()[:3]) if type(e) is date else e for e in values])
+    if kinds <= {int, float} or kinds in ({str}, {list}, {date}, {datetime}):
         try:
             if "struct" not in str((array := pa.array(values)).type):
                 return array
@@ -146,10 +167,11 @@ def array_of(values: Sequence[Any]) -> Arrow:
 def spelt(value: Any) -> str:
     """
     >>> spelt([1.0, None, [True, 2**70]])
-    '1|null|true|1180591620717411303424'
+    '1|null|true 1180591620717411303424'
     """
     if isinstance(value, list):
-        return "|".join(spelt(each) or "null" for each in value)
+        items = (spelt(e).replace("|", " ") if isinstance(e, list) else spelt(e) for e in value)
+        return "|".join(each or "null" for each in items)
     if isinstance(value, bool | float):
         return repr(value).lower().removesuffix(".0" if abs(value) < 2**53 else "")
     return "" if value is None else "{object}" if isinstance(value, dict) else str(value)

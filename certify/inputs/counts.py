@@ -1,6 +1,7 @@
 """--counts: a table that holds a value and its count in each row."""
 
 import re
+from typing import Any
 
 from certify.inputs.columns import Choice, Column, choose, folded
 from certify.inputs.conventions import Convention
@@ -42,7 +43,7 @@ def choose_counts(columns: list[Column], hints: Hints) -> Choice:
     )
     if not hints.columns:
         used.sort(key=lambda column: bool(_COUNT.fullmatch(folded(column.name))))
-    if len(used) != 2:
+    if sum(max(1, column.width) for column in used) != 2 and len(used) != 2:
         raise Fault(
             f"--counts needs two columns, of these: {listed(column.label for column in columns)}. "
             "Name the values with --column, and then their counts."
@@ -63,18 +64,15 @@ def counts_in(scan: Scan, parser: DrawParser) -> tuple[int, ...]:
         scan.left_out += len(whole.lines) - len(batch.lines)
         if order.waiting and order.unclear:
             raise order.unclear
-        columns = []
+        columns: list[list[Any]] = []
+        width = 2 // len(parser.used)  # one column may hold both
         for own, notation in zip(
-            parser.used.items(), (parser.notation, Notation("numbers")), strict=True
+            parser.used.items(), (parser.notation, Notation("numbers")), strict=False
         ):
-            tokens = checked(
-                tokens_in_cells(cells := batch.cells(*own), notation, " "), batch.lines
-            )
-            if (tokens.counts != 1).any():
-                raise cells.fault(
-                    int((tokens.counts != 1).argmax()), "is not one plain number or value."
-                )
-            columns.append(tokens.values.tolist())
+            tokens = tokens_in_cells(cells := batch.cells(*own), notation, " ")
+            if (odd := checked(tokens, batch.lines).counts != width).any():
+                raise cells.fault(int(odd.argmax()), "is not one plain number or value.")
+            columns += tokens.values.reshape(-1, width).T.tolist()
         for line, value, count in zip(batch.lines.tolist(), *columns, strict=True):
             if not (low <= value <= high and 0 <= count <= _MOST) or isinstance(value, float):
                 needs = f"a value in {low}..{high}, and then a count of 0 to {_MOST:,}"

@@ -94,6 +94,9 @@ def _is_hex(body: bytes, digits: bytes, hints: Hints) -> bool:
         return False
     if _CARDS.fullmatch(body.strip()[:600].rpartition(b" ")[0] or body.strip()[:600]):
         return False
+    rows = [line.split(b",") for line in body.split(b"\n")[:-1]]
+    if len(rows) >= 20 and any(all(map(bytes.isdigit, each)) for each in zip(*rows, strict=False)):
+        return False  # a table, with a column of plain numbers
     words = re.split(rb'[\s",:]+', body.strip(b' \n"'))[:-1]
     lengths = Counter(map(len, words))
     if b"," in body and 2 * lengths[1] > len(words):

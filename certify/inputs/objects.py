@@ -50,7 +50,27 @@ def _frame(given: Any) -> Iterator[Any]:
         raise Fault(f"Arrow cannot take it ({error}). Give each column one type.") from None
     names = [each.name for each in whole.type] if pa.types.is_struct(whole.type) else None
     table = pa.table(whole.flatten() if names else [whole], names or ["values"])
-    table = table.drop_columns([n for n in names or () if n.startswith("__index_level_")])
+    table = flat(table.drop_columns([n for n in names or () if n.startswith("__index_level_")]))
+    table = table.cast(pa.schema([e.with_type(_plain(e.type, decoded=True)) for e in table.schema]))
     with pa.ipc.new_file(sink := pa.BufferOutputStream(), table.schema) as writer:
-        writer.write_table(table.unify_dictionaries().combine_chunks(), FRAME_ROWS)
+        writer.write_table(table.combine_chunks(), FRAME_ROWS)
     yield sink.getvalue()
+
+
+def flat(table: Any) -> Any:
+    """With a column for each field of a struct, and only types that Arrow can compute with."""
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table.cast(pa.schema([each.with_type(_plain(each.type)) for each in table.schema]))
+
+
+def _plain(kind: Any, decoded: bool = False) -> Any:
+    if pa.types.is_dictionary(kind):
+        values = _plain(kind.value_type)
+        return values if decoded else pa.dictionary(kind.index_type, values)
+    if (
+        hasattr(kind, "value_field")
+        and (items := _plain(kind.value_type, decoded)) != kind.value_type
+    ):
+        return pa.large_list(items)
+    return {"string_view": pa.large_string(), "binary_view": pa.large_binary()}.get(str(kind), kind)

@@ -152,7 +152,7 @@ def _notation(layout: Layout, choice: Choice | None, hints: Hints) -> Notation:
         if place < len(record.cells) and record.cells[place]
     ][:5000]
     notation = find_notation(cells, hints)
-    if notation.values == "numbers" and not notation.decimal_comma:
+    if notation.values == "numbers" and not (notation.decimal_comma or hints.counts):
         refuse_thousands(cells, hints)
         if len(layout.names) < 2 and layout.separator in ", ":
             refuse_thousands(

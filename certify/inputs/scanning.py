@@ -18,7 +18,7 @@ from certify.scratch.files import Scratch
 from certify.scratch.workspace import Workspace
 
 Progress = Callable[[int, int], None]
-SPAN_BYTES = 1 << 22, 1 << 25
+SPAN_BYTES = 1 << 22, 1 << 26
 """The least and the most. Between them, each thread gets a few spans."""
 
 
@@ -76,7 +76,7 @@ def _read(scan: Scan, span: Span, scratch: Scratch | None) -> _Scanned:
     def batches() -> Iterator[RowBatch]:
         for batch in scan.table.batches(span, places):
             stop_if_interrupted()
-            own = kept(batch, scan.conditions, found.conventions[0])
+            own = kept(batch, scan.conditions, *found.conventions)
             found.left_out += len(batch.lines) - len(own.lines)
             if len(own.lines) and not (scan.conditions and found.conventions[0].waiting):
                 yield own

@@ -4,6 +4,7 @@ import io
 import re
 from functools import partial
 
+from certify.inputs.faults import Fault
 from certify.scratch.files import CHUNK, File, Scratch
 
 HEAD = 1 << 16
@@ -46,7 +47,12 @@ def in_utf_8(file: File, encoding: str, scratch: Scratch) -> File:
     if encoding in ("utf-8", "utf-8-sig", "ascii"):
         return file
     with io.TextIOWrapper(file.open(), encoding, "replace", newline="") as text:
-        return scratch.write(map(str.encode, iter(partial(text.read, CHUNK), "")))
+        try:
+            return scratch.write(map(str.encode, iter(partial(text.read, CHUNK), "")))
+        except UnicodeError as error:
+            raise Fault(
+                f"this is not {encoding} ({error}). Check --encoding, or leave it out."
+            ) from None
 
 
 def plain_lines(text: bytes) -> bytes:

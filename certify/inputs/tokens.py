@@ -55,8 +55,8 @@ def tokens_in_cells(cells: Cells, notation: Notation, separator: str) -> Tokens:
     classes = np.full(256, _WORD, np.uint8)
     classes[list(f"{BLANKS}\n\r".encode())] = _BLANK
     classes[ord("-")] = _WORD if notation.names else _DASH
+    classes[ord(separator)] = _SEPARATOR
     classes[ord(" ")] = _WORD if any(" " in name for name in notation.names) else _BLANK
-    classes[ord(separator)] = _BLANK if separator == " " else _SEPARATOR
     classes[ord(",")] = _WORD if notation.decimal_comma else classes[ord(",")]
     mode = {"numbers": _NUMBERS, "cards": _CARDS}.get(notation.values, _OTHER)
     mode = _OTHER if notation.hexadecimal or notation.names else mode
@@ -101,7 +101,8 @@ def _typed(array: Arrow, notation: Notation) -> Tokens | None:
         sound, values = (values >= 0) & (values <= 1), values.astype(float)
         return Tokens(values, counts) if sound.all() else None
     if values.dtype.kind == "f":
-        whole = (np.abs(values.astype(float)) <= 2**53) & (np.rint(values) == values)
+        exact = 2.0 ** (np.finfo(values.dtype).nmant + 1)
+        whole = (np.abs(values) <= exact) & (np.rint(values) == values)
         values = values.astype(np.int64) if whole.all() else None
     return Tokens(values, counts) if values is not None and notation.values == "numbers" else None
 

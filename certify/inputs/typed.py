@@ -12,7 +12,7 @@ from certify.inputs.arrow import Arrow, pa, pc, pq
 from certify.inputs.cells import RowBatch, is_list
 from certify.inputs.faults import Fault, damage_in
 from certify.inputs.limits import MAX_COLUMNS, MAX_PARQUET_GROUP_BYTES, check_unpacked
-from certify.inputs.objects import FRAME_ROWS
+from certify.inputs.objects import FRAME_ROWS, flat
 from certify.inputs.tables import FileTable, Span
 from certify.scratch.files import File
 
@@ -30,7 +30,10 @@ class Parquet(FileTable):
         with damage_in("Parquet"):
             opened = pq.ParquetFile(file.open())
             groups = [opened.metadata.row_group(at) for at in range(opened.num_row_groups)]
-            names, sizes = opened.schema_arrow.names, [each.total_byte_size for each in groups]
+            names, sizes = (
+                flat(opened.schema_arrow.empty_table()).column_names,
+                [each.total_byte_size for each in groups],
+            )
             check_unpacked(max(sum(sizes), sum(map(_values_in, groups))), file.size)
             for group in groups:  # one row may hold all of a list's values, at eight bytes each
                 check_unpacked(
@@ -66,7 +69,8 @@ class Parquet(FileTable):
                 rows = max(1, _BATCH_VALUES * group.num_rows // weight)
                 wanted = None if twice else [names[place] for place in places]
                 for batch in file.iter_batches(rows, [at], wanted, use_threads=False):
-                    columns = {n: batch.column(n if twice else names[n]) for n in places}
+                    own = flat(pa.table(batch))
+                    columns = {n: own.column(n if twice else names[n]).chunk(0) for n in places}
                     size = sum(map(_coded_bytes, columns.values()))
                     check_unpacked(size, 0)
                     check_unpacked(unpacked := unpacked + size, self.file.size)
@@ -134,6 +138,6 @@ class Matrix(FileTable):
         for at in range(span.start, span.stop, step):
             count, size = min(step, span.stop - at), self.width * dtype.itemsize
             values = self.file.read(self.offset + at * size, count * size).view(dtype)
-            array = pa.array(values.astype(float if dtype.kind == "f" else dtype.newbyteorder("=")))
+            array = pa.array(values.astype("f4" if dtype == "f2" else dtype.newbyteorder("=")))
             rows = pa.FixedSizeListArray.from_arrays(array, self.width) if self.width > 1 else array
             yield RowBatch(dict.fromkeys(places, rows), np.arange(at + 1, at + 1 + count))

@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 
@@ -14,16 +14,25 @@ from certify.inputs.cells import Cells, RowBatch
 from certify.inputs.columns import Column, named
 from certify.inputs.conventions import Convention
 from certify.inputs.dates import DAY, UNREAD, both_readings, is_date, times_in
+from certify.inputs.decimals import UNCLEAR, amount, without_currency
 from certify.inputs.faults import Fault, counted, listed, plain, quoted
-from certify.inputs.numerals import NUMBER, tidy
+from certify.inputs.numerals import tidy
 from rng.arrays import Array
 
 _SIGNS = {"=": "eq", "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
 
-def _number(text: str) -> Decimal | None:
-    text = re.sub(r"^(-?\d+),(\d\d?|\d{4,})$", r"\1.\2", tidy(text))
-    return Decimal(text) if NUMBER.fullmatch(text) else None
+def _number(text: str, way: int | None) -> Fraction | None:
+    """None for other text. `way` says which is the decimal mark, if that is known."""
+    try:
+        digits = without_currency((text := tidy(text)).removeprefix("-"))[0]
+        value = amount(digits, way or 0)
+    except ValueError:
+        return None
+    if way is None and UNCLEAR.fullmatch(digits):
+        fix = "In an audit, pass --decimal. Otherwise, save the file without such marks."
+        raise ValueError(f"could hold a decimal mark or a thousands separator. {fix}")
+    return -value if text.startswith("-") else value
 
 
 @dataclass(frozen=True)
@@ -50,49 +59,50 @@ class Condition:
             raise Fault(f"--where {quoted(self.column)} matches several columns. Name one.")
         return Condition(column.label, self.sign, self.value, self.date_format, column.index)
 
-    def _cell(self) -> Cells:
-        return Cells("--where", pa.array([self.value]), np.zeros(1, int))
-
-    def _format(self) -> str | None:
-        """The value may be written as the file's dates are, or as 2024-02-01."""
-        return None if re.match(r"\d{4}-\d\d-\d\d", self.value) else self.date_format
-
-    def _moments(self) -> Array | None:
-        if not self.value or not (self._format() or is_date(self.value)):
-            return None
-        try:
-            return np.asarray(both_readings(self._cell(), self._format())[0])
-        except Fault:
-            return None
-
-    def met_by(self, cells: Cells, order: Convention) -> Array:
-        compare = getattr(operator, self.sign)
-        if (moments := self._moments()) is not None:
-            times, (one, other) = times_in(cells, order, self.date_format), moments
-            if UNREAD not in moments and one != other:
-                fix = "Write it as YYYY-MM-DD."
-                unclear = Fault(f"--where {quoted(self.value)} could be either of two dates. {fix}")
-                one = moments[order.way_for(unclear) or 0]
-            if not times.all() and self.sign not in ("eq", "ne"):
-                raise cells.fault(
-                    int(np.flatnonzero(times == 0)[0]), "is no date, so --where cannot place it."
-                )
-            step = 1 if ":" in self.value else DAY  # a date with no time stands for its whole day
-            return np.asarray(compare(times // step, (other if one == UNREAD else one) // step))
-        if (limit := _number(self.value)) is None and self.sign not in ("eq", "ne"):
-            raise Fault(
-                f"--where cannot compare with {quoted(self.value)}. Give a number or a date."
-            )
+    def met_by(self, cells: Cells, order: Convention, mark: int | None) -> Array:
+        compare, is_order = getattr(operator, self.sign), self.sign not in ("eq", "ne")
+        distinct, codes = cells.distinct()
+        own = Cells("--where", pa.array([self.value]), cells.lines)
+        # The value may be written as the file's dates are, or in any usual way.
+        forms: list[str | None] = [self.date_format] if self.date_format and self.value else []
+        for form in [*forms, None] if is_date(self.value) else forms:
+            try:
+                readings = both_readings(own, form)[0].tolist()
+            except Fault:
+                continue
+            times, limit = self._times(distinct, readings, order)
+            timed = re.search("%[HIMSX]", form) if form else ":" in self.value
+            step = 1 if timed else DAY  # a date with no time stands for its whole day
+            return np.asarray(compare(times // step, limit // step)[codes])
+        if (number := _number(self.value, mark or 0)) is None and is_order:
+            fix = "Give a number or a date."
+            raise Fault(f"--where cannot compare with {quoted(self.value)}. {fix}")
 
         def meets(text: str) -> bool:
-            if limit is not None and (number := _number(text)) is not None:
-                return bool(compare(number, limit))
-            if self.sign not in ("eq", "ne"):
+            if (
+                number is not None
+                and (found := _number(text, 0 if cells.is_typed else mark)) is not None
+            ):
+                return bool(compare(found, number))
+            if is_order:
                 raise ValueError("is not a number, so --where cannot compare it.")
-            return bool(compare(text.casefold(), wanted))
+            return bool(compare(text.casefold(), self.value.casefold()))
 
-        wanted = self._cell().each(str.casefold, object)[0]
-        return cells.each(meets, bool)
+        return np.asarray(distinct.each(meets, bool, as_written=bool(self.value))[codes])
+
+    def _times(self, cells: Cells, readings: list[int], order: Convention) -> tuple[Array, int]:
+        """The cells' times, and the value's."""
+        times, limits = times_in(cells, order, self.date_format), {*readings} - {UNREAD}
+        if len(limits) > 1:
+            cause = f"--where {quoted(self.value)} could be either of two dates"
+            limits = {readings[order.way_for(Fault(f"{cause}. Write it as YYYY-MM-DD.")) or 0]}
+        limit, filled = limits.pop(), times != 0
+        filled[~filled] = cells.only(np.flatnonzero(~filled)).each(bool, bool)
+        unlike = filled & ((times // DAY == 0) != (limit // DAY == 0))  # a time of day, and a date
+        if (unlike := unlike | (~filled & (self.sign not in ("eq", "ne")))).any():
+            complaint = f"cannot be compared with {quoted(self.value)}. Check --where."
+            raise cells.fault(int(unlike.argmax()), complaint)
+        return times, limit
 
 
 def exclude_each_other(*written: str) -> bool:
@@ -105,12 +115,15 @@ def exclude_each_other(*written: str) -> bool:
     return one.column == two.column and {one.sign, two.sign} in opposites
 
 
-def kept(batch: RowBatch, conditions: Sequence[Condition], order: Convention) -> RowBatch:
-    for each in conditions:
+def kept(
+    batch: RowBatch, where: Sequence[Condition], order: Convention, mark: Convention | None = None
+) -> RowBatch:
+    for each in where:
         if len(batch.lines):
-            batch = batch.only(
-                np.flatnonzero(each.met_by(batch.cells(each.place, each.column), order))
+            met = each.met_by(
+                batch.cells(each.place, each.column), order, mark.given if mark else None
             )
+            batch = batch.only(np.flatnonzero(met))
     return batch
 
 

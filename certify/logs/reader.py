@@ -10,13 +10,14 @@ from certify.errors import InputError
 from certify.inputs.columns import Column
 from certify.inputs.data import Hints
 from certify.inputs.dates import DATE_ORDERS
+from certify.inputs.decimals import is_currency
 from certify.inputs.faults import Fault, blamed_on, plain
 from certify.inputs.opening import open_files
 from certify.inputs.scanning import Progress, Scan, read_tables
 from certify.inputs.sources import files_in, name_of
 from certify.inputs.tables import FileTable
 from certify.inputs.where import Condition
-from certify.logs.amounts import DECIMAL_MARKS, is_currency
+from certify.logs.amounts import DECIMAL_MARKS
 from certify.logs.header import find_header
 from certify.logs.labels import Accounts, LabelNumbers, merged_accounts
 from certify.logs.pieces import LogParser

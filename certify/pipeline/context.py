@@ -23,7 +23,7 @@ from reports.results import Attempt, Results
 if TYPE_CHECKING:
     from certify.execution import Executor
 
-_MOST_TOGETHER, _TASKS_A_THREAD = 32, 8
+_MOST_TOGETHER, _TASKS_A_THREAD = 32, 4
 _Plan = TypeVar("_Plan", bound=JudgedPlan)
 
 

@@ -42,7 +42,7 @@ class Overrides(Section):
         separator = self.separator and by_name.get(self.separator.lower(), self.separator)
         if separator is not None and not re.fullmatch(r"[\t !#-'*,/:;=?@\\^_`|~]", separator):
             raise InputError(
-                f"--separator {quoted(separator)}: give tab, space, or one sign such as ; or |"
+                f"--separator {quoted(separator)}: give tab, space, or one ASCII sign, as in ;"
             )
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")

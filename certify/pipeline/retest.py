@@ -53,7 +53,7 @@ def log_item(table: Table, rows: int, columns: Sequence[str]) -> Item:
 
 
 def data_item(reading: Reading, plan: VerifyPlan) -> Item:
-    shape: dict[str, Any] = {"kind": reading.kind}
+    shape: dict[str, Any] = {"kind": "counts" if reading.counts_only else reading.kind}
     if reading.kind == "raw":
         shape |= {"bits": reading.bits, "battery": plan.battery, **vars(plan.nist)}
     else:

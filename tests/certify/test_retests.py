@@ -74,6 +74,14 @@ def test_other_draws_are_no_retest_of_a_loaded_die(attempt, draws, tmp_path):
     assert verdict(attempt(certify.verify, draws(), range="0..5", of=failed)) == "pass"
 
 
+def test_the_failed_data_in_reverse_is_no_new_data(attempt):
+    spins = np.random.default_rng(5).integers(0, 37, 20_000)
+    spins[:500] = 7
+    failed = attempt(certify.verify, spins, range="0..36")
+    with pytest.raises(certify.InputError, match="A retest needs new"):
+        attempt(certify.verify, spins[:500:-1], range="0..36", of=failed)
+
+
 def test_sorting_or_replacing_makes_another_shape(attempt, tmp_path):
     rng, flags = np.random.default_rng(2), {"range": "0..9", "no_replacement": True}
     for name in ("stuck", "plain", "sorted"):

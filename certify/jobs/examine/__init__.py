@@ -90,11 +90,9 @@ def examine(
     for group in groups:
         scans = [([*searches[s.name]].index(group), tested[s.name][0]) for s in group.samples]
         searching.append(start(find_repeats, group, scans))
-    merges = [
-        (b, own)
-        for s in samples
-        for (b, _), own in zip(s.batteries, tested[s.name][1:], strict=True)
-    ]
+    merges: list[tuple[Battery, list[StoredTally]]] = []
+    for sample in samples:
+        merges += zip((each for each, _ in sample.batteries), tested[sample.name][1:], strict=True)
     totals, examined = totals_of(merges, workspace), {}
     for sample in samples:
         hashes = [each.digest for each in tested[sample.name][0]]

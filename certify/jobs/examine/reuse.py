@@ -47,6 +47,8 @@ def reuse_marks_found(sample: Sample, wanted: set[str]) -> set[str]:
     step = max(rows, _SYMBOLS_AT_ONCE // symbols.per_row)
     found: set[str] = set()
     for start in range(0, sample.reading.count, step):
-        every = anchors(symbols.within(sample.rows.read(start, step + rows)), window, 1)[0]
-        found |= {f"{int(key):016x}" for key in every[np.isin(every, keys)][:1]}
+        stretch = sample.rows.read(start, step + rows)
+        for ordered in (stretch, stretch[::-1].copy()):  # an export may put the newest first
+            every = anchors(symbols.within(ordered), window, 1)[0]
+            found |= {f"{int(key):016x}" for key in every[np.isin(every, keys)][:1]}
     return found

@@ -90,6 +90,7 @@ def typed(**types):
         {"stake": pa.decimal128(9, 3), "payout": pa.decimal128(9, 3), "round": pa.float64()},
         {"time": pa.timestamp("ms"), "bet": pa.dictionary(pa.int8(), pa.string())},
         {"player": pa.large_string(), "banker": pa.binary(), "shoe": pa.uint16()},
+        {"player": pa.string_view(), "channel": pa.string_view()},
     ],
 )
 def test_typed_columns_give_the_same_result_in_a_file_and_in_memory(audit, tmp_path, types):
@@ -98,9 +99,9 @@ def test_typed_columns_give_the_same_result_in_a_file_and_in_memory(audit, tmp_p
     assert essence(audit(tmp_path / "a.parquet")) == essence(audit(typed(**types))) == expected
 
 
-@pytest.mark.parametrize("kind", [pa.uuid(), pa.binary(16)])
-def test_uuids_are_ids_as_they_are_in_text(audit, kind):
-    rows = respelt("round", lambda number: uuid.uuid5(uuid.NAMESPACE_OID, str(number)))
+@pytest.mark.parametrize(("kind", "factor"), [(pa.uuid(), 1), (pa.binary(16), 3**70)])
+def test_uuids_are_ids_as_they_are_in_text(audit, kind, factor):
+    rows = respelt("round", lambda number: uuid.UUID(int=number * factor))
     ids = pa.array([row["round"].bytes for row in rows], pa.binary(16)).cast(kind)
     results = audit(typed().drop_columns("round").append_column("round", ids))
     assert (results.findings, essence(results)) == ([], essence(audit(rows)))
@@ -143,6 +144,26 @@ def test_where_audits_part_of_a_log_and_page_one_says_so(audit, tmp_path):
     assert essence(results) == expected
     assert "The log: --where 'wheel=A' left out 50 rows." in results.not_covered
     assert certify.replay(audit.out, inputs=path).differences == []
+
+
+def test_where_reads_amounts_as_the_audit_does(audit):
+    rows = [
+        f"{n};4h 3d;4c 5s;banker;{stake};0" for n, stake in enumerate(["10", "250", "5.000"], 1)
+    ]
+    log = "\n".join([HEADER.replace(",", ";"), *rows])
+    assert audit(log, decimal="comma", where=["stake>=100"]).audit.rows == 2
+    with pytest.raises(InputError, match=r"line 4: stake '5\.000' could hold"):
+        audit(log, where=["stake>=100"])
+
+
+def test_split_hands_may_be_lists_of_lists(audit):
+    rows = logs.log("blackjack", 300)
+    assert any("|" in row["player"] for row in rows)
+    nested = [r | {"player": [hand.split() for hand in r["player"].split("|")]} for r in rows]
+    as_json = json.dumps(nested, default=str)
+    table = pa.Table.from_pylist(json.loads(as_json))
+    assert audit(table, "blackjack").digest == audit(rows, "blackjack").digest
+    assert audit(as_json, "blackjack").digest == audit(rows, "blackjack").digest
 
 
 def test_the_format_of_times_can_be_given(audit):

@@ -209,3 +209,29 @@ def test_small_counts_are_known_by_their_name(read, refusal):
         lines(r.split(",")[::-1] for r in text.split()), range=(0, 36)
     )
     assert read(text, range=(0, 36), counts=True).counts == tuple(2 + n % 9 for n in range(37))
+
+
+def test_whole_numbers_in_a_32_bit_float_are_refused_once_it_loses_digits(values, refusal):
+    assert values(parquet(v=pa.array([3, 2**24], pa.float32())), bits=32) == [3, 2**24]
+    for cells in (
+        pa.array([3.0, 2.0**24 + 2], pa.float32()),
+        pa.array([[3.0], [2.0**31]], pa.list_(pa.float32())),
+    ):
+        assert re.match("f, row 2: v .* has lost digits", refusal(parquet(v=cells), bits=32))
+
+
+def test_decimals_and_structs_in_parquet(values, refusal):
+    assert values(parquet(v=pa.array([17, 0, 5], pa.decimal128(12, 9)))) == [[17], [0], [5]]
+    nested = parquet(spin=[4, 1, 3], more=[{"wheel": 2}, {"wheel": 9}, {"wheel": 5}])
+    assert "several columns could hold the values: spin, more.wheel" in refusal(nested)
+    assert values(nested, columns=("more.wheel",)) == [[2], [9], [5]]
+
+
+def test_a_table_whose_labels_look_like_hex_is_a_table(values):
+    rows = [(f"{'AB'[n % 2]}{n % 3}", f"{draw[0]:02}") for n, draw in enumerate(DRAWS[:99])]
+    assert values("table,result\n" + lines(rows)) == [draw[:1] for draw in DRAWS[:99]]
+
+
+def test_a_late_column_with_no_header_is_not_run_together_with_the_first(refusal):
+    text = lines(draw[: 1 + (n >= 500)] for n, draw in enumerate(DRAWS))
+    assert "line 501: the row has 2 values where others have 1" in refusal(text, range=(1, 49))

@@ -111,3 +111,40 @@ def test_a_numpy_file(values, refusal, tiny_chunks, dtype):
     np.save(file := io.BytesIO(), rows.astype(dtype))
     assert values(file.getvalue(), range=(1, 6)) == rows.tolist()
     assert "not as long as its header says" in refusal(file.getvalue()[:-1])
+
+
+def test_where_asks_about_a_number_that_may_have_marked_thousands(refusal, values):
+    table = "draw;v\n999;1\n1.000;2\n1.001;3\n"
+    assert "line 3: draw '1.000' could hold a decimal mark" in refusal(table, where=("draw<999",))
+    priced = "price;v\n€5;1\n€1.234,50;2\n€2,50;3\n5 €;4\n"
+    assert values(priced, columns=("v",), where=("price!=5",)) == [[2], [3]]
+
+
+def test_where_takes_words_and_times_of_day_as_written(values, refusal):
+    table = "kind,at,v\nnone,00:00,1\nNA,09:30,2\n,23:00,3\nNone,10:00,4\n"
+    assert values(table, where=("kind=none",)) == [[1], [4]]
+    assert values(table, where=("at<10:00",)) == [[1], [2]]
+    assert "cannot be compared with '12:00'" in refusal(TABLES["csv"], where=("when>12:00",))
+
+
+def test_where_reads_its_date_in_the_format_given(values):
+    table = "d,v\n" + lines((f"20200109{hour:02}", hour % 5) for hour in range(20))
+    assert len(values(table, where=("d<2020010911",), date_format="%Y%m%d%H")) == 11
+    assert len(values(TABLES["xlsx"], where=("when<03/01/2024",), date_format="%d/%m/%Y")) == 2
+
+
+def test_names_with_spaces_stay_whole_in_a_column(values):
+    names = ["win", "big win", "big", "big win"]
+    for table in ("id,c\n" + lines(enumerate(names)), parquet(c=names)):
+        assert values(table, values=("win", "big", "big win"), range=(0, 2)) == [[0], [2], [1], [2]]
+
+
+def test_a_wrong_encoding_is_named(refusal):
+    assert "Check --encoding" in refusal("5\n7\n".encode("utf-16-le"), encoding="utf-16")
+
+
+def test_counts_with_no_header_or_in_an_array(read):
+    rows = [[1, 101], [2, 120], [3, 99]]
+    np.save(file := io.BytesIO(), rows)
+    for content in (lines(rows), file.getvalue()):
+        assert read(content, range=(1, 3), counts=True).counts == (101, 120, 99)
