@@ -63,7 +63,7 @@ def assemble(plan: TablePlan, workspace: Workspace) -> list[Data]:
 
 def _left_out(plan: TablePlan, parser: DrawParser) -> Iterator[str]:
     """Sentences for page one. A column may begin late, but after that it can have no gaps."""
-    name, unit = plain(plan.reading.name, 200), plan.scan.table.unit
+    unit = plan.scan.table.unit
     label, *_ = parser.used.values()
     pieces: list[tuple[int, DrawsPiece]] = plan.scan.pieces
     if (first := next((n for n, (_, piece) in enumerate(pieces) if piece.spool), None)) is None:
@@ -74,15 +74,15 @@ def _left_out(plan: TablePlan, parser: DrawParser) -> Iterator[str]:
     if totals := pieces[-1][1].totals:
         raise totals.below(pieces[-1][0])
     if plan.scan.conditions:
-        yield left_out(plan.reading.name, parser.hints.where, plan.scan.left_out)
+        yield left_out(parser.hints.where, plan.scan.left_out)
     if blank := sum(piece.blank for _, piece in pieces):
-        yield f"{name}: the first {counted(blank, 'row')} had nothing under {label}."
+        yield f"the first {counted(blank, 'row')} had nothing under {label}."
     for place, column in parser.watched.items():
         if late := [
             (p.late[place][0], line + p.late[place][1]) for line, p in pieces if place in p.late
         ]:
             held = f"holds {counted(sum(count for count, _ in late), 'draw')} from {unit}"
-            yield f"{name}: {column} {held} {late[0][1]}, which were not tested."
+            yield f"{column} {held} {late[0][1]}, which were not tested."
 
 
 def _ordered(

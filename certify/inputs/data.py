@@ -114,7 +114,8 @@ class Data:
     """With --counts: how often each value came, from `low` up. `count` is their sum, and `rows`
     holds nothing to test."""
     left_out: tuple[str, ...] = ()
-    """The rows and cells that hold values and were not read, as sentences for page one."""
+    """The rows and cells that hold values and were not read. Page one says each, after the data
+    set's name."""
 
     def line_of(self, row: int, place: int = 0) -> int | None:
         """The line, from 1, that holds a row's value, where the file has lines."""

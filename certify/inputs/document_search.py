@@ -87,6 +87,8 @@ class _Search:
 def document_in(text: FileTable, hints: Hints) -> Document:
     top, path, facts = outline_of(text, (text.start, 1), b""), None, text.facts
     openings = [text.file.bytes_at(at, 1) for at, _ in top.firsts[:2] if hints.format != "jsonl"]
+    if openings and openings[0] not in b"[{":
+        raise Fault("text stands before the JSON. Remove it.", top.firsts[0][1])
     if len(set(openings)) > 1:
         raise Fault("text follows the end of the JSON. Remove it.", top.firsts[1][1])
     if openings in ([b"["], [b"{"]):

@@ -63,9 +63,9 @@ class Document(FileTable):
                 items = json.loads(whole.decode(errors="replace"), strict=False)
         except ValueError as error:
             place, cause = getattr(error, "pos", 0), getattr(error, "msg", "a number is too long")
-            near = quoted(getattr(error, "doc", "")[place : min(place + 20, len(whole) - 1)])
+            near = quoted(getattr(error, "doc", "")[max(1, place - 10) : place + 20].strip())
             raise Fault(
-                f"the JSON is broken or cut short ({cause.lower()} at {near}). Correct it.",
+                f"the JSON is broken or cut short ({cause.lower()}, in {near}). Correct it.",
                 line + getattr(error, "lineno", 1) - 1,
             ) from None
         if len(items) != len(starts):

@@ -130,5 +130,5 @@ def _counted(plan: TablePlan) -> Data:
     data = data_of(
         Rows(File("", 0), "u1", (1,), 0), sum(counts), scale, 1, plan.form or "csv", reading
     )
-    rows = [left_out(reading.name, reading.hints.where, scan.left_out)] if scan.conditions else []
+    rows = [left_out(reading.hints.where, scan.left_out)] if scan.conditions else []
     return replace(data, counts=counts, columns=(*scan.parser.used.values(),), left_out=(*rows,))

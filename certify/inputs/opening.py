@@ -25,7 +25,7 @@ _NUMERALS = b"0123456789abcdefABCDEF.,;- \t\r\n"
 
 
 @dataclass(frozen=True)
-class Opened(Generic[Prepared]):
+class OpenedFile(Generic[Prepared]):
     tables: list[Prepared] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
     """The covering documents of an archive."""
@@ -38,7 +38,7 @@ def open_files(
     hints: Hints,
     workspace: Workspace,
     prepare: Callable[[FileTable, Scratch], Prepared],
-) -> list[tuple[Source, Opened[Prepared]]]:
+) -> list[tuple[Source, OpenedFile[Prepared]]]:
     """A task for each file unpacks it, and has `prepare` look at the head of each of its tables."""
     sources = [Source(location, workspace, hints.checksums) for location in locations]
     scratch, given = workspace.scratch, workspace.given
@@ -52,9 +52,9 @@ def open_files(
 
 def _open(
     source: Member, hints: Hints, scratch: Scratch, is_frame: bool, prepare: Callable[..., Any]
-) -> tuple[Opened[Any], set[tuple[int, int]]]:
+) -> tuple[OpenedFile[Any], set[tuple[int, int]]]:
     unpacker = Unpacker(source.file, scratch)
-    opened: Opened[Any] = Opened(passed_over=unpacker.passed_over)
+    opened: OpenedFile[Any] = OpenedFile(passed_over=unpacker.passed_over)
     for member in unpacker.walk(source):
         with blamed_on(member.name):
             for table in _tables_in(member, hints, scratch, is_frame):
@@ -65,7 +65,9 @@ def _open(
                         if not isinstance(table, Sheet):
                             raise
                         opened.other_sheets.extend([table] if table.stop else [])
-    return opened, seen_in(source.file)
+    seen = set(seen_in(source.file))
+    seen_in(source.file).clear()  # or the tables would carry it to every task
+    return opened, seen
 
 
 def _tables_in(

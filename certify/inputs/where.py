@@ -15,7 +15,7 @@ from certify.inputs.columns import Column, named
 from certify.inputs.conventions import Convention
 from certify.inputs.dates import DAY, UNREAD, both_readings, is_date, times_in
 from certify.inputs.decimals import UNCLEAR, amount, without_currency
-from certify.inputs.faults import Fault, counted, listed, plain, quoted
+from certify.inputs.faults import Fault, counted, listed, quoted
 from certify.inputs.numerals import tidy
 from rng.arrays import Array
 
@@ -127,8 +127,6 @@ def kept(
     return batch
 
 
-def left_out(name: str, where: Sequence[str], rows: int) -> str:
+def left_out(where: Sequence[str], rows: int) -> str:
     """For page one."""
-    return (
-        f"{plain(name, 200)}: --where {listed(map(quoted, where))} left out {counted(rows, 'row')}."
-    )
+    return f"--where {listed(map(quoted, where))} left out {counted(rows, 'row')}."

@@ -62,7 +62,7 @@ def read_logs(
 
 
 def rows_left_out(reader: LogReader, overrides: Overrides) -> list[str]:
-    return [left_out("The log", overrides.where, reader.left_out)] if overrides.where else []
+    return [f"The log: {left_out(overrides.where, reader.left_out)}"] if overrides.where else []
 
 
 def preview(request: AuditRequest, workspace: Workspace, progress: Progress) -> Preview:

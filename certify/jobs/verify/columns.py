@@ -32,11 +32,13 @@ def refuse_overlap(sets: Sequence[tuple[str, Data, Hints]]) -> None:
 
 
 def left_out(sets: Sequence[tuple[str, Data, Hints]]) -> Iterator[str]:
-    """What none of one file's data sets reads, as sentences for page one."""
-    first = sets[0][1]
+    """What none of one file's data sets reads, as sentences for page one. They use the data sets'
+    names, which a replay keeps wherever the file has moved."""
+    name, first, _ = sets[0]
+    yield from (f"{own}: {sentence}" for own, data, _ in sets for sentence in data.left_out)
     used = {column for _, data, _ in sets for column in data.columns}
     if unused := [column for column in first.unused_columns if column not in used]:
-        yield f"{first.name}: these columns hold values, and were not tested: {listed(unused)}."
+        yield f"{name}: these columns hold values, and were not tested: {listed(unused)}."
     if all(hints.positions for *_, hints in sets):
         spans = [" to ".join(map(str, dict.fromkeys(h.positions or ()))) for *_, h in sets]
-        yield f"{first.name}: only these positions of each row were tested: {listed(spans)}."
+        yield f"{name}: only these positions of each row were tested: {listed(spans)}."

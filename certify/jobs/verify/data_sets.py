@@ -76,10 +76,8 @@ class DataSetReader:
             if self.battery == "nist":
                 raise InputError(f"{data.name} holds draws, but --battery nist is for raw bits")
             read = self._draws if data.counts is None else self._counts
-            sample = read(name, data, declared, reading)
-        else:
-            sample = self._raw(name, data, declared, reading)
-        return replace(sample, not_covered=[*sample.not_covered, *data.left_out])
+            return read(name, data, declared, reading)
+        return self._raw(name, data, declared, reading)
 
     def _raw(self, name: str, data: Data, declared: Declaration, reading: dict[str, Any]) -> Sample:
         if declared.copies or declared.weights:

@@ -93,6 +93,7 @@ FAULTS = [
     (xlsx(s=[[2.0**60], [5]]), {"bits": 64}, "may have lost digits"),
     ("[1,\n2,\nnull,\n3]", {}, "f, line 3: 'null' is not a number"),
     ("[1,\n2,\n3", {}, "f, line 3: the JSON ends before it is complete"),
+    ("// run 7\n[1, 2, 3]", {}, "f, line 1: text stands before the JSON"),
     ("[1,\n2,\n3]\n4", {}, "f, line 4: text follows the end of the JSON"),
     ('{"v":1}\n{"v":2}\n{"w":\n', {}, "the JSON ends before it is complete"),
     ('{"v":1}\n{"v":2}\n{"v" 3}\n', {}, "f, line 3: the JSON is broken or cut short"),

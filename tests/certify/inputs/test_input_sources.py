@@ -1,6 +1,7 @@
 """Where files come from: folders, archives, standard input, URLs, and the public samples."""
 
 import base64
+import contextlib
 import functools
 import gzip
 import hashlib
@@ -124,7 +125,8 @@ class Server(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         for byte in SENT:
             time.sleep(0.05 * (name == "slow"))
-            self.wfile.write(bytes([byte]))
+            with contextlib.suppress(ConnectionError):  # a refused client does not wait
+                self.wfile.write(bytes([byte]))
 
 
 @pytest.fixture
