@@ -1,8 +1,9 @@
 """Bets: what each outcome of a round pays."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Generic, NamedTuple
 
 import numpy as np
@@ -37,12 +38,20 @@ class Bet(Generic[Outcome]):
     """None where the bet is not offered, as with insurance against a six."""
     aliases: tuple[str, ...] = ()
     note: str | None = None
+    ruled: Callable[[Outcome], bool] | None = field(default=lambda outcome: True, kw_only=True)
+    """The outcomes on which a table's pay rules are tried. None for a bet that cannot have any,
+    because they would change how it is best played."""
 
 
 def plain_bet(name: str, pay: Fraction, wins: Callable[[Outcome], bool]) -> Bet[Outcome]:
     """A bet that wins at fixed odds or is lost."""
     win = Line("win", pay)
     return Bet(name, lambda outcome: win if wins(outcome) else LOSE)
+
+
+def _best_first(line: Line) -> tuple[float, Fraction, Fraction]:
+    """The float settles most comparisons, and far sooner than the fraction would."""
+    return -float(line.net), -line.net, line.staked
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +74,7 @@ class Settlement:
                 f"the bet {bet.name} has two lines named {other.name!r}, which pay differently. "
                 "Give each its own name"
             )
-        lines = sorted(named.values(), key=lambda line: (-line.net, line.staked))
+        lines = sorted(named.values(), key=_best_first)
         place = {line.name: i for i, line in enumerate(lines)}
         line_of = np.array([place[end.name] if end else -1 for end in ends])
         return cls(bet.name, tuple(lines), line_of, bet.note)
@@ -77,9 +86,11 @@ class Settlement:
 
     def per_line(self, per_outcome: Array) -> list[int]:
         """Add up counts, or ways, by the line that they end on."""
-        return [int(per_outcome[self.line_of == i].sum()) for i in range(len(self.lines))]
+        sums = np.zeros(len(self.lines) + 1, per_outcome.dtype)
+        np.add.at(sums, self.line_of, per_outcome)
+        return list(map(int, sums[:-1]))
 
-    @property
+    @cached_property
     def wins(self) -> Array:
         """For each outcome code, whether the player comes out ahead."""
         return np.array([*(line.net > 0 for line in self.lines), False])[self.line_of]

@@ -1,10 +1,11 @@
 """TOML that users write: reading it, and saying what is wrong with it."""
 
 import codecs
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from difflib import get_close_matches
+from itertools import starmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,9 @@ from games import look_alikes
 Document = TypeVar("Document", bound=BaseModel)
 
 _LARGEST = 1 << 20
+_WORD, _NUMBER = re.compile(r"\d+|[^\W\d_]+"), re.compile(r"\d+")
+_SHORTEST_TO_MISSPELL = 3
+_MOST_LISTED = 32
 
 
 class DocumentError(ValueError):
@@ -63,13 +67,44 @@ def flatten(document: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def misspelt(word: str, known: Iterable[str]) -> str | None:
+    """The one known name that `word` is a slip of the fingers for. A name with another number, or
+    with a word more or less, is another thing, and to suggest it would lead to another game.
+
+    >>> [misspelt(word, ["banker", "super-6"]) for word in ("bnaker", "Super_6", "banker-6")]
+    ['banker', 'super-6', None]
+    """
+    ours = _WORD.findall(word.lower())
+
+    def is_slip(name: str) -> bool:
+        theirs = _WORD.findall(name.lower())
+        if "".join(ours) == "".join(theirs) and len(_NUMBER.findall(word)) < 2:
+            return True
+        unlike = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+        return len(ours) == len(theirs) and len(unlike) <= 1 and all(starmap(_one_slip, unlike))
+
+    found = list(filter(is_slip, known))
+    return found[0] if len(found) == 1 else None
+
+
+def _one_slip(typed: str, meant: str) -> bool:
+    """Whether one letter is wrong, added or left out, or two have changed places."""
+    if typed.isdecimal() or min(len(typed), len(meant)) < _SHORTEST_TO_MISSPELL:
+        return False
+    while typed[:1] == meant[:1]:
+        typed, meant = typed[1:], meant[1:]
+    swapped = typed[1::-1] + typed[2:]
+    return meant in (typed[1:], swapped) or meant[1:] in (typed, typed[1:])
+
+
 def choices(word: str, known: Iterable[str]) -> str:
-    """The fix for an unknown name: the nearest known one, or else all of them."""
-    names = list(known)
-    if close := get_close_matches(word.lower(), names, n=1, cutoff=0.75):
-        fix = f"Did you mean {close[0]}?"
+    """The fix for an unknown name: the one that was meant, or else all of them."""
+    names = list(dict.fromkeys(known))
+    if meant := misspelt(word, names):
+        fix = f"Did you mean {meant}?"
     else:
-        fix = f"Choose from {', '.join(names[:24])}{', ...' if len(names) > 24 else '.'}"
+        fix = f"Choose from {', '.join(names[:_MOST_LISTED])}"
+        fix += ", ..." if len(names) > _MOST_LISTED else "."
     return f"{look_alikes.in_name(word)} {fix}".lstrip()
 
 
@@ -79,7 +114,9 @@ def validate(model: type[Document], document: Mapping[str, Any], origin: str) ->
     except ValidationError as errors:
         # A misspelt key is also a missing one, and the misspelling is the cause.
         error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")
-    key = ".".join(map(str, error["loc"]))
+    # Users count the entries of a list from 1.
+    places = (f", entry {at + 1}, " if isinstance(at, int) else f".{at}" for at in error["loc"])
+    key = "".join(places).replace(", .", ", ").strip("., ")
     cause = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
     if error["type"] == "extra_forbidden":
         fix = choices(key, model.model_fields) if len(error["loc"]) == 1 else ""

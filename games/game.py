@@ -19,6 +19,8 @@ class Game(Generic[Rules]):
     rules: type[Rules]
     """The class of its tables, whose fields are the keys of a table file."""
     compile: Callable[[Rules], Model]
+    variants: tuple[str, ...] = ()
+    """The names of further files beside those. Each is based on one of `tables`, as a user's is."""
 
     def file_text(self, name: str) -> str:
         """Of a TOML file in the game's folder."""

@@ -77,6 +77,8 @@ def guarded_model(game: Game[Any], table: Table, plugin: Plugin) -> Model:
         decisions=blamed(theirs.decisions) if theirs.decisions else None,
         spell=blamed(lambda deal: str(theirs.spell(deal))),
         describe=blamed(lambda outcome: str(theirs.describe(outcome))),
+        facts=[replace(fact, of=blamed(fact.of)) for fact in theirs.facts],
+        wording=blamed(theirs.wording) if theirs.wording else None,
         plugin=plugin,
     )
     # Both are worked out now, so that a fault in them is named before a job starts.
@@ -97,6 +99,8 @@ def _checked_fields(model: Model) -> Model:
         raise ValueError("its draws_per_round must be one number above zero")
     if model.progressive:
         raise ValueError("a plug-in cannot have a progressive jackpot")
+    if model.estimated:
+        raise ValueError("a plug-in's theory must be exact")
     expect(model.score_name, str)
     return replace(model, outcomes=outcomes, bets=bets, draws=draws)
 

@@ -1,16 +1,32 @@
 """From a shipped name or a user's file, with settings on top, to a checked table."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import filter as matching
+from fnmatch import fnmatchcase
+from glob import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-from games.documents import DocumentError, choices, flatten, parse_toml, read_toml, validate
+from games.documents import (
+    DocumentError,
+    choices,
+    flatten,
+    misspelt,
+    parse_toml,
+    read_toml,
+    validate,
+)
+from games.pay_rules import check_every_rule_can_hold
 from games.registry import GAMES, compile_table
 from games.table import Table
 
 _ONE_OF = {"cut_card": "rounds_per_shoe", "rounds_per_shoe": "cut_card"}
+_NEVER_ASSUMED = {"format", "game", "title", "assumed"}
+
+ColumnReader: TypeAlias = Callable[[str, Sequence[str]], dict[str, str]]
+"""Takes a file and the names of its columns. Gives each column's numbers with spaces between them,
+and under "file" the file's name and checksum."""
 
 
 def shipped_text(name: str) -> str:
@@ -20,25 +36,51 @@ def shipped_text(name: str) -> str:
     return GAMES[name].file_text(name)
 
 
+def _shipped_keys(name: str) -> dict[str, Any]:
+    return flatten(parse_toml(shipped_text(name), name))
+
+
 def shipped_table(
-    name: str, settings: Mapping[str, Any] | None = None, origin: str | None = None
+    name: str,
+    settings: Mapping[str, Any] | None = None,
+    origin: str | None = None,
+    read_columns: ColumnReader | None = None,
 ) -> Table:
-    shipped = flatten(parse_toml(shipped_text(name), name))
-    if shipped.get("game") != name:
-        raise DocumentError(f'{name}.toml, the table that ships with it, must say game = "{name}"')
-    usual = GAMES[name].rules.usual_keys(shipped, flatten(settings or {}))
-    return build_table({"name": name, **usual}, origin or name, settings)
+    keys = _shipped_keys(name)
+    if name not in GAMES[name].variants:
+        if keys.get("game") != name:
+            raise DocumentError(
+                f'{name}.toml, the table that ships with it, must say game = "{name}"'
+            )
+        keys = GAMES[name].rules.usual_keys(keys, flatten(settings or {}))
+    return build_table({"name": name, **keys}, origin or name, settings, read_columns)
 
 
-def read_table(path: Path, settings: Mapping[str, Any] | None = None) -> Table:
+def read_table(
+    path: Path, settings: Mapping[str, Any] | None = None, read_columns: ColumnReader | None = None
+) -> Table:
     name = re.sub(r"[^\w-]+", "-", path.stem).strip("-")[:60] or "table"
-    return build_table({"name": name, **read_toml(path)}, str(path), settings)
+    document = {"name": name, **files_beside(path, read_toml(path))}
+    return build_table(document, str(path), settings, read_columns)
+
+
+def files_beside(path: Path, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A file that a table or plan names is looked for in the same folder."""
+    named = {key for game in GAMES.shipped.values() for key in game.rules.FILE_KEYS}
+    return {
+        key: str(path.parent / value) if key in named and isinstance(value, str) else value
+        for key, value in keys.items()
+    }
 
 
 def build_table(
-    document: Mapping[str, Any], origin: str, settings: Mapping[str, Any] | None = None
+    document: Mapping[str, Any],
+    origin: str,
+    settings: Mapping[str, Any] | None = None,
+    read_columns: ColumnReader | None = None,
 ) -> Table:
-    """A key that `document` leaves out takes the shipped table's value, marked as assumed."""
+    """A key that `document` leaves out takes the shipped table's value, marked as assumed. Without
+    `read_columns`, as for a stored plan, no key makes it open a file."""
     given, changes = flatten(document), flatten(settings or {})
     game = given.get("game")
     if game is None and "tables" in document:
@@ -51,37 +93,75 @@ def build_table(
     if isinstance(given.get("format"), int) and given["format"] > 1:
         raise DocumentError(f"{origin}: format {given['format']} needs a newer version of certify")
 
-    rules = GAMES[game].rules
-    usual = rules.usual_keys(flatten(parse_toml(shipped_text(game), game)), given | changes)
+    rules, usual = GAMES[game].rules, _usual_keys(game, given, changes)
     shipped, given, changes = (
         {key: value for key, value in each.items() if usual.get(key, key) is not None}
         for each in (usual, given, changes)
     )
     for key in changes.keys() & _ONE_OF.keys():
         given.pop(_ONE_OF[key], None)
-    keys = shipped | given | changes
-    _check_keys(keys, shipped, origin)
+    keys = shipped | given | changes | {"game": usual["game"]}
+    _check_keys(keys, shipped, rules, origin)
     marked = changes.get("assumed", given.get("assumed", []))
     if isinstance(marked, list | tuple):
-        left_out = [key for key in shipped if key not in {*given, "format", "title", "assumed"}]
+        left_out = [escape(key) for key in shipped if key not in {*given, *_NEVER_ASSUMED}]
         keys["assumed"] = _assumed([*map(str, marked), *left_out], keys, changes, origin)
-    return _with_known_bets(validate(rules, _nest(keys), origin), origin)
+    for key, columns in rules.FILE_KEYS.items():
+        if read_columns and isinstance(keys.get(key), str):
+            keys[key] = [read_columns(keys[key], columns)]
+    table = validate(rules, _nest(keys), origin)
+    try:
+        table = _with_known_bets(table)
+        check_every_rule_can_hold(compile_table(table))
+    except DocumentError as error:
+        raise DocumentError(f"{origin}: {error}") from None
+    return table
 
 
-def _check_keys(keys: Mapping[str, Any], shipped: Mapping[str, Any], origin: str) -> None:
+def _usual_keys(game: str, given: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the shipped table. A variant's lie over those of the table that it is based on."""
+    rules, shipped = GAMES[game].rules, _shipped_keys(game)
+    if game in GAMES[game].variants:
+        shipped = _usual_keys(shipped["game"], shipped, {}) | shipped
+        given = {key: shipped[key] for key in shipped.keys() & rules.model_fields} | dict(given)
+    whole = rules.WHOLE_SECTIONS & {key.partition(".")[0] for key in given}
+    usual = rules.usual_keys(shipped, {**given, **changes})
+    return {k: v for k, v in usual.items() if k in given or k.partition(".")[0] not in whole}
+
+
+def _check_keys(
+    keys: Mapping[str, Any], shipped: Mapping[str, Any], rules: type[Table], origin: str
+) -> None:
     sections = {key.partition(".")[0] for key in shipped if "." in key}
-    for key in keys:
+    for key, value in keys.items():
         section, dot, rest = key.partition(".")
         if section == "declared":
-            if rest.partition(".")[2] not in ("rtp", "house_edge"):
+            if rest.rpartition(".")[2] not in ("rtp", "house_edge") or "." not in rest:
                 raise DocumentError(
                     f"{origin}: unknown key {key}. Write declared.BET.rtp or "
                     "declared.BET.house_edge."
                 )
+        elif section == "pay_rules":
+            if not rest or "." in rest or not isinstance(value, list | tuple):
+                raise DocumentError(
+                    f"{origin}: {key}: start each line of a bet's rules with "
+                    f"[[pay_rules.{rest.partition('.')[0] or 'BET'}]], in double brackets."
+                )
+        elif any(fnmatchcase(key, pattern) for pattern in rules.OPTIONAL_KEYS):
+            continue
         elif (dot or section in sections) and key not in shipped:
-            parts = [known for known in shipped if known.startswith(f"{key}.")]
-            fix = f"Set one of {', '.join(parts)}." if parts else choices(key, shipped)
+            fix = _advice(key, [*shipped, *rules.OPTIONAL_KEYS])
             raise DocumentError(f"{origin}: unknown key {key}. {fix}")
+
+
+def _advice(key: str, known: Sequence[str]) -> str:
+    if parts := [each for each in known if each.startswith(f"{key}.")]:
+        return f"Set one of {', '.join(parts)}."
+    section = key.partition(".")[0]
+    own = [each for each in known if each.startswith(f"{section}.")]
+    if section != "pays" or not own or misspelt(key, own):
+        return choices(key, own or known)
+    return f"{choices(key, own)} To add a bet, or to change when one pays, write pay_rules."
 
 
 def _assumed(
@@ -102,7 +182,7 @@ def _nest(keys: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in keys.items():
         section, dot, rest = key.partition(".")
         if section == "declared":
-            bet, _, figure = rest.partition(".")
+            bet, _, figure = rest.rpartition(".")
             document.setdefault(section, {}).setdefault(bet, {})[figure] = value
         elif dot:
             document.setdefault(section, {})[rest] = value
@@ -111,7 +191,7 @@ def _nest(keys: Mapping[str, Any]) -> dict[str, Any]:
     return document
 
 
-def _with_known_bets(table: Table, origin: str) -> Table:
+def _with_known_bets(table: Table) -> Table:
     """Check the bets that the table names, and call each by its first name."""
     bets = compile_table(table).bets
     names = {alias: bet.name for bet in bets for alias in (bet.name, *bet.aliases)}
@@ -119,14 +199,14 @@ def _with_known_bets(table: Table, origin: str) -> Table:
     offered = []
     for pattern in patterns:
         if not (found := matching(names.values(), pattern)):
-            raise DocumentError(f"{origin}: bets: unknown bet {pattern}. {choices(pattern, names)}")
+            raise DocumentError(f"bets: unknown bet {pattern}. {choices(pattern, names)}")
         offered += found
     for bet in table.declared:
         if names.get(bet) not in offered:
             raise DocumentError(
-                f"{origin}: declared.{bet}: the table has no such bet. {choices(bet, offered)}"
+                f"declared.{bet}: the table has no such bet. {choices(bet, offered)}"
             )
     declared = {names[bet]: claim for bet, claim in table.declared.items()}
     if len(declared) < len(table.declared):
-        raise DocumentError(f"{origin}: declared has one bet under two names")
+        raise DocumentError("declared has one bet under two names")
     return table.model_copy(update={"bets": patterns, "declared": declared})

@@ -3,21 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from games.odds import Strategy
 from games.referee import Luck, Referee
+from games.referee import Side as Side
 from games.rounds import Rounds
+from games.variants import Variants
 from rng.arrays import Array, Bytes, Counts, Floats
 from rng.shape import Shape
 
 if TYPE_CHECKING:
     from games.model import Model
-
-Side: TypeAlias = Literal["player", "dealer", "actions"]
-"""A field of `Hands`."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ class CardList:
 
     bar: int | None = None
     """The byte that stands for a bar between two hands, where a cell can hold several."""
+    other: Callable[[str, Callable[[str], list[int]]], Sequence[int]] | None = None
+    """For cells that may hold more than plain cards. It takes a cell, and the parser of cards."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class DealColumn:
     aliases: tuple[str, ...] = ()
     if_blank: str | None = None
     """What to tell the user, if a main bet that was settled cannot do without this cell."""
+    otherwise: str | None = None
+    """The column to read in its place, if the log has none by this name."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,17 @@ class BetLimits:
     """The last round of a shoe in which a bet is taken."""
 
 
+@dataclass(frozen=True)
+class Tickets:
+    """For a game in which every bet carries terms of its own, such as the numbers picked. They are
+    the `player` side of its row, each row is a hand, and the round's result is the `dealer` side."""
+
+    bet_of: Callable[[Bytes], Array]
+    """By ticket: its bet, as a place among the model's settlements, or -1 if it has none."""
+    usual: Bytes
+    """By settlement: a ticket for it, for the logs that the self-test makes."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class LogSpec:
     columns: tuple[DealColumn, ...]
@@ -123,9 +137,13 @@ class LogSpec:
     If they show a file that was spoilt in saving, it gives a question for the user."""
     unknown_bet: Callable[[str], str | None] = lambda name: None
     """Advice on a bet that this table lacks, but another table of the game has."""
+    variants: Variants = lambda fault: ()
+    tickets: Tickets | None = None
     draw: Shape
     """Of a ruling's `draws`. Its values are called `draw_name`, and each has a name."""
     draw_name: str
+    draw_weights: tuple[float, ...] | None = None
+    """Where its values are not equally likely."""
     first_value: int = 0
     value_names: tuple[str, ...] = ()
     """Where values are not numbers that count up from `first_value`."""

@@ -1,6 +1,6 @@
 """A compiled table. Generic code asks it everything, and so names no game."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -10,12 +10,14 @@ import numpy as np
 
 from games.bets import Bet, Outcome, Settlement
 from games.documents import DocumentError
+from games.facts import Fact
 from games.log_spec import LogSpec
 from games.odds import Figures, Strategy, Theory
 from games.progressive import Progressive
 from games.rounds import Engine
 from games.table import Table
 from games.theory_cache import cached_theory
+from games.wording import Wording
 from rng.arrays import Array
 from rng.plugins import Plugin
 from rng.shape import Shape
@@ -47,6 +49,14 @@ class Model(Generic[Outcome]):
     score_label: Callable[[int], str] = str
     decisions: Callable[[Strategy, bytes, Outcome], str] | None = None
     """What a seat did, in words, from its stored deal."""
+    facts: Sequence[Fact[Outcome]] = ()
+    """What a table's pay rules may test."""
+    estimated: Callable[[Outcome], Hashable | None] | None = None
+    """For a theory that is exact only in part. It gives None for an outcome whose chance is exact.
+    The others share a key with those that have the same score, and an exact chance together. Every
+    bet's mean must still be exact."""
+    wording: Callable[[], Wording] | None = None
+    """Without it, a report lists the table's keys."""
     progressive: Progressive | None = None
     make_log: Callable[["Model[Outcome]"], LogSpec] | None = None
     """None for a game whose logs cannot be audited."""
@@ -116,6 +126,28 @@ class Model(Generic[Outcome]):
     @cached_property
     def probabilities(self) -> Array:
         return np.array(self.ways / self.theory.total, float)
+
+    @cached_property
+    def exact_classes(self) -> Array:
+        """By outcome code: the lowest code among the outcomes with which it has an exact chance."""
+        classes, firsts = np.arange(len(self.outcomes)), dict[Hashable, int]()
+        for code, key in enumerate(map(self.estimated, self.outcomes) if self.estimated else ()):
+            if key is not None:
+                classes[code] = firsts.setdefault(key, code)
+        return classes
+
+    def by_exact_class(self, per_outcome: Array) -> Array:
+        """Moves each count, or chance, to the first outcome of its class."""
+        if not self.estimated:
+            return per_outcome
+        sums = np.zeros_like(per_outcome)
+        np.add.at(sums, self.exact_classes, per_outcome)
+        return sums
+
+    def estimated_outcomes(self, settlement: Settlement) -> Array:
+        """By outcome code: whether its class holds outcomes on which the bet ends otherwise."""
+        classes, lines = self.exact_classes, settlement.line_of
+        return np.isin(classes, classes[lines != lines[classes]])
 
     def exact(self, settlement: Settlement) -> Figures:
         return self._figures[settlement]

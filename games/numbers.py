@@ -22,7 +22,7 @@ def _decimal(value: object) -> Decimal:
     return number
 
 
-def _amount(value: object) -> Fraction:
+def amount_of(value: object) -> Fraction:
     """A number, or odds written "3:2" or "3/2"."""
     top, odds, bottom = str(value).replace(":", "/").partition("/")
     stake = _decimal(bottom if odds else 1)
@@ -32,6 +32,15 @@ def _amount(value: object) -> Fraction:
     if amount < 0:
         raise ValueError("cannot be negative")
     return amount
+
+
+def _net(value: object) -> Fraction:
+    """A win "to 1", where -1 loses the stake."""
+    text = str(value).strip()
+    net = -amount_of(text[1:]) if text.startswith("-") else amount_of(text)
+    if net < -1:
+        raise ValueError("cannot be under -1, which loses the whole stake")
+    return net
 
 
 def spell_amount(amount: Fraction) -> str:
@@ -56,5 +65,6 @@ def _spell_claim(claim: Decimal) -> str:
     return f"{claim.scaleb(2):f}%" if claim.as_tuple().exponent not in (0, -1) else f"{claim:f}"
 
 
-Amount = Annotated[Fraction, PlainValidator(_amount), PlainSerializer(spell_amount)]
+Amount = Annotated[Fraction, PlainValidator(amount_of), PlainSerializer(spell_amount)]
+Net = Annotated[Fraction, PlainValidator(_net), PlainSerializer(spell_amount)]
 Claim = Annotated[Decimal, PlainValidator(_claim), PlainSerializer(_spell_claim)]

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from games.cards import NO_CARD
 from rng.arrays import Array, Bytes, Floats
+
+Side: TypeAlias = Literal["player", "dealer", "actions"]
+"""A field of `Hands`."""
 
 UNSETTLED = -1
 """In place of the outcome of a hand that broke the rules."""
@@ -66,6 +69,8 @@ class Ruling:
     """Hands whose player saw one of the dealer's cards, where the log does not show which."""
     records: Bytes | None = None
     """By hand: what the log spec's `luck` needs."""
+    hundredths: Array | None = None
+    """By ticket: what a stake of 1 hands back, where the ticket sets that and not the bet."""
 
 
 Referee: TypeAlias = Callable[[Hands], Ruling]

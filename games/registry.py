@@ -7,6 +7,7 @@ from games import baccarat, blackjack, roulette, sicbo, stud, threecard
 from games.game import Game
 from games.guarded import guarded_model
 from games.model import Model
+from games.pay_rules import with_pay_rules
 from games.table import Table
 from rng.plugins import Registry, expect
 
@@ -28,10 +29,18 @@ def _checked(name: str, thing: object) -> Game[Any]:
     return game
 
 
-GAMES = Registry("game", {name: game for game in _SHIPPED for name in game.tables}, _checked)
+GAMES = Registry(
+    "game", {name: game for game in _SHIPPED for name in (*game.tables, *game.variants)}, _checked
+)
+DEFAULT_TABLES = (
+    *("baccarat", "blackjack", "roulette", "sic-bo"),
+    *("three-card-poker", "caribbean-stud", "five-card-stud"),
+)
+"""What a batch plays if it names none. The same seed must always give the same digest, so a table
+that ships later does not join them."""
 
 
 @lru_cache(maxsize=64)
 def compile_table(table: Table) -> Model:
     game, plugin = GAMES[table.game], GAMES.plugin(table.game)
-    return guarded_model(game, table, plugin) if plugin else game.compile(table)
+    return with_pay_rules(guarded_model(game, table, plugin) if plugin else game.compile(table))

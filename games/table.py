@@ -1,15 +1,25 @@
 """What every table holds. Each game adds its own rules."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
 from itertools import count
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    StrictStr,
+    field_validator,
+    model_validator,
+)
 
 from games.cards import DECK
-from games.numbers import Amount, Claim
+from games.numbers import Amount, Claim, Net
 from rng.shape import Shape
 
 Decks = Annotated[StrictInt, Field(ge=1, le=8)]
@@ -29,18 +39,39 @@ class Declared(Section):
     house_edge: Claim | None = None
 
 
+def _listed(given: object) -> list[object]:
+    values = list(given) if isinstance(given, list | tuple) else [given]
+    if not values or not all(isinstance(value, int | str) for value in values):
+        raise ValueError("must be a whole number, a word, true or false, or a list of those")
+    return values
+
+
+class PayRule(Section):
+    """What a bet pays in the rounds whose facts each have one of the values given."""
+
+    when: dict[str, Annotated[tuple[bool | int | str, ...], BeforeValidator(_listed)]] = {}
+    pays: Net
+
+
 class Table(Section):
     """The keys that any table file may hold."""
 
     NOT_IN_THEORY: ClassVar[frozenset[str]] = frozenset(
         {"game", "name", "title", "assumed", "declared", "bets", "min_stake", "max_stake"}
         | {"money_unit", "rounding", "seats", "rounds_per_shoe", "cut_card"}
+        | {"max_payout", "max_win"}
     )
     """Tables that differ only in these keys share one cached theory."""
-    PAY_KEYS: ClassVar[frozenset[str]] = frozenset({"pays"})
+    PAY_KEYS: ClassVar[frozenset[str]] = frozenset({"pays", "pay_rules", "max_payout", "max_win"})
     """The keys that say what bets pay. A retest may change them, but no other rule."""
     EQUIPMENT_KEYS: ClassVar[frozenset[str]] = frozenset({"decks"})
     """The keys that a retest must keep, even where only a wrong figure failed."""
+    OPTIONAL_KEYS: ClassVar[tuple[str, ...]] = ()
+    """Patterns of the dotted keys that a table may have, beyond those of the shipped one."""
+    WHOLE_SECTIONS: ClassVar[frozenset[str]] = frozenset()
+    """A file that has any key of such a section takes none of the shipped table's."""
+    FILE_KEYS: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """The keys that may name a CSV file or a workbook, each with the columns that it must have."""
 
     format: Literal[1] = 1
     game: StrictStr
@@ -49,23 +80,49 @@ class Table(Section):
     bets: Annotated[tuple[StrictStr, ...], Field(min_length=1)] = ("*",)
     min_stake: Amount | None = None
     max_stake: Amount | None = None
+    max_payout: Amount | None = None
+    max_win: Amount | None = None
     money_unit: Amount = Fraction(1, 100)
     rounding: Rounding | None = None
     pays: dict[str, Amount]
+    pay_rules: dict[str, Annotated[tuple[PayRule, ...], Field(min_length=1)]] | None = None
     declared: dict[str, Declared] = {}
     assumed: tuple[StrictStr, ...] = ()
 
     def __eq__(self, other: object) -> bool:
-        # As text, because claims of 0.99 and 0.9900 are equal numbers but different claims.
-        return isinstance(other, Table) and self.model_dump_json() == other.model_dump_json()
+        return isinstance(other, Table) and self._identity == other._identity
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        # Claims of 0.99 and 0.9900 are equal numbers but different claims. Keys give bets an order.
+        return vars(self), repr(self.declared), list(self.pays), list(self.pay_rules or ())
 
     def __hash__(self) -> int:
         return hash((self.name, *self.pays.values()))
+
+    @field_validator("pay_rules")
+    @classmethod
+    def _bets_have_plain_names(cls, rules: dict[str, Any] | None) -> dict[str, Any] | None:
+        for name in rules or ():
+            if not re.fullmatch(r"\w[\w+:-]{0,59}", name):
+                raise ValueError(f"{name!r} cannot name a bet. Use letters, digits, - + and :")
+        return rules
 
     @model_validator(mode="after")
     def _limits_are_in_order(self) -> Self:
         if self.max_stake is not None and (self.min_stake or 0) > self.max_stake:
             raise ValueError("min_stake is above max_stake")
+        if self.max_payout is not None and self.max_win is not None:
+            raise ValueError(
+                "max_payout and max_win cannot both be set. The first counts the stakes that are "
+                "handed back, and the second does not"
+            )
+        if self.max_payout is not None and self.max_payout <= (self.max_stake or 0):
+            raise ValueError("max_payout includes the stake, so it must be above 0 and max_stake")
+        if self.max_win == 0:
+            raise ValueError("max_win must be above 0")
+        if self.cap and self.money_unit and self.cap % self.money_unit:
+            raise ValueError("max_payout or max_win must be a whole number of the money_unit")
         if not 0 < self.money_unit <= 10**6 or (self.money_unit * 10**8).denominator != 1:
             raise ValueError("money_unit must be from 0.00000001 to 1000000, such as 0.01")
         return self
@@ -75,6 +132,16 @@ class Table(Section):
         """The values that a table with the `given` keys takes for those that it leaves out. Keys
         are dotted, as in "pays.tie". A value of None marks a key that such a table ignores."""
         return dict(shipped)
+
+    @property
+    def cap(self) -> Fraction | None:
+        """In money: `max_payout` or `max_win`."""
+        return self.max_payout or self.max_win
+
+    @property
+    def facts_used(self) -> set[str]:
+        """By the pay rules. A game may need finer outcomes for some of them."""
+        return {f for rules in (self.pay_rules or {}).values() for rule in rules for f in rule.when}
 
     @property
     def seat_count(self) -> int:

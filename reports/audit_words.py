@@ -143,3 +143,13 @@ def terminal_facts(audit: AuditResult, folder: str) -> list[tuple[str, str]]:
     if audit.faults:
         facts.append(("At fault", f"{folder}/{audit.fault_files[-1]}"))
     return facts
+
+
+def variant_in_words(group: FaultGroup) -> str:
+    """With a space before it, or else empty."""
+    if not group.variant:
+        return ""
+    return (
+        f" A table with {group.variant} would explain this. If the players were shown that rule, "
+        "put it in the table and audit again."
+    )

@@ -64,7 +64,11 @@ class BetResult(Record):
     house_edge: float = Field(description="Expected loss per unit of initial stake")
     rtp: float = Field(description="Money returned over all money staked")
     sd: float
+    sd_exact: bool = Field(
+        True, description="If not, the SD, hit rate and some probabilities are close estimates"
+    )
     hit_rate: float
+    rtp_at_max_stake: float | None = Field(None, description="Where the table caps payouts")
     expected_net: str | None = Field(description="As a fraction, where theory gives one")
     ways: int | None
     outcomes: list[PayLine]
@@ -84,6 +88,23 @@ class Setting(Record):
     derived: bool = False
 
 
+class RuleText(Record):
+    text: str
+    assumed: bool = False
+
+
+class PayText(Record):
+    bet: str
+    result: str
+    pays: str
+    assumed: bool = False
+
+
+class RulesInWords(Record):
+    rules: list[RuleText]
+    pays: list[PayText]
+
+
 class StrategyChart(Record):
     title: str
     columns: list[str]
@@ -96,6 +117,7 @@ class TableRules(Record):
     game: str
     title: str
     settings: list[Setting]
+    in_words: RulesInWords | None = None
     strategy: str | None = None
     charts: list[StrategyChart] = []
 
@@ -132,9 +154,18 @@ class TableResult(TableRules):
     ledger: JackpotLedger | None = None
 
 
+class Flag(Record):
+    """A bet whose exact figures a lab should look at."""
+
+    kind: str
+    bet: str
+    message: str
+
+
 class TheoryDocument(Record):
     """What `certify theory` finds."""
 
     schema_version: Literal[1] = Field(1, alias="schema")
     table: TableRules
     bets: list[BetResult]
+    flags: list[Flag] = []

@@ -163,7 +163,7 @@ def outlook_sheet(preview: Preview) -> str:
 def theory_sheet(document: TheoryDocument) -> str:
     page, table = _Page(), document.table
     page.line(lead=table.title)
-    rules = [setting for setting in table.settings if "." not in setting.key]
+    rules = [s for s in table.settings if "." not in s.key and "{" not in s.value]
     if rules:
         page.line(", ".join(f"{setting.key} = {setting.value}" for setting in rules))
     if assumed := [setting.key for setting in table.settings if setting.assumed]:
@@ -182,6 +182,10 @@ def theory_sheet(document: TheoryDocument) -> str:
         ],
         "lrrrr",
     )
+    if document.flags:
+        page.line()
+    for flag in document.flags:
+        page.line(f"{flag.message} [{flag.kind}]", "! ", "bold yellow")
     for bet in document.bets:
         for what, claim in bet.declared.items():
             exact = percent(bet.rtp if what == "rtp" else bet.house_edge, 6)
@@ -195,6 +199,13 @@ def theory_sheet(document: TheoryDocument) -> str:
         rows = [(hand, *plays) for hand, plays in chart.rows.items()]
         page.table((chart.title, *chart.columns), rows, "l" + "r" * len(chart.columns))
         page.line(chart.key)
+    return str(page)
+
+
+def facts_sheet(rows: Iterable[Sequence[str]]) -> str:
+    page = _Page()
+    page.line("A pay rule's `when` may test these facts of a round.")
+    page.table(("Fact", "Meaning", "Values"), rows, "lll")
     return str(page)
 
 

@@ -16,6 +16,7 @@ def theory(
         Path | None, common.text_option("--table", "FILE.toml", "A table of your own.")
     ] = None,
     settings: common.Settings = None,
+    profile: common.Profile = None,
     as_json: common.Json = False,
 ) -> None:
     """Show each bet's exact odds, house edge, RTP, SD and hit rate."""
@@ -23,5 +24,7 @@ def theory(
 
     with showing_progress() as progress:
         progress("Counting deals", 0, 0)
-        document = certify.theory(game, table=table, settings=common.parse_settings(settings))
+        document = certify.theory(
+            game, table=table, settings=common.parse_settings(settings), profile=profile
+        )
     common.show(document.to_json() if as_json else theory_sheet(document), utf8=as_json)

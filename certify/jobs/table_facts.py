@@ -5,7 +5,10 @@ from decimal import Decimal
 from fractions import Fraction
 
 from certify.profiles import Profile
+from games.bets import Settlement
 from games.model import Model
+from games.numbers import spell_amount
+from games.odds import Figures
 from reports.results import Finding
 from reports.wording import percent
 
@@ -38,6 +41,33 @@ def table_caveats(models: Sequence[Model]) -> Iterator[str]:
     for model in models:
         if model.jackpot:
             yield f"A jackpot at its lowest. {_jackpot_returns(model)}"
+        if (cap := model.table.cap) and model.table.max_stake is None:
+            yield (
+                f"The RTP of {model.table.name} at large stakes. It caps payouts at "
+                f"{spell_amount(cap)} but sets no max_stake, so its figures hold only for stakes "
+                "that the cap cannot touch."
+            )
+
+
+def capped_figures(model: Model, settlement: Settlement) -> Figures | None:
+    """At the greatest stake, where the table caps payouts. Hands are played as without the cap."""
+    table = model.table
+    if not (table.cap and table.max_stake) or model.jackpot_on(settlement):
+        return None
+    return model.exact(settlement).capped(table.cap / table.max_stake, table.max_win is None)
+
+
+def over_100_percent(model: Model) -> Iterator[Finding]:
+    """No standard forbids such a bet, but it is often a slip in the table."""
+    for settlement in model.settlements:
+        if (rtp := model.exact(settlement).rtp) > 1:
+            yield Finding(
+                kind="rtp-above-100",
+                part=model.table.name,
+                bet=settlement.bet,
+                message=f"{settlement.bet} returns {percent(float(rtp), 4)}, so the house loses "
+                "on it. Check its pays.",
+            )
 
 
 def _jackpot_returns(model: Model) -> str:
@@ -53,15 +83,18 @@ def _jackpot_returns(model: Model) -> str:
 def _under_floor(model: Model, profile: Profile) -> Iterator[Finding]:
     floor = Fraction(str(profile.rtp_floor or 0))
     for settlement in model.settlements:
-        if (rtp := model.exact(settlement).rtp) < floor:
+        rtp, where = model.exact(settlement).rtp, ""
+        if rtp >= floor and (capped := capped_figures(model, settlement)):
+            rtp, where = capped.rtp, " at the greatest stake, after the cap on payouts"
+        if rtp < floor:
             # Enough digits that the two figures do not print alike.
             digits = next((n for n in (2, 4, 8) if round(rtp, n + 2) < floor), 14)
             yield Finding(
                 kind="rtp-below-minimum",
                 part=model.table.name,
                 bet=settlement.bet,
-                message=f"{settlement.bet} returns {percent(float(rtp), digits)}, under the "
-                f"minimum of {float(100 * floor):g}%.",
+                message=f"{settlement.bet} returns {percent(float(rtp), digits)}{where}, "
+                f"under the minimum of {float(100 * floor):g}%.",
             )
 
 

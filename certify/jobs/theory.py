@@ -1,77 +1,55 @@
-"""A table's rules and exact figures, as the results document holds them."""
+"""A table's exact figures, as the results document holds them."""
 
 from fractions import Fraction
 
+from certify.jobs.table_facts import capped_figures, over_100_percent, table_facts
+from certify.jobs.table_rules import rules_of
+from certify.profiles import Profile
 from games.bets import Settlement
-from games.documents import flatten
 from games.model import Model
+from games.numbers import spell_amount
+from games.odds import Figures
 from games.progressive import Progressive
-from games.table import Table
-from reports.tables import (
-    BetResult,
-    JackpotTheory,
-    PayLine,
-    Setting,
-    StrategyChart,
-    TableRules,
-    TheoryDocument,
-)
+from reports.tables import BetResult, Flag, JackpotTheory, PayLine, TheoryDocument
 from reports.wording import percent
 
-_NOT_RULES = {"format", "game", "name", "title", "assumed", "declared"}
 # Weights that were rounded to double precision leave a denominator far above this.
 _LARGEST_TRUE_DENOMINATOR = 10**12
 
 
-def theory_of(model: Model) -> TheoryDocument:
-    bets = [exact_figures(model, settlement) for settlement in model.settlements]
-    return TheoryDocument(table=rules_of(model), bets=bets)
-
-
-def rules_of(model: Model) -> TableRules:
-    table = model.table
-    rules = flatten(table.model_dump(mode="json", exclude=_NOT_RULES, exclude_defaults=True))
-    if model.plugin:  # no page of ours states the usual values of its keys
-        own = type(table).model_fields.keys() - Table.model_fields.keys()
-        rules = flatten(table.model_dump(mode="json", include=own, exclude_none=True)) | rules
-    settings = [
-        Setting(key=key, value=_spell(value), assumed=key in table.assumed)
-        for key, value in sorted(rules.items(), key=lambda item: item[0].startswith("pays."))
-    ]
-    derived = [
-        Setting(key=key, value=str(value), derived=True)
-        for key, value in table.derived().items()
-        if key not in rules
-    ]
-    return TableRules(
-        name=table.name,
-        game=table.game,
-        title=table.title,
-        settings=derived + settings,
-        strategy=model.theory.strategy_text,
-        charts=[StrategyChart.model_validate(vars(chart)) for chart in model.theory.charts],
+def theory_of(model: Model, profile: Profile) -> TheoryDocument:
+    found = [*table_facts(model, profile)[0], *over_100_percent(model)]
+    return TheoryDocument(
+        table=rules_of(model),
+        bets=[exact_figures(model, settlement) for settlement in model.settlements],
+        flags=[Flag(kind=each.kind, bet=str(each.bet), message=each.message) for each in found],
     )
-
-
-def _spell(value: object) -> str:
-    if isinstance(value, list):
-        return " ".join(map(str, value)) or "none"
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def exact_figures(model: Model, settlement: Settlement) -> BetResult:
     exact, counted = model.exact(settlement), model.theory.counted
     rational = counted or exact.house_edge.denominator < _LARGEST_TRUE_DENOMINATOR
-    declared = model.table.declared.get(settlement.bet)
-    terms = model.jackpot_on(settlement)
+    declared, listed = model.table.declared.get(settlement.bet), exact.in_bands()
+    terms, capped = model.jackpot_on(settlement), capped_figures(model, settlement)
     jackpot = _jackpot(terms) if terms else None
+    notes = [_jackpot_note(jackpot) if jackpot else settlement.note]
+    if listed is not exact:
+        notes.append(f"Its {len(exact.lines):,} pays are shown in bands, each at its mean.")
+    if capped and capped.rtp < exact.rtp:
+        stake = spell_amount(model.table.max_stake or Fraction(0))
+        notes.append(
+            f"At the greatest stake of {stake}, the cap lowers its RTP to "
+            f"{percent(float(capped.rtp), 4)}."
+        )
     return BetResult(
         game=model.table.name,
         bet=settlement.bet,
         house_edge=float(exact.house_edge),
         rtp=float(exact.rtp),
         sd=terms.sd if terms else exact.sd,
+        sd_exact=not model.estimated_outcomes(settlement).any(),
         hit_rate=float(exact.hit_rate),
+        rtp_at_max_stake=float(capped.rtp) if capped else None,
         expected_net=str(-exact.house_edge) if rational else None,
         ways=exact.total if counted else None,
         outcomes=[
@@ -82,13 +60,19 @@ def exact_figures(model: Model, settlement: Settlement) -> BetResult:
                 probability=float(Fraction(ways, exact.total)),
                 ways=ways if counted else None,
             )
-            for line, ways in zip(exact.lines, exact.counts, strict=True)
+            for line, ways in zip(listed.lines, listed.counts, strict=True)
             if ways
         ],
         declared=declared.model_dump(exclude_none=True) if declared else {},
-        note=_jackpot_note(jackpot) if jackpot else settlement.note,
+        note=" ".join(filter(None, notes)) or None,
         jackpot=jackpot,
     )
+
+
+def listed_counts(exact: Figures, seen: Figures) -> list[int]:
+    """How often each of the `outcomes` of `exact_figures` was seen."""
+    pairs = zip(seen.in_bands().counts, exact.in_bands().counts, strict=True)
+    return [count for count, ways in pairs if ways]
 
 
 def _jackpot(terms: Progressive) -> JackpotTheory:

@@ -51,7 +51,7 @@ def _scan_of(
 ) -> Scan:
     if type(rows) is FileTable:
         raise Fault("this is not text. Save the log as CSV, xlsx, JSON or Parquet.")
-    header = find_header(rows, compile_table(table).log.columns, spelling.mapping)
+    header = find_header(rows, compile_table(table), spelling.mapping)
     header.table.check(header.places.values())
     # --where takes the log's name for a column, or ours.
     theirs = [Column(place, name, [], "text") for place, name in enumerate(header.names)]

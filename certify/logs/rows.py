@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from certify.inputs.cards import BETWEEN_CARDS, hand
 from certify.inputs.cells import Cells, buffers
 from certify.inputs.conventions import Convention
 from certify.inputs.dates import DAY, times_in
+from certify.inputs.faults import listed
 from certify.inputs.tokens import card_in
 from certify.logs.amounts import BLANK, Amounts
 from certify.logs.header import LABELS
@@ -45,7 +47,7 @@ def _bet_key(name: str, padded: bool = False) -> str:
     (True, False)
     """
     words, numbers = re.findall(r"[^\W\d_]+", name.lower()), re.findall(r"\d{1,9}", name)
-    numbers = [each if each == "00" and not padded else str(int(each)) for each in numbers]
+    numbers = [each if each in ("00", "000") and not padded else str(int(each)) for each in numbers]
     return " ".join(["".join(words), *sorted(numbers)])
 
 
@@ -84,7 +86,9 @@ class RowReader:
         if not columns["key"].all():
             complaint = "is empty. Every row needs one; if this is a row of totals, remove it."
             raise cells["round"].fault(int(columns["key"].argmin()), complaint)
-        columns["bet"] = cells["bet"].each(self._bet, np.uint8)
+        columns["bet"] = np.zeros(len(cells["round"]), np.uint8)
+        if "bet" in cells and not self.model.log.tickets:
+            columns["bet"] = cells["bet"].each(self._bet, np.uint8)
         money = [name for name in ("stake", "payout", "meter") if name in cells]
         columns |= zip(money, self.amounts.read([cells[name] for name in money]), strict=True)
         for name in ("stake", "payout"):
@@ -115,6 +119,12 @@ class RowReader:
         deal: Columns = {}
         for column in log.columns:
             deal[column.side] = _read_column(cells[column.name], column, log.width)
+            if log.tickets and column.side == "player":
+                if ((bets := log.tickets.bet_of(deal["player"])) < 0).any():
+                    offered = listed((each.bet for each in self.model.settlements), 20)
+                    complaint = f"makes no bet of {self.model.table.name}, which has {offered}."
+                    raise cells[column.name].fault(int(bets.argmin()), complaint)
+                deal["bet"] = bets.astype(np.uint8)
             if column.if_blank:
                 main = np.array([each.bet == log.chosen[0] for each in self.model.settlements])
                 blank = main[columns["bet"]] & (deal[column.side][:, 0] == NO_CARD)
@@ -147,7 +157,10 @@ def _read_column(cells: Cells, column: DealColumn, width: int) -> Bytes:
         *buffers(cells.text), width, bar := NO_CARD if parse.bar is None else parse.bar
     )
     if len(unread := np.flatnonzero(odd)):
-        rows[unread] = cells.only(unread).each(lambda text: filled(hand(bar, text)), np.uint8)
+        cards_in, other = partial(hand, bar), parse.other
+        rows[unread] = cells.only(unread).each(
+            lambda text: filled(other(text, cards_in) if other else cards_in(text)), np.uint8
+        )
     return rows
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from games.baccarat import engine, logged, rules, theory
+from games.baccarat import engine, logged, rules, theory, words
 from games.game import Game
 from games.model import Model
 
@@ -20,7 +20,9 @@ def _compile(table: rules.Baccarat) -> Model[rules.Coup]:
         describe=rules.describe,
         score=lambda coup: coup.lead,
         score_name="Player's lead in points",
+        facts=rules.FACTS,
+        wording=partial(words.wording, table),
     )
 
 
-GAME = Game(("baccarat",), rules.Baccarat, _compile)
+GAME = Game(("baccarat",), rules.Baccarat, _compile, ("no-commission-baccarat", "ez-baccarat"))

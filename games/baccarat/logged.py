@@ -1,9 +1,14 @@
 """A logged coup. Its cards go back into a shoe, and the engine deals them again."""
 
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
 import numpy as np
 
 from games.baccarat.engine import dealer_for
 from games.baccarat.rules import OUTCOMES, Baccarat, Coup
+from games.bets import Line
 from games.cards import CARD_NAMES, DECK, NO_CARD, spell
 from games.log_columns import DEALER, PLAYER, pair_limit, spell_hands
 from games.log_spec import BetLimits, LogSpec, outcome_law, wins_of_bets
@@ -11,6 +16,7 @@ from games.model import Model
 from games.odds import Strategy
 from games.referee import Breach, Hands, Ruling, lengths, settled
 from games.rounds import Rounds
+from games.variants import LoggedFault
 from rng.arrays import Array, Bytes
 from rng.jit import kernel
 from rng.shape import Shape
@@ -78,6 +84,8 @@ def log_spec(table: Baccarat, model: Model[Coup]) -> LogSpec:
             closes_after={"big": last, "small": last} if last else {},
         ),
         spell=lambda logged: spell_hands(spell(logged["player"]), logged["dealer"], "banker"),
+        unknown_bet=_other_table,
+        variants=_variants,
         law=outcome_law(model, wins_of_bets(model)),
         draw=Shape(DECK, 4, table.decks),
         draw_name="cards",
@@ -85,3 +93,27 @@ def log_spec(table: Baccarat, model: Model[Coup]) -> LogSpec:
         roles=_ROLES,
         write=write,
     )
+
+
+def _other_table(bet: str) -> str | None:
+    if re.search(r"dragon\W?7|panda", bet):
+        return "It is a bet of ez-baccarat: pass --game ez-baccarat."
+    if re.search(r"super\W?(6|six)", bet):
+        return "It is a bet of no-commission-baccarat: pass --game no-commission-baccarat."
+    return None
+
+
+def _variants(fault: LoggedFault) -> Iterator[str]:
+    if (coup := fault.outcome) is None:
+        return
+    if fault.bet == "banker" == coup.winner:
+        for table, special, pay in (
+            ("no-commission-baccarat", coup.banker == 6, Fraction(1, 2)),
+            ("ez-baccarat", coup.banker == 7 and coup.banker_drew, Fraction(0)),
+        ):
+            if fault.was_paid(Line("win", pay if special else Fraction(1))):
+                yield f"pays.banker = 1 and the pay_rules.banker of {table}"
+        if fault.was_paid(Line("win", Fraction(1))):
+            yield "pays.banker = 1"
+    if fault.bet == "tie" == coup.winner and fault.was_paid(Line("win", Fraction(9))):
+        yield "pays.tie = 9"

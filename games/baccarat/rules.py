@@ -7,6 +7,7 @@ from pydantic import Field, StrictInt, field_validator
 
 from games import cards
 from games.bets import LOSE, PUSH, Bet, Line, plain_bet
+from games.facts import Fact, true_or_false
 from games.numbers import Amount
 from games.table import Positive, ShoeTable
 
@@ -57,11 +58,41 @@ class Coup(NamedTuple):
     def natural(self) -> bool:
         return self.four_cards and max(self.player, self.banker) >= 8
 
+    @property
+    def winner(self) -> str:
+        return "player" if self.lead > 0 else "banker" if self.lead else "tie"
+
 
 _EITHER = (False, True)
 OUTCOMES = tuple(
     Coup(*fields)
     for fields in product(range(10), range(10), _EITHER, _EITHER, _EITHER, _EITHER, (-1, 0, 1))
+)
+
+
+_SIDES, _TOTALS = ("player", "banker", "tie"), range(10)
+FACTS: tuple[Fact[Coup], ...] = (
+    Fact("winner", "the winner", _SIDES, lambda coup: coup.winner),
+    Fact("player_total", "Player's total", _TOTALS, lambda coup: coup.player),
+    Fact("banker_total", "Banker's total", _TOTALS, lambda coup: coup.banker),
+    Fact("highest_total", "the higher total", _TOTALS, lambda c: max(c.player, c.banker)),
+    Fact("margin", "the gap between the totals", _TOTALS, lambda coup: abs(coup.lead)),
+    Fact("player_cards", "Player's number of cards", (2, 3), lambda coup: 2 + coup.player_drew),
+    Fact("banker_cards", "Banker's number of cards", (2, 3), lambda coup: 2 + coup.banker_drew),
+    Fact("cards", "the number of cards", (4, 5, 6), lambda c: 4 + c.player_drew + c.banker_drew),
+    true_or_false("natural", "there is a natural", "there is no natural", lambda c: c.natural),
+    true_or_false(
+        "player_pair", "Player has a pair", "Player has no pair", lambda c: c.player_pair
+    ),
+    true_or_false(
+        "banker_pair", "Banker has a pair", "Banker has no pair", lambda c: c.banker_pair
+    ),
+    Fact(
+        "higher_first_card",
+        "the side with the higher first card",
+        _SIDES,
+        lambda coup: ("tie", "player", "banker")[coup.dragon],
+    ),
 )
 
 

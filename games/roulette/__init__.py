@@ -1,10 +1,10 @@
-"""Roulette. A stored deal is one byte: the pocket, with 37 for 00."""
+"""Roulette. A stored deal is one byte: the pocket, with 37 for 00 and 38 for 000."""
 
 from functools import partial
 
 from games.game import Game
 from games.model import Model
-from games.roulette import engine, logged, rules, theory
+from games.roulette import engine, logged, rules, theory, words
 
 
 def _compile(table: rules.Roulette) -> Model[int]:
@@ -21,7 +21,9 @@ def _compile(table: rules.Roulette) -> Model[int]:
         score=lambda pocket: pocket,
         score_name="pocket",
         score_label=rules.POCKET_NAMES.__getitem__,
+        facts=rules.facts(table),
+        wording=partial(words.wording, table),
     )
 
 
-GAME = Game(("roulette",), rules.Roulette, _compile)
+GAME = Game(("roulette",), rules.Roulette, _compile, ("american-roulette", "french-roulette"))

@@ -4,7 +4,7 @@ from functools import partial
 
 from games.game import Game
 from games.model import Model
-from games.sicbo import engine, logged, rules, theory
+from games.sicbo import engine, logged, rules, theory, words
 
 
 def _compile(table: rules.SicBo) -> Model[rules.Dice]:
@@ -20,6 +20,8 @@ def _compile(table: rules.SicBo) -> Model[rules.Dice]:
         describe=rules.describe,
         score=sum,
         score_name="total of the dice",
+        facts=rules.FACTS,
+        wording=partial(words.wording, table),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations, combinations_with_replacement
 
 from games.bets import LOSE, Bet, Line, plain_bet
+from games.facts import Fact, true_or_false
 from games.table import Table
 from rng.shape import Shape
 
@@ -26,6 +27,22 @@ def describe(dice: Dice) -> str:
 
 def _triple(dice: Dice) -> bool:
     return len(set(dice)) == 1
+
+
+def _count_of(face: int, name: str) -> Fact[Dice]:
+    return Fact(name, f"the number of {name}", range(4), lambda dice: dice.count(face))
+
+
+FACTS: tuple[Fact[Dice], ...] = (
+    Fact("total", "the total", range(3, 19), sum),
+    Fact("parity", "the total", ("odd", "even"), lambda dice: ("even", "odd")[sum(dice) % 2]),
+    true_or_false("triple", "the dice are a triple", "the dice are no triple", _triple),
+    Fact("faces", "the number of different faces", (1, 2, 3), lambda dice: len(set(dice))),
+    Fact("lowest", "the lowest die", FACES, lambda dice: dice[0]),
+    Fact("middle", "the middle die", FACES, lambda dice: dice[1]),
+    Fact("highest", "the highest die", FACES, lambda dice: dice[2]),
+    *map(_count_of, FACES, ("ones", "twos", "threes", "fours", "fives", "sixes")),
+)
 
 
 def bets(table: SicBo) -> list[Bet[Dice]]:

@@ -6,12 +6,12 @@ from datetime import date
 
 from reports import sentences
 from reports.audit import AuditResult, Example, LuckGroup, Window
-from reports.audit_words import amount, audit_facts, dates_in_words, harm_in_words
+from reports.audit_words import amount, audit_facts, dates_in_words, harm_in_words, variant_in_words
 from reports.pdf import blocks, charts
-from reports.pdf.batch import rules_and_pays
 from reports.pdf.blocks import Block
 from reports.pdf.listing import smallest_p_values, test_table
 from reports.pdf.plot import Axis, Plot, categories, linear
+from reports.pdf.rules import rules_and_pays
 from reports.results import Results, TestResult
 from reports.tables import BetResult
 from reports.wording import percent, plural, printable
@@ -105,6 +105,8 @@ def _faults(audit: AuditResult) -> Iterator[Block]:
     for group in audit.faults:
         yield blocks.label(group.cause)
         yield blocks.bullets(_example(each, only_file) for each in group.examples)
+        if group.variant:
+            yield blocks.paragraph(variant_in_words(group).strip())
 
 
 def _example(example: Example, only_file: str | None) -> str:

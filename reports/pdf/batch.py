@@ -6,8 +6,9 @@ from reports import sentences
 from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
 from reports.pdf.listing import about, findings_of, smallest_p_values, test_table
+from reports.pdf.rules import rules_and_pays
 from reports.results import Results
-from reports.tables import BetResult, JackpotLedger, Setting, TableResult, TableRules
+from reports.tables import BetResult, JackpotLedger, TableResult
 from reports.wording import money, percent, plural
 
 _MOST_BETS_IN_PLACE = 24
@@ -151,42 +152,6 @@ def _ledger(ledger: JackpotLedger) -> Iterator[Block]:
         ],
         "wrwr",
     )
-
-
-def rules_and_pays(table: TableRules) -> Iterator[Block]:
-    def cells(setting: Setting) -> list[str]:
-        value = setting.value
-        if setting.assumed:
-            value += " *"
-        if setting.derived:
-            value += " †"
-        return [setting.key, value]
-
-    yield blocks.label("Rules and pays")
-    height = -(-len(table.settings) // 2)
-    pairs = [*map(cells, table.settings), ["", ""]]
-    rows = [pairs[i] + pairs[i + height] for i in range(height)]
-    yield blocks.table(("Key", "Value") * 2, rows, "wwww")
-    note = "Pays are to 1."
-    if any(setting.assumed for setting in table.settings):
-        note += " * Assumed, not taken from the rule sheet: check it against the vendor's own."
-    if any(setting.derived for setting in table.settings):
-        note += " † Follows from the other rules."
-    yield blocks.note(note)
-    if table.strategy:
-        yield blocks.label("Strategy")
-        yield blocks.paragraph(table.strategy)
-    if table.charts:
-        grids = [
-            blocks.table(
-                (chart.title, *chart.columns),
-                [(hand, *plays) for hand, plays in chart.rows.items()],
-                "w" + "c" * len(chart.columns),
-            )
-            for chart in table.charts
-        ]
-        yield from (blocks.columns(*grids[i : i + 2]) for i in range(0, len(grids), 2))
-        yield blocks.note(" ".join(dict.fromkeys(chart.key for chart in table.charts)))
 
 
 def appendix(results: Results, table: TableResult) -> Iterator[Block]:

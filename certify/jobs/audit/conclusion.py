@@ -19,7 +19,7 @@ from certify.jobs.audit.settling.meter import ADRIFT, READINGS
 from certify.jobs.audit.settling.rulebook import DOUBLED, Cause
 from certify.jobs.audit.totals import LogTotals
 from certify.jobs.job import band_of, hash_of
-from certify.jobs.theory import rules_of
+from certify.jobs.table_rules import rules_of
 from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.plans import AuditPlan
 from certify.verdict import family_size

@@ -163,6 +163,8 @@ def notes_on(totals: LogTotals) -> Iterator[str]:
     reader = totals.reader
     if not {"time", "closed_at"} & {*reader.columns}:
         yield "With no time column, rounds go in the order of their ids."
+    if totals.model.table.cap:
+        yield "Payouts were held against the cap. The tests of RTP take each win before the cap."
     if totals.setup.by_shoe:
         yield "The outcome battery takes each shoe's first cards, as far as there are enough shoes."
     if (channels := len(reader.channels)) > CHARTED_CHANNELS:

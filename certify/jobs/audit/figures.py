@@ -12,12 +12,12 @@ from certify.jobs.audit.rtp.turnover import DOWN, UP, Book, Breakdown, overall
 from certify.jobs.audit.rtp.windows import window
 from certify.jobs.audit.totals import LogTotals
 from certify.jobs.job import band_of
-from certify.jobs.theory import exact_figures
+from certify.jobs.theory import exact_figures, listed_counts
 from games.model import Model
 from games.odds import Figures
 from games.table import Rounding
 from reports.audit import FaultGroup, MoneyTotal, RoundingFacts
-from reports.audit_words import amount
+from reports.audit_words import amount, variant_in_words
 from reports.results import Finding
 from reports.tables import BetResult, Frequencies, Observed
 from reports.wording import printable
@@ -36,10 +36,9 @@ def bet_results(totals: LogTotals, level: float, family: int) -> Iterator[BetRes
             continue
         counts = totals.counts.lines[start : start + len(settlement.lines)].tolist()
         seen, rtp = Figures(settlement.lines, counts), turnover.paid / turnover.staked
-        ways = model.exact(settlement).counts
         observed = Observed(
             rounds=turnover.rounds,
-            counts=[count for count, each in zip(counts, ways, strict=True) if each],
+            counts=listed_counts(model.exact(settlement), seen),
             rtp=rtp,
             house_edge=(1 - rtp) * float(seen.staked),
             hit_rate=float(seen.hit_rate),
@@ -146,7 +145,7 @@ def finding_of(group: FaultGroup, part: str) -> Finding:
     return Finding(
         kind=group.kind,
         part=part,
-        message=f"{group.cause}: {times}{money}. {lead} {where}.",
+        message=f"{group.cause}: {times}{money}. {lead} {where}.{variant_in_words(group)}",
         bet=first.bet,
         line=first.line,
         round=first.round,

@@ -98,10 +98,27 @@ class PayTable:
 
     def exact(self, stakes: Array, lines: Array) -> tuple[Array, Array]:
         """What each stake returns, rounded down, and whether that lost anything."""
-        exact, inexact, too_large = _returned(stakes, lines, self.numerators, self.denominators)
-        if too_large:
-            raise InputError("a stake is too large to settle. Set the table's money_unit.")
-        return exact, inexact
+        return _exact(stakes, lines, self.numerators, self.denominators)
+
+
+def in_hundredths(stakes: Array, hundredths: Array) -> tuple[Array, Array]:
+    """As `PayTable.exact`, where each stake has a multiplier of its own."""
+    rows = np.arange(len(stakes), dtype=np.int32)
+    return _exact(stakes, rows, hundredths, np.full(len(stakes), 100))
+
+
+def most_paid(table: Table, staked: Array) -> Array:
+    """What the table's cap lets each bet hand back. It never takes the stakes themselves."""
+    cap = int((table.cap or 0) * Money.of(table).one)
+    most: Array = cap + staked if table.max_win else np.maximum(cap, staked)
+    return most
+
+
+def _exact(stakes: Array, lines: Array, above: Array, below: Array) -> tuple[Array, Array]:
+    exact, inexact, too_large = _returned(stakes, lines, above, below)
+    if too_large:
+        raise InputError("a stake is too large to settle. Set the table's money_unit.")
+    return exact, inexact
 
 
 @kernel

@@ -53,6 +53,8 @@ def read_logs(
         )
     if model.table.min_stake is not None or model.table.max_stake is not None:
         check_currencies("its limits on stakes", reader.currencies)
+    if model.table.cap:
+        check_currencies("its cap on payouts", reader.currencies)
     if len(reader.signs) > 1 and not request.names:  # a stored audit must still replay
         signs = " and ".join(sorted(reader.signs))
         raise InputError(f"the logs' amounts are in {signs}. {ONE_CURRENCY}")

@@ -14,6 +14,7 @@ from certify.profiles import Profile
 from certify.verdict import Part
 from games.bets import Settlement
 from games.model import Model
+from games.odds import Figures
 from reports.results import Finding
 from reports.wording import percent, plural
 from rng.stats.frequency import chi_square, hit_count, too_even
@@ -55,12 +56,12 @@ def assess(total: TableTotal, profile: Profile) -> Part:
 
 def tests_expected(model: Model) -> int:
     """About how many tests the table gets."""
-    lines = [sum(map(bool, model.exact(bet).counts)) for bet in model.settlements]
+    lines = [sum(map(bool, model.exact(bet).in_bands().counts)) for bet in model.settlements]
     return model.table.seat_count * (4 + sum(2 + n if n > 2 else 2 for n in lines))
 
 
 def _tests(model: Model, series: Series) -> Iterator[Result]:
-    counts, chances = series.counts, model.probabilities
+    counts, chances = map(model.by_exact_class, (series.counts, model.probabilities))
     sequences, length = model.table.opening_rounds, int(counts.sum())
     yield replace(chi_square(counts, chances), about="outcomes")
     if sequences == 1:  # rounds from one shoe really are more even than independent ones
@@ -77,25 +78,31 @@ def _tests(model: Model, series: Series) -> Iterator[Result]:
 
 def _bet_tests(model: Model, bet: Settlement, series: Series, runs: int) -> Iterator[Result]:
     exact, counts = model.exact(bet), bet.per_line(series.counts)
-    chances = [Fraction(ways, exact.total) for ways in exact.counts]
     # A jackpot's return hangs on a few hands and on the meter, so only its hits are tested.
     if exact.sd and not model.jackpot_on(bet):
         nets = [line.net for line in bet.lines]
+        chances = [Fraction(ways, exact.total) for ways in exact.counts]
         yield replace(total_won(nets, chances, counts), about=bet.bet)
     if exact.hit_rate:
         wins = int(series.counts[bet.wins].sum())
         yield replace(wald_wolfowitz(wins, int(series.counts.sum()) - wins, runs), about=bet.bet)
     # With two lines the RTP test is this very test. With more, a rare one could hide in it.
     if len(bet.lines) > 2:
-        for line, chance, hits in zip(bet.lines, chances, counts, strict=True):
-            if 0 < chance < 1:
-                test = hit_count(hits, sum(counts), float(chance))
+        known = ~model.estimated_outcomes(bet)
+        due, seen = (
+            Figures(bet.lines, bet.per_line(each * known)).in_bands()
+            for each in (model.ways, series.counts)
+        )
+        for line, ways, hits in zip(due.lines, due.counts, seen.counts, strict=True):
+            if 0 < ways < exact.total:
+                test = hit_count(hits, sum(counts), ways / exact.total)
                 yield replace(test, about=f"{bet.bet}, {line.name}")
 
 
 def _impossible(total: TableTotal) -> Iterator[Finding]:
     model = total.model
-    counts = np.where(model.probabilities > 0, 0, total.all_rounds.sum(axis=0))
+    possible = model.by_exact_class(model.probabilities)[model.exact_classes] > 0
+    counts = np.where(possible, 0, total.all_rounds.sum(axis=0))
     if counts.any():
         example = model.describe(model.outcomes[int(counts.argmax())])
         yield Finding(

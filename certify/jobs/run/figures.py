@@ -7,7 +7,8 @@ import numpy as np
 
 from certify.jobs.job import band_of
 from certify.jobs.run.tally import TableTotal
-from certify.jobs.theory import exact_figures, rules_of
+from certify.jobs.table_rules import rules_of
+from certify.jobs.theory import exact_figures, listed_counts
 from games.bets import Settlement
 from games.odds import Figures
 from games.progressive import Ledger
@@ -46,15 +47,11 @@ def bet_results(total: TableTotal, level: float, family: int) -> Iterator[BetRes
             )
 
 
-def _possible(exact: Figures, seen: Figures) -> list[int]:
-    return [count for count, ways in zip(seen.counts, exact.counts, strict=True) if ways]
-
-
 def _paid(ledger: Ledger, seat: int, exact: Figures, seen: Figures) -> Observed:
     rtp = ledger.prizes[seat] * ledger.seats / ledger.stakes
     return Observed(
         rounds=seen.total,
-        counts=_possible(exact, seen),
+        counts=listed_counts(exact, seen),
         rtp=rtp,
         house_edge=1 - rtp,
         hit_rate=float(seen.hit_rate),
@@ -82,7 +79,7 @@ def _observed(exact: Figures, seen: Figures, level: float, family: int) -> Obser
         interval = loss + low * (win - loss), loss + high * (win - loss)
     return Observed(
         rounds=seen.total,
-        counts=_possible(exact, seen),
+        counts=listed_counts(exact, seen),
         rtp=rtp,
         rtp_interval=interval,
         house_edge=float(seen.house_edge),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,9 +15,10 @@ from certify.installed import plugins_used
 from certify.jobs.run.origins import Seeded, Supplied, share_out
 from certify.pipeline.plans import BatchPlan, PlannedTable
 from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
+from certify.table_files import named_table, table_in
 from games.documents import flatten, read_toml, validate
-from games.loading import read_table, shipped_table
-from games.registry import GAMES
+from games.loading import files_beside
+from games.registry import DEFAULT_TABLES
 from games.table import Section, Table
 from reports.details import Details
 from rng import stream
@@ -70,7 +71,7 @@ class _Choice:
     settings: Settings
     rounds: int | None = None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.load(self.settings).name
 
@@ -94,9 +95,9 @@ def resolve(
     file = PlanFile() if path is None else _read(path)
     planned = [_planned(entry, path, i) for i, entry in enumerate(file.tables or []) if path]
     chosen = [choice for name in games for choice in _named(name, planned, path)]
-    chosen += [_Choice(partial(read_table, table), {}) for table in tables]
+    chosen += [_Choice(partial(table_in, table), {}) for table in tables]
     chosen = (
-        chosen or planned or [_Choice(partial(shipped_table, name), {}) for name in GAMES.shipped]
+        chosen or planned or [_Choice(partial(named_table, name), {}) for name in DEFAULT_TABLES]
     )
 
     flagged = None if rounds is None else options.count(rounds, "rounds")
@@ -136,7 +137,7 @@ def resolve(
 
 def _named(name: str, planned: list[_Choice], plan: Path | None) -> list[_Choice]:
     if not planned:
-        return [_Choice(partial(shipped_table, name), {})]
+        return [_Choice(partial(named_table, name), {})]
     found = [choice for choice in planned if choice.name == name]
     found = found or [choice for choice in planned if choice.load(choice.settings).game == name]
     if not found:
@@ -158,10 +159,10 @@ def _planned(entry: Mapping[str, Any], plan: Path, place: int) -> _Choice:
     game, file, rounds = (settings.pop(key, None) for key in ("game", "file", "rounds"))
     if (game is None) == (file is None):
         raise InputError(f"{origin}: give either game or file")
-    load = partial(shipped_table, str(game), origin=origin)
+    load = partial(named_table, str(game), origin=origin)
     return _Choice(
-        load if file is None else partial(read_table, plan.parent / str(file)),
-        flatten(settings),
+        load if file is None else partial(table_in, plan.parent / str(file)),
+        files_beside(plan, flatten(settings)),
         None if rounds is None else options.count(rounds, f"{origin}: rounds"),
     )
 

@@ -14,7 +14,12 @@ from rng.stats.series import Series, SeriesCounter
 
 FRAME = "part frame"
 _FIRST_MILESTONE = 1000
-_MILESTONE_STEP = 10 ** (1 / 12)
+_MANY_OUTCOMES = 1 << 14
+
+
+def _milestone_step(model: Model) -> float:
+    """Each milestone holds a count of every outcome, so a game with many gets few."""
+    return 10 ** (1 / 12) if len(model.outcomes) <= _MANY_OUTCOMES else 10
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def tally_block(
     while block == 0 and stop < len(seats[0]):
         counts = counts + counter.count(seats[0][start:stop]).counts
         milestones.append(counts)
-        start, stop = stop, round(stop * _MILESTONE_STEP)
+        start, stop = stop, round(stop * _milestone_step(model))
     return RoundsTally(
         digest=np.frombuffer(digest, np.uint8),
         all_rounds=np.array([series.counts for series in whole]),
@@ -113,7 +118,8 @@ class TableTotal:
             self.tested = tested
             return
         so_far = self.tested[0].counts
-        if not self.milestones or so_far.sum() >= self.milestones[-1].sum() * _MILESTONE_STEP:
+        step = _milestone_step(self.model)
+        if not self.milestones or so_far.sum() >= self.milestones[-1].sum() * step:
             self.milestones.append(so_far)
         self.tested = list(map(counter_for(self.model).join, self.tested, tested))
 

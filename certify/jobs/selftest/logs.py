@@ -41,6 +41,7 @@ def write_log(
     engine, first = model.make_engine(strategy), 0
     write, prizes = model.log.write, list(model.jackpot.prizes) if model.jackpot else []
     assert write
+    tickets = model.log.tickets
     with path.open("wb") as file:
         for chunk in deal_rounds(engine, origin.stream(table, 0), rounds):
             at = np.arange(len(chunk)).repeat(BETS_A_ROUND)
@@ -58,7 +59,10 @@ def write_log(
                 ),
                 "time": _START + number * _SPAN // rounds,
                 **{
-                    each.name: _cells(each, deals[each.side]).take(at) for each in model.log.columns
+                    each.name: _cells(each, tickets.usual).take(bet)
+                    if tickets and each.side == "player"
+                    else _cells(each, deals[each.side]).take(at)
+                    for each in model.log.columns
                 },
                 "bet": names.take(bet),
                 "stake": stake,

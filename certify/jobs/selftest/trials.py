@@ -163,16 +163,23 @@ class BatchTrial:
 class LogTrial:
     game: str
     rigged: Settings = field(default_factory=dict)
-    """What the casino deals and pays by, while the audit keeps to the shipped table."""
+    """What the casino deals and pays by, while the audit keeps to `settings`."""
     generator: str = DEFAULT_GENERATOR
     tamper: Tamper = _untouched
     plays_badly: bool = False
+    settings: Settings = field(default_factory=dict)
     job = "audit"
     unit = "round"
 
     def judged(self, seed: str, size: int, context: JobContext) -> Results:
-        table, path = shipped_table(self.game), Path(context.workspace.scratch.url, "log.csv")
-        model, casino = compile_table(table), shipped_table(self.game, self.rigged)
+        table, path = (
+            shipped_table(self.game, self.settings),
+            Path(context.workspace.scratch.url, "log.csv"),
+        )
+        model, casino = (
+            compile_table(table),
+            shipped_table(self.game, {**self.settings, **self.rigged}),
+        )
         poor_play = model.log.poor_play if self.plays_badly else None
         origin = Seeded(self.generator, seed)
         write_log(path, casino, poor_play or model.theory.strategy, origin, size, self.tamper)

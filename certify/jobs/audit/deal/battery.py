@@ -46,9 +46,10 @@ def battery_part(
     stored = Rows(deal.draws_file, "|u1", (shape.per_draw,), deal.draws)
     if deal.blind and log.hidden_card:
         shape = replace(shape, per_draw=log.hidden_card.values)
-    view, design = View(_Leading(stored, shape.per_draw)), Design(shape, deal.draws)
+    view = View(_Leading(stored, shape.per_draw))
+    design = Design(shape, deal.draws, weights=log.draw_weights)
     labels = Labels(names=log.value_names) if log.value_names else Labels(log.first_value)
-    if not shape.copies:
+    if not log.roles:  # a referee puts cards in an order, but other results may come sorted
         design = with_order_detected(design, view.read(0, _SORTED_SAMPLE))
     name = model.table.name
     sample = draws_sample(

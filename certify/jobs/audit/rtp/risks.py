@@ -48,8 +48,8 @@ def risks(model: Model) -> Risks:
     # Not by BLAS, whose rounding depends on how many threads a worker gives it.
     covariance = np.einsum("ik,jk->ij", residual * chances, residual)
     sds = np.sqrt(np.diag(covariance) / offered)
-    if model.log.own_hands:
-        # Seats that share a dealer depend on each other, at the worst perfectly.
+    if model.log.own_hands or model.log.tickets:
+        # Hands that share a dealer or a draw depend on each other, at the worst perfectly.
         covariance = np.outer(sds, sds)
     reach = np.column_stack([residual.max(1), -residual.min(1)])
     early = [each.bet not in model.log.limits.halves for each in model.settlements]

@@ -7,7 +7,16 @@ import numpy as np
 from certify.columns import Columns, picked, starts_of, writable
 from certify.jobs.audit.deal.cards import tally_cards
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.money import EVERY_RULE, RULES, UNKNOWN, Money, pay_table, split_sum
+from certify.jobs.audit.money import (
+    EVERY_RULE,
+    RULES,
+    UNKNOWN,
+    Money,
+    in_hundredths,
+    most_paid,
+    pay_table,
+    split_sum,
+)
 from certify.jobs.audit.rtp.block import (
     Returns,
     among,
@@ -46,7 +55,8 @@ _LATEST = np.iinfo(np.int64).max
 
 
 def settle_block(setup: LogSetup, rows: Columns) -> SettlingTally:
-    return _Settler(setup, seat(writable(rows), setup.model.log.own_hands)).tally()
+    log = setup.model.log
+    return _Settler(setup, seat(writable(rows), log.own_hands, bool(log.tickets))).tally()
 
 
 SETTLING = BlockWork(SettlingTally, settle_block)
@@ -93,7 +103,7 @@ class _Settler:
         judged, outcomes = self._deal(
             np.flatnonzero(believed & (shown | seating.hands.any(~barred)))
         )
-        settled, carried = self._returns(self._settle(barred, outcomes), judged)
+        settled, carried = self._returns(self._settle(barred, outcomes, judged), judged)
         refunded = Returns()
         if (returned := barred & self.refunded).any():
             void = np.flatnonzero((seating.void & ~seating.conflicting)[round_of_hand] & shown)
@@ -174,7 +184,7 @@ class _Settler:
             self.fault(rulebook.OVERDRAWN, firsts[places[overdrawn]])
         return _Judged(places, hands, ruling), outcomes
 
-    def _settle(self, barred: Array, open_outcomes: Array) -> Columns:
+    def _settle(self, barred: Array, open_outcomes: Array, judged: _Judged | None) -> Columns:
         """Checks every payout, and returns the bets that could be settled."""
         rows, pays, hand = self.rows, self.pays, self.seating.hands.of_row
         stake, paid, outcome = rows["stake"], rows["payout"], open_outcomes[:, 0].take(hand)
@@ -187,12 +197,22 @@ class _Settler:
         self.fault(_NOT_OFFERED, live & (line < 0) & ~self.refunded, due=stake)
         live &= line >= 0
         exact, inexact = pays.exact(stake * live, line)
+        if judged and (by_ticket := judged.ruling.hundredths) is not None:
+            hundredths = np.zeros(len(open_outcomes), np.int64)
+            hundredths[judged.places] = by_ticket
+            exact, inexact = in_hundredths(stake * live, hundredths[hand])
+        # The tests of RTP are of the deal, so they take each win as it was before any cap.
+        uncapped = exact
+        if self.model.table.cap:
+            most = most_paid(self.model.table, stake * pays.staked[line])
+            over = (exact >= most) & ~self.on_jackpot
+            exact, inexact = np.where(over, most, exact), inexact & ~over
         if terms := self.model.jackpot:
             won = live & self.on_jackpot & np.isin(outcome, list(terms.prizes))
             shares = won & np.isin(outcome, [code for code, p in terms.prizes.items() if p.share])
             facts = {name: rows[name] for name in ("row", "key", "bet", "stake", "payout")}
             self.prizes = picked(facts | {"outcome": outcome, "currency": self.currency}, won)
-            exact = np.where(shares, paid, exact)
+            exact, uncapped = (np.where(shares, paid, each) for each in (exact, uncapped))
             self.fault(WRONG_PRIZE, live & self.on_jackpot & (paid != exact), due=exact, line=line)
         fits = self.money.fitting(paid, exact, inexact)
         fits |= (~live | self.on_jackpot | self.refunded & (exact == stake)) * np.uint8(EVERY_RULE)
@@ -204,7 +224,7 @@ class _Settler:
             self._count_by_file(self.counts.mispaid_by_file, odd[fits[odd] == 0], outcome)
         self.counts.lines += _count_lines(line, live, len(pays.lines))
 
-        staked, fair = _staked_and_fair(stake, line, pays.staked, exact, paid, fits)
+        staked, fair = _staked_and_fair(stake, line, pays.staked, uncapped, paid, fits)
         self.counts.wins, self.counts.wins_without_stake = _count_wins(
             live & ~self.on_jackpot, staked, exact, paid, self.money.unit
         )

@@ -6,6 +6,7 @@ from typing import Any
 from certify.jobs.audit.money import Money, pay_table
 from games import cards
 from games.model import Model
+from games.referee import Side
 
 
 def example(model: Model, row: Mapping[str, Any]) -> str:
@@ -13,7 +14,7 @@ def example(model: Model, row: Mapping[str, Any]) -> str:
     if "meter" in row:
         shown, due = (money.spell(int(row[name])) for name in ("shown", "meter"))
         return f"the meter shows {shown}, where {due} follows"
-    deal = _deal(model, row)
+    deal = model.log.spell(logged) if (logged := logged_deal(model, row)) else ""
     if "bet" not in row:
         return deal
     bet, stake = model.settlements[row["bet"]].bet, money.spell(int(row["stake"]), 0)
@@ -28,7 +29,6 @@ def example(model: Model, row: Mapping[str, Any]) -> str:
     return f"{stake} on {bet} should return {due}; {paid}"
 
 
-def _deal(model: Model, row: Mapping[str, Any]) -> str:
+def logged_deal(model: Model, row: Mapping[str, Any]) -> dict[Side, bytes]:
     sides = [column.side for column in model.log.columns if column.side in row]
-    logged = {side: row[side].tobytes().rstrip(bytes([cards.NO_CARD])) for side in sides}
-    return model.log.spell(logged) if logged else ""
+    return {side: row[side].tobytes().rstrip(bytes([cards.NO_CARD])) for side in sides}

@@ -14,6 +14,7 @@ from certify.jobs.audit.money import RULES, Money, joined_sum, split_sum
 from certify.jobs.audit.settling.block import MISPAID
 from certify.jobs.audit.settling.examples import example
 from certify.jobs.audit.settling.rulebook import Cause
+from certify.jobs.audit.settling.variants import VariantSearch
 from certify.logs.reader import LogReader
 from certify.scratch.files import Scratch, Stored
 from games.model import Model
@@ -37,6 +38,7 @@ class _Group:
     last: tuple[int, str] = (0, "")
     """The time and the round."""
     earliest: list[tuple[int, Example]] = field(default_factory=list)
+    variant: VariantSearch = field(default_factory=VariantSearch)
 
 
 class FaultList:
@@ -113,9 +115,9 @@ class FaultList:
                 for each in np.unique(currency).tolist():
                     own = np.flatnonzero(currency == each)
                     cells = {name: column.take(own) for name, column in columns.items()}
-                    self._count(
-                        groups.setdefault((cause, each), _Group()), picked(rows, own), cells
-                    )
+                    group, faulty = groups.setdefault((cause, each), _Group()), picked(rows, own)
+                    self._count(group, faulty, cells)
+                    group.variant.add(self._model, cause.words, faulty)
             if victims:
                 firsts = self._reader.accounts.first_rows(list(victims))
                 columns = self._columns(Cause("selective-rigging", ""), {"row": firsts}, amount)
@@ -132,6 +134,7 @@ class FaultList:
                 currency=currencies[currency] if currency >= 0 else None,
                 last_round=group.last[1],
                 examples=[each for _, each in group.earliest],
+                variant=group.variant.found,
             )
             for (cause, currency), group in sorted(groups.items())
         ]

@@ -111,8 +111,8 @@ def _marks(prints: Array) -> Array:
     return np.sort(np.partition(stretches, MARKS)[:MARKS] if len(stretches) > MARKS else stretches)
 
 
-def seat(rows: Columns, own_hands: bool) -> Seating:
-    """`rows` are sorted by key, and hold whole rounds."""
+def seat(rows: Columns, own_hands: bool, tickets: bool = False) -> Seating:
+    """`rows` are sorted by key, and hold whole rounds. With `tickets`, each is a hand."""
     opens = starts_of(rows["key"], rows["tag"])
     if (opens != starts_of(rows["key"])).any():  # such as 7 and 007
         rows = picked(rows, np.lexsort((rows["tag"], rows["key"])))
@@ -133,6 +133,8 @@ def seat(rows: Columns, own_hands: bool) -> Seating:
 
     seats = RowGroups.at(starts_of(rank >> 8)) if place is not None else rounds
     hands = seats if own_hands else rounds
+    if tickets:
+        hands = RowGroups.at(np.ones(len(rank), bool))
     deal, conflicting = {}, np.zeros(len(rounds.firsts), bool)
     for name in rows.keys() & {"player", "dealer", "actions"}:
         groups = rounds if name == "dealer" else hands

@@ -10,7 +10,7 @@ from certify.jobs.selftest.cases.case import Defect, Honest, both, long
 from certify.jobs.selftest.trials import BatchTrial, LogTrial, Trial
 from games.documents import parse_toml, validate
 from games.loading import shipped_table
-from games.registry import GAMES, compile_table
+from games.registry import DEFAULT_TABLES, GAMES, compile_table
 from games.table import Section
 from rng.stream import DEFAULT_GENERATOR
 
@@ -25,7 +25,7 @@ class _TableCase(Section):
     job: Literal["run", "audit"]
     table: str
     settings: dict[str, Any] = {}
-    """Of a batch: keys of the table, for both the engine and theory."""
+    """Keys of the table, for both the game and the tests of it."""
     rigged: dict[str, Any] = {}
     """Keys that only the dealing and paying follow."""
     generator: str = DEFAULT_GENERATOR
@@ -37,7 +37,13 @@ class _TableCase(Section):
     def trial(self) -> Trial:
         if self.job == "run":
             return BatchTrial((self.table,), self.settings, self.rigged, self.generator)
-        trial = LogTrial(self.table, self.rigged, self.generator, plays_badly=self.plays_badly)
+        trial = LogTrial(
+            self.table,
+            self.rigged,
+            self.generator,
+            plays_badly=self.plays_badly,
+            settings=self.settings,
+        )
         if not self.tamper:
             return trial
         return replace(trial, tamper=partial(_TAMPERINGS[self.tamper[0]], *self.tamper[1:]))
@@ -91,14 +97,15 @@ def known_edges() -> list[KnownEdges]:
 
 
 def honest() -> list[Honest]:
-    names = tuple(GAMES.shipped)
+    """A variant's logs are tried only where its game's selftest.toml lists them."""
+    others = tuple(name for name in GAMES.shipped if name not in DEFAULT_TABLES)
+    sampled = BatchTrial(DEFAULT_TABLES, sampled=True)
     sources = [
-        Honest(
-            "seven tables and the generator", BatchTrial(names, sampled=True), _SHORT_BATCH, False
-        ),
-        long("seven tables", BatchTrial(names)),
+        Honest("seven tables and the generator", sampled, _SHORT_BATCH, False),
+        long("seven tables", BatchTrial(DEFAULT_TABLES)),
+        *both("the other shipped tables", BatchTrial(others), _SHORT_BATCH),
     ]
-    for name in names:
+    for name in (name for name, game in GAMES.shipped.items() if name in game.tables):
         if compile_table(shipped_table(name)).make_log:
             sources += both(name, LogTrial(name), _SHORT_LOG)
     for case in (each for cases in _by_game() for each in cases.honest):

@@ -1,0 +1,65 @@
+"""Whether a known variant of the game would explain all the faults of one cause."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from certify.columns import Columns
+from certify.jobs.audit.money import Money, pay_table
+from certify.jobs.audit.settling.examples import logged_deal
+from games.model import Model
+from games.variants import LoggedFault
+
+_MOST_TRIED = 5000
+_LEAST_AMOUNTS = 3
+"""A cap shows as one payout for so many different amounts due. Fewer may be a wrong pay."""
+
+
+@dataclass
+class VariantSearch:
+    """Takes the rows of one cause, a part at a time."""
+
+    _left: list[str] | None = None
+    _caps: set[str] = field(default_factory=set)
+    _due: set[int] = field(default_factory=set)
+    _tried: int = 0
+
+    def add(self, model: Model, cause: str, rows: Columns) -> None:
+        if not {"bet", "stake", "player"} <= rows.keys():
+            self._left = []
+        for at in range(min(len(rows["row"]), _MOST_TRIED - self._tried)):
+            if self._left == []:
+                return
+            row = {name: column[at] for name, column in rows.items()}
+            own = [*model.log.variants(_fault(model, cause, row)), *self._caps_for(model, row)]
+            self._left = own if self._left is None else [e for e in self._left if e in own]
+            self._tried += 1
+
+    @property
+    def found(self) -> str | None:
+        doubted = self._caps if len(self._due) < _LEAST_AMOUNTS else ()
+        return next((each for each in self._left or () if each not in doubted), None)
+
+    def _caps_for(self, model: Model, row: Mapping[str, Any]) -> Iterator[str]:
+        if "outcome" not in row:
+            return
+        staked = int(row["stake"] * pay_table(model).staked[row["line"]])
+        if staked < (paid := int(row["payout"])) < row["due"]:
+            self._due.add(int(row["due"]))
+            for key, cap in (("max_payout", paid), ("max_win", paid - staked)):
+                keys = f"{key} = {Money.of(model.table).spell(cap, 0, comma='')}"
+                self._caps.add(keys)
+                yield keys
+
+
+def _fault(model: Model, cause: str, row: Mapping[str, Any]) -> LoggedFault:
+    stake = max(1, int(row["stake"]))
+    return LoggedFault(
+        cause,
+        logged_deal(model, row),
+        model.settlements[row["bet"]].bet,
+        Fraction(int(row["payout"]), stake),
+        Fraction(Money.of(model.table).unit, stake),
+        model.outcomes[row["outcome"]] if "outcome" in row else None,
+    )
