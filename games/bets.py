@@ -49,6 +49,11 @@ def plain_bet(name: str, pay: Fraction, wins: Callable[[Outcome], bool]) -> Bet[
     return Bet(name, lambda outcome: win if wins(outcome) else LOSE)
 
 
+def for_one_line(name: str, returned: Fraction) -> Line:
+    """Of a pay "for 1", which includes the stake."""
+    return Line(name, returned - 1) if returned else LOSE
+
+
 def _best_first(line: Line) -> tuple[float, Fraction, Fraction]:
     """The float settles most comparisons, and far sooner than the fraction would."""
     return -float(line.net), -line.net, line.staked

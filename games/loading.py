@@ -150,7 +150,7 @@ def _check_keys(
         elif any(fnmatchcase(key, pattern) for pattern in rules.OPTIONAL_KEYS):
             continue
         elif (dot or section in sections) and key not in shipped:
-            fix = _advice(key, [*shipped, *rules.OPTIONAL_KEYS])
+            fix = rules.advice_on(key) or _advice(key, [*shipped, *rules.OPTIONAL_KEYS])
             raise DocumentError(f"{origin}: unknown key {key}. {fix}")
 
 

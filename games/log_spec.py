@@ -45,6 +45,8 @@ class DealColumn:
     """What to tell the user, if a main bet that was settled cannot do without this cell."""
     otherwise: str | None = None
     """The column to read in its place, if the log has none by this name."""
+    if_absent: str | None = None
+    """Only for a column that a log may leave out: what cannot be checked then."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,8 @@ class BetLimits:
 @dataclass(frozen=True)
 class Tickets:
     """For a game in which every bet carries terms of its own, such as the numbers picked. They are
-    the `player` side of its row, each row is a hand, and the round's result is the `dealer` side."""
+    the `player` side of its row. Each row is a hand, and the round's result is the `dealer` side.
+    The log spec needs `luck`."""
 
     bet_of: Callable[[Bytes], Array]
     """By ticket: its bet, as a place among the model's settlements, or -1 if it has none."""

@@ -43,3 +43,8 @@ def in_turn(first: Floats, second: Floats) -> Floats:
 def nets_of(bet: Bet[Any], outcomes: Sequence[Any]) -> Floats:
     """By outcome code: the net win of a bet that is always on offer."""
     return np.array([float(line.net) for line in map(bet.settle, outcomes) if line])
+
+
+def in_one_step(bet: Bet[Any], outcomes: Sequence[Any], chances: Floats) -> Floats:
+    """By outcome code: the figures of a bet that no choice of the player's can move."""
+    return step(nets_of(bet, outcomes), chances)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Generic
 
@@ -67,9 +66,7 @@ class Model(Generic[Outcome]):
     def settlements(self) -> list[Settlement]:
         """Of the bets that the table offers."""
         return [
-            Settlement.of(bet, self.outcomes)
-            for bet in self.bets
-            if any(fnmatchcase(bet.name, pattern) for pattern in self.table.bets)
+            Settlement.of(bet, self.outcomes) for bet in self.bets if self.table.offers(bet.name)
         ]
 
     @cached_property

@@ -66,8 +66,8 @@ def _bet_named(model: Model, name: str) -> Bet:
     if bet := known.get(name):
         if not bet.ruled:
             raise DocumentError(
-                f"pay_rules.{name}: this bet cannot have pay rules, since its return hangs on how "
-                "it is played. Change its pays, or give the rules to a side bet of another name."
+                f"pay_rules.{name}: this bet cannot have pay rules, since its return hangs on more "
+                "than the deal. Change its pays, or give the rules to a side bet of another name."
             )
         return bet
     if family := [each for each in known if each.startswith(f"{name}:")]:

@@ -3,7 +3,18 @@
 from functools import lru_cache
 from typing import Any
 
-from games import baccarat, blackjack, roulette, sicbo, stud, threecard
+from games import (
+    baccarat,
+    blackjack,
+    crash,
+    keno,
+    prizes,
+    roulette,
+    sicbo,
+    stud,
+    threecard,
+    videopoker,
+)
 from games.game import Game
 from games.guarded import guarded_model
 from games.model import Model
@@ -18,6 +29,10 @@ _SHIPPED: tuple[Game[Any], ...] = (
     sicbo.GAME,
     threecard.GAME,
     stud.GAME,
+    keno.GAME,
+    videopoker.GAME,
+    prizes.GAME,
+    crash.GAME,
 )
 
 

@@ -9,6 +9,11 @@ from games import cards
 from games.table import Seats, Table
 from rng.shape import Shape
 
+FIVE_CARD_HANDS = (
+    *("high-card", "pair", "two-pair", "three-of-a-kind", "straight", "flush", "full-house"),
+    *("four-of-a-kind", "straight-flush", "royal-flush"),
+)
+
 
 class PokerTable(Table):
     HAND: ClassVar[int]
@@ -45,10 +50,17 @@ class Showdown(NamedTuple):
     hand: int
     """The player's, as its place in the game's list of hands, lowest first."""
     end: End
+    shared: int = 0
+    """Where a bet needs it: the best five of both hands' cards, as a place in FIVE_CARD_HANDS."""
 
 
-def showdowns(hands: tuple[str, ...]) -> tuple[Showdown, ...]:
-    return tuple(Showdown(hand, end) for hand in range(len(hands)) for end in End)
+def showdowns(hands: tuple[str, ...], shared: int = 1) -> tuple[Showdown, ...]:
+    return tuple(
+        Showdown(hand, end, best)
+        for best in range(shared)
+        for hand in range(len(hands))
+        for end in End
+    )
 
 
 def spell(deal: bytes) -> str:

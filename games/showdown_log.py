@@ -23,24 +23,30 @@ from games.log_spec import (
     outcome_law,
     wins_of_bets,
 )
+from games.luck import in_one_step
+from games.made_up import below, seed_of
 from games.model import Model
 from games.odds import Strategy
 from games.referee import Breach, Hands, Luck, Referee, Ruling, lengths, settled
 from games.rounds import Dealer, Rounds
-from games.showdown import End, Showdown
-from rng.arrays import Array, Bytes
-from rng.jit import inline, kernel
+from games.showdown import FIVE_CARD_HANDS, End, Showdown
+from rng.arrays import Array, Bytes, Floats
+from rng.jit import kernel
 from rng.shape import Shape
 
 PLAY, FOLD = b"PF"
 _WORDS = {PLAY: "play", FOLD: "fold"}
 _CHOICES = dict.fromkeys(("play", "raise", "call", "p", "r"), PLAY) | {"fold": FOLD, "f": FOLD}
-UP_CARD, FOLDED, PLAYED, AT_BEST, HIDES, SORTS = range(5, 11)
+UP_CARD, FOLDED, PLAYED, HIDES, SORTS, _AT_BEST = range(5, 11)
 """A hand's record, after the player's cards: the dealer's first card as logged, whether the player
-folded, the outcome without a fold and at best play, and whether this log hides that first card or
-sorts the dealer's hand."""
+folded, the end without a fold, whether this log hides that first card or sorts the dealer's hand,
+and in two bytes the outcome at best play."""
 
 _CONTESTS = np.array([end for end in End if end is not End.FOLD])
+
+
+def at_best(records: Bytes) -> Array:
+    return records.view(np.uint16)[:, _AT_BEST // 2]
 
 
 def poker_log(
@@ -57,6 +63,9 @@ def poker_log(
     scores, ends = model.scores, np.array([outcome.end for outcome in model.outcomes])
     names = {each.hand: model.describe(each).partition(",")[0] for each in model.outcomes}
     hands = {f"{name} dealt": scores == hand for hand, name in names.items()}
+    shared = np.array([outcome.shared for outcome in model.outcomes])
+    for best in range(1, shared.max() + 1):
+        hands[f"{FIVE_CARD_HANDS[best]} in both hands"] = shared == best
     own = {"a pair or better": scores > 0}
     contests = [
         Contest(f"{name}, {end.words}", scores >= least, (scores >= least) & (ends == end))
@@ -72,6 +81,19 @@ def poker_log(
         actions = np.where(ends[rounds.outcomes] == End.FOLD, FOLD, PLAY).astype(np.uint8)
         player, dealer = np.split(rounds.deals, 2, axis=1)
         return {"player": player, "dealer": dealer, "actions": actions}
+
+    # No choice moves a side bet, and a jackpot is judged by its hits.
+    unplayed = {each.bet for each in model.settlements if not model.jackpot_on(each)} - {*chosen}
+
+    def with_side_bets(
+        records: Bytes, opens: Array, shuffled: Array, chances: Floats
+    ) -> Mapping[str, Floats]:
+        sides = {
+            bet.name: in_one_step(bet, model.outcomes, chances)[at_best(records)]
+            for bet in model.bets
+            if bet.name in unplayed
+        }
+        return {**luck(records, opens, shuffled, chances), **sides}
 
     most_staked = max(line.staked for bet in model.settlements for line in bet.lines)
     words = [_WORDS.get(code) for code in range(PLAY + 1)]
@@ -90,7 +112,7 @@ def poker_log(
         roles=("players' cards", "dealer's cards"),
         chosen=chosen,
         added_stakes={PLAY: int(most_staked) - 1},
-        luck=luck,
+        luck=with_side_bets,
         write=write,
         poor_play=poor_play,
     )
@@ -107,18 +129,25 @@ def _spell(logged: Mapping[Side, bytes]) -> str:
     return spell_hands(spell(logged["player"]), logged["dealer"], "dealer", actions)
 
 
-def poker_referee(size: int, best: Dealer, always: Dealer, shows: bool) -> Referee:
+def poker_referee(
+    model: Model[Showdown], size: int, best: Dealer, always: Dealer, shows: bool
+) -> Referee:
     """`best` plays by the table's strategy, and `always` never folds. With `shows`, players see
     the dealer's first card before they choose."""
+    # Without the dealer's cards, every end is open, and so is every hand that both could make.
+    firsts = np.array([n for n, each in enumerate(model.outcomes) if each[:2] == (0, End.FOLD)])
+    columns = max(len(firsts), len(_CONTESTS))
+    any_shared, any_end = np.resize(firsts, columns), np.resize(_CONTESTS, columns)
+    per_shared = len(model.outcomes) // len(firsts)
 
     def referee(hands: Hands) -> Ruling:
         held, shown = lengths(hands.player), lengths(hands.dealer)
         packets = np.hstack([hands.player[:, :size], hands.dealer[:, :size]])
         _complete(packets, np.append(np.flatnonzero(hands.opens), len(packets)), hands.salt)
         played = always(packets).outcomes.astype(np.int32)
-        lowest = played - played % len(End)
-        outcomes = np.where((shown == size)[:, None], played, lowest + _CONTESTS)
-        outcomes = np.where(hands.actions[:, :1] == FOLD, lowest + End.FOLD, outcomes)
+        end, whole = played % len(End), (shown == size)[:, None]
+        outcomes = np.where(whole, played - end, (played - end) % per_shared + any_shared)
+        outcomes += np.where(hands.actions[:, :1] == FOLD, End.FOLD, np.where(whole, end, any_end))
         breaches = [
             Breach("wrong-draw", f"A player's hand does not hold {size} cards", held != size),
             Breach("wrong-draw", f"The dealer's hand holds over {size} cards", shown > size),
@@ -130,8 +159,8 @@ def poker_referee(size: int, best: Dealer, always: Dealer, shows: bool) -> Refer
         sorts = shows and _looks_sorted(hands.dealer[hands.opens & (shown == size), :size])
         records = np.zeros((len(packets), 16), np.uint8)
         records[:, :size], records[:, UP_CARD] = packets[:, :size], hands.dealer[:, 0]
-        records[:, FOLDED], records[:, PLAYED] = hands.actions[:, 0] == FOLD, played[:, 0]
-        records[:, AT_BEST], records[:, SORTS] = dealt, sorts
+        records[:, FOLDED], records[:, PLAYED] = hands.actions[:, 0] == FOLD, end[:, 0]
+        at_best(records)[:], records[:, SORTS] = dealt, sorts
         records[:, HIDES] = hides_too_many(blind, len(packets))
         return Ruling(
             settled(outcomes, breaches),
@@ -165,15 +194,6 @@ def _looks_sorted(dealers: Bytes) -> bool:
     return False
 
 
-@inline
-def _below(state: Array, bound: int) -> int:
-    """SplitMix64. Its bias over so small a range is under one part in 2^58."""
-    state[0] += np.uint64(0x9E3779B97F4A7C15)
-    word = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return int(np.int64((word ^ word >> np.uint64(31)) % np.uint64(bound)))
-
-
 @kernel
 def _complete(packets: Bytes, starts: Array, salt: Array) -> None:
     """Fills each empty place of a round's `packets` with a card that the round has not used. Each
@@ -186,16 +206,15 @@ def _complete(packets: Bytes, starts: Array, salt: Array) -> None:
         for row in range(first, stop):
             for card in packets[row]:
                 used |= 1 << card if card != NO_CARD else 0
-        # Ids alone would give every log that counts from 1 the same made-up cards and orders.
-        state[0] = salt[first] ^ np.uint64(used) * np.uint64(0xD6E8FEB86659FD93)
+        state[0] = seed_of(salt[first], used)
         for row in range(first, stop):
             for at in range(0, 2 * size if row == first else size, size):
                 for place in range(size):
                     while packets[row, at + place] == NO_CARD:
-                        card = _below(state, DECK)
+                        card = below(state, DECK)
                         if not used >> card & 1 or used == (1 << DECK) - 1:
                             packets[row, at + place], used = card, used | 1 << card
-                    here, other = at + place, at + _below(state, place + 1)
+                    here, other = at + place, at + below(state, place + 1)
                     packets[row, here], packets[row, other] = (
                         packets[row, other],
                         packets[row, here],

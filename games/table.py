@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from fractions import Fraction
 from itertools import count
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -132,6 +133,14 @@ class Table(Section):
         """The values that a table with the `given` keys takes for those that it leaves out. Keys
         are dotted, as in "pays.tie". A value of None marks a key that such a table ignores."""
         return dict(shipped)
+
+    @classmethod
+    def advice_on(cls, key: str) -> str | None:
+        """For an unknown key, where a list of the known ones would not help."""
+        return None
+
+    def offers(self, bet: str) -> bool:
+        return any(fnmatchcase(bet, pattern) for pattern in self.bets)
 
     @property
     def cap(self) -> Fraction | None:

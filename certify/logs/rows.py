@@ -118,6 +118,9 @@ class RowReader:
         log = self.model.log
         deal: Columns = {}
         for column in log.columns:
+            if column.name not in cells:
+                deal[column.side] = np.full((len(cells["round"]), log.width), NO_CARD, np.uint8)
+                continue
             deal[column.side] = _read_column(cells[column.name], column, log.width)
             if log.tickets and column.side == "player":
                 if ((bets := log.tickets.bet_of(deal["player"])) < 0).any():

@@ -6,7 +6,7 @@ from functools import partial
 from games import showdown
 from games.game import Game
 from games.model import Model
-from games.stud import engine, logged, rules, theory
+from games.stud import engine, logged, rules, theory, words
 
 
 def _compile(table: rules.Stud) -> Model[showdown.Showdown]:
@@ -24,6 +24,8 @@ def _compile(table: rules.Stud) -> Model[showdown.Showdown]:
         score_name="player's hand",
         decisions=lambda strategy, deal, outcome: "raise" if outcome.end else "fold",
         score_label=("HC", "1P", "2P", "3K", "St", "Fl", "FH", "4K", "SF", "RF").__getitem__,
+        facts=rules.FACTS,
+        wording=partial(words.wording, table),
         progressive=rules.progressive(table),
     )
 

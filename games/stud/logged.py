@@ -23,7 +23,7 @@ def log_spec(table: Stud, model: Model[Showdown]) -> LogSpec:
     return poker_log(
         model,
         table.HAND,
-        poker_referee(table.HAND, dealer_for(table, strategy), always, shows=True),
+        poker_referee(model, table.HAND, dealer_for(table, strategy), always, shows=True),
         chosen=("ante",),
         luck=luck_with(table),
         poor_play={**strategy, "decisions": unless_high_card_shows},

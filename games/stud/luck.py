@@ -15,7 +15,7 @@ from games import poker
 from games.luck import in_turn, nets_of, step
 from games.referee import Luck
 from games.showdown import End
-from games.showdown_log import AT_BEST, FOLDED, HIDES, PLAYED, SORTS, UP_CARD
+from games.showdown_log import FOLDED, HIDES, PLAYED, SORTS, UP_CARD, at_best
 from games.stud.counting import by_ranks, end_of, rank_sets
 from games.stud.engine import value
 from games.stud.rules import OUTCOMES, Stud, bets
@@ -60,13 +60,13 @@ def luck_with(table: Stud) -> Luck:
         shown[hides | sorts | ~seen] = 0
 
         ways = _count_ends(cards, kind, up, kinds.worths, kinds.ends, kinds.flushes)
-        end = records[:, PLAYED] % len(End) - 1
+        end = records[:, PLAYED] - 1
         showdown = step(nets[kind, 1:], ways / _DEALS)[np.arange(len(kind)), end]
         showdown[folded | sorts] = 0
         figures = in_turn(in_turn(dealt, shown), showdown)
-        if (at_best := sorts & ~hides).any():
+        if (unordered := sorts & ~hides).any():
             whole = step(by_class.ravel(), chances)
-            figures[at_best] = whole[records[at_best, AT_BEST]]
+            figures[unordered] = whole[at_best(records)[unordered]]
         return {ante.name: figures}
 
     return luck

@@ -7,25 +7,18 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, model_validator
 
 from games.bets import Bet, Line
+from games.facts import Fact
 from games.numbers import Amount
 from games.odds import codes
 from games.progressive import Prize, Progressive
-from games.showdown import End, PokerTable, Showdown, showdowns
+from games.showdown import FIVE_CARD_HANDS, End, PokerTable, Showdown, showdowns
 from games.table import Section
 
-HANDS = (
-    "high-card",
-    "pair",
-    "two-pair",
-    "three-of-a-kind",
-    "straight",
-    "flush",
-    "full-house",
-    "four-of-a-kind",
-    "straight-flush",
-    "royal-flush",
-)
+HANDS = FIVE_CARD_HANDS
 OUTCOMES = showdowns(HANDS)
+FACTS: tuple[Fact[Showdown], ...] = (
+    Fact("hand", "the player's hand", HANDS, lambda outcome: HANDS[outcome.hand]),
+)
 
 _LONG_RUN = 10_000_000
 _STRAIGHTS = 10
@@ -125,6 +118,6 @@ def bets(table: Stud) -> list[Bet[Showdown]]:
         return Line(outcome.end.words, nets[outcome.end], Fraction(3))
 
     return [
-        Bet("ante", ante),
-        Bet(jackpot.bet, lambda outcome: jackpot.line(jackpot.prizes.get(code[outcome]))),
+        Bet("ante", ante, ruled=None),
+        Bet(jackpot.bet, lambda each: jackpot.line(jackpot.prizes.get(code[each])), ruled=None),
     ]

@@ -7,6 +7,7 @@ from games.odds import Strategy
 from games.rounds import Dealer, Engine, Rounds, fixed_draws
 from games.showdown import End
 from games.threecard.rules import HANDS, ThreeCardPoker
+from games.threecard.six_cards import best_of_six
 from rng.arrays import Array
 from rng.jit import index, kernel
 
@@ -28,6 +29,7 @@ def engine(table: ThreeCardPoker, strategy: Strategy) -> Engine:
 def dealer_for(table: ThreeCardPoker, strategy: Strategy) -> Dealer:
     ranking = poker.Ranking.of(3, value)
     hands = np.array([hand for hand, _ in ranking.values], np.uint16)
+    hands[-1] = len(table.hands) - 1  # the top straight flush is the mini royal
     plays_from = ranking.at_least((0, tuple(strategy["lowest_play"])))
     qualifies_from = ranking.at_least((0, (poker.QUEEN,)))
 
@@ -35,7 +37,12 @@ def dealer_for(table: ThreeCardPoker, strategy: Strategy) -> Dealer:
         outcomes = _settle(
             ranking.kinds(packets), ranking.strength, hands, plays_from, qualifies_from
         )
-        return Rounds(outcomes, poker.seat_rows(packets, 3))
+        deals = poker.seat_rows(packets, 3)
+        if table.ranks_six_cards:
+            outcomes += np.uint16(_ENDS * len(table.hands)) * best_of_six(deals).reshape(
+                outcomes.shape
+            )
+        return Rounds(outcomes, deals)
 
     return play
 

@@ -1,30 +1,33 @@
 """The luck of a logged hand of Three Card Poker: of the player's cards, and of the dealer's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import combinations, permutations
 
 import numpy as np
 
 from games import poker
+from games.bets import Bet
 from games.cards import DECK
 from games.luck import in_turn, nets_of, step
 from games.referee import Luck
-from games.showdown import End
+from games.showdown import End, Showdown, showdowns
 from games.showdown_log import FOLDED, PLAYED
 from games.threecard.engine import value
-from games.threecard.rules import OUTCOMES, ThreeCardPoker, bets
+from games.threecard.rules import MINI_ROYAL, ThreeCardPoker
 from rng.arrays import Array, Bytes, Floats
 from rng.jit import kernel
 
 
-def luck_with(table: ThreeCardPoker) -> Luck:
+def luck_with(table: ThreeCardPoker, played: Sequence[Bet[Showdown]]) -> Luck:
+    """For the bets that a fold forfeits."""
+
     def luck(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
         place, classes, chances = _every_hand()
-        hand, end = place[tuple(records[:, :3].T)], records[:, PLAYED] % len(End)
-        figures = {}
-        for bet in bets(table):
-            nets = nets_of(bet, OUTCOMES).reshape(-1, len(End))[classes]
+        hand, end = place[tuple(records[:, :3].T)], records[:, PLAYED]
+        classes, figures = np.minimum(classes, len(table.hands) - 1), {}
+        for bet in played:
+            nets = nets_of(bet, showdowns(table.hands)).reshape(-1, len(End))[classes]
             worths = np.maximum(nets[:, End.FOLD], (nets[:, 1:] * chances).sum(axis=1))
             dealt = step(worths, np.full(len(worths), 1 / len(worths)))[hand]
             showdown = step(nets[:, 1:], chances)[hand, end - 1]
@@ -48,7 +51,7 @@ def _every_hand() -> tuple[Array, Array, Floats]:
     strength = ranking.strength[ranking.kinds(hands)[:, 0]].astype(np.int64)
     masks = (1 << hands.astype(np.int64)).sum(axis=1)
     ways = _count_ends(masks, strength, ranking.at_least((0, (poker.QUEEN,))))
-    classes = np.array([hand for hand, _ in ranking.values])[strength]
+    classes = np.array([*(hand for hand, _ in ranking.values[:-1]), MINI_ROYAL])[strength]
     return place, classes, ways / ways.sum(axis=1, keepdims=True)
 
 

@@ -15,6 +15,7 @@ from certify.jobs.audit.rtp.luck.groups import (
 from certify.jobs.audit.rtp.turnover import Breakdown, overall
 from certify.jobs.audit.settling.meter import ADRIFT
 from certify.jobs.audit.settling.rulebook import DOUBLED, Cause
+from certify.jobs.audit.settling.tally import SIDES
 from certify.jobs.audit.totals import LogTotals
 from certify.jobs.table_facts import table_caveats
 from games.model import Model
@@ -53,6 +54,7 @@ def gaps_in(model: Model, columns: list[str]) -> Iterator[str]:
         names = " or ".join(filter(None, (", ".join(lacks[:-1]), lacks[-1])))
         seats = " Seats were compared." if "account" in lacks and "seat" in columns else ""
         yield f"Rigging by {names}: the log has no such column.{seats}"
+    yield from (e.if_absent for e in model.log.columns if e.if_absent and e.name not in columns)
     if players_column(columns) and not timed:
         yield "Rigging by a player's earlier wins and losses: that needs times."
     if model.table.max_stake is None and model.table.min_stake is None:
@@ -117,9 +119,11 @@ def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
         )
     if order_is_unknown(totals):
         yield "Patterns in the order of results: many rounds share a time, and ids do not count up."
-    if model.log.chosen:
+    if model.log.chosen or model.log.tickets:
         yield "Whether the logged choices were really the players' own."
-    yield from gaps_in(model, columns)
+    shown = dict(zip(SIDES, totals.counts.hands_shown, strict=True))
+    empty = {each.name for each in model.log.columns if not shown[each.side]}
+    yield from gaps_in(model, [name for name in columns if name not in empty])
     yield from table_caveats([model])
     placed = {bet for book in totals.settled.values() for bet in book[Breakdown.BET]}
     if unused := [each.bet for n, each in enumerate(model.settlements) if n not in placed]:

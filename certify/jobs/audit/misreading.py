@@ -18,10 +18,10 @@ _OVERFULL = 1.25
 
 def check_rounds(counts: SettlingCounts, log: LogSpec, has_seats: bool) -> None:
     empty = {side for side, shown in zip(SIDES, counts.hands_shown, strict=True) if not shown}
-    for column in log.columns:
+    for column in (each for each in log.columns if not each.if_absent):
         if column.side in empty and counts.rounds - counts.void >= _LEAST_SIGNS:
             cards = isinstance(column.parse, CardList)
-            what = f"the {column.name}'s cards" if cards else f"{column.name}s"
+            what = f"the {column.name}'s cards" if cards else f"{column.name.removesuffix('s')}s"
             raise InputError(
                 f"the column of {what} is empty in every row. Ask for a log that shows them, or "
                 f"name another column with --map {column.name}=NAME."

@@ -99,13 +99,16 @@ class _Settler:
         barred = self._refunds()
         round_of_hand = seating.rounds.of_row.take(seating.hands.firsts)
         believed = ~(seating.void | seating.conflicting).take(round_of_hand)
-        shown = seating.deal["player"][:, 0] != NO_CARD
+        shown = seating.deal["dealer" if self.model.log.tickets else "player"][:, 0] != NO_CARD
         judged, outcomes = self._deal(
             np.flatnonzero(believed & (shown | seating.hands.any(~barred)))
         )
         settled, carried = self._returns(self._settle(barred, outcomes, judged), judged)
         refunded = Returns()
-        if (returned := barred & self.refunded).any():
+        if (returned := barred & self.refunded).any() and self.model.log.tickets:
+            chosen = returned & shown & ~seating.conflicting[round_of_hand]
+            refunded = self._returns_of_refunded_tickets(np.flatnonzero(chosen))
+        elif returned.any():
             void = np.flatnonzero((seating.void & ~seating.conflicting)[round_of_hand] & shown)
             refunded = self._returns_of_refunds(returned, outcomes[:, 0].copy(), void)
         self._count_rows(barred)
@@ -287,6 +290,18 @@ class _Settler:
         known &= ~bets_among(model, model.log.chosen)[bet] & ~self.on_jackpot
         residual = stake * risks(model).residual[bet, outcome]
         bets = self._bets(known, staked=stake, paid=stake, residual=residual)
+        return returns_of(model, bets, 0)
+
+    def _returns_of_refunded_tickets(self, places: Array) -> Returns:
+        if not len(places):
+            return Returns()
+        model, stake, known = self.model, self.rows["stake"], np.zeros_like(self.refunded)
+        ruling = model.log.referee(hands := self.seating.to_judge(places))
+        assert ruling.records is not None
+        known[places] = settled = ruling.outcomes[:, 0] != UNSETTLED
+        bets = self._bets(known, staked=stake, paid=stake, fair=stake)
+        played = {"records": ruling.records, "opens": hands.opens}
+        bets = with_own_luck(model, bets, np.flatnonzero(settled), played, hands.opens)
         return returns_of(model, bets, 0)
 
     @lazy

@@ -1,0 +1,127 @@
+"""A logged bet on crash: where it cashed out, and the round's multiplier."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from games import multipliers
+from games.crash.luck import figures_of
+from games.crash.rules import MAIN, ONE, Band, Crash, spell_point
+from games.log_spec import LogSpec, Side, Tickets, outcome_law
+from games.model import Model
+from games.odds import Strategy
+from games.referee import Breach, Hands, Ruling, settled
+from games.rounds import Rounds
+from games.variants import LoggedFault
+from rng.arrays import Array, Bytes, Floats
+from rng.shape import Shape
+
+_NEVER = b"never"
+_WATCHED = (200, 101, 1000)
+
+
+def log_spec(table: Crash, model: Model[Band]) -> LogSpec:
+    lows, cap = np.array([band.low for band in model.outcomes]), table.highest
+    labels = [f"{spell_point(low)}x" for low in lows.tolist()]
+    classes, weights, names = multipliers.even_classes(model.probabilities, labels)
+    offered = [each.bet for each in model.settlements]
+    listed = {table.points[bet]: at for at, bet in enumerate(offered) if bet != MAIN}
+    otherwise = offered.index(MAIN) if MAIN in offered else -1
+
+    def capped(digits: bytes) -> int:
+        """A missing result is 0."""
+        return cap if digits == _NEVER else min(cap, int(ONE * Decimal(digits.decode() or 0)))
+
+    def bet_of(tickets: Bytes) -> Array:
+        return multipliers.by_cell(tickets, lambda cell: listed.get(capped(cell), otherwise))
+
+    def referee(hands: Hands) -> Ruling:
+        points, results = (multipliers.by_cell(e, capped) for e in (hands.player, hands.dealer))
+        breaches = [Breach("impossible-draw", "The round has no multiplier", results == 0)]
+        results = np.maximum(results, ONE)
+        won, dealt = results >= points, np.searchsorted(lows, results, "right") - 1
+        # Every bet wins on the highest outcome and loses on the lowest, whatever its point.
+        return Ruling(
+            settled(np.where(won, len(lows) - 1, 0)[:, None], breaches),
+            breaches,
+            dealt,
+            classes[dealt][:, None],
+            records=np.column_stack([points, results]).view(np.uint8),
+            hundredths=points * won,
+        )
+
+    def luck(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
+        points, results = records.view(np.int64).T
+        return dict.fromkeys(offered, figures_of(points, results, float(table.rtp)))
+
+    reached = {low: (f"{spell_point(low)}x or more", lows >= low) for low in lows[1:].tolist()}
+    events = dict(reached.pop(low) for low in _WATCHED if low in reached)
+    usual = multipliers.as_rows(spell_point(table.points[bet]).encode() for bet in offered)
+    column = multipliers.multiplier_column
+    return LogSpec(
+        columns=(
+            column("cash_out", "player", _point, ("cashout", "cashed_out", "target"), "bet"),
+            column("result", "dealer", _result, ("crash", "crash_point", "bust"), "multiplier"),
+        ),
+        width=multipliers.WIDTH,
+        referee=referee,
+        spell=_spell,
+        law=replace(outcome_law(model, events), rare_events=dict(reached.values())),
+        variants=_variants,
+        tickets=Tickets(bet_of, usual),
+        draw=Shape(len(weights)),
+        draw_name="multipliers",
+        draw_weights=weights,
+        value_names=names,
+        luck=luck,
+        write=_write,
+    )
+
+
+def _point(text: str) -> bytes:
+    """
+    >>> _point("cash-out:1.50"), _point("2x"), _point(""), _point("0.00")
+    (b'1.5', b'2', b'never', b'never')
+    """
+    text = re.sub(r"(?i)^cash.?out\s*[:@]\s*", "", text)
+    if text in ("", "-") or not (point := multipliers.multiplier_in(text)):
+        return _NEVER
+    if point < 1 or ONE * point % 1:
+        raise ValueError(
+            "is no point to cash out at. That is 1 or more, with two decimals at most."
+        )
+    return multipliers.digits_of(point)
+
+
+def _result(text: str) -> bytes:
+    """Some logs show the multiplier before it is rounded down, or raised to 1."""
+    if not text:
+        return b""
+    hundredths = max(ONE, math.floor(ONE * multipliers.multiplier_in(text)))
+    return multipliers.digits_of(Fraction(hundredths, ONE))
+
+
+def _spell(logged: Mapping[Side, bytes]) -> str:
+    point = f"cash-out at {multipliers.spelt(logged, 'player')}"
+    point = "no cash-out" if logged["player"] == _NEVER else point
+    return f"{point}, multiplier {multipliers.spelt(logged, 'dealer')}"
+
+
+def _variants(fault: LoggedFault) -> Iterator[str]:
+    point, result = fault.deal["player"].decode(), fault.deal["dealer"].decode()
+    if fault.outcome is None or not 1 < fault.returned <= Fraction(result):
+        return
+    if fault.deal["player"] == _NEVER or fault.returned < Fraction(point):
+        yield f"max_multiplier = {spell_point(round(ONE * fault.returned))}"
+
+
+def _write(rounds: Rounds, strategy: Strategy) -> Mapping[str, Bytes]:
+    distinct, places = np.unique(rounds.deals.view("<u4").ravel(), return_inverse=True)
+    return {
+        "dealer": multipliers.as_rows(spell_point(n).encode() for n in distinct.tolist())[places]
+    }
