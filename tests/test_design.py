@@ -15,7 +15,8 @@ NODES = [(path, node) for path in SOURCES for node in ast.walk(ast.parse(path.re
 
 def test_nothing_under_certify_names_a_game():
     folders = {game.rules.__module__.split(".")[1] for game in GAMES.shipped.values()}
-    names = "|".join(name.replace("-", ".") for name in {*GAMES.shipped, *folders})
+    names = "|".join(name.replace("-", ".") for name in {*GAMES.shipped, *folders} - {"prizes"})
+    names += "|games.prizes|prize.table"  # a jackpot has prizes too
     files = [path for path in (ROOT / "certify").rglob("*") if path.suffix in (".py", ".toml")]
     naming = [p for p in files if re.search(rf"\b({names})\b", p.read_text("utf-8"), re.I)]
     assert naming == []

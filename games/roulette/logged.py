@@ -42,7 +42,7 @@ def log_spec(table: Roulette, model: Model[int]) -> LogSpec:
     return LogSpec(
         columns=(DealColumn("result", "player", partial(_pocket, table.zeros), POCKET_NAMES),),
         referee=referee,
-        spell=partial(spell_result, names=names),
+        spell=partial(spell_result, names=POCKET_NAMES if names else ()),
         law=outcome_law(model, wins_of_bets(model)),
         misread=partial(_zeros_lost, table) if table.zeros > 1 else None,
         unknown_bet=partial(_other_wheel, table),

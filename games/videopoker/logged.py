@@ -66,8 +66,9 @@ def log_spec(table: VideoPoker, model: Model[int]) -> LogSpec:
     codes = np.arange(len(model.outcomes))
     rare = {f"{hand.name} at best play": codes == n for n, hand in enumerate(table.hands, 1)}
     law = outcome_law(model, {"a hand that pays at best play": codes > 0})
+    marks = [*CARD_NAMES, *[None] * (_NONE - len(CARD_NAMES)), "none"]
     held = DealColumn(
-        "held", "actions", CardList(other=_hold), CARD_NAMES, aliases=("hold", "holds")
+        "held", "actions", CardList(other=_hold), marks, aliases=("hold", "holds")
     )
     cards = CardList(other=_cards)
     return LogSpec(
@@ -146,6 +147,7 @@ def _variants(table: VideoPoker, fault: LoggedFault) -> Iterator[str]:
 def _write(rounds: Rounds, strategy: Strategy) -> Mapping[str, Bytes]:
     dealt, final = np.split(rounds.deals, 2, axis=1)
     held = np.sort(np.where(dealt == final, dealt, np.uint8(NO_CARD)), axis=1)
+    held[held[:, 0] == NO_CARD, 0] = _NONE
     return {"player": dealt, "dealer": final, "actions": held}
 
 

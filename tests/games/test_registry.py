@@ -10,7 +10,7 @@ from certify.jobs.run.blocks import deal_rounds
 from games.loading import shipped_table
 from games.registry import GAMES, compile_table
 from rng.stream import open_stream
-from tests import dealers
+from tests import dealers, variant_dealers
 from tests.reference import DATA, THEORY
 
 CHART = THEORY["blackjack"]["main"]["chart"]
@@ -21,6 +21,11 @@ def with_cards(dealer, **rules):
     return lambda draw, seats: dealer(map(dealers.card_name, draw), seats, **rules)
 
 
+def with_best_holds(name):
+    holds = cache(lambda: compile_table(shipped_table(name)).theory.strategy["holds"])
+    return lambda draw, seats: variant_dealers.video_poker(draw, name, holds())
+
+
 DEALERS = {
     "baccarat": with_cards(dealers.baccarat),
     "blackjack": with_cards(dealers.blackjack, chart=CHART),
@@ -29,6 +34,17 @@ DEALERS = {
     "three-card-poker": with_cards(dealers.three_card_poker),
     "caribbean-stud": with_cards(dealers.stud),
     "five-card-stud": with_cards(dealers.stud),
+    "ez-baccarat": with_cards(lambda shoe, _: variant_dealers.baccarat_with_even_money(shoe, True)),
+    "no-commission-baccarat": with_cards(
+        lambda shoe, _: variant_dealers.baccarat_with_even_money(shoe, False)
+    ),
+    "american-roulette": lambda draw, seats: [variant_dealers.american_roulette_bets(next(draw))],
+    "french-roulette": lambda draw, seats: [variant_dealers.french_roulette_bets(next(draw))],
+    "three-card-poker-bonus": with_cards(variant_dealers.three_card_bonus),
+    "keno": variant_dealers.keno,
+    "prizes": variant_dealers.plinko,
+    "crash": variant_dealers.crash,
+    **{name: with_best_holds(name) for name in variant_dealers.VIDEO_POKER},
 }
 SIMPLE = {"strategy": "AKJ83", "bets": ["ante"]}
 
@@ -46,7 +62,7 @@ def played(table, rounds):
 def plain_rounds(table, dealer, count):
     rounds, stream = [], stream_for(table)
     while len(rounds) < count:
-        (draw,) = stream.draws(table.shape, 1).tolist()
+        (draw,) = stream.draws(compile_table(table).draws[0], 1).tolist()
         shoe, start = iter(draw), len(rounds)
         cut = getattr(table, "cut_card", None) or 0
         while (
@@ -70,12 +86,14 @@ def plain_rounds(table, dealer, count):
             with_cards(partial(dealers.blackjack, takes="original"), chart=ORIGINAL_CHART),
         ),
         ("three-card-poker", {"seats": 7}, DEALERS["three-card-poker"]),
+        ("three-card-poker-bonus", {"seats": 3}, DEALERS["three-card-poker-bonus"]),
         ("caribbean-stud", {**SIMPLE, "seats": 7}, DEALERS["caribbean-stud"]),
     ],
 )
 def test_a_plain_dealer_settles_random_rounds_alike(name, settings, dealer):
     table = shipped_table(name, settings)
-    count = 300 if name == "roulette" else 20_000 // table.seat_count
+    count = 300 if table.game == "roulette" else 20_000 // table.seat_count
+    count //= 4 if name in ("deuces-wild", "three-card-poker-bonus") else 1
     codes = np.concatenate([chunk.outcomes for chunk in played(table, count)])
 
     @cache
@@ -105,6 +123,12 @@ def test_probabilities_sum_to_one(name):
         ("blackjack", {"decks": 1, "hit_soft_17": False, "pays.blackjack": 1.2}),
         ("three-card-poker", {"strategy": "K-3-2"}),
         ("caribbean-stud", {"pays.high-card": 3, "pays.ante": 1.5}),
+        ("keno", {"balls": 40, "drawn": 10, "pays.15": [0] * 10 + [9] + [0] * 5}),
+        ("crash", {"rtp": 1, "max_multiplier": 1.5}),
+        ("prizes", {"prizes": [{"weight": 250_000 + n, "pays": n % 300} for n in range(1000)]}),
+        ("prizes", {"prizes": [{"weight": 10**30, "pays": 0}, {"weight": 3 * 10**29, "pays": 4}]}),
+        ("video-poker", {"pays.tens-or-better": 1, "pays.four-J-A": 40, "pays.full-house": 0}),
+        ("deuces-wild", {"pays.five-A": 80, "pays.five-3-5": 40, "pays.four-deuces-with-A": 400}),
     ],
 )
 def test_the_engine_agrees_with_theory(name, settings):

@@ -15,7 +15,6 @@ from certify.jobs.audit.rtp.luck.groups import (
 from certify.jobs.audit.rtp.turnover import Breakdown, overall
 from certify.jobs.audit.settling.meter import ADRIFT
 from certify.jobs.audit.settling.rulebook import DOUBLED, Cause
-from certify.jobs.audit.settling.tally import SIDES
 from certify.jobs.audit.totals import LogTotals
 from certify.jobs.table_facts import table_caveats
 from games.model import Model
@@ -121,9 +120,7 @@ def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
         yield "Patterns in the order of results: many rounds share a time, and ids do not count up."
     if model.log.chosen or model.log.tickets:
         yield "Whether the logged choices were really the players' own."
-    shown = dict(zip(SIDES, totals.counts.hands_shown, strict=True))
-    empty = {each.name for each in model.log.columns if not shown[each.side]}
-    yield from gaps_in(model, [name for name in columns if name not in empty])
+    yield from gaps_in(model, columns)
     yield from table_caveats([model])
     placed = {bet for book in totals.settled.values() for bet in book[Breakdown.BET]}
     if unused := [each.bet for n, each in enumerate(model.settlements) if n not in placed]:

@@ -65,7 +65,7 @@ def frequencies(deal: DealTotal, level: float) -> Frequencies:
     margin = band_of(level) * np.sqrt(expected * (1 - chances[shown]))
     return Frequencies(
         title=law.score_name,
-        labels=[law.score_label(score) for score in np.unique(law.scores)[shown]],
+        labels=[law.score_label(score) for score in np.unique(law.scores)[shown].tolist()],
         observed=counts[shown].tolist(),
         expected=expected.tolist(),
         low=(expected - margin).tolist(),

@@ -112,7 +112,7 @@ def _frequencies(total: TableTotal, level: float) -> Frequencies:
     margin = band_of(level) * np.sqrt(expected * (1 - chances[shown]))
     return Frequencies(
         title=model.score_name,
-        labels=[model.score_label(score) for score in np.unique(model.scores)[shown]],
+        labels=[model.score_label(score) for score in np.unique(model.scores)[shown].tolist()],
         observed=counts[shown].tolist(),
         expected=expected.tolist(),
         low=(expected - margin).tolist(),
