@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -12,12 +12,12 @@ from games.keno.engine import dealer_for
 from games.keno.rules import Catches, Keno
 from games.log_columns import numbers_in
 from games.log_spec import DealColumn, LogSpec, Side, Tickets, outcome_law
-from games.luck import in_one_step
+from games.luck import by_stored_code
 from games.model import Model
 from games.numbers import spell_amount
 from games.referee import Breach, Hands, Ruling, lengths, settled
 from games.variants import LoggedFault
-from rng.arrays import Array, Bytes, Floats
+from rng.arrays import Array, Bytes
 from rng.jit import kernel
 
 
@@ -28,7 +28,7 @@ def log_spec(table: Keno, model: Model[Catches]) -> LogSpec:
     bet_of = np.full(width, -1)
     bet_of[offered] = range(len(offered))
     # By picks and catch: an outcome in which the ticket of that size has that catch.
-    code_of = np.zeros((width, width), np.uint16)
+    code_of = np.zeros((width, width), np.int32)
     for place, picks in enumerate(table.picks):
         code_of[picks, catches[:, place]] = range(len(catches))
 
@@ -43,13 +43,6 @@ def log_spec(table: Keno, model: Model[Catches]) -> LogSpec:
         return Ruling(
             settled(codes, breaches), breaches, dealt, balls, records=codes.view(np.uint8)
         )
-
-    @cache
-    def by_code() -> dict[str, Floats]:
-        return {b.name: in_one_step(b, model.outcomes, model.probabilities) for b in model.bets}
-
-    def luck(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
-        return {bet: figures[records.view(np.uint16)[:, 0]] for bet, figures in by_code().items()}
 
     numbers = np.arange(1, width + 1)
     usual = np.where(numbers <= np.array(offered)[:, None], numbers, NO_CARD).astype(np.uint8)
@@ -70,7 +63,7 @@ def log_spec(table: Keno, model: Model[Catches]) -> LogSpec:
         draw=table.shape,
         draw_name="balls",
         first_value=1,
-        luck=luck,
+        luck=by_stored_code(model.bets, model.outcomes, model.probabilities),
         write=lambda rounds, strategy: {"dealer": rounds.deals},
     )
 

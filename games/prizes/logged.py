@@ -7,6 +7,7 @@ import numpy as np
 
 from games import multipliers
 from games.log_spec import DealLaw, LogSpec, outcome_law, wins_of_bets
+from games.luck import by_stored_code
 from games.model import Model
 from games.odds import Strategy
 from games.prizes.rules import PrizeRows
@@ -38,7 +39,10 @@ def log_spec(rows: PrizeRows, model: Model[int]) -> LogSpec:
         codes = multipliers.by_cell(hands.player, lambda digits: code_of.get(digits, -1))
         breaches = [Breach("impossible-draw", "The result is no prize of the table", codes < 0)]
         codes = np.maximum(codes, 0)[:, None]
-        return Ruling(settled(codes, breaches), breaches, dealt[codes[:, 0]], classes[codes])
+        records = codes.astype(np.int32).view(np.uint8)
+        return Ruling(
+            settled(codes, breaches), breaches, dealt[codes[:, 0]], classes[codes], records=records
+        )
 
     @cache
     def cells() -> Bytes:
@@ -57,6 +61,7 @@ def log_spec(rows: PrizeRows, model: Model[int]) -> LogSpec:
         draw_name="prizes",
         draw_weights=weights,
         value_names=names,
+        luck=by_stored_code(model.bets, model.outcomes, model.probabilities),
         write=write,
     )
 

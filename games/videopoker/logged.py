@@ -67,9 +67,7 @@ def log_spec(table: VideoPoker, model: Model[int]) -> LogSpec:
     rare = {f"{hand.name} at best play": codes == n for n, hand in enumerate(table.hands, 1)}
     law = outcome_law(model, {"a hand that pays at best play": codes > 0})
     marks = [*CARD_NAMES, *[None] * (_NONE - len(CARD_NAMES)), "none"]
-    held = DealColumn(
-        "held", "actions", CardList(other=_hold), marks, aliases=("hold", "holds")
-    )
+    held = DealColumn("held", "actions", CardList(other=_hold), marks, aliases=("hold", "holds"))
     cards = CardList(other=_cards)
     return LogSpec(
         columns=(

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from games.luck import DOWN, FIGURES, LUCK, STEPS, UP, VARIANCE, in_turn, step
+from games.luck import CLIP, DOWN, FIGURES, LUCK, STEPS, UP, VARIANCE, in_turn, step
 from games.odds import Strategy
 from games.referee import Luck
 from games.videopoker.ranking import hand_tables
@@ -29,7 +29,6 @@ _AT_ONCE = 1 << 15
 
 def luck_with(table: VideoPoker, strategy: Strategy) -> Luck:
     pays = np.array([0, *(float(hand.pays) for hand in table.hands)])
-    mean, variance, highest, lowest = strategy["worths"]
 
     @cache
     def tables() -> tuple[Array, Array]:
@@ -45,11 +44,17 @@ def luck_with(table: VideoPoker, strategy: Strategy) -> Luck:
     def figures_of(records: Bytes) -> Floats:
         hands = np.ascontiguousarray(records[:, :5])
         best = strategy["holds"][sum(CHOOSE[at + 1, hands[:, at]] for at in range(5))]
-        dealt = np.empty((len(hands), FIGURES))
-        dealt[:, LUCK] = (chances(hands, best) * pays).sum(axis=1) - mean
-        dealt[:, [VARIANCE, STEPS, UP, DOWN]] = variance, 1, highest - mean, mean - lowest
-        drawn = step(pays, chances(hands, records[:, HOLD]))
-        return in_turn(dealt, drawn[np.arange(len(hands)), records[:, OUTCOME]])
+        worths, held = (chances(hands, best) * pays).sum(axis=1), chances(hands, records[:, HOLD])
+        figures = []
+        for most, (mean, variance, top, least) in zip(
+            (np.inf, CLIP), strategy["worths"], strict=True
+        ):
+            dealt = np.empty((len(hands), FIGURES))
+            dealt[:, LUCK] = np.minimum(worths, most) - mean
+            dealt[:, [VARIANCE, STEPS, UP, DOWN]] = variance, 1, top - mean, mean - least
+            drawn = step(np.minimum(pays, most), held)[np.arange(len(hands)), records[:, OUTCOME]]
+            figures.append(in_turn(dealt, drawn))
+        return np.hstack(figures)
 
     def luck(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
         parts = np.split(records, range(_AT_ONCE, len(records), _AT_ONCE))

@@ -11,6 +11,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from games.luck import CLIP
 from games.odds import Theory
 from games.videopoker.hands import DEUCE, Hand
 from games.videopoker.rules import VideoPoker
@@ -46,12 +47,13 @@ def theory(table: VideoPoker) -> Theory:
     _choose_holds(hands, sums, squares, weights, *by_hold, holds, means, counts)
     _count_finals(hands, outcomes, counts, by_hold[0], ways)
     worths = means * float(table.hands[0].pays / int(pays[1]) / common)
+    clipped = np.minimum(worths, CLIP)
     return Theory(
         {outcome: count for outcome, count in enumerate(ways.tolist()) if count},
         math.comb(table.deck, 5) * common,
         strategy={
             "holds": holds,
-            "worths": np.array([worths.mean(), worths.var(), worths.max(), worths.min()]),
+            "worths": np.array([[e.mean(), e.var(), e.max(), e.min()] for e in (worths, clipped)]),
         },
         strategy_text="For every deal, hold the cards with the highest expected return. Where "
         "holds tie, take the one with the least variance.",

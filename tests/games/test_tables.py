@@ -88,7 +88,7 @@ def test_any_setting_gives_a_table_or_a_clear_error(name, data):
     plain = st.integers() | st.floats() | st.text() | st.booleans()
     value = data.draw(plain | st.lists(plain, max_size=2))
     try:
-        assert shipped_table(name, {key: value}).game == name
+        assert shipped_table(name, {key: value}).name == name
     except DocumentError as error:
         message = str(error)
     else:

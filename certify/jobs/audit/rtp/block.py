@@ -80,7 +80,7 @@ def with_own_luck(
     """For a game whose hands are played: gives each bet the luck of its `hand`, and its risk."""
     assert model.log.luck
     by_bet = model.log.luck(hands["records"], hands["opens"], shuffled, model.probabilities)
-    figures: Floats = np.zeros((len(hand), luck.FIGURES))
+    figures: Floats = np.zeros((len(hand), max(each.shape[1] for each in by_bet.values())))
     for place, settlement in enumerate(model.settlements):
         if settlement.bet in by_bet:
             own = bets["bet"] == place
@@ -90,6 +90,9 @@ def with_own_luck(
     risk[:, SD], risk[:, TURNS] = stake * np.sqrt(figures[:, luck.VARIANCE]), figures[:, luck.STEPS]
     risk[:, RISE], risk[:, FALL] = stake * figures[:, luck.UP], stake * figures[:, luck.DOWN]
     risk[:, EXPECTED] = bets["fair"] - residual
+    if (clipped := figures[:, luck.FIGURES :]).size:
+        own = clipped[:, luck.LUCK], np.sqrt(clipped[:, luck.VARIANCE]), clipped[:, luck.UP :]
+        risk = np.hstack([risk, stake[:, None] * np.column_stack(own)])
     return bets | {"residual": residual, "risk": risk}
 
 

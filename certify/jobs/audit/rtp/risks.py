@@ -12,11 +12,14 @@ from rng.jit import index, inline, kernel
 
 SD, TURNS, RISE, FALL, EXPECTED = range(5)
 """The slots of a bet's own `risk`, where hands are played: its luck's standard deviation, steps,
-and largest step up and down; and what it was expected to pay, as it was played."""
+and largest step up and down; and what it was expected to pay, as it was played. Where a game
+gives clipped figures, four more follow: their luck, standard deviation and largest steps."""
 REACH_UP, REACH_DOWN = range(2)
 WAGER_LUCK, WAGER_VARIANCE, WAGER_UP, WAGER_DOWN, WAGER_STEPS, WAGER_SIZE = range(6)
 """The slots of a wager: its residual, that residual's variance, and its reach up and down. Only
 where hands are played are there the last two: its steps, and a size known before the deal."""
+CLIPPED_LUCK, CLIPPED_SD, CLIPPED_UP, CLIPPED_DOWN = range(6, 10)
+"""Further slots of a wager, per unit staked, where its bets have clipped figures."""
 _GROUP_BITS = 24
 _FEW_OUTCOMES = 256
 _MOST_MOVES = 16
@@ -228,14 +231,17 @@ def _played_wagers(
 ) -> tuple[Array, Floats]:
     """The `lasts` and `wagers`, where hands are played. Each bet brings its `own_risk`, and a
     wager's bets are taken to move as one."""
-    lasts, wagers = np.empty(len(order), np.uint32), np.empty((len(order), WAGER_SIZE + 1))
-    found = 0
+    clipped, found = np.zeros(own_risk.shape[1] - EXPECTED - 1), 0
+    lasts = np.empty(len(order), np.uint32)
+    wagers = np.empty((len(order), CLIPPED_LUCK + len(clipped)))
     luck = sd = up = down = steps = size = late_size = 0.0
     for at in range(len(order)):
         row = order[at]
         luck, sd, steps = luck + residual[row], sd + own_risk[row, SD], steps + own_risk[row, TURNS]
         up, down = up + own_risk[row, RISE], down + own_risk[row, FALL]
         size, late_size = size + stake[row] * sizes[bet[row]], late_size + stake[row]
+        for slot in range(len(clipped)):
+            clipped[slot] += own_risk[row, EXPECTED + 1 + slot]
         following = rank[at + 1] if at + 1 < len(order) else -1
         if following == rank[at]:
             continue
@@ -243,7 +249,10 @@ def _played_wagers(
         wagers[wager, WAGER_LUCK], wagers[wager, WAGER_VARIANCE] = luck, sd * sd
         wagers[wager, WAGER_UP], wagers[wager, WAGER_DOWN], lasts[wager] = up, down, at
         wagers[wager, WAGER_STEPS], wagers[wager, WAGER_SIZE] = steps, size or late_size
+        for slot in range(len(clipped)):
+            wagers[wager, CLIPPED_LUCK + slot] = clipped[slot] / max(late_size, 1.0)
         found += 1
         if not nested or round_of(following) != round_of(rank[at]):
+            clipped[:] = 0
             luck = sd = up = down = steps = size = late_size = 0.0
     return lasts[:found], wagers[:found]

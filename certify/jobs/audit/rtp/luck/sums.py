@@ -12,6 +12,10 @@ import numpy as np
 
 from certify.columns import Columns
 from certify.jobs.audit.rtp.risks import (
+    CLIPPED_DOWN,
+    CLIPPED_LUCK,
+    CLIPPED_SD,
+    CLIPPED_UP,
     WAGER_DOWN,
     WAGER_LUCK,
     WAGER_SIZE,
@@ -108,6 +112,11 @@ def _add_up(
         per_gain, per_loss = (1 / gain_size, 1 / loss_size) if sd > 1 else (0.0, 0.0)
         gain, gain_variance = money * per_gain, variance * per_gain**2
         loss, loss_variance = -money * per_loss, variance * per_loss**2
+        gain_reach, loss_reach = up * per_gain, down * per_loss
+        if wagers.shape[1] > CLIPPED_LUCK:
+            gain, gain_variance = wagers[wager, CLIPPED_LUCK], wagers[wager, CLIPPED_SD] ** 2
+            loss, loss_variance = -gain, gain_variance
+            gain_reach, loss_reach = wagers[wager, CLIPPED_UP], wagers[wager, CLIPPED_DOWN]
         sums[group, ROUNDS] += 1 - had_rounds
         sums[group, STEPS] += steps - had_steps
         sums[group, MONEY] += money - had_money
@@ -117,8 +126,8 @@ def _add_up(
         sums[group, LOSS] += loss - had_loss
         sums[group, LOSS_VARIANCE] += loss_variance - had_loss_variance
         sums[group, UP], sums[group, DOWN] = max(sums[group, UP], up), max(sums[group, DOWN], down)
-        sums[group, GAIN_REACH] = max(sums[group, GAIN_REACH], up * per_gain)
-        sums[group, LOSS_REACH] = max(sums[group, LOSS_REACH], down * per_loss)
+        sums[group, GAIN_REACH] = max(sums[group, GAIN_REACH], gain_reach)
+        sums[group, LOSS_REACH] = max(sums[group, LOSS_REACH], loss_reach)
         if time[row]:
             sums[group, LAST] = max(sums[group, LAST], time[row])
             sums[group, BEFORE] = max(sums[group, BEFORE], -time[row])
