@@ -31,7 +31,7 @@ def main() -> None:
         print(f"Y = {yardstick.rate() / 1e6:.1f} M rounds/s")
         print(f"--help: {min(cost_of([*CERTIFY, '--help']).wall for _ in range(5)):.2f} s")
         print("docs/performance.md says what each ratio is to.")
-        heads = f"{'':20}{'M/s':>8}{'ratio':>8}{'target':>8}{'aim':>6}{'':8}{'start-up':>9}"
+        heads = f"{'':26}{'M/s':>8}{'ratio':>8}{'target':>8}{'aim':>6}{'':8}{'start-up':>9}"
         print(f"{heads}  peak MB at two sizes")
         peers = {
             name: getattr(arguments, name)
@@ -45,9 +45,9 @@ def main() -> None:
         for name in arguments.rows or rows:
             row = rows[name]
             if (speed := row.measure(bench)) is None:
-                print(f"{name:20}needs --release")
+                print(f"{name:26}needs --release")
                 continue
-            line = f"{name:20}{speed.rate / 1e6:8.1f}{speed.ratio:8.3g}{row.target:8.2f}"
+            line = f"{name:26}{speed.rate / 1e6:8.1f}{speed.ratio:8.3g}{row.target:8.2f}"
             line += f"{row.aim:6g}  {'met' if speed.ratio >= row.target else 'MISSED':6}"
             if speed.small and speed.large:
                 line += f"{speed.small.wall - row.small / speed.rate:7.1f} s"

@@ -4,7 +4,27 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.measure import CERTIFY, Bench, Cost, Speed, cost_of, speed_of
+
+
+def batch(game: str, bench: Bench, rounds: int, store: str = "summary") -> list[str | Path]:
+    table = ["--table", _prize_table(bench)] if game == "prizes" else ["--game", game]
+    return ["run", *table, f"--store={store}", f"--rounds={rounds}", "--seed=benchmark"]
+
+
+def _prize_table(bench: Bench, rows: int = 10**6) -> Path:
+    """As a slot's table of outcomes: most rows lose, and the pays are tenths up to 5,000."""
+    if not (path := bench.scratch / "prizes.toml").exists():
+        rng = np.random.default_rng(1)
+        pays = np.minimum(5000, rng.lognormal(0, 2.2, rows)).round(1) * (rng.random(rows) < 0.4)
+        weights = 1 + (rng.integers(1, 10**6, rows) / (1 + pays / 8)).astype(int)
+        columns = np.column_stack([weights, pays])
+        np.savetxt(path.with_suffix(".csv"), columns, "%d,%.1f", header="weight,pays", comments="")
+        path.write_text('game = "prizes"\nprizes = "prizes.csv"\n')
+        print(f"(prizes: {rows:,} rows, with {len(np.unique(pays)):,} different pays)")
+    return path
 
 
 @dataclass(frozen=True)
@@ -23,10 +43,8 @@ class Batch:
     def measure(self, bench: Bench) -> Speed:
         def run(rounds: int) -> Cost:
             out = bench.scratch / "batch"
-            flags = f"--game {self.game} --store {self.store} --rounds {rounds} --seed benchmark"
-            cost = cost_of(
-                [*CERTIFY, "run", *flags.split(), "--workers=1", "--no-report", "--out", out]
-            )
+            words = batch(self.game, bench, rounds, self.store)
+            cost = cost_of([*CERTIFY, *words, "--workers=1", "--no-report", "--out", out])
             shutil.rmtree(out)
             return cost
 
@@ -50,4 +68,7 @@ BATCHES = (
     Batch("caribbean-stud", "summary", 0.6, 1.2, 2 * 10**7, 4 * 10**8),
     Batch("roulette", "summary", 3.0, 10),
     Batch("sic-bo", "summary", 3.0, 10),
+    Batch("video-poker", "summary", 0.3, 1, 2 * 10**7, 4 * 10**8),
+    Batch("keno", "summary", 0.3, 1, 2 * 10**7, 4 * 10**8),
+    Batch("prizes", "summary", 1.0, 3),
 )

@@ -9,14 +9,17 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import psutil
 
+from benchmarks.batches import BATCHES, batch
 from benchmarks.files import generated
 from benchmarks.logs import baccarat_log
 from benchmarks.measure import CERTIFY, Bench, Cost, Speed, cost_of
+from games.registry import DEFAULT_TABLES
 
 Command = Callable[[Bench, int], list[str | Path]]
 _DASK = (sys.executable, "-m", "dask")
@@ -169,6 +172,11 @@ READING = (
     SideBySide("audit-release", audit, *_AUDIT),
     SideBySide(
         "json-text", records, 200_000, 10_000_000, 0.05, 0.2, (text, 2_000_000, 200_000_000)
+    ),
+    *(
+        SideBySide(f"{row.game}-release", partial(batch, row.game), row.small, row.large)
+        for row in BATCHES
+        if row.game in DEFAULT_TABLES and row.store == "summary"
     ),
     OnWorkers("text-cluster", text, *_TEXT),
     OnWorkers("raw-cluster", raw, *_RAW),

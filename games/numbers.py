@@ -43,13 +43,13 @@ def _net(value: object) -> Fraction:
     return net
 
 
-def spell_amount(amount: Fraction) -> str:
+def spell_amount(amount: Fraction, comma: str = "") -> str:
     """
     >>> spell_amount(Fraction(19, 20)), spell_amount(Fraction(4, 3))
     ('0.95', '4/3')
     """
     decimal = Decimal(amount.numerator) / amount.denominator
-    return f"{decimal:f}" if decimal == amount else str(amount)
+    return f"{decimal:{comma}f}" if decimal == amount else str(amount)
 
 
 def _claim(value: object) -> Decimal:

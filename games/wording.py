@@ -53,14 +53,14 @@ def to_one(net: Fraction) -> str:
     ['1.5 to 1', 'stake returned', '0.5 of the stake returned', 'loses']
     """
     if net > 0:
-        return f"{spell_amount(net)} to 1"
+        return f"{spell_amount(net, ',')} to 1"
     if net == -1:
         return "loses"
     return f"{spell_amount(1 + net)} of the stake returned" if net else "stake returned"
 
 
 def for_one(returned: Fraction) -> str:
-    return f"{spell_amount(returned)} for 1"
+    return f"{spell_amount(returned, ',')} for 1"
 
 
 def pay_rows(table: Table, results: Mapping[str, str]) -> list[Pay]:
@@ -94,7 +94,7 @@ def money_rules(table: Table) -> Iterator[Statement]:
     }
     for key, text in limits.items():
         if (amount := getattr(table, key)) is not None:
-            yield Statement(text.format(spell_amount(amount)), (key,))
+            yield Statement(text.format(spell_amount(amount, ",")), (key,))
     if table.rounding:
         unit = spell_amount(table.money_unit)
         text = f"The unit of money is {unit}. Payouts are {_ROUNDING[table.rounding]}."

@@ -166,7 +166,14 @@ def theory_sheet(document: TheoryDocument) -> str:
     rules = [s for s in table.settings if "." not in s.key and "{" not in s.value]
     if rules:
         page.line(", ".join(f"{setting.key} = {setting.value}" for setting in rules))
-    if assumed := [setting.key for setting in table.settings if setting.assumed]:
+    known = {each.key.partition(".")[0] for each in table.settings if not each.assumed}
+    assumed = dict.fromkeys(
+        each.key if section in known or not dot else f"all of {section}"
+        for each in table.settings
+        for section, dot, _ in [each.key.partition(".")]
+        if each.assumed
+    )
+    if assumed:
         page.line(f"Assumed, to be checked against the vendor's sheet: {', '.join(assumed)}")
     page.table(
         ("Bet", "House edge", "RTP", "SD", "Hit rate"),

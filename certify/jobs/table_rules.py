@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from games.documents import flatten
+from games.facts import any_of
 from games.model import Model
 from games.pay_rules import condition_in_words
 from games.table import Table
-from games.wording import Pay, money_rules, to_one
+from games.wording import Pay, Statement, money_rules, to_one
 from reports.tables import PayText, RulesInWords, RuleText, Setting, StrategyChart, TableRules
 
 _NOT_RULES = {"format", "game", "name", "title", "assumed", "declared"}
@@ -64,13 +65,19 @@ def _in_words(model: Model) -> RulesInWords | None:
     return RulesInWords(
         rules=[
             RuleText(text=rule.text, assumed=not assumed.isdisjoint(rule.keys))
-            for rule in (*own.rules, *money_rules(model.table))
+            for rule in (*own.rules, *money_rules(model.table), *_order_of_rows(model.table))
         ],
         pays=[
             PayText(bet=bet, result=result, pays=pays, assumed=not assumed.isdisjoint(keys))
             for bet, result, pays, keys in sorted(rows, key=lambda row: order[row.bet])
         ],
     )
+
+
+def _order_of_rows(table: Table) -> Iterator[Statement]:
+    if table.pay_rules:
+        bets = any_of(list(table.pay_rules))
+        yield Statement(f"A bet on {bets} is paid by the first of its rows below that holds.")
 
 
 def _pay_rules(model: Model) -> Iterator[Pay]:

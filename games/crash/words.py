@@ -13,7 +13,7 @@ def wording(table: Crash) -> Wording:
             ("rtp",),
         ),
         Statement(
-            f"The multiplier is capped at {spell_amount(table.max_multiplier)}.",
+            f"The multiplier is capped at {spell_amount(table.max_multiplier, ',')}.",
             ("max_multiplier",),
         ),
         Statement(

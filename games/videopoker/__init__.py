@@ -23,7 +23,7 @@ def _compile(table: rules.VideoPoker) -> Model[int]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
-        spell=lambda deal: f"dealt {rules.spell(deal[:5])}, final {rules.spell(deal[5:])}",
+        spell=lambda deal: f"{rules.spell(deal[:5])}, then {rules.spell(deal[5:])}",
         describe=names.__getitem__,
         score=lambda outcome: outcome,
         score_name="final hand",

@@ -40,14 +40,15 @@ def _in_words(words: RulesInWords) -> Iterator[Block]:
         rows.append((row.bet if row.bet != before else "", result, _marked(row.pays, row.assumed)))
         before = row.bet
     yield blocks.table(("Bet", "Result", "Pays"), rows, "lwr")
-    notes = ["A bet is paid by the first of its rows that holds."]
+    notes = []
     if any(" to 1" in row.pays for row in words.pays):
         notes.append("To 1: the stake is handed back as well.")
     if any(" for 1" in row.pays for row in words.pays):
         notes.append("For 1: the pay includes the stake.")
     if any(each.assumed for group in (words.rules, words.pays) for each in group):
         notes.append(_ASSUMED)
-    yield blocks.note(" ".join(notes))
+    if notes:
+        yield blocks.note(" ".join(notes))
 
 
 def _by_key(settings: list[Setting]) -> Iterator[Block]:
