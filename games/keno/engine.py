@@ -1,30 +1,33 @@
 """Marks each draw on the tickets."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from games.keno.rules import Keno
 from games.odds import Strategy
-from games.rounds import Dealer, Engine, Rounds, fixed_draws
+from games.rounds import Engine, Rounds, fixed_draws
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
 
 
 def engine(table: Keno, strategy: Strategy) -> Engine:
-    return fixed_draws(table.shape, table.opening_rounds, dealer_for(table))
-
-
-def dealer_for(table: Keno) -> Dealer:
-    """An outcome's code is a number with a digit for each group of balls, which counts its hits.
-    So each ball that is drawn adds the place value of its group."""
-    values, place = np.zeros(256, np.uint16), 1
-    for group in reversed(table.groups):
-        values[group.start : group.stop], place = place, place * (len(group) + 1)
+    outcomes_of = marker_for(table)
 
     def play(draws: Array) -> Rounds:
-        codes = _add_up(draws.ravel(), values, tuple(range(table.drawn)))
-        return Rounds(codes.reshape(-1, 1), draws + np.uint8(1))
+        draws += np.uint8(1)
+        return Rounds(outcomes_of(draws).reshape(-1, 1), draws)
 
-    return play
+    return fixed_draws(table.shape, table.opening_rounds, play)
+
+
+def marker_for(table: Keno) -> Callable[[Bytes], Array]:
+    """From rows of balls to outcome codes. A code is a number with a digit for each group of balls,
+    which counts its hits. So each ball that is drawn adds the place value of its group."""
+    values, place = np.zeros(256, np.uint16), 1
+    for group in reversed(table.groups):
+        values[group.start + 1 : group.stop + 1], place = place, place * (len(group) + 1)
+    return lambda balls: _add_up(balls.ravel(), values, tuple(range(table.drawn)))
 
 
 @kernel

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from games.cards import NO_CARD
-from games.keno.engine import dealer_for
+from games.keno.engine import marker_for
 from games.keno.rules import Catches, Keno
 from games.log_columns import numbers_in
 from games.log_spec import DealColumn, LogSpec, Side, Tickets, outcome_law
@@ -22,7 +22,7 @@ from rng.jit import kernel
 
 
 def log_spec(table: Keno, model: Model[Catches]) -> LogSpec:
-    play, catches = dealer_for(table), np.array(model.outcomes)
+    outcomes_of, catches = marker_for(table), np.array(model.outcomes)
     width = (max(table.drawn, *table.picks, 20) // 8 + 1) * 8
     offered = [int(each.bet.partition(":")[2]) for each in model.settlements]
     bet_of = np.full(width, -1)
@@ -39,7 +39,7 @@ def log_spec(table: Keno, model: Model[Catches]) -> LogSpec:
         balls[off] = range(table.drawn)
         cause = f"The draw is not {table.drawn} different balls of 1 to {table.balls}"
         breaches = [Breach("impossible-draw", cause, off)]
-        dealt = play(balls).outcomes[:, 0]
+        dealt = outcomes_of(balls + np.uint8(1))
         return Ruling(
             settled(codes, breaches), breaches, dealt, balls, records=codes.view(np.uint8)
         )
