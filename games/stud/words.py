@@ -28,8 +28,8 @@ def wording(table: Stud) -> Wording:
             ("jackpot.to_meter", "jackpot.to_reserve", "jackpot.to_house"),
         ),
         Statement(
-            f"The house seeds the meter once, with {spell_amount(terms.seed, ',')}. Prizes come off the "
-            "meter, and after a royal flush the reserve moves to it.",
+            f"The house seeds the meter once, with {spell_amount(terms.seed, ',')}. Prizes come "
+            "off the meter, and after a royal flush the reserve moves to it.",
             ("jackpot.seed",),
         ),
     ]
