@@ -10,6 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from games import multipliers
+from games.cards import NO_CARD
 from games.crash.luck import figures_of
 from games.crash.rules import MAIN, ONE, Band, Crash, spell_point
 from games.log_spec import LogSpec, Side, Tickets, outcome_law
@@ -21,7 +22,6 @@ from games.variants import LoggedFault
 from rng.arrays import Array, Bytes, Floats
 from rng.shape import Shape
 
-_NEVER = b"never"
 _WATCHED = (200, 101, 1000)
 
 
@@ -34,16 +34,16 @@ def log_spec(table: Crash, model: Model[Band]) -> LogSpec:
     otherwise = offered.index(MAIN) if MAIN in offered else -1
 
     def capped(digits: bytes) -> int:
-        """A missing result is 0."""
-        return cap if digits == _NEVER else min(cap, int(ONE * Decimal(digits.decode() or 0)))
+        """A bet that never cashes out stays in until the cap."""
+        return min(cap, int(ONE * Decimal(digits.decode()))) if digits else cap
 
     def bet_of(tickets: Bytes) -> Array:
         return multipliers.by_cell(tickets, lambda cell: listed.get(capped(cell), otherwise))
 
     def referee(hands: Hands) -> Ruling:
         points, results = (multipliers.by_cell(e, capped) for e in (hands.player, hands.dealer))
-        breaches = [Breach("impossible-draw", "The round has no multiplier", results == 0)]
-        results = np.maximum(results, ONE)
+        missing = hands.dealer[:, 0] == NO_CARD
+        breaches = [Breach("impossible-draw", "The round has no multiplier", missing)]
         won, dealt = results >= points, np.searchsorted(lows, results, "right") - 1
         # Every bet wins on the highest outcome and loses on the lowest, whatever its point.
         return Ruling(
@@ -66,7 +66,7 @@ def log_spec(table: Crash, model: Model[Band]) -> LogSpec:
     return LogSpec(
         columns=(
             column("cash_out", "player", _point, ("cashout", "cashed_out", "target"), "bet"),
-            column("result", "dealer", _result, ("crash", "crash_point", "bust"), "multiplier"),
+            column("result", "dealer", _result, ("crash", "crash_point", "bust")),
         ),
         width=multipliers.WIDTH,
         referee=referee,
@@ -86,11 +86,11 @@ def log_spec(table: Crash, model: Model[Band]) -> LogSpec:
 def _point(text: str) -> bytes:
     """
     >>> _point("cash-out:1.50"), _point("2x"), _point(""), _point("0.00")
-    (b'1.5', b'2', b'never', b'never')
+    (b'1.5', b'2', b'', b'')
     """
     text = re.sub(r"(?i)^cash.?out\s*[:@]\s*", "", text)
     if text in ("", "-") or not (point := multipliers.multiplier_in(text)):
-        return _NEVER
+        return b""
     if point < 1 or ONE * point % 1:
         raise ValueError(
             "is no point to cash out at. That is 1 or more, with two decimals at most."
@@ -108,7 +108,7 @@ def _result(text: str) -> bytes:
 
 def _spell(logged: Mapping[Side, bytes]) -> str:
     point = f"cash-out at {multipliers.spelt(logged, 'player')}"
-    point = "no cash-out" if logged["player"] == _NEVER else point
+    point = point if logged["player"] else "no cash-out"
     return f"{point}, multiplier {multipliers.spelt(logged, 'dealer')}"
 
 
@@ -116,7 +116,7 @@ def _variants(fault: LoggedFault) -> Iterator[str]:
     point, result = fault.deal["player"].decode(), fault.deal["dealer"].decode()
     if fault.outcome is None or not 1 < fault.returned <= Fraction(result):
         return
-    if fault.deal["player"] == _NEVER or fault.returned < Fraction(point):
+    if not point or fault.returned < Fraction(point):
         yield f"max_multiplier = {spell_point(round(ONE * fault.returned))}"
 
 

@@ -197,3 +197,8 @@ def test_a_cap_is_held_against_payouts(audit, key, due):
     rows = "round,result,bet,stake,payout\n1,17,straight:17,100,{}\n2,17,straight:17,10,360\n"
     assert not audit(rows.format(due), "roulette", {key: 1000}).findings
     assert kinds(audit(rows.format(3600), "roulette", {key: 1000})) == {"wrong-payout"}
+
+
+def test_a_crash_log_with_no_cash_out_in_any_row_gets_a_question(audit):
+    with pytest.raises(InputError, match="empty in every row"):
+        audit([row | {"cash_out": ""} for row in logs.log(logs.crash, 50)], "crash")
