@@ -1,9 +1,9 @@
-"""Blackjack. A stored deal is the seat's hand, then 254 and its second hand if it split, then 255
-and the dealer's hand. Each hand's cards are in the order received."""
+"""Blackjack. A stored deal is the seat's hands with 254 between them, then 255 and the dealer's
+hand. Each hand's cards are in the order received."""
 
 from functools import partial
 
-from games.blackjack import engine, logged, play, rules, theory
+from games.blackjack import bets, engine, logged, outcomes, play, rules, theory, words
 from games.game import Game
 from games.model import Model
 
@@ -11,19 +11,22 @@ from games.model import Model
 def _compile(table: rules.Blackjack) -> Model[rules.Hand]:
     return Model(
         table=table,
-        outcomes=rules.OUTCOMES,
-        bets=rules.bets(table),
+        outcomes=outcomes.outcomes_of(table).hands,
+        bets=bets.bets(table),
         make_theory=partial(theory.theory, table),
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
-        spell=rules.spell,
-        describe=rules.describe,
-        score=rules.score,
+        spell=outcomes.spell,
+        describe=outcomes.describe,
+        score=outcomes.score,
         score_name="net stakes won",
-        decisions=play.decisions,
-        score_label=lambda halves: f"{halves / 2:g}",
+        decisions=partial(play.decisions, table),
+        score_label=partial(outcomes.score_label, table),
+        facts=bets.FACTS,
+        estimated=outcomes.estimated if table.split_hands > 2 else None,
+        wording=partial(words.wording, table),
     )
 
 
-GAME = Game(("blackjack",), rules.Blackjack, _compile)
+GAME = Game(("blackjack",), rules.Blackjack, _compile, ("american-blackjack",))

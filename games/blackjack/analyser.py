@@ -1,7 +1,6 @@
 """Total-dependent basic strategy against one dealer's card, for the table's rules."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,11 +11,20 @@ from games.blackjack.draws import (
     chance_in_order,
     count,
     dealer_chances,
-    drawing,
     plus,
     tallied,
 )
-from games.blackjack.rules import BLACKJACK, BUST, DEALER_ENDS, DOUBLE, HIT, STAND, Blackjack
+from games.blackjack.hands import RESULTS, Plays, shoe_without
+from games.blackjack.rules import (
+    BUST,
+    DEALER_ENDS,
+    DOUBLE,
+    DOUBLING_TOTALS,
+    HIT,
+    SURRENDER,
+    Blackjack,
+)
+from games.blackjack.splits import SplitPair
 from rng.arrays import Array, Floats
 
 _HARDLY = 1e-9
@@ -24,67 +32,16 @@ _HARDLY = 1e-9
 _MOST_PASSES = 50
 
 
-@dataclass(frozen=True)
-class Plays:
-    first: Array
-    later: Array
-    """By softness and total."""
-    split: Array
-    """By value."""
-
-    def action(self, hand: Cards) -> int:
-        total, soft = count(hand)
-        plays = self.first if len(hand) == 2 else self.later
-        return int(plays[int(soft), total]) if total < 21 else STAND
-
-
-@dataclass(frozen=True)
-class Endings:
-    """Each way that one hand can be played out."""
-
-    drawn: Array
-    orders: Floats
-    totals: Array
-    stakes: Array
-
-
-def shoe_without(table: Blackjack, *cards: int) -> Array:
-    full = np.array([4 * table.decks * (4 if value == 10 else 1) for value in VALUES])
-    left: Array = full - tallied([cards])[0]
-    return left
-
-
-def endings(start: Cards, plays: Plays) -> Endings:
-    """From two cards, or from one card of a split pair."""
-    found: Counter[tuple[Cards, int]] = Counter()
-    for two in [start] if len(start) == 2 else [plus(start, value) for value in VALUES]:
-        if start == (1,):
-            found[two, 1] += 1
-        elif plays.action(two) == DOUBLE:
-            found.update((plus(two, value), 2) for value in VALUES)
-        else:
-            for hand, orders in drawing(two, lambda hand: plays.action(hand) == HIT):
-                found[hand, 1] += orders
-    hands = [hand for hand, _ in found]
-    totals = [BLACKJACK if start == (1, 10) else min(count(hand)[0], BUST) for hand in hands]
-    return Endings(
-        tallied(hands) - tallied([start]),
-        np.array(list(found.values()), float),
-        np.array(totals),
-        np.array([stake for _, stake in found]),
-    )
-
-
-def _worth(table: Blackjack, totals: Array, dealer: Floats) -> Floats:
-    """Of standing on one stake. Where a dealer's blackjack takes only the initial stake, that
-    loss is the same whatever the player does, and is left out."""
+def _nets(table: Blackjack, totals: Array) -> Floats:
+    """Of standing on one stake, by total and by the dealer's end. Where a dealer's blackjack takes
+    only the initial stake, as it does after a peek, that loss is the same whatever the player does,
+    and is left out."""
     player, theirs = totals[:, None], np.array(DEALER_ENDS)
     wins = (player != BUST) & ((theirs == BUST) | (player > theirs))
-    nets = np.where(wins, float(table.pays["main"]), np.where(player == theirs, 0, -1))
+    nets: Floats = np.where(wins, float(table.pays["main"]), np.where(player == theirs, 0, -1))
     nets[totals == BUST] = -1
     nets[:, -1] = -1 if table.dealer_blackjack_takes == "all" else 0
-    worth: Floats = (nets * dealer).sum(axis=1)
-    return worth
+    return nets
 
 
 @cache
@@ -119,32 +76,30 @@ class Analyser:
         shoe, held = shoe_without(table, shown), tallied(self._hands)
         left = np.maximum(shoe - held, 0)
         self._next = left / left.sum(axis=1, keepdims=True)
-        self._stand = self._standing(np.minimum(self._totals, BUST), left)
+        dealer = dealer_chances(shown, table.hit_soft_17, left)
+        self._stand = (_nets(table, np.minimum(self._totals, BUST)) * dealer).sum(axis=1)
+        # A late surrender saves nothing against a blackjack.
+        given_up = np.append(
+            np.full(len(DEALER_ENDS) - 1, -0.5), _nets(table, np.array([BUST]))[0, -1]
+        )
+        self._surrender = (given_up * dealer).sum(axis=1)
+        self._splits: dict[tuple[int, bytes], float] = {}
         self._double = 2 * (self._next * self._stand[self._steps]).sum(axis=1)
         orders = np.where(held.max(axis=1) == 2, 1, 2) * (self._sizes == 2)
         self._dealt = orders * chance_in_order(shoe, held)
 
     def best(self) -> Plays:
         hits = np.tile(np.arange(22) < 17, 2).astype(np.uint8)
-        plays = Plays(hits.reshape(2, 22), hits.reshape(2, 22), np.zeros(11, bool))
+        never = np.zeros((2, 22), bool)
+        plays = Plays(hits.reshape(2, 22), hits.reshape(2, 22), never, np.zeros(11, bool))
         for _ in range(_MOST_PASSES):
             better = self._improve(plays)
-            if all(map(np.array_equal, vars(better).values(), vars(plays).values())):
+            if better.same_as(plays):
                 if plays.split[1]:  # then soft 12 is never held, so there is nothing to double
                     plays.first[1, 12] = plays.later[1, 12]
                 return plays
             plays = better
         raise ArithmeticError(f"basic strategy against {self._shown} does not settle")
-
-    def _standing(self, totals: Array, shoes: Array) -> Floats:
-        # All that matters to a bust hand is the chance of a blackjack, which is one card's.
-        dealer = np.zeros((len(shoes), len(DEALER_ENDS)))
-        if self._shown in (1, 10):
-            dealer[:, -1] = shoes[:, 10 - self._shown] / shoes.sum(axis=1)
-        dealer[:, 0] = 1 - dealer[:, -1]
-        live = totals != BUST
-        dealer[live] = dealer_chances(self._shown, self._table.hit_soft_17, shoes[live])
-        return _worth(self._table, totals, dealer)
 
     def _improve(self, plays: Plays) -> Plays:
         hits_later = plays.later.ravel()[self._cells] == HIT
@@ -159,31 +114,36 @@ class Analyser:
             sums[:, 21] = 0
             return sums
 
-        met = self._meetings(plays)
-        doubled = (self._sizes == 2) & (plays.first.ravel()[self._cells] == DOUBLE)
-        later = by_cell(met * np.where(doubled, _HARDLY, 1) * (hit - self._stand)) > 0
-        undoubled = np.where(later.ravel()[self._cells], hit, self._stand)
-        doubles = by_cell(met * (self._sizes == 2) * (self._double - undoubled)) > 0
-        better = Plays(np.where(doubles, DOUBLE, later), later.astype(int), np.zeros(11, bool))
+        met, two_cards = self._meetings(plays), self._sizes == 2
+        bypass = self._actions(plays) > HIT
+        later = by_cell(met * np.where(bypass, _HARDLY, 1) * (hit - self._stand)) > 0
+        worth = np.where(later.ravel()[self._cells], hit, self._stand)
+        doubles = by_cell(met * two_cards * (self._double - worth)) > 0
+        doubles &= np.isin(np.arange(22), DOUBLING_TOTALS[self._table.double_on])
+        worth = np.where(doubles.ravel()[self._cells], self._double, worth)
+        surrenders = by_cell(met * two_cards * (self._surrender - worth)) > 0
+        surrenders &= self._table.surrender == "late"
+        worth = np.where(surrenders.ravel()[self._cells], self._surrender, worth)
 
-        unsplit = np.where(doubles.ravel()[self._cells], self._double, undoubled)
-        settled = np.array_equal(better.first, plays.first) and np.array_equal(later, plays.later)
-        for value in VALUES:
-            keep = unsplit[self._hands.index((value, value))]
-            better.split[value] = (
-                self._split(value, better) > keep if settled else plays.split[value]
-            )
-        return better
+        better = Plays(np.where(doubles, DOUBLE, later), later.astype(int), surrenders, plays.split)
+        if not better.same_as(plays):
+            return better
+        unsplit = [worth[self._hands.index((value, value))] for value in VALUES]
+        splits = [self._split(value, better) > unsplit[value - 1] for value in VALUES]
+        return replace(better, split=np.array([False, *splits]))
+
+    def _actions(self, plays: Plays) -> Array:
+        """By hand, if it was not split."""
+        first = np.where(plays.surrender, SURRENDER, plays.first).ravel()[self._cells]
+        return np.where(self._sizes == 2, first, plays.later.ravel()[self._cells])
 
     def _meetings(self, plays: Plays) -> Floats:
         """The chance of holding each hand at some point."""
         met: Floats = self._dealt.copy()
         for value in np.flatnonzero(plays.split).tolist():
-            met[self._hands.index((value, value))] *= 0.75 if value == 10 else _HARDLY
-        actions = np.where(
-            self._sizes == 2, *(p.ravel()[self._cells] for p in (plays.first, plays.later))
-        )
-        onward = np.where(actions == HIT, 1, _HARDLY) * (self._totals < 21)
+            mixed_tens = value == 10 and self._table.split_by == "rank"
+            met[self._hands.index((value, value))] *= 0.75 if mixed_tens else _HARDLY
+        onward = np.where(self._actions(plays) == HIT, 1, _HARDLY) * (self._totals < 21)
         for size in range(2, self._sizes.max()):
             rows = self._sizes == size
             flow = (met * onward)[rows, None] * self._next[rows]
@@ -191,8 +151,11 @@ class Analyser:
         return met
 
     def _split(self, value: int, plays: Plays) -> float:
-        """Neither hand's play depends on the other's cards, so each is worth the same."""
-        shoe, ends = shoe_without(self._table, self._shown, value, value), endings((value,), plays)
-        chances = ends.orders * chance_in_order(shoe, ends.drawn)
-        standing = self._standing(ends.totals, np.maximum(shoe - ends.drawn, 0))
-        return 2 * float(chances * ends.stakes @ standing)
+        """What a pair is worth if it is split, and split again whenever the rules allow."""
+        key = value, plays.first.tobytes() + plays.later.tobytes()
+        if key not in self._splits:
+            pair = SplitPair(self._table, self._shown, value, plays)
+            totals, stakes = np.array(RESULTS).T
+            nets = stakes[:, None] * _nets(self._table, totals)
+            self._splits[key] = float((pair.mean_hands() * nets).sum())
+        return self._splits[key]

@@ -12,13 +12,15 @@ import numpy as np
 
 from games.blackjack.rules import BLACKJACK, BUST, DEALER_ENDS
 from rng.arrays import Array, Floats
+from rng.jit import index, kernel
 
 Cards = tuple[int, ...]
 """Values from 1 to 10, lowest first."""
 
 VALUES = range(1, 11)
 _IMPOSSIBLE = -1e4
-_ROWS_AT_ONCE = 512
+_SHOES_AT_ONCE = 32
+_ENDS = len(DEALER_ENDS)
 
 
 def count(cards: Cards) -> tuple[int, bool]:
@@ -66,30 +68,63 @@ def chance_in_order(shoe: Array, drawn: Array) -> Floats:
 
 
 @cache
-def _dealers_draws(shown: int, hit_soft_17: bool) -> tuple[Array, Floats]:
-    def goes_on(hand: Cards) -> bool:
-        total, soft = count(hand)
-        return total < 17 + (soft and hit_soft_17)
+def _dealers_hands(shown: int, hit_soft_17: bool) -> tuple[Floats, Array]:
+    """The hands on which the dealer draws, shortest first: the cards drawn so far, and where each
+    value leads. That is a place in DEALER_ENDS, or past those a place among these hands."""
+    hands: list[Cards] = [(shown,)]
+    places: dict[Cards, int] = {}
 
-    hands, orders = zip(*drawing((shown,), goes_on), strict=True)
-    ends = [BLACKJACK if hand == (1, 10) else min(count(hand)[0], BUST) for hand in hands]
-    by_end = np.equal.outer(ends, DEALER_ENDS) * np.array(orders, float)[:, None]
-    return tallied(list(hands)) - tallied([(shown,)]), by_end
+    def place_of(hand: Cards) -> int:
+        total, soft = count(hand)
+        if total >= 17 + (soft and hit_soft_17):
+            return DEALER_ENDS.index(BLACKJACK if hand == (1, 10) else min(total, BUST))
+        if hand not in places:
+            places[hand] = _ENDS + len(hands)
+            hands.append(hand)
+        return places[hand]
+
+    leads = [[place_of(plus(hand, value)) for value in VALUES] for hand in hands]  # hands grows
+    return (tallied(hands) - tallied([(shown,)])).astype(float), np.array(leads)
 
 
 def dealer_chances(shown: int, hit_soft_17: bool, shoes: Array) -> Floats:
     """By shoe and by DEALER_ENDS."""
-    drawn, by_end = _dealers_draws(shown, hit_soft_17)
-    sizes = drawn.sum(axis=1)
-    most = int(sizes.max())
-    # One matrix product picks each value's factors and takes off those of the whole shoe.
-    picks = np.eye(most + 1)[np.column_stack([drawn, sizes])]
-    picks[:, -1] *= -1
-    picks = picks.reshape(len(drawn), -1).T
-    chances = np.empty((len(shoes), len(DEALER_ENDS)))
-    for start in range(0, len(shoes), _ROWS_AT_ONCE):
-        stock = shoes[start : start + _ROWS_AT_ONCE]
-        stock = np.column_stack([stock, np.maximum(stock.sum(axis=1), most)])
-        logs = _log_falling(stock, most).reshape(len(stock), -1) @ picks
-        chances[start : start + _ROWS_AT_ONCE] = np.exp(logs) @ by_end
-    return chances
+    groups = -(-len(shoes) // _SHOES_AT_ONCE)
+    stock = np.zeros((groups * _SHOES_AT_ONCE, len(VALUES)))
+    stock[: len(shoes)] = shoes
+    stock = np.ascontiguousarray(stock.reshape(groups, _SHOES_AT_ONCE, -1).transpose(0, 2, 1))
+    drawn, leads = _dealers_hands(shown, hit_soft_17)
+    ends = np.empty((groups, _ENDS, _SHOES_AT_ONCE))
+    chances = np.empty((_ENDS + len(drawn), _SHOES_AT_ONCE))
+    _spread(stock, stock.sum(axis=1), drawn, drawn.sum(axis=1), leads, chances, ends)
+    return ends.transpose(0, 2, 1).reshape(-1, _ENDS)[: len(shoes)]
+
+
+@kernel
+def _spread(
+    stock: Floats,
+    sizes: Floats,
+    drawn: Floats,
+    lengths: Floats,
+    leads: Array,
+    chances: Floats,
+    ends: Floats,
+) -> None:
+    """Shares out the chance of each dealer's hand among the next cards, by how many of each are
+    left. The last axis holds a group of shoes, which the processor takes several at a time."""
+    per_card = np.empty(_SHOES_AT_ONCE)
+    for group in range(len(stock)):
+        for place in range(len(chances)):
+            for shoe in range(_SHOES_AT_ONCE):
+                chances[place, shoe] = place == _ENDS
+        for hand in range(len(drawn)):
+            for shoe in range(_SHOES_AT_ONCE):
+                left = max(1.0, sizes[group, shoe] - lengths[hand])
+                per_card[shoe] = chances[_ENDS + hand, shoe] / left
+            for value in range(10):
+                gone, to = drawn[hand, value], index(leads[hand, value])
+                for shoe in range(_SHOES_AT_ONCE):
+                    chances[to, shoe] += per_card[shoe] * (stock[group, value, shoe] - gone)
+        for end in range(_ENDS):
+            for shoe in range(_SHOES_AT_ONCE):
+                ends[group, end, shoe] = chances[end, shoe]

@@ -1,124 +1,186 @@
-"""The chance of every outcome under basic strategy, from a full shoe, both split hands included."""
+"""The chance of every outcome under basic strategy, from a full shoe.
+
+All is exact, but for how the hands of a resplit fare together. Each of those hands has its exact
+chances, and so every mean is exact. They are taken as independent, given the dealer's end.
+"""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import reduce
 from itertools import combinations_with_replacement, product
+from typing import NamedTuple
 
 import numpy as np
 
-from games.blackjack.analyser import Analyser, Plays, endings, shoe_without
-from games.blackjack.draws import VALUES, chance_in_order, dealer_chances
+from games.blackjack.analyser import Analyser
+from games.blackjack.draws import VALUES, Cards, count, dealer_chances
+from games.blackjack.hands import RESULTS, Plays, law_of, played, shoe_without
 from games.blackjack.rules import (
     BLACKJACK,
     BUST,
     DEALER_ENDS,
     DOUBLE,
     HIT,
+    POKER_HANDS,
     Blackjack,
+    Ending,
     Hand,
+    Opening,
     Stakes,
+    has_plain_outcomes,
 )
+from games.blackjack.splits import SplitPair
 from games.odds import Chart, Theory
 
 _PRECISION = 1 << 60
-_PLACES = 32 ** np.arange(10)
 _SHOWN = (*VALUES[1:], 1)
 _KEY = "H hit, S stand, D double or else hit, d double or else stand, P split."
+_STRAIGHTS = [{low, low + 1, (low + 1) % 13 + 1} for low in range(1, 13)]
+"""From A-2-3 to Q-K-A. Ranks run from 1 to 13."""
+_WON, _TIED, _LOST = 81, 9, 1
+"""A seat's stakes are counted as digits to base nine, so that its hands add up."""
 
-Chances = dict[tuple[Stakes, int], float]
+Chances = Iterator[tuple[Ending, float]]
+
+
+class _Start(NamedTuple):
+    """All that the play takes from the first three cards."""
+
+    shown: int
+    cards: Cards
+    split: bool
+    same_rank: bool
+    """Whether split tens have the rank of the dealer's ten, where that leaves fewer to resplit."""
 
 
 def theory(table: Blackjack) -> Theory:
     plays = {shown: Analyser(table, shown).best() for shown in VALUES}
-    ways: Counter[Hand] = Counter()
-    for shown, (low, high) in product(VALUES, combinations_with_replacement(VALUES, 2)):
-        played: dict[bool, dict[tuple[Stakes, int], int]] = {}
-        for pair, dealt in _first_cards(table.decks, shown, low, high):
-            split = bool(pair and plays[shown].split[low])
-            if split not in played:
-                chances = _play_out(table, shown, (low, high), plays[shown], split)
-                played[split] = _weights(table, shown, (low, high), chances)
-            for (stakes, dealer), weight in played[split].items():
-                ways[Hand(stakes, dealer, shown == 1, pair)] += dealt * weight
     return Theory(
-        +ways,
+        ways_under(table, plays),
         math.perm(52 * table.decks, 4) * _PRECISION,
         counted=False,
         strategy={
             name: np.array([vars(plays[max(1, shown)])[name] for shown in range(11)], np.uint8)
-            for name in ("first", "later", "split")
+            for name in ("first", "later", "surrender", "split")
         },
         strategy_text="Total-dependent basic strategy, derived for these rules. It never insures.",
-        charts=_charts(plays),
+        charts=_charts(table, plays),
     )
 
 
-def _first_cards(decks: int, shown: int, low: int, high: int) -> Iterator[tuple[int, int]]:
-    """Ways to deal the player these values and then the dealer that one, by the kind of pair."""
-    ranks = {value: 4 if value == 10 else 1 for value in VALUES}
-    stock = {value: 4 * decks * ranks[value] for value in VALUES}
-    dealer = stock[shown] - (low, high).count(shown)
-    if low != high:
-        yield 0, 2 * stock[low] * stock[high] * dealer
-        return
-    for pair, seconds in enumerate((stock[low] - 4 * decks, 2 * decks, decks, decks - 1)):
-        yield pair, stock[low] * seconds * dealer
+def ways_under(table: Blackjack, plays: Mapping[int, Plays]) -> Counter[Hand]:
+    """`plays` are by the dealer's card."""
+    ways: Counter[Hand] = Counter()
+    for start, openings in _first_cards(table, plays).items():
+        weights = _weights(table, start, _play_out(table, start, plays[start.shown]))
+        for (opening, dealt), (ending, weight) in product(openings.items(), weights.items()):
+            ways[Hand(ending, opening)] += dealt * weight
+    return +ways
 
 
-def _play_out(
-    table: Blackjack, shown: int, cards: tuple[int, int], plays: Plays, split: bool
-) -> Chances:
+def _first_cards(table: Blackjack, plays: Mapping[int, Plays]) -> dict[_Start, Counter[Opening]]:
+    """The ways to deal two cards to the player, and one to the dealer."""
+    ways: dict[_Start, Counter[Opening]] = defaultdict(Counter)
+    decks, details, ranks = table.decks, table.details, range(1, 14)
+    for (low, high), up in product(combinations_with_replacement(ranks, 2), ranks):
+        cards, shown = (min(low, 10), min(high, 10)), min(up, 10)
+        alike = cards[0] == cards[1] if table.split_by == "value" else low == high
+        split = alike and bool(plays[shown].split[cards[0]])
+        by_rank = table.split_by == "rank" and table.split_hands > 2
+        start = _Start(shown, cards, split, split and by_rank and low == up >= 10)
+        total = count(cards)[0]
+        # The first card has suit 0, and stands for all four. Suit 1 has the same colour.
+        for suit, up_suit in product(range(4), repeat=2):
+            one, two, three = (low, 0), (high, suit), (up, up_suit)
+            dealt = 4 * decks * (decks - (two == one)) * (decks - (one, two).count(three))
+            pair = (3, 2, 1, 1)[suit] if low == high else 0
+            poker = _poker_hand({low, high, up}, suit == up_suit == 0)
+            opening = Opening(up == 1, pair, poker, shown, total, suit == 0, total == 21)
+            ways[start][opening.only(details)] += dealt if low == high else 2 * dealt
+    return ways
+
+
+def _poker_hand(ranks: set[int], one_suit: bool) -> int:
+    mixed, suited = "none", "flush"
+    if len(ranks) == 1:
+        mixed, suited = "three-of-a-kind", "suited-trips"
+    elif ranks in _STRAIGHTS:
+        mixed, suited = "straight", "straight-flush"
+    return POKER_HANDS.index(suited if one_suit else mixed)
+
+
+def _play_out(table: Blackjack, start: _Start, plays: Plays) -> Chances:
+    """A hole card is reckoned as if it came last, which changes no chance. Where a peek would have
+    found a blackjack, the play is then struck out."""
+    shown, cards, split, same_rank = start
     shoe = shoe_without(table, shown, *cards)
-    ends = endings(cards[:1] if split else cards, plays)
-    results, kinds = np.unique(
-        [np.maximum(ends.totals, 16), ends.stakes], axis=1, return_inverse=True
-    )
-    keys, orders, kinds = ends.drawn @ _PLACES, ends.orders, kinds.ravel()
     if split:
-        keys, orders = np.add.outer(keys, keys).ravel(), np.outer(orders, orders).ravel()
-        kinds = np.add.outer(kinds * results.shape[1], kinds).ravel()
-    # Many pairs of hands take the same cards between them, and leave the dealer the same shoe.
-    unions, union_of = np.unique(keys, return_inverse=True)
-    drawn = unions[:, None] // _PLACES % 32
-    chance = chance_in_order(shoe, drawn)
-    dealer = np.zeros((len(drawn), len(DEALER_ENDS)))
-    dealer[chance > 0] = dealer_chances(shown, table.hit_soft_17, shoe - drawn[chance > 0])
-
-    chances: Chances = {}
-    hands = list(product(results.T.tolist(), repeat=1 + split))
-    for place, end in enumerate(DEALER_ENDS):
-        sums = np.bincount(kinds, orders * (chance * dealer[:, place])[union_of], len(hands))
-        for held, share in zip(hands, sums.tolist(), strict=True):
-            if share:
-                key = _fate(table, held, end), end
-                chances[key] = chances.get(key, 0) + share
-    return chances
+        pair = SplitPair(table, shown, cards[0], plays, same_rank)
+        yield from _split_once(table, pair)
+        yield from _resplit(table, pair)
+    elif cards == (1, 10) or plays.surrenders(cards):
+        (dealer,) = dealer_chances(shown, table.hit_soft_17, shoe[None]).tolist()
+        usual, against_blackjack = Stakes(0, 0, 0, 0, 1), Stakes(0, 0, 0, 1)
+        if cards == (1, 10):
+            usual, against_blackjack = Stakes(1, 0, 0, 0), Stakes(0, 0, 1, 0)
+        for end, chance in zip(DEALER_ENDS, dealer, strict=True):
+            yield Ending(against_blackjack if end == BLACKJACK else usual, end), chance
+    else:
+        law = law_of(table, shown, shoe, played(table, cards, plays)).sum(axis=0)
+        for result, place in np.argwhere(law).tolist():
+            end = DEALER_ENDS[place]
+            yield _ending(table, _fate(result, end), end, False), law[result, place]
 
 
-def _fate(table: Blackjack, hands: tuple[list[int], ...], dealer: int) -> Stakes:
-    staked = sum(stake for _, stake in hands)
-    if hands[0][0] == BLACKJACK:
-        return Stakes(0, 0, 1, 0) if dealer == BLACKJACK else Stakes(1, 0, 0, 0)
-    if dealer == BLACKJACK:
-        lost = 1 if table.dealer_blackjack_takes == "original" else staked
-        return Stakes(0, 0, staked - lost, lost)
+def _split_once(table: Blackjack, pair: SplitPair) -> Chances:
+    law = pair.two_hands()
+    for first, second, place in np.argwhere(law).tolist():
+        end = DEALER_ENDS[place]
+        fate = _fate(first, end) + _fate(second, end)
+        yield _ending(table, fate, end, False), law[first, second, place]
+
+
+def _resplit(table: Blackjack, pair: SplitPair) -> Chances:
+    for (orders, laws), (place, end) in product(pair.resplits(), enumerate(DEALER_ENDS)):
+        if not all(law[:, place].any() for law in laws):
+            continue
+        fates = [_fate(result, end) for result in range(len(RESULTS))]
+        each = [np.bincount(fates, law[:, place] / law[:, place].sum()) for law in laws]
+        together = orders * laws[0][:, place].sum() * reduce(np.convolve, each)
+        for fate in np.flatnonzero(together).tolist():
+            yield _ending(table, fate, end, True), together[fate]
+
+
+def _fate(result: int, dealer: int) -> int:
+    total, stake = RESULTS[result]
     to_beat = 0 if dealer == BUST else dealer
-    won = sum(stake for total, stake in hands if to_beat < total < BUST)
-    tied = sum(stake for total, stake in hands if total == to_beat)
-    return Stakes(0, won, tied, staked - won - tied)
+    return stake * (_WON if to_beat < total < BUST else _TIED if total == to_beat else _LOST)
 
 
-def _weights(
-    table: Blackjack, shown: int, cards: tuple[int, int], chances: Chances
-) -> dict[tuple[Stakes, int], int]:
+def _ending(table: Blackjack, fate: int, dealer: int, resplit: bool) -> Ending:
+    won, tied, lost = fate // _WON, fate % _WON // _TIED, fate % _TIED
+    if dealer == BLACKJACK and table.hole_card == "peek":
+        return Ending(Stakes(0, 0, 0, 1), dealer)
+    if dealer == BLACKJACK and table.dealer_blackjack_takes == "original":
+        tied, lost = lost - 1, 1
+    return Ending(Stakes(0, won, tied, lost), dealer, resplit)
+
+
+def _weights(table: Blackjack, start: _Start, found: Chances) -> dict[Ending, int]:
     """Whole numbers that give a dealer's blackjack its exact share, so that the side bets' figures
     stay exact fractions. The analyser's own sums must agree with those shares."""
+    chances: dict[Ending, float] = defaultdict(float)
+    plain = has_plain_outcomes(table)
+    for ending, chance in found:
+        if chance:
+            chances[ending if plain else ending.in_brief()] += float(chance)
+    shown, cards = start.shown, start.cards
     shoe = shoe_without(table, shown, *cards)
     left, completing = int(shoe.sum()), int(shoe[10 - shown]) if shown in (1, 10) else 0
-    weights: dict[tuple[Stakes, int], int] = {}
+    weights: dict[Ending, int] = {}
     for blackjack, share in ((True, completing), (False, left - completing)):
-        part = {key: each for key, each in chances.items() if (key[1] == BLACKJACK) == blackjack}
+        part = {key: p for key, p in chances.items() if (key.dealer == BLACKJACK) == blackjack}
         if abs(sum(part.values()) - share / left) > 1e-11:
             raise ArithmeticError(f"the chances of {cards} against {shown} do not add up")
         whole = {key: math.ceil(each * left * _PRECISION) for key, each in part.items()}
@@ -128,9 +190,11 @@ def _weights(
     return weights
 
 
-def _charts(plays: dict[int, Plays]) -> list[Chart]:
+def _charts(table: Blackjack, plays: dict[int, Plays]) -> list[Chart]:
     def letter(shown: int, soft: int, total: int) -> str:
         hits = plays[shown].later[soft, total] == HIT
+        if plays[shown].surrender[soft, total]:
+            return "rR"[int(hits)]
         return ("dD" if plays[shown].first[soft, total] == DOUBLE else "SH")[int(hits)]
 
     def totals(soft: int, lowest: int) -> dict[str, list[str]]:
@@ -142,7 +206,10 @@ def _charts(plays: dict[int, Plays]) -> list[Chart]:
         for value in VALUES
     }
     columns = [names[shown] for shown in _SHOWN]
+    key = f"Columns are the dealer's card. {_KEY}"
+    if table.surrender == "late":
+        key += " R surrender or else hit, r surrender or else stand."
     return [
-        Chart(title, columns, rows, f"Columns are the dealer's card. {_KEY}")
+        Chart(title, columns, rows, key)
         for title, rows in (("Hard", totals(0, 4)), ("Soft", totals(1, 12)), ("Pair", pairs))
     ]
