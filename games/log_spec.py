@@ -152,6 +152,9 @@ class LogSpec:
     """Where values are not numbers that count up from `first_value`."""
     roles: tuple[str, ...] = ()
     """The parts that a card can play in a round. Each is tested by itself."""
+    fill_in: Callable[[Bytes, Array, Array], Bytes] = lambda cards, shuffled, salt: cards
+    """Takes a ruling's `cards`, whether each hand opens a fresh shoe, and a salt for each. Adds a
+    stand-in for each card that the log hides but tells something about."""
     chosen: tuple[str, ...] = ()
     """Bets whose return hangs on the player's choices. The main bet comes first."""
     added_stakes: Mapping[int, int] = field(default_factory=dict)

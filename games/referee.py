@@ -69,6 +69,8 @@ class Ruling:
     """Hands whose player saw one of the dealer's cards, where the log does not show which."""
     records: Bytes | None = None
     """By hand: what the log spec's `luck` needs."""
+    other_readings: Array | None = None
+    """By hand: outcome codes that fit the log as well as its own. A bet may be paid by any."""
     hundredths: Array | None = None
     """By ticket: what a stake of 1 hands back, where the ticket sets that and not the bet."""
 

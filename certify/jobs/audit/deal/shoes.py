@@ -50,10 +50,14 @@ def follow_shoes(model: Model, hands: Columns) -> FollowedShoes:
     """`hands` come from `as_played`."""
     log, opening_rounds = model.log, model.table.opening_rounds
     shoes = RowGroups.at(shuffled := starts_of(hands["shoe"]))
-    logged, sizes = (hands["cards"], hands["roles"]), (log.draw.copies or 1, len(log.roles))
-    cards, overdrawn = tally_cards(*logged, shuffled, *sizes)
+
+    def tally(fresh: Array) -> tuple[Counts, Array]:
+        filled = log.fill_in(hands["cards"], fresh, hands["key"])
+        return tally_cards(filled, hands["roles"], fresh, log.draw.copies or 1, len(log.roles))
+
+    cards, overdrawn = tally(shuffled)
     if unordered := int((hands["opens"] & ~hands["ordered"]).sum()):
-        cards = tally_cards(*logged, hands["fresh"], *sizes)[0]
+        cards = tally(hands["fresh"])[0]
     if overdrawn.any():
         check_shoes(hands["cards"], shoes.firsts, log.draw.copies or 1)
     faults = [FaultyRows(OVERDRAWN, {name: hands[name][overdrawn] for name in ("row", "time")})]

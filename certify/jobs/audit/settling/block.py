@@ -28,6 +28,7 @@ from certify.jobs.audit.rtp.block import (
 from certify.jobs.audit.rtp.luck.groups import LABELS
 from certify.jobs.audit.rtp.risks import risks
 from certify.jobs.audit.settling import rulebook
+from certify.jobs.audit.settling.readings import nearest_reading
 from certify.jobs.audit.settling.rulebook import Cause, bets_among, by_row
 from certify.jobs.audit.settling.seating import Seating, seat
 from certify.jobs.audit.settling.tally import (
@@ -183,7 +184,8 @@ class _Settler:
             counts.hidden += np.bincount(hidden, minlength=len(counts.hidden))
         if ruling.cards is not None and ruling.roles is not None and not self.setup.by_shoe:
             sizes = log.draw.copies or 1, len(log.roles)
-            counts.cards, overdrawn = tally_cards(ruling.cards, ruling.roles, hands.opens, *sizes)
+            cards = log.fill_in(ruling.cards, hands.opens, hands.salt)
+            counts.cards, overdrawn = tally_cards(cards, ruling.roles, hands.opens, *sizes)
             self.fault(rulebook.OVERDRAWN, firsts[places[overdrawn]])
         return _Judged(places, hands, ruling), outcomes
 
@@ -197,6 +199,10 @@ class _Settler:
             unfinished = live & (each != line[:, None]).any(axis=1)
             self.fault(_UNFINISHED, unfinished)
             live &= ~unfinished
+        if judged and (others := judged.ruling.other_readings) is not None:
+            others = others[np.searchsorted(judged.places, hand).clip(max=len(others) - 1)]
+            outcome = nearest_reading(self.model, rows, outcome, others)
+            line = pays.lines_of(rows["bet"], outcome)
         self.fault(_NOT_OFFERED, live & (line < 0) & ~self.refunded, due=stake)
         live &= line >= 0
         exact, inexact = pays.exact(stake * live, line)
