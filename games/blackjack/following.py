@@ -97,9 +97,9 @@ def _find_hands(player: Bytes, starts: Array) -> int:
 def _follow_dealer(
     dealer: Bytes, ends: Array, hits: Array, peeked: bool, cards: Bytes, roles: Bytes, notes: Bytes
 ) -> int:
-    """Lists the dealer's later cards, notes the end, and returns any fault. The end is 0 if the hand
-    stops short. A hole card that was `peeked` at is listed before the players' draws, since they
-    come only if it makes no blackjack."""
+    """Lists the dealer's later cards, notes the end, and returns any fault. The end is 0 if the
+    hand stops short. A hole card that was `peeked` at is listed before the players' draws, since
+    they come only if it makes no blackjack."""
     fault = hard = ace = drawn = 0
     while dealer[drawn] < DECK:
         if drawn:

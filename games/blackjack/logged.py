@@ -63,7 +63,7 @@ def log_spec(table: Blackjack, model: Model[Hand]) -> LogSpec:
         draw_name="cards",
         value_names=CARD_NAMES,
         roles=ROLES,
-        fill_in=partial(with_hole_cards, table.decks) if table.peeks else None,
+        fill_in=partial(with_hole_cards, table),
         chosen=PLAYED_BETS,
         added_stakes=dict.fromkeys(b"DP", 1),
         luck=luck_with(table, model.settlements),

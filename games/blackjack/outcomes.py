@@ -62,7 +62,7 @@ def outcomes_of(table: Blackjack) -> OutcomeList:
     listed = _brief_list(table.details, table.split_hands > 2)
     if listed is None:
         raise DocumentError(
-            f"{table.name}: its bets turn on {', '.join(sorted(table.details))}. With "
+            f"pay_rules: the bets turn on {', '.join(sorted(table.details))}. With "
             f"split_hands = {table.split_hands}, that makes over {MOST_OUTCOMES:,} outcomes. Give "
             "the bets on dealer_card and those on player_total a table each."
         )

@@ -44,7 +44,7 @@ _WON, _TIED, _LOST = 81, 9, 1
 Chances = Iterator[tuple[Ending, float]]
 
 
-class _Start(NamedTuple):
+class FirstCards(NamedTuple):
     """All that the play takes from the first three cards."""
 
     shown: int
@@ -73,22 +73,24 @@ def ways_under(table: Blackjack, plays: Mapping[int, Plays]) -> Counter[Hand]:
     """`plays` are by the dealer's card."""
     ways: Counter[Hand] = Counter()
     for start, openings in _first_cards(table, plays).items():
-        weights = _weights(table, start, _play_out(table, start, plays[start.shown]))
+        weights = _weights(table, start, play_out(table, start, plays[start.shown]))
         for (opening, dealt), (ending, weight) in product(openings.items(), weights.items()):
             ways[Hand(ending, opening)] += dealt * weight
     return +ways
 
 
-def _first_cards(table: Blackjack, plays: Mapping[int, Plays]) -> dict[_Start, Counter[Opening]]:
+def _first_cards(
+    table: Blackjack, plays: Mapping[int, Plays]
+) -> dict[FirstCards, Counter[Opening]]:
     """The ways to deal two cards to the player, and one to the dealer."""
-    ways: dict[_Start, Counter[Opening]] = defaultdict(Counter)
+    ways: dict[FirstCards, Counter[Opening]] = defaultdict(Counter)
     decks, details, ranks = table.decks, table.details, range(1, 14)
     for (low, high), up in product(combinations_with_replacement(ranks, 2), ranks):
         cards, shown = (min(low, 10), min(high, 10)), min(up, 10)
         alike = cards[0] == cards[1] if table.split_by == "value" else low == high
         split = alike and bool(plays[shown].split[cards[0]])
         by_rank = table.split_by == "rank" and table.split_hands > 2
-        start = _Start(shown, cards, split, split and by_rank and low == up >= 10)
+        start = FirstCards(shown, cards, split, split and by_rank and low == up >= 10)
         total = count(cards)[0]
         # The first card has suit 0, and stands for all four. Suit 1 has the same colour.
         for suit, up_suit in product(range(4), repeat=2):
@@ -110,7 +112,7 @@ def _poker_hand(ranks: set[int], one_suit: bool) -> int:
     return POKER_HANDS.index(suited if one_suit else mixed)
 
 
-def _play_out(table: Blackjack, start: _Start, plays: Plays) -> Chances:
+def play_out(table: Blackjack, start: FirstCards, plays: Plays) -> Chances:
     """A hole card is reckoned as if it came last, which changes no chance. Where a peek would have
     found a blackjack, the play is then struck out."""
     shown, cards, split, same_rank = start
@@ -167,7 +169,7 @@ def _ending(table: Blackjack, fate: int, dealer: int, resplit: bool) -> Ending:
     return Ending(Stakes(0, won, tied, lost), dealer, resplit)
 
 
-def _weights(table: Blackjack, start: _Start, found: Chances) -> dict[Ending, int]:
+def _weights(table: Blackjack, start: FirstCards, found: Chances) -> dict[Ending, int]:
     """Whole numbers that give a dealer's blackjack its exact share, so that the side bets' figures
     stay exact fractions. The analyser's own sums must agree with those shares."""
     chances: dict[Ending, float] = defaultdict(float)

@@ -7,6 +7,7 @@ likely to be tens or aces. Over millions of rounds, a test that ignored this wou
 
 import numpy as np
 
+from games.blackjack.rules import Blackjack
 from games.cards import DECK, NO_CARD
 from rng.arrays import Array, Bytes, Floats
 from rng.jit import inline, kernel
@@ -94,12 +95,14 @@ def weigh_hole_card(unseen: Floats, hidden: Array, under: int, weights: Floats) 
     _share_out(unseen, ace, ten, 1 - ace - ten, weights)
 
 
-def with_hole_cards(decks: int, cards: Bytes, shuffled: Array, salt: Array) -> Bytes:
+def with_hole_cards(table: Blackjack, cards: Bytes, shuffled: Array, salt: Array) -> Bytes:
     """A ruling's cards, with a stand-in for each hole card that was peeked at and never shown. It
     is drawn by its exact chances, so a fair shoe stays exactly fair."""
+    if not table.peeks:
+        return cards
     filled = cards.copy()
     starts = np.append(np.flatnonzero(shuffled), len(cards))
-    _fill(filled, starts, salt.astype(np.uint64), decks)
+    _fill(filled, starts, salt.astype(np.uint64), table.decks)
     return filled
 
 

@@ -27,13 +27,10 @@ def wording(table: Blackjack) -> Wording:
 
 
 def _dealer(table: Blackjack) -> Iterator[Statement]:
-    soft = (
-        "draws on soft 17, and stands on any other 17" if table.hit_soft_17 else "stands on any 17"
-    )
-    yield Statement(
-        f"The dealer draws on 16 or less, {'' if table.hit_soft_17 else 'and '}{soft}.",
-        ("hit_soft_17",),
-    )
+    draws = "The dealer draws on 16 or less, and stands on any 17."
+    if table.hit_soft_17:
+        draws = "The dealer draws on 16 or less and on soft 17, and stands on any other 17."
+    yield Statement(draws, ("hit_soft_17",))
     if table.peeks:
         yield Statement(
             "The dealer takes a hole card, and looks at it under an ace or a ten. A blackjack ends "
@@ -66,12 +63,10 @@ def _seats(table: Blackjack) -> Iterator[Statement]:
         f"A seat may split two cards of one {which}, {often}. 21 after a split is not blackjack.",
         ("split_by", "split_hands"),
     )
-    again = (
-        ""
-        if table.split_hands == 2
-        else f", and may {'' if table.resplit_aces else 'not '}be split again"
-    )
-    yield Statement(f"Split aces get one card each{again}.", ("resplit_aces",))
+    aces = "Split aces get one card each."
+    if table.split_hands > 2:
+        aces += " They may be split again." if table.resplit_aces else " They are split only once."
+    yield Statement(aces, ("resplit_aces",))
     surrender = "There is no surrender."
     if table.surrender == "late":
         surrender = (
@@ -86,6 +81,6 @@ def _side_bets(table: Blackjack) -> Iterator[Statement]:
     yield Statement("A pair is a seat's first two cards, if they have one rank.")
     if table.poker_pays:
         yield Statement(
-            f"{POKER_BET} takes a seat's first two cards and the dealer's first as a poker hand. An "
-            "ace plays high or low in a straight. Only the best hand is paid."
+            f"{POKER_BET} takes a seat's first two cards and the dealer's first as a poker hand. "
+            "An ace plays high or low in a straight. Only the best hand is paid."
         )

@@ -44,7 +44,7 @@ class MainWorths(NamedTuple):
 
 
 class SideWorths(NamedTuple):
-    """The same by card, for the bets that the first three cards settle. The first axis is the bet."""
+    """The same by bet and then by card, for the bets that the first three cards settle."""
 
     up: Floats
     first: Floats
