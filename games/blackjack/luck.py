@@ -152,7 +152,7 @@ def _follow(
         under = peek_under(shown) if peeks else NO_PEEK
         if under != NO_PEEK:
             blackjack = dealer[1] < DECK and _points(shown) + _points(dealer[1]) == 11
-            told = dealer[1] >> 2 if blackjack else _TWO
+            told = np.int64(dealer[1]) >> 2 if blackjack else _TWO
             for row in rows:
                 one, two = records[row, NOTES], _dealt_for(records[row], 1)
                 _step(after_peek[up, one >> 2, two >> 2], ranks, told, main[row])
