@@ -73,6 +73,10 @@ class Rules:
     double_after_split: bool = True
     double_on: str = "any"
 
+    @property
+    def cut_card(self):
+        return 52 * self.decks - max(44, 26 * self.decks)
+
 
 @dataclass
 class Seat:
@@ -205,10 +209,10 @@ def _cards_shown(rules, played, dealer):
 
 
 def log(rules, plays, rounds, seats=2, beside=False, status=""):
-    """Rows of a log, with every bet at every seat. Half of each shoe is dealt."""
+    """Rows of a log, with every bet at every seat."""
     rng, rows, shoe, shoes = random.Random("blackjack"), [], iter(()), 0
     for number in range(1, rounds + 1):
-        if shoe.__length_hint__() < max(45, 26 * rules.decks):
+        if shoe.__length_hint__() <= 52 * rules.decks - rules.cut_card:
             shoe, shoes = iter(fair(rng, rules.decks)), shoes + 1
         played, dealer = deal(rules, plays, shoe, seats, beside)
         for place, seat in enumerate(played, 1):

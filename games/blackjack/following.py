@@ -49,10 +49,13 @@ _PLAYER_FIRST, _PLAYER_SECOND, _DEALER_FIRST, _DEALER_SECOND, _PLAYER_DRAW = ran
 _DEALER_DRAW = _PLAYER_DRAW + len(_STIFF)
 FIRST_CARD, SECOND_CARD = 1, 2
 """Where a ruling's row of cards has the player's first two."""
-FAULT, _STRAYED, _DEALER_END, _DEALER_CARDS = range(4)
-END, STAKE, RESPLITS, NOTES = range(4, 5 + 3 * MOST_HANDS, MOST_HANDS)
-"""The slots of a seat's notes, and how many there are. END, STAKE and RESPLITS have one for each
-hand: how it ended, its stakes, and how many second cards were split off it."""
+FAULT, _STRAYED, _DEALER_END, _DEALER_CARDS, RESPLIT_AT_ONCE = range(5)
+END, STAKE, RESPLITS, NOTES = range(5, 6 + 3 * MOST_HANDS, MOST_HANDS)
+"""The slots of a seat's notes, and how many there are. RESPLIT_AT_ONCE says that the actions let
+the first hand be the one resplit. END, STAKE and RESPLITS have a slot for each hand: how it ended,
+its stakes, and how many second cards are taken to have been split off it."""
+_TWO_RESPLITS = np.array([(0, 0), (0, 1), (1, 1), (0, 2), (1, 2)])
+"""The hands that two resplits can come from, in order of the later one."""
 
 
 class PlayRules(NamedTuple):
@@ -94,6 +97,23 @@ def _find_hands(player: Bytes, starts: Array) -> int:
 
 
 @inline
+def _place_resplits(
+    player: Bytes, starts: Array, hands: int, classes: Array, lot: int, notes: Bytes
+) -> None:
+    """Notes which hands were resplit. Few logs tell, and a fixed guess would put the cards in an
+    order that a fair shoe does not give. Every order that fits the cards is equally likely, so one
+    is drawn by `lot`. No resplit comes after a hand that kept a pair."""
+    latest = 0
+    while latest < hands - 2 and classes[player[starts[latest] + 1]] != classes[player[0]]:
+        latest += 1
+    if hands == 3:
+        notes[RESPLITS + lot % (latest + 1)] = 1
+    elif hands == 4:
+        for hand in _TWO_RESPLITS[lot % (2 * latest + 1)]:
+            notes[RESPLITS + hand] += 1
+
+
+@inline
 def _follow_dealer(
     dealer: Bytes, ends: Array, hits: Array, peeked: bool, cards: Bytes, roles: Bytes, notes: Bytes
 ) -> int:
@@ -120,6 +140,7 @@ def follow(
     dealers: Bytes,
     letters: Bytes,
     disconnected: Array,
+    lots: Array,
     rules: PlayRules,
     cards: Bytes,
     roles: Bytes,
@@ -129,7 +150,7 @@ def follow(
     lists the hand's `cards` in the order dealt, each with its role.
 
     The last place of a logged row is always empty. A stand may be left out of the actions, since
-    the cards show it. A resplit is put down to the earliest hand that its letter allows.
+    the cards show it.
     """
     ends, hits, totals, doubles, surrenders, classes, most_hands, peeks, first, later, splits = (
         rules
@@ -177,14 +198,15 @@ def follow(
 
         would_split = splits[up, POINTS[one]] != 0
         strayed = split != (would_split and classes[one] == classes[two])
-        said, shown, made = int(gives_up), HOLE + peeks, 1
+        _place_resplits(player, starts, hands, classes, lots[row], notes[row])
+        said, shown, made, split_off = int(gives_up), HOLE + peeks, 1, 2
         for hand in range(hands):
             while made < hands and (unsaid or actions[said] == _P):
-                if made > 1:
-                    cards[row, shown], roles[row, shown] = player[starts[made]], _PLAYER_DRAW
-                    notes[row, RESPLITS + hand] += 1
-                    shown += 1
                 said, made = said + (not unsaid), made + 1
+            notes[row, RESPLIT_AT_ONCE] |= hand == 0 and made > 2
+            for _ in range(notes[row, RESPLITS + hand]):
+                cards[row, shown], roles[row, shown] = player[starts[split_off]], _PLAYER_DRAW
+                shown, split_off = shown + 1, split_off + 1
             if split and made <= max(hand, 1):
                 fault = fault or _ACTIONS
             start, stop = starts[hand], starts[hand + 1] - 1

@@ -12,7 +12,7 @@ from games.blackjack.following import (
     FIRST_CARD,
     NOTES,
     POINTS,
-    RESPLITS,
+    RESPLIT_AT_ONCE,
     SECOND_CARD,
     SHORT,
     STAKE,
@@ -103,8 +103,8 @@ def referee_for(table: Blackjack, strategy: Strategy) -> tuple[Referee, DealLaw]
         cards = np.full((count, 2 * width), NO_CARD, np.uint8)
         roles, notes = np.zeros_like(cards), np.zeros((count, NOTES), np.uint8)
         logged = hands.player, hands.dealer, hands.actions, hands.disconnected
-        follow(*logged, rules, cards, roles, notes)
-        fault, strayed, dealer, drawn = notes.T[:END, :, None]
+        follow(*logged, (hands.salt >> 16).astype(np.int64), rules, cards, roles, notes)
+        fault, strayed, dealer, drawn = notes.T[:RESPLIT_AT_ONCE, :, None]
         draws = np.where(
             fault == SHORT, np.arange(3, dtype=np.uint8), cards[:, [FIRST_CARD, SECOND_CARD, SHOWN]]
         )
@@ -145,7 +145,7 @@ def _other_seconds(players: Bytes, notes: Bytes, second: Bytes) -> Bytes:
     and some next to the hand that it came from. So once the first hand has been resplit, any later
     hand may hold that card."""
     seconds = np.repeat(second[:, None], MOST_HANDS - 2, axis=1)
-    (resplit,) = np.nonzero((notes[:, RESPLITS] > 0) & (notes[:, FAULT] == 0))
+    (resplit,) = np.nonzero((notes[:, RESPLIT_AT_ONCE] > 0) & (notes[:, FAULT] == 0))
     bars = players[resplit] == NEXT_HAND
     rows, places = np.nonzero(bars)
     hand = bars.cumsum(axis=1)[rows, places]

@@ -112,8 +112,8 @@ def main_worths(table: Blackjack) -> MainWorths:
         return sum(draws(up, second, kind, hard, ace)) / len(_POINTS)
 
     def draws_or_resplits(up: int, second: int, kind: int, hard: int, ace: bool) -> list[float]:
-        """However many hands the seat has. So the luck of a resplit is the same whichever hand
-        drew the card, which a log need not tell."""
+        """However many hands the seat has. So the luck of a resplit hardly depends on which
+        hand drew the card, which a log need not tell."""
         kept = draws(up, second, kind, hard, ace)
         if kind != AFTER_SPLIT or table.most_hands(hard) == 2:
             return kept

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from games.blackjack import unseen
-from games.cards import DECK, NO_CARD, cards
+from games.cards import DECK, NO_CARD, cards, spell
 from games.loading import shipped_table
 from games.luck import LUCK
 from games.referee import Hands
@@ -28,7 +28,8 @@ def ruling_on(model, hands):
     players, dealers, actions = zip(*hands, strict=True)
     split = (b"\xfe".join(bytes(cards(hand)) for hand in each.split("|")) for each in players)
     logged = rows(split), rows(map(cards, dealers)), rows(each.encode() for each in actions)
-    opens, salt = np.ones(len(hands), bool), np.arange(len(hands), dtype=np.uint64)
+    opens = np.ones(len(hands), bool)
+    salt = np.random.default_rng(1).integers(1 << 64, size=len(hands), dtype=np.uint64)
     return model.log.referee(Hands(opens, *logged, ~opens, salt))
 
 
@@ -87,10 +88,27 @@ def test_21_plus_3_has_no_luck_on_average():
     assert 9 < np.ptp(lucks) < 11
 
 
-def test_a_resplit_has_one_luck_whichever_hand_drew_it():
-    hands = [("8h Tc|8d Th|8s 9c", "6s Td Kc", actions) for actions in ("PPSSS", "PSPSS")]
-    first, second = luck(hands, "main")
-    assert first == pytest.approx(second, abs=0.002)
+@pytest.mark.parametrize(
+    ("player", "orders"),
+    [
+        ("8h 2c|8d 3c|8s 4c", ["8s 2c 3c 4c", "2c 8s 3c 4c"]),
+        ("8h 8c|8d 3c|8s 4c", ["8s 8c 3c 4c"]),
+        (
+            "8h 2c|8d 8h|8s 4c|8c 5c",
+            ["8s 8c 2c 8h 4c 5c", "8s 2c 8c 8h 4c 5c", "2c 8s 8c 8h 4c 5c"],
+        ),
+        (
+            "8h 2c|8d 3c|8s 4c|8c 5c",
+            [f"{each} 4c 5c" for each in ("8s 8c 2c 3c", "8s 2c 8c 3c", "2c 8s 8c 3c")]
+            + [f"{each} 3c 8c 4c 5c" for each in ("8s 2c", "2c 8s")],
+        ),
+    ],
+)
+def test_the_draws_of_a_resplit_take_each_possible_order_equally_often(player, orders):
+    hands = [(player, "6s", "P" * player.count("|"))] * 3000
+    listed = ruling_on(compile_table(shipped_table(AMERICAN)), hands).cards[:, 3:]
+    seen = Counter(spell(bytes(row[row != NO_CARD])) for row in listed)
+    assert seen == pytest.approx(dict.fromkeys(orders, 3000 / len(orders)), rel=0.15)
 
 
 def test_a_stand_in_is_any_unseen_card_that_makes_no_blackjack():

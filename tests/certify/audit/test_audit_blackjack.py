@@ -20,10 +20,21 @@ def text(*rows, header=HEADER):
 
 @pytest.mark.parametrize("beside", [False, True])
 @pytest.mark.parametrize("keys", [{}, STRICT, ONE_DECK])
-def test_a_reckless_players_honest_log_has_no_findings(audit, keys, beside):
-    rows = plain.log(plain.Rules(**keys), plain.RECKLESS, 4000, beside=beside)
-    results = audit(rows, AMERICAN, keys)
-    assert (results.findings, results.audit.rows) == ([], len(rows))
+def test_a_reckless_players_honest_log_has_no_fault(audit, keys, beside):
+    rules = plain.Rules(**keys)
+    rows = plain.log(rules, plain.RECKLESS, 4000, beside=beside)
+    results = audit(rows, AMERICAN, {**keys, "cut_card": rules.cut_card})
+    assert (results.audit.faults, results.audit.rows) == ([], len(rows))
+    assert [test.subject for test in results.tests if test.status == "fail"] == []
+
+
+def test_hole_cards_that_show_only_as_blackjacks_do_not_fail_a_fair_shoe(audit):
+    gives_up = {hand: "-" * 10 if hand[0] == "p" else "r" * 10 for hand in plain.BASIC}
+    rows = plain.log(plain.Rules(), gives_up, 6000, seats=1)
+    assert audit(rows, AMERICAN).findings == []
+    for row in rows:
+        del row["shoe"]
+    assert audit(rows, AMERICAN).findings == []
 
 
 def test_a_cent_too_much_is_found_on_every_row(audit):
@@ -64,7 +75,7 @@ def test_disconnected_seats_are_held_to_the_tables_strategy(audit, with_actions)
     ],
 )
 def test_a_finding_names_the_key_that_would_explain_it(audit, game, table, row, keys):
-    (finding,) = audit(text(row), game, table).findings
+    (finding,) = audit(text(row), game, {**table, "bets": ["main"]}).findings
     assert keys in finding.message
 
 
