@@ -64,6 +64,7 @@ BATCHES = (
     Batch("baccarat", "summary", 1.0, 2),
     Batch("baccarat", "rounds", 0.4, 1),
     Batch("blackjack", "summary", 0.45, 1, 2 * 10**7, 4 * 10**8),
+    Batch("american-blackjack", "summary", 0.35, 1, 2 * 10**7, 4 * 10**8),
     Batch("three-card-poker", "summary", 0.6, 1.2, 2 * 10**7, 4 * 10**8),
     Batch("caribbean-stud", "summary", 0.6, 1.2, 2 * 10**7, 4 * 10**8),
     Batch("roulette", "summary", 3.0, 10),

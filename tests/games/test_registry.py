@@ -10,7 +10,7 @@ from certify.jobs.run.blocks import deal_rounds
 from games.loading import shipped_table
 from games.registry import GAMES, compile_table
 from rng.stream import open_stream
-from tests import dealers, variant_dealers
+from tests import blackjack_dealer, dealers, variant_dealers
 from tests.reference import DATA, THEORY
 
 CHART = THEORY["blackjack"]["main"]["chart"]
@@ -34,6 +34,7 @@ DEALERS = {
     "three-card-poker": with_cards(dealers.three_card_poker),
     "caribbean-stud": with_cards(dealers.stud),
     "five-card-stud": with_cards(dealers.stud),
+    "american-blackjack": with_cards(blackjack_dealer.american_blackjack),
     "ez-baccarat": with_cards(lambda shoe, _: variant_dealers.baccarat_with_even_money(shoe, True)),
     "no-commission-baccarat": with_cards(
         lambda shoe, _: variant_dealers.baccarat_with_even_money(shoe, False)
