@@ -8,6 +8,10 @@ from games.blackjack.rules import BLACKJACK, PAIRS, POKER_BET, POKER_HANDS, Blac
 from games.facts import Fact, true_or_false
 from games.numbers import spell_amount
 
+_ESTIMATED = (
+    "Its house edge and RTP are exact. Its SD and hit rate, and the chance of each result after a "
+    "resplit, are close estimates."
+)
 _PAIR_VALUES = ("none", *PAIRS[1:])
 _DEALER_CARDS: tuple[str | int, ...] = ("ace", *range(2, 11))
 FACTS: tuple[Fact[Hand], ...] = (
@@ -73,7 +77,12 @@ def bets(table: Blackjack) -> list[Bet[Hand]]:
         return insured if hand.ending.dealer == BLACKJACK else LOSE
 
     offered: list[Bet[Hand]] = [
-        Bet("main", lambda hand: main(hand.ending.stakes, hand.ending.resplit), ruled=None),
+        Bet(
+            "main",
+            lambda hand: main(hand.ending.stakes, hand.ending.resplit),
+            note=_ESTIMATED if table.split_hands > 2 else None,
+            ruled=None,
+        ),
         Bet("insurance", insurance, note="Its figures are per offer.", ruled=None),
         Bet("pairs", lambda hand: pairs[hand.opening.pair]),
     ]

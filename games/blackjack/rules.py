@@ -101,7 +101,7 @@ class Blackjack(ShoeTable):
         return frozenset(needed & Opening._field_defaults.keys())
 
     def cards_for(self, rounds: int) -> int:
-        """Not a hard limit, but one that 1e13 rounds will not reach. See docs/blackjack.md."""
+        """Not a hard limit, but one that 1e13 rounds will not reach. See docs/stream.md."""
         hands = rounds * (self.seats + 1)
         return (29 * hands + math.isqrt(8100 * hands)) // 10 + 13 + 8 * (self.split_hands - 2)
 

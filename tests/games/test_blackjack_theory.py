@@ -64,9 +64,9 @@ def test_the_strategy_is_the_usual_chart():
 
 
 def test_only_the_spread_of_a_bet_with_resplits_is_marked_as_estimated():
-    exact = {bet.bet: bet.sd_exact for bet in certify.theory(AMERICAN).bets}
-    assert exact == {"main": False, "insurance": True, "pairs": True, "21+3": True}
-    assert all(bet.sd_exact for bet in certify.theory("blackjack").bets)
+    bets = [*certify.theory(AMERICAN).bets, *certify.theory("blackjack").bets]
+    assert [bet.sd_exact for bet in bets] == [False] + [True] * 6
+    assert ["estimates" in (bet.note or "") for bet in bets] == [True] + [False] * 6
 
 
 def every_draw(left):

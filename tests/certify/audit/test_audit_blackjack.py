@@ -1,10 +1,12 @@
 """Logs of blackjack under every key."""
 
+import random
 from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
+from games.blackjack.following import FAULTS
 from tests import blackjack_dealer as plain
 
 AMERICAN = "american-blackjack"
@@ -44,6 +46,22 @@ def test_a_cent_too_much_is_found_on_every_row(audit):
     faults = audit(rows, AMERICAN).audit.faults
     assert sum(each.count for each in faults) == len(rows)
     assert sum(Decimal(each.overpaid) for each in faults) == Decimal(len(rows)) / 100
+
+
+def test_a_log_of_garbled_hands_is_judged_to_its_end(audit):
+    rng, rows = random.Random(1), plain.log(plain.Rules(), plain.RECKLESS, 3000, seats=1)
+    rows = [row for row in rows if row["bet"] == "main"]
+    for row in rows:
+        del row["shoe"]
+        column = rng.choice(["player", "dealer", "actions"])
+        words = list(row[column]) if column == "actions" else row[column].split()
+        more = {"player": ["|", "8h", "| 8h Ah"], "dealer": ["Ah", "Th"], "actions": "HSDPR"}
+        at = rng.randint(1, len(words) or 1)
+        words[at : at + rng.randint(0, 2)] = rng.choices(more[column], k=rng.randint(0, 3))
+        row[column] = " ".join(words)
+    results = audit(rows, AMERICAN)
+    assert results.audit.rows == len(rows)
+    assert [c for c in FAULTS if not any(c in each.message for each in results.findings)] == []
 
 
 @pytest.mark.parametrize("with_actions", [True, False])
