@@ -76,16 +76,6 @@ def _step(worths: Floats, weights: Floats, drawn: int, figures: Floats) -> None:
 
 
 @inline
-def _show(card: int, unseen: Floats, hidden: Array, weights: Floats) -> None:
-    """Takes a card out of the unseen ones, and brings the next card's weights up to date."""
-    take(card, unseen)
-    if hidden[UNDER_ACE] or hidden[UNDER_TEN]:
-        weigh_next_card(unseen, hidden, weights)
-    else:
-        weights[card], weights[DECK + (card >> 2)] = unseen[card], unseen[DECK + (card >> 2)]
-
-
-@inline
 def _points(card: int) -> int:
     """An ace counts 1, and a face card 10."""
     return min(10, (card >> 2) + 1)
@@ -121,6 +111,15 @@ def _follow(
     unseen, weights, hidden = np.zeros(KINDS), np.zeros(KINDS), np.zeros(NO_PEEK, np.int64)
     ranks, worths, main = weights[DECK:], np.empty(RANKS), figures[_MAIN]
     width = (records.shape[1] - NOTES) // 2
+
+    def show(card: int) -> None:
+        """Takes a card out of the unseen ones, and brings the next card's weights up to date."""
+        take(card, unseen)
+        if hidden[UNDER_ACE] or hidden[UNDER_TEN]:
+            weigh_next_card(unseen, hidden, weights)
+        else:
+            weights[card], ranks[card >> 2] = unseen[card], unseen[DECK + (card >> 2)]
+
     for number in range(len(starts) - 1):
         rows, first = range(starts[number], starts[number + 1]), starts[number]
         if shuffled[first]:
@@ -135,7 +134,7 @@ def _follow(
             for bet in range(len(early)):
                 if early[bet]:
                     _step(side_up[bet], weights, shown, figures[_SIDE_BETS + bet, row])
-        _show(shown, unseen, hidden, weights)
+        show(shown)
 
         for row in rows:
             one, two = records[row, NOTES], _dealt_for(records[row], 1)
@@ -143,23 +142,23 @@ def _follow(
             for bet in range(len(early)):
                 if early[bet]:
                     _step(side_first[bet, shown], weights, one, figures[_SIDE_BETS + bet, row])
-            _show(one, unseen, hidden, weights)
+            show(one)
             _step(after_second[up, one >> 2], ranks, two >> 2, main[row])
             for bet in range(len(early)):
                 _step(side_second[bet, shown, one], weights, two, figures[_SIDE_BETS + bet, row])
-            _show(two, unseen, hidden, weights)
+            show(two)
 
         under = peek_under(shown) if peeks else NO_PEEK
         if under != NO_PEEK:
             blackjack = dealer[1] < DECK and _points(shown) + _points(dealer[1]) == 11
-            told = np.int64(dealer[1]) >> 2 if blackjack else _TWO
+            told = _points(dealer[1]) - 1 if blackjack else _TWO
             for row in rows:
                 one, two = records[row, NOTES], _dealt_for(records[row], 1)
                 _step(after_peek[up, one >> 2, two >> 2], ranks, told, main[row])
                 if under == UNDER_ACE:
                     _step(insured, ranks, told, figures[_INSURANCE, row])
             if blackjack:
-                _show(dealer[1], unseen, hidden, weights)
+                show(dealer[1])
                 continue
             hidden[under] += 1
             weigh_next_card(unseen, hidden, weights)
@@ -179,9 +178,9 @@ def _follow(
                     for _ in range(records[row, RESPLITS + hand] if held == 1 else 0):
                         split_off, made = _dealt_for(records[row], made), made + 1
                         _step(drawing, ranks, split_off >> 2, main[row])
-                        _show(split_off, unseen, hidden, weights)
+                        show(split_off)
                     _step(drawing, ranks, card >> 2, main[row])
-                    _show(card, unseen, hidden, weights)
+                    show(card)
                 held, hard, ace = held + 1, hard + _points(card), ace | (card < 4)
 
         hard, ace = _points(shown), int(up == 0)
@@ -205,6 +204,6 @@ def _follow(
                     _step(insured, ranks, card >> 2, figures[_INSURANCE, row])
             if peeked:
                 hidden[under] -= 1
-                weights[:] = unseen
-            _show(card, unseen, hidden, weights)
+                weigh_next_card(unseen, hidden, weights)
+            show(card)
             hard, ace = hard + _points(card), ace | (card < 4)

@@ -61,7 +61,9 @@ def test_a_log_of_garbled_hands_is_judged_to_its_end(audit):
         row[column] = " ".join(words)
     results = audit(rows, AMERICAN)
     assert results.audit.rows == len(rows)
-    assert [c for c in FAULTS if not any(c in each.message for each in results.findings)] == []
+    # This table bars no double on two cards, and the garbling seldom lands on split aces.
+    causes = [cause for cause in FAULTS if "doubled" not in cause and "split ace" not in cause]
+    assert [c for c in causes if not any(c in each.message for each in results.findings)] == []
 
 
 @pytest.mark.parametrize("with_actions", [True, False])
@@ -116,6 +118,7 @@ def test_a_whole_log_names_the_key_that_all_of_its_faults_share(audit):
         ("8h Tc|8d Th|8s 9c,6s Td Kc,P,main,10,60", "do not match its actions"),
         ("8h Tc|8d Th,6s Td Kc,PP,main,10,40", "do not match its actions"),
         ("8h Tc|8d|8s 9c,6s Td Kc,PP,main,10,60", "lacks its first cards"),
+        ("Ah 2c 5d|Ad Th,6s Td Kc,PH,main,10,40", "split ace took more"),
         ("8h 2c 6d,9s,HR,main,10,5", "surrendered against the rules"),
         ("8h 8c|8d Th,9s Td,PR,main,10,5", "surrendered against the rules"),
         ("Ah Kc,9s,R,main,10,5", "surrendered against the rules"),
