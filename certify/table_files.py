@@ -3,7 +3,6 @@
 import re
 import tempfile
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -71,8 +70,10 @@ def _number(way: int | None, text: str) -> str:
     """`way` is the place of the decimal mark in MARKS, if the file shows it.
 
     >>> _number(1, "1.000"), _number(None, "2,5x"), _number(None, "1e-07"), _number(None, "25%")
-    ('1000', '2.5', '0.0000001', '0.25')
+    ('1000', '2.5', '0.0000001', '25%')
     """
+    if re.fullmatch(r"\d+/\d+", text):
+        return text
     try:
         digits, currency = without_currency(text.strip("xX\N{MULTIPLICATION SIGN}% "))
         number = amount(digits, way or 0)
@@ -82,4 +83,4 @@ def _number(way: int | None, text: str) -> str:
         raise ValueError("is an amount of money. Divide it by the stake.")
     if way is None and UNCLEAR.fullmatch(digits):
         raise ValueError("could hold a decimal mark or a thousands separator. Save it as xlsx.")
-    return spell_amount(number * Fraction(1, 100) if text.endswith("%") else number)
+    return spell_amount(number) + "%" * text.endswith("%")

@@ -47,7 +47,9 @@ def shipped_table(
     read_columns: ColumnReader | None = None,
 ) -> Table:
     keys = _shipped_keys(name)
-    if name not in GAMES[name].variants:
+    if name in GAMES[name].variants:
+        _check_same_equipment(name, keys, flatten(settings or {}), origin or name)
+    else:
         if keys.get("game") != name:
             raise DocumentError(
                 f'{name}.toml, the table that ships with it, must say game = "{name}"'
@@ -93,6 +95,14 @@ def build_table(
     if isinstance(given.get("format"), int) and given["format"] > 1:
         raise DocumentError(f"{origin}: format {given['format']} needs a newer version of certify")
 
+    if game in GAMES[game].variants:
+        own = _shipped_keys(game)
+        _check_same_equipment(game, own, given | changes, origin)
+        if both := [key for key in given if key.startswith("pay_rules.") and key in own]:
+            raise DocumentError(
+                f"{origin}: {game} has its own {both[0]}, which these would replace. Start from "
+                f"the file that `certify tables {game}` prints, and change its lines."
+            )
     rules, usual = GAMES[game].rules, _usual_keys(game, given, changes)
     shipped, given, changes = (
         {key: value for key, value in each.items() if usual.get(key, key) is not None}
@@ -116,6 +126,18 @@ def build_table(
     except DocumentError as error:
         raise DocumentError(f"{origin}: {error}") from None
     return table
+
+
+def _check_same_equipment(
+    variant: str, own: Mapping[str, Any], given: Mapping[str, Any], origin: str
+) -> None:
+    """A variant's pays are for its own wheel or wild cards."""
+    for key in sorted(GAMES[variant].rules.EQUIPMENT_KEYS - {"decks"}):
+        if key in own and given.get(key, own[key]) != own[key]:
+            raise DocumentError(
+                f"{origin}: {variant} has {key} = {own[key]}. For another value, start from "
+                f"{own['game']}."
+            )
 
 
 def _usual_keys(game: str, given: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -155,6 +177,8 @@ def _check_keys(
 
 
 def _advice(key: str, known: Sequence[str]) -> str:
+    if (ruled := key.replace("pays.", "pay_rules.", 1)) in known:
+        return f"That bet's pay is in {ruled}."
     if parts := [each for each in known if each.startswith(f"{key}.")]:
         return f"Set one of {', '.join(parts)}."
     section = key.partition(".")[0]

@@ -34,6 +34,13 @@ def amount_of(value: object) -> Fraction:
     return amount
 
 
+def for_one_of(value: object) -> Fraction:
+    """A pay that includes the stake. Odds do not, so they would be misread."""
+    if ":" in str(value):
+        raise ValueError('is odds "to 1", but this game pays "for 1". For 2:1, write 3')
+    return amount_of(value)
+
+
 def _net(value: object) -> Fraction:
     """A win "to 1", where -1 loses the stake."""
     text = str(value).strip()
@@ -66,5 +73,6 @@ def _spell_claim(claim: Decimal) -> str:
 
 
 Amount = Annotated[Fraction, PlainValidator(amount_of), PlainSerializer(spell_amount)]
+ForOne = Annotated[Fraction, PlainValidator(for_one_of), PlainSerializer(spell_amount)]
 Net = Annotated[Fraction, PlainValidator(_net), PlainSerializer(spell_amount)]
 Claim = Annotated[Decimal, PlainValidator(_claim), PlainSerializer(_spell_claim)]

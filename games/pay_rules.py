@@ -41,6 +41,8 @@ def check_every_rule_can_hold(model: Model) -> None:
     for name, rules in model.table.pay_rules.items():
         bet = next(bet for bet in model.bets if name in (bet.name, *bet.aliases))
         if bet.name not in offered:
+            if f"pay_rules.{name}" in model.table.assumed:  # they came with a shipped variant
+                continue
             raise DocumentError(f"pay_rules.{name}: the table's bets leave it out. Add it there.")
         assert bet.ruled
         left = possible = [o for o, ways in model.theory.ways.items() if ways and bet.ruled(o)]
@@ -72,6 +74,8 @@ def _bet_named(model: Model, name: str) -> Bet:
         return bet
     if family := [each for each in known if each.startswith(f"{name}:")]:
         raise DocumentError(f"pay_rules.{name}: name one bet of that kind, such as {family[0]}")
+    if kin := [each for each in known if each.startswith(f"{name.partition(':')[0]}:")]:
+        raise DocumentError(f"pay_rules.{name}: the table has no such bet. {choices(name, kin)}")
     if meant := misspelt(name, known):
         raise DocumentError(
             f"pay_rules.{name}: did you mean {meant}? A new bet needs a name that is less like it."

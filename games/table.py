@@ -168,7 +168,7 @@ class Table(Section):
 
     @property
     def shares_shoes(self) -> bool:
-        """Whether one shuffle serves several rounds."""
+        """Whether one shuffle may serve several rounds."""
         return self.opening_rounds > 1 or self.has_cut_card
 
     def derived(self) -> dict[str, int]:
@@ -232,6 +232,11 @@ class ShoeTable(Table):
     @property
     def has_cut_card(self) -> bool:
         return self.cut_card is not None
+
+    @property
+    def shares_shoes(self) -> bool:
+        """A batch may be sure of only one round from a small shoe, where a casino deals more."""
+        return self.rounds_per_shoe != 1
 
     @property
     def shape(self) -> Shape:

@@ -30,7 +30,8 @@ class LoggedFault:
 
 Variants: TypeAlias = Callable[[LoggedFault], Iterable[str]]
 """Gives the keys of each known variant under which the row would be right, as a table file would
-have them: 'zeros = 2'. A finding names the first that all of its rows share."""
+have them: 'zeros = 2'. A finding names the first that all of its rows share. One that starts with
+"pays." must change every row of a line, so it is not named where other such rows are right."""
 
 
 def by_pays(bets_of: Mapping[str, Sequence[Bet]]) -> Variants:

@@ -41,6 +41,7 @@ def crash(rng, players=3, multiplier=fair_multiplier):
     while True:
         accounts = rng.sample(range(10), players)
         points = {who: Fraction(101 + int(rng.expovariate(1 / 150)), 100) for who in accounts}
+        points |= {who: Fraction(rng.choice(["1.5", 5, 10])) for who in accounts if who > 6}
         reached = multiplier(rng, points)
         yield [
             row(rng, point * (point <= reached), account=who, result=f"{float(reached):.2f}x")

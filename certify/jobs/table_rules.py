@@ -60,7 +60,7 @@ def _in_words(model: Model) -> RulesInWords | None:
     withdrawn = {name for bet in model.bets for name in (bet.name, bet.name.partition(":")[0])}
     withdrawn -= offered
     # A bet's pay rules are tried first, so they stand before its other rows.
-    rows = [*_pay_rules(model), *(row for row in own.pays if row.bet not in withdrawn)]
+    rows = [row for row in (*_pay_rules(model), *own.pays) if row.bet not in withdrawn]
     order = {bet: at for at, bet in enumerate(dict.fromkeys(r.bet for r in (*own.pays, *rows)))}
     return RulesInWords(
         rules=[
@@ -75,9 +75,10 @@ def _in_words(model: Model) -> RulesInWords | None:
 
 
 def _order_of_rows(table: Table) -> Iterator[Statement]:
-    if table.pay_rules:
-        bets = any_of(list(table.pay_rules))
-        yield Statement(f"A bet on {bets} is paid by the first of its rows below that holds.")
+    if bets := list(filter(table.offers, table.pay_rules or ())):
+        yield Statement(
+            f"A bet on {any_of(bets)} is paid by the first of its rows below that holds."
+        )
 
 
 def _pay_rules(model: Model) -> Iterator[Pay]:

@@ -71,7 +71,8 @@ class Blackjack(ShoeTable):
 
     @classmethod
     def usual_keys(cls, shipped: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        usual = {**shipped, **_poker_pays(given)}
+        own = {key: pay for key, pay in shipped.items() if key == _ONE_POKER_PAY}
+        usual = {**shipped, **_poker_pays(own | dict(given))}
         if given.get("hole_card") == "peek" and given.get(_TAKES) is None:
             usual[_TAKES] = None
             usual["assumed"] = [key for key in shipped.get("assumed", ()) if key != _TAKES]

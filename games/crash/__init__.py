@@ -8,6 +8,7 @@ from games.model import Model
 
 
 def _compile(table: rules.Crash) -> Model[rules.Band]:
+    labels = {band.low: rules.describe(band).replace(" to ", "-") for band in rules.bands(table)}
     return Model(
         table=table,
         outcomes=rules.bands(table),
@@ -20,7 +21,7 @@ def _compile(table: rules.Crash) -> Model[rules.Band]:
         describe=rules.describe,
         score=lambda band: band.low,
         score_name="multiplier",
-        score_label=rules.spell_point,
+        score_label=lambda low: labels[low],
         wording=partial(words.wording, table),
     )
 

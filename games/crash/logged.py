@@ -12,7 +12,7 @@ import numpy as np
 from games import multipliers
 from games.cards import NO_CARD
 from games.crash.luck import figures_of
-from games.crash.rules import MAIN, ONE, Band, Crash, spell_point
+from games.crash.rules import ONE, Band, Crash, spell_point
 from games.log_spec import LogSpec, Side, Tickets, outcome_law
 from games.model import Model
 from games.odds import Strategy
@@ -30,15 +30,10 @@ def log_spec(table: Crash, model: Model[Band]) -> LogSpec:
     labels = [f"{spell_point(low)}x" for low in lows.tolist()]
     classes, weights, names = multipliers.even_classes(model.probabilities, labels)
     offered = [each.bet for each in model.settlements]
-    listed = {table.points[bet]: at for at, bet in enumerate(offered) if bet != MAIN}
-    otherwise = offered.index(MAIN) if MAIN in offered else -1
 
     def capped(digits: bytes) -> int:
         """A bet that never cashes out stays in until the cap."""
         return min(cap, int(ONE * Decimal(digits.decode()))) if digits else cap
-
-    def bet_of(tickets: Bytes) -> Array:
-        return multipliers.by_cell(tickets, lambda cell: listed.get(capped(cell), otherwise))
 
     def referee(hands: Hands) -> Ruling:
         points, results = (multipliers.by_cell(e, capped) for e in (hands.player, hands.dealer))
@@ -57,7 +52,7 @@ def log_spec(table: Crash, model: Model[Band]) -> LogSpec:
 
     def luck(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
         points, results = records.view(np.int64).T
-        return dict.fromkeys(offered, figures_of(points, results, float(table.rtp)))
+        return {offered[0]: figures_of(points, results, float(table.rtp))}
 
     reached = {low: (f"{spell_point(low)}x or more", lows >= low) for low in lows[1:].tolist()}
     events = dict(reached.pop(low) for low in _WATCHED if low in reached)
@@ -73,7 +68,9 @@ def log_spec(table: Crash, model: Model[Band]) -> LogSpec:
         spell=_spell,
         law=replace(outcome_law(model, events), rare_events=dict(reached.values())),
         variants=_variants,
-        tickets=Tickets(bet_of, usual),
+        # A log may show only the winners' points, so a row's point must not decide its bet.
+        tickets=Tickets(lambda tickets: np.zeros(len(tickets), int), usual),
+        not_logged=tuple(offered[1:]),
         draw=Shape(len(weights)),
         draw_name="multipliers",
         draw_weights=weights,

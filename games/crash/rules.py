@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from games.bets import Bet, plain_bet
-from games.numbers import Amount, amount_of, spell_amount
+from games.numbers import Amount, ForOne, amount_of, spell_amount
 from games.table import Table
 from rng.shape import Shape
 
@@ -35,7 +35,7 @@ def _a_share(rtp: Fraction) -> Fraction:
     return rtp
 
 
-Point = Annotated[Amount, AfterValidator(_in_hundredths)]
+Point = Annotated[ForOne, AfterValidator(_in_hundredths)]
 
 
 class Band(NamedTuple):
@@ -80,7 +80,7 @@ class Crash(Table):
 
     @property
     def points(self) -> dict[str, int]:
-        """Where each bet cashes out. In a log, the main bet takes every point that has no other."""
+        """Where each bet cashes out. In a log, the main bet takes every point."""
         listed = sorted({int(ONE * point) for point in self.cash_outs})
         return {MAIN: min(2 * ONE, self.highest)} | {f"{MAIN}:{spell_point(n)}": n for n in listed}
 

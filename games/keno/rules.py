@@ -11,7 +11,7 @@ from typing import Annotated, Self
 from pydantic import Field, StrictInt, model_validator
 
 from games.bets import Bet, for_one_line
-from games.numbers import Amount
+from games.numbers import ForOne
 from games.table import Table
 from rng.shape import Shape
 
@@ -27,7 +27,7 @@ class Keno(Table):
 
     balls: Annotated[StrictInt, Field(ge=2, le=199)]
     drawn: Annotated[StrictInt, Field(ge=1, le=100)]
-    pays: dict[str, tuple[Amount, ...]]  # type: ignore[assignment]
+    pays: dict[str, tuple[ForOne, ...]]  # type: ignore[assignment]
 
     @model_validator(mode="after")
     def _pays_fit_the_draw(self) -> Self:

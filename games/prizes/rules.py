@@ -3,6 +3,7 @@
 import math
 import re
 from bisect import bisect_right
+from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -13,15 +14,16 @@ import numpy as np
 from pydantic import BeforeValidator, Field, StrictStr, field_validator, model_validator
 
 from games.bets import Bet, for_one_line
-from games.numbers import Amount, amount_of, spell_amount
+from games.numbers import Amount, for_one_of, spell_amount
 from games.table import Section, Table
 from rng.arrays import Array
 from rng.shape import Shape
 
 MOST_ROWS = 1_000_000
 _MOST_FOR_ONE_WORD = 1 << 28
+_ROUNDING_OF_CHANCES = Fraction(1, 2000)
 _MOST_SCORES, _PARTS = 40, 8
-_WEIGHT = re.compile(r"\d{1,40}(\.\d{1,40}|/[1-9]\d{0,19})?", re.ASCII)
+_WEIGHT = re.compile(r"\d{1,40}((\.\d{1,40})?%?|/[1-9]\d{0,19})", re.ASCII)
 _STEPS = [digit * 10.0**power for power in range(-1, 10) for digit in (1, 3)]
 
 
@@ -104,7 +106,7 @@ def rows_of(entries: tuple[PrizeEntry, ...]) -> PrizeRows:
 
 def _pay(text: str) -> Fraction:
     try:
-        return amount_of(text)
+        return for_one_of(text)
     except ValueError as error:
         raise ValueError(f"prizes: pays = {text[:40]}: {error}") from None
 
@@ -119,7 +121,15 @@ def _whole_weights(texts: list[str]) -> list[int]:
         return list(map(int, texts))
     if bad := next((text for text in texts if not _WEIGHT.fullmatch(text)), None):
         raise ValueError(f"prizes: weight = {bad[:40]}: must be a number of 0 or more")
-    weights = {text: Fraction(text) for text in {*texts}}
+    rows = Counter(texts)
+    weights = {text: Fraction(text.rstrip("%")) / (100 if "%" in text else 1) for text in rows}
+    if max(weights.values()) < 1 or any("%" in text for text in rows):
+        total = sum(weights[text] * count for text, count in rows.items())
+        if abs(total - 1) > _ROUNDING_OF_CHANCES:
+            raise ValueError(
+                f"prizes: the weights are chances, but they add up to {float(total):.4%}. List "
+                "every row, the losing ones too, or give whole numbers"
+            )
     unit = 1
     for denominator in {each.denominator for each in weights.values()}:
         if (unit := math.lcm(unit, denominator)) > 10**200:

@@ -15,6 +15,8 @@ from games.roulette.rules import DOUBLE_ZERO, POCKET_NAMES, TRIPLE_ZERO, Roulett
 from games.variants import LoggedFault, by_pays
 from rng.arrays import Counts
 
+_ON_ONE_ZERO = (*POCKET_NAMES[:DOUBLE_ZERO], "00 or 37")
+"""Both are read as one value."""
 _LEAST_ZEROS = 10
 """An honest wheel gives so many zeros, and none of them 00, in about one file of a thousand.
 Each further zero halves that."""
@@ -42,7 +44,7 @@ def log_spec(table: Roulette, model: Model[int]) -> LogSpec:
     return LogSpec(
         columns=(DealColumn("result", "player", partial(_pocket, table.zeros), POCKET_NAMES),),
         referee=referee,
-        spell=partial(spell_result, names=POCKET_NAMES if names else ()),
+        spell=partial(spell_result, names=POCKET_NAMES if names else _ON_ONE_ZERO),
         law=outcome_law(model, wins_of_bets(model)),
         misread=partial(_zeros_lost, table) if table.zeros > 1 else None,
         unknown_bet=partial(_other_wheel, table),

@@ -51,4 +51,5 @@ def _variants(model: Model[Showdown], fault: LoggedFault) -> Iterator[str]:
         pays, line = model.table.pays, bet.settle(fault.outcome)
         due = pays.get(f"{key}.mini-royal", pays[f"{key}.straight-flush"])
         if line and fault.returned > line.returned:
-            yield f"pays.{key}.mini-royal = {spell_amount(due + fault.returned - line.returned)}"
+            pay = spell_amount(due + fault.returned - line.returned)
+            yield f"a mini royal (pays.{key}.mini-royal = {pay})"

@@ -33,7 +33,7 @@ _BY_RANK = re.compile(rf"(four|five)-(deuces|{_SPAN})(?:-with-({_SPAN}))?")
 
 
 @dataclass(frozen=True)
-class Hand:
+class PayingHand:
     name: str
     kind: str
     pays: Fraction
@@ -55,7 +55,7 @@ class Hand:
         return KINDS[self.kind]
 
 
-def hand_named(name: str, pays: Fraction) -> Hand | None:
+def hand_named(name: str, pays: Fraction) -> PayingHand | None:
     """
     >>> hand = hand_named("four-2-4-with-A-4", Fraction(160))
     >>> hand.kind, sorted(hand.ranks), sorted(hand.kickers)
@@ -63,9 +63,9 @@ def hand_named(name: str, pays: Fraction) -> Hand | None:
     """
     if name in KINDS:
         ranks = frozenset({DEUCE}) if name == "four-deuces" else EVERY_RANK
-        return Hand(name, name, pays, ranks)
+        return PayingHand(name, name, pays, ranks)
     if (lowest := name.removesuffix("-or-better")) != name and lowest in PLURALS:
-        return Hand(name, "pair", pays, _span(f"{RANKS[PLURALS.index(lowest)]}-A"))
+        return PayingHand(name, "pair", pays, _span(f"{RANKS[PLURALS.index(lowest)]}-A"))
     if not (found := _BY_RANK.fullmatch(name)):
         return None
     count, span, kicker = found.groups()
@@ -73,7 +73,7 @@ def hand_named(name: str, pays: Fraction) -> Hand | None:
         return None
     kind = "four-deuces" if span == "deuces" else f"{count}-of-a-kind"
     ranks = _span("2" if span == "deuces" else span)
-    hand = Hand(name, kind, pays, ranks, _span(kicker) if kicker else EVERY_RANK)
+    hand = PayingHand(name, kind, pays, ranks, _span(kicker) if kicker else EVERY_RANK)
     return hand if hand.cases else None
 
 

@@ -32,6 +32,7 @@ from rng.jit import kernel
 _NONE, _FIRST_PLACE = 99, 100
 """A hold is logged as cards, as places among the cards dealt, or as none."""
 _JOKER = re.compile(r"(?i)joker|jk|\N{PLAYING CARD BLACK JOKER}")
+_NO_HOLDS = "Whether held cards stayed, and discards never came back: the log shows no holds."
 _FAULTS = (
     ("wrong-draw", "A hand does not hold five cards"),
     ("impossible-draw", "A hand holds a card twice, or one that the deck lacks"),
@@ -72,7 +73,7 @@ def log_spec(table: VideoPoker, model: Model[int]) -> LogSpec:
     return LogSpec(
         columns=(
             DealColumn("dealt", "player", cards, CARD_NAMES, aliases=("deal", "initial_hand")),
-            replace(held, if_absent="Whether the cards held were kept: the log shows no holds."),
+            replace(held, if_absent=_NO_HOLDS),
             DealColumn("final", "dealer", cards, CARD_NAMES, aliases=("final_hand",)),
         ),
         referee=referee,
@@ -137,8 +138,8 @@ def _variants(table: VideoPoker, fault: LoggedFault) -> Iterator[str]:
         yield f"pays.{table.hands[fault.outcome - 1].name} = {spell_amount(fault.returned)}"
     if table.wild == "none":
         other, final = _with_deuces_wild(table), np.array([[*fault.deal["dealer"]]], np.uint8)
-        # Its pays vary from machine to machine, so it is enough that the same hands win.
-        if bool(hand_tables(other).of(final)[0]) == bool(fault.returned):
+        usual = [0, *(hand.pays for hand in other.hands)][hand_tables(other).of(final)[0]]
+        if usual / 2 <= fault.returned <= 2 * usual:  # its pays vary from machine to machine
             yield 'wild = "deuces"'
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from games import poker
-from games.videopoker.hands import DEUCE, Hand
+from games.videopoker.hands import DEUCE, PayingHand
 from games.videopoker.rules import JOKER, VideoPoker
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
@@ -71,7 +71,7 @@ def _automaton() -> tuple[Array, list[_Ranks]]:
     return np.array(steps, np.uint16), fives
 
 
-def _made_by(hands: list[Hand], ranks: _Ranks, flush: bool, wilds: bool) -> frozenset[int]:
+def _made_by(hands: list[PayingHand], ranks: _Ranks, flush: bool, wilds: bool) -> frozenset[int]:
     """The places of the hands that these ranks make. With `wilds`, some stand for wild cards."""
     top = poker.straight_top(tuple(sorted((poker.HEIGHTS[rank] for rank in ranks), reverse=True)))
     sizes, groups = poker.by_groups(ranks)
@@ -92,7 +92,7 @@ def _made_by(hands: list[Hand], ranks: _Ranks, flush: bool, wilds: bool) -> froz
     return frozenset(found)
 
 
-def _narrowest(hands: list[Hand], kind: str, rank: int, kicker: int) -> set[int]:
+def _narrowest(hands: list[PayingHand], kind: str, rank: int, kicker: int) -> set[int]:
     fitting = [
         place
         for place, hand in enumerate(hands)

@@ -12,8 +12,9 @@ from pydantic import model_validator
 from games import cards
 from games.bets import LOSE, Bet, for_one_line
 from games.documents import flatten, misspelt, parse_toml
+from games.numbers import ForOne
 from games.table import Table
-from games.videopoker.hands import DEUCE, EVERY_RANK, KINDS, PLURALS, Hand, hand_named
+from games.videopoker.hands import DEUCE, EVERY_RANK, KINDS, PLURALS, PayingHand, hand_named
 from rng.shape import Shape
 
 JOKER = cards.DECK
@@ -33,6 +34,7 @@ class VideoPoker(Table):
     OPTIONAL_KEYS = ("pays.*",)
     EQUIPMENT_KEYS = frozenset({"wild"})
 
+    pays: dict[str, ForOne]
     wild: Literal["none", "deuces", "joker"]
 
     @model_validator(mode="after")
@@ -54,7 +56,7 @@ class VideoPoker(Table):
             raise ValueError("pays has too many decimals for its largest prize. Round them")
         return self
 
-    def _fault_of(self, hand: Hand) -> str | None:
+    def _fault_of(self, hand: PayingHand) -> str | None:
         if self.wild not in (needs := _NEEDS.get(hand.kind, (self.wild,))):
             fix = " Four twos that are not wild are pays.four-2" if len(needs) == 1 else ""
             choices = " or ".join(f'"{wild}"' for wild in needs)
@@ -77,7 +79,7 @@ class VideoPoker(Table):
         return usual
 
     @property
-    def hands(self) -> list[Hand]:
+    def hands(self) -> list[PayingHand]:
         """Those that pay, from the lowest kind. Within a kind, the narrowest comes last. A hand
         whose every case has a narrower one is left out."""
         named = [hand for name, pay in self.pays.items() if pay and (hand := hand_named(name, pay))]

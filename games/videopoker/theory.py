@@ -13,7 +13,7 @@ import numpy as np
 
 from games.luck import CLIP
 from games.odds import Theory
-from games.videopoker.hands import DEUCE, Hand
+from games.videopoker.hands import DEUCE, PayingHand
 from games.videopoker.rules import VideoPoker
 from games.videopoker.subsets import (
     CHOOSE,
@@ -80,7 +80,7 @@ def _outcomes(table: VideoPoker, hands: Bytes) -> Bytes:
     return found
 
 
-def _outcome(paying: list[Hand], plain: Counter[int], suited: bool) -> int:
+def _outcome(paying: list[PayingHand], plain: Counter[int], suited: bool) -> int:
     """`plain` counts the cards that are not wild, by rank."""
     wilds, sizes = 5 - plain.total(), [*sorted(plain.values(), reverse=True), 0, 0]
     straight = sizes[0] <= 1 and any(plain.keys() <= ranks for ranks in _STRAIGHTS)

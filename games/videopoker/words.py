@@ -2,7 +2,7 @@
 
 from games.cards import RANKS
 from games.facts import any_of
-from games.videopoker.hands import EVERY_RANK, PLURALS, Hand
+from games.videopoker.hands import EVERY_RANK, PLURALS, PayingHand
 from games.videopoker.rules import VideoPoker
 from games.wording import Pay, Statement, Wording, for_one
 
@@ -37,7 +37,7 @@ def wording(table: VideoPoker) -> Wording:
     return Wording(rules, pays)
 
 
-def _in_words(hand: Hand, wilds: bool) -> str:
+def _in_words(hand: PayingHand, wilds: bool) -> str:
     if hand.kind == "pair":
         return "any pair" if hand.name == "pair" else f"a pair of {hand.name.replace('-', ' ')}"
     words = hand.kind.replace("-", " ")

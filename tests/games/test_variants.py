@@ -14,7 +14,7 @@ import certify
 from certify import InputError
 from games.crash.luck import figures_of
 from games.documents import DocumentError
-from games.loading import shipped_table
+from games.loading import build_table, shipped_table
 from games.luck import LUCK, VARIANCE
 from games.registry import compile_table
 from games.threecard.six_cards import best_of_six
@@ -64,7 +64,8 @@ def prizes(*rows):
         *(("keno", {}, f"pick:{n}", 100 - rtp) for n, rtp in enumerate(KENO_RTP, 2)),
         ("prizes", {}, "spin", 100 - 98.984375),
         ("prizes", prizes(*((math.comb(8, n), HIGH_RISK[n]) for n in range(9))), "spin", 0.9375),
-        ("prizes", prizes(("1/3", 2), (0.5, 0), (0, 1000)), "spin", 20),
+        ("prizes", prizes(("1/3", 2), ("2/3", 0.2), (0, 1000)), "spin", 20),
+        ("prizes", prizes(("70%", 0), ("30%", 3)), "spin", 10),
         ("crash", {"rtp": "97%"}, "cash-out:1.01", 3),
         ("crash", {"max_multiplier": 1000}, "cash-out:1000", 1),
     ],
@@ -156,6 +157,16 @@ def test_the_luck_of_crash_has_the_mean_and_variance_of_its_bet(point):
         ("deuces-wild", {"pays.four-A-with-K": 9}, "names a kicker"),
         ("prizes", prizes((1, 2), (-1, 0)), "weight = -1: must be a number of 0 or more"),
         ("prizes", prizes((1, 2), (0, 0)), "at least two different pays"),
+        ("prizes", prizes(("65%", 0), ("24%", 4)), "add up to 89.0000%"),
+        ("prizes", prizes((0.65, 0), (0.24, 4)), "add up to 89.0000%"),
+        ("prizes", prizes((70, 0), ("0.5%", 4)), "the weights are chances"),
+        ("prizes", prizes((2, 0), (1, "2:1")), "For 2:1, write 3"),
+        ("keno", {"pays.1": [0, "3:1"]}, "For 2:1, write 3"),
+        ("video-poker", {"pays.flush": "5:1"}, "For 2:1, write 3"),
+        ("roulette", rule("split:20-17", pocket=17), "the table has no such bet"),
+        ("roulette", rule("straight:00", pocket=0), "the table has no such bet"),
+        ("american-roulette", {"zeros": 1}, "For another value, start from roulette"),
+        ("no-commission-baccarat", {"pays.super-6": 12}, "pay is in pay_rules.super-6"),
         ("crash", {"rtp": 97}, 'A percentage is written "97%"'),
         ("crash", {"max_multiplier": 50, "cash_outs": [100]}, "can never be reached"),
     ],
@@ -164,6 +175,31 @@ def test_a_bad_table_gets_the_key_and_the_choices(name, settings, words):
     with pytest.raises(DocumentError, match=re.escape(words)) as caught:
         shipped_table(name, settings)
     assert "Did you mean pays.banker?" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"game": "ez-baccarat", **rule("banker", 2, banker_total=9)}, "which these would replace"),
+        ({"game": "american-roulette", "zeros": 1}, "start from roulette"),
+        ({"game": "deuces-wild", "wild": "joker"}, "start from video-poker"),
+    ],
+)
+def test_a_file_cannot_undo_its_variant_in_silence(keys, words):
+    with pytest.raises(DocumentError, match=words):
+        build_table({"name": "ours", **keys}, "ours.toml")
+
+
+def test_a_file_and_a_setting_give_the_same_game():
+    change = {"pays.21+3.flush": 5}
+    table = build_table({"name": "ours", "game": "american-blackjack", **change}, "ours.toml")
+    assert table.poker_pays == shipped_table("american-blackjack", change).poker_pays
+    assert set(table.poker_pays.values()) == {5, 9}
+
+
+def test_a_variants_side_bets_can_be_left_out():
+    theory = certify.theory("ez-baccarat", settings={"bets": ["banker", "tie"]})
+    assert {row.bet for row in theory.table.in_words.pays} == {"banker", "tie"}
 
 
 def test_theory_flags_a_bet_under_the_floor_and_one_over_100_percent():
@@ -194,6 +230,7 @@ def card(tmp_path):
     [
         "weight,pays\n7000,0\n2000,2.5\n1000,4\n",
         "Scratch card 7\n\nPrize;Pays;Weight\nnone;0;7.000\nsmall;2,5;2.000\nlarge;4;1.000\n",
+        "weight,pays\n7/10,0\n1/5,2.5\n1/10,4\n",
         "weight\tpays\n70%\t0x\n20%\t2.5x\n10%\t4x\n",
         'weight,pays\n"7,000",0\n"2,000",2.5\n"1,000",4\n',
     ],

@@ -50,6 +50,7 @@ def audit_logs(request: AuditRequest, context: JobContext) -> Results:
         doubts.meter_reading,
         doubts.waived,
         tests.victims(),
+        totals.counts.lines,
         on_workers=context.workers_keep,
     )()
     return context.finish(plan, conclude(plan, totals, tests, doubts, faults))

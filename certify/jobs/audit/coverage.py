@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
+import numpy as np
+
+from certify.jobs.audit.money import pay_table
 from certify.jobs.audit.rtp.block import CHARTED_CHANNELS
 from certify.jobs.audit.rtp.luck.groups import (
     BY_ACCOUNT,
@@ -19,8 +22,12 @@ from certify.jobs.audit.totals import LogTotals
 from certify.jobs.table_facts import table_caveats
 from games.model import Model
 from reports.wording import plural
+from rng.arrays import Counts
 
 _MOST_NAMED = 4
+_LEAST_DUE, _RARE, _LEAST_SHARE = 15, 1e-3, 0.005
+"""Top prizes are named if together they were due fewer times than the first, have a chance under the
+second, and hold the third as their share of the stakes."""
 _LEAST_TO_SEE_ORDER = 1000
 
 
@@ -122,8 +129,10 @@ def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
         yield "Whether the logged choices were really the players' own."
     yield from gaps_in(model, columns)
     yield from table_caveats([model])
+    yield from _rare_prizes(model, totals.counts.lines)
     placed = {bet for book in totals.settled.values() for bet in book[Breakdown.BET]}
-    if unused := [each.bet for n, each in enumerate(model.settlements) if n not in placed]:
+    unused = [each.bet for n, each in enumerate(model.settlements) if n not in placed]
+    if unused := [bet for bet in unused if bet not in model.log.not_logged]:
         more = f" and {len(unused) - _MOST_NAMED} more" if len(unused) > _MOST_NAMED else ""
         yield f"Bets that nobody placed: {', '.join(unused[:_MOST_NAMED])}{more}."
     judged = sum(overall(book).bets for book in totals.refunded.values())
@@ -142,6 +151,29 @@ def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
             yield "The jackpot's reserve: it shows only when the top prize is won."
         if unchecked := meter.shares_won - meter.shares_checked:
             yield f"{unchecked:,} of the jackpot's share prizes: their rows show no meter."
+
+
+def _rare_prizes(model: Model, lines: Counts) -> Iterator[str]:
+    """A game could withhold its top prizes unseen, where the log was due too few of them. `lines`
+    counts how every bet ended."""
+    shares = {}
+    for settlement, start in zip(model.settlements, pay_table(model).starts, strict=True):
+        exact, bets = model.exact(settlement), int(lines[start:][: len(settlement.lines)].sum())
+        if not bets or model.jackpot_on(settlement):
+            continue
+        chances = np.array([ways / exact.total for ways in exact.counts])
+        rare = int((np.cumsum(chances) < min(_LEAST_DUE / bets, _RARE)).sum())
+        returns = [float(line.returned / exact.staked) for line in exact.lines[:rare]]
+        if (share := float(chances[:rare] @ returns)) >= _LEAST_SHARE:
+            shares[settlement.bet] = share
+    if shares:
+        worst = sorted(shares, key=lambda bet: -shares[bet])[:_MOST_NAMED]
+        named = ", ".join(f"{100 * shares[bet]:.1f} points of {bet}" for bet in worst)
+        more = f", and some of {plural(n, 'other bet')}" if (n := len(shares) - len(worst)) else ""
+        yield (
+            "Whether the top prizes are ever won. They are too rare to test in a log of this size, "
+            f"and they hold this much of the RTP: {named}{more}."
+        )
 
 
 def _hidden_cards(totals: LogTotals) -> Iterator[str]:

@@ -118,7 +118,19 @@ class LogTests:
             found.append(finding)
         named = {finding.kind for finding in found}
         others = self._battery.explain(rejected) if self._battery else []
-        return found + [finding for finding in others if finding.kind not in named]
+        return self._with_doubt(found + [each for each in others if each.kind not in named])
+
+    def _with_doubt(self, findings: list[Finding]) -> list[Finding]:
+        """Rounds that break a rule are not tested, and those that are left are no fair sample."""
+        counts = self._totals.counts
+        left_out = counts.rounds - counts.void - int(self._totals.deal.counts.sum())
+        if left_out <= math.sqrt(counts.rounds) / 2:
+            return findings
+        doubt = (
+            f" The tests had to leave out {plural(left_out, 'round')}, and that alone can cause "
+            "this. Clear up the other findings first."
+        )
+        return [each.model_copy(update={"message": each.message + doubt}) for each in findings]
 
     def part(self, faults: list[Finding], waived: Collection[Cause]) -> Part:
         model, totals, minimum = self._model, self._totals, self._profile.minimum

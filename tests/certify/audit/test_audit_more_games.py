@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 from certify import InputError
+from tests import logs as plain_logs
 from tests import variant_dealers as plain
 from tests import variant_logs as logs
 
@@ -101,8 +102,10 @@ def test_void_tickets_are_settled_again(audit, dealer, only_wins):
     for row in rows[::4]:
         if not only_wins or Fraction(row["payout"]) > row["stake"]:
             row |= {"status": "void", "payout": row["stake"]}
-    found = kinds(audit(rows, dealer.__name__))
-    assert "selective-refund" in found if only_wins else not found
+    results = audit(rows, dealer.__name__)
+    assert "selective-refund" in kinds(results) if only_wins else not results.findings
+    (test,) = (each for each in results.tests if each.id == "refunded-bets")
+    assert test.expected == pytest.approx({"keno": 0.92, "crash": 0.99}[dealer.__name__], abs=0.005)
 
 
 @pytest.mark.parametrize(
@@ -202,3 +205,44 @@ def test_a_cap_is_held_against_payouts(audit, key, due):
 def test_a_crash_log_with_no_cash_out_in_any_row_gets_a_question(audit):
     with pytest.raises(InputError, match="empty in every row"):
         audit([row | {"cash_out": ""} for row in logs.log(logs.crash, 50)], "crash")
+
+
+def test_a_hint_must_fit_the_rows_that_are_right(audit):
+    rows = logs.log(logs.video_poker, 2000)
+    assert "would explain" not in messages(audit(rows, "bonus-poker"))
+    assert "pays.flush = 6" in messages(audit(rows, "video-poker", {"pays.flush": 5}))
+    next(row for row in rows if Fraction(row["payout"]) == 2 * row["stake"])["payout"] = 0
+    assert "would explain" not in messages(audit(rows, "video-poker"))
+
+
+def test_a_cap_is_named_before_a_lower_multiplier(audit):
+    rows = "".join(f"{n},{n},50,100,600\n" for n in (7, 8, 9, 10))
+    found = messages(audit(f"round,cash_out,result,stake,payout\n{rows}", "crash"))
+    assert "max_payout = 600 or max_win = 500" in found
+
+
+def test_prizes_too_rare_to_test_are_named_beside_the_verdict(audit):
+    table = [(69_999, 0), (30_000, 2), (1, 30_000)]
+    settings = {"prizes": [{"weight": weight, "pays": pays} for weight, pays in table]}
+    gaps = audit("round,result,stake,payout\n1,0,1,0\n", "prizes", settings).not_covered
+    assert any("30.0 points of spin" in gap for gap in gaps)
+    assert not any(
+        "top prizes" in gap for gap in audit(logs.log(logs.prizes, 9), "prizes").not_covered
+    )
+
+
+def test_a_small_shoe_that_serves_several_rounds_is_followed(audit):
+    settings = {"decks": 1, "seats": 7}
+    rows = plain_logs.log(
+        "blackjack", 6000, seats=1, cut=26, shuffle=lambda rng, _: plain_logs.fair(rng, 1)
+    )
+    rows = [row | {"status": ""} for row in rows if row["bet"] == "main"]
+    assert not audit(rows, "blackjack", settings | {"bets": ["main"]}).findings
+
+
+def test_findings_about_the_deal_say_when_many_rounds_were_left_out(audit):
+    rows = [
+        row | {"result": row["result"].replace("0.5", "0.4")} for row in logs.log(logs.prizes, 500)
+    ]
+    (finding,) = (f for f in audit(rows, "prizes").findings if f.kind == "frequency-mismatch")
+    assert "that alone can cause this" in finding.message

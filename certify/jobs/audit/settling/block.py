@@ -26,7 +26,7 @@ from certify.jobs.audit.rtp.block import (
     with_own_luck,
 )
 from certify.jobs.audit.rtp.luck.groups import LABELS
-from certify.jobs.audit.rtp.risks import risks
+from certify.jobs.audit.rtp.risks import EXPECTED, risks
 from certify.jobs.audit.settling import rulebook
 from certify.jobs.audit.settling.readings import nearest_reading
 from certify.jobs.audit.settling.rulebook import Cause, bets_among, by_row
@@ -308,6 +308,7 @@ class _Settler:
         bets = self._bets(known, staked=stake, paid=stake, fair=stake)
         played = {"records": ruling.records, "opens": hands.opens}
         bets = with_own_luck(model, bets, np.flatnonzero(settled), played, hands.opens)
+        bets["risk"][:, EXPECTED] = bets["stake"] * risks(model).rtp[bets["bet"]]
         return returns_of(model, bets, 0)
 
     @lazy

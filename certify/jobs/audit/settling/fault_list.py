@@ -84,8 +84,11 @@ class FaultList:
         reading: str | None,
         waived: Collection[Cause],
         victims: Mapping[int, str],
+        lines: Array,
     ) -> list[FaultGroup]:
-        """`victims` are accounts whose luck failed, each with what the report calls it."""
+        """`victims` are accounts whose luck failed, each with what the report calls it. `lines`
+        counts how all settled bets ended."""
+        mispaid = np.zeros_like(lines)
         groups: dict[tuple[Cause, int], _Group] = {}
         amount = pa.decimal128(38, self._money.decimals)
         fields = [*((n, pa.string()) for n in _TEXTS), ("line", pa.int64())]
@@ -110,6 +113,8 @@ class FaultList:
                 columns = self._columns(cause, rows, amount)
                 parquet.write_table(pa.table(columns, schema))
                 write_csv(columns, rows["row"])
+                if "line" in rows:
+                    np.add.at(mispaid, rows["line"], 1)
                 # Money is never added across currencies. Rows with no known harm stay together.
                 currency = rows["currency"] if "due" in rows else np.full(len(rows["row"]), -1)
                 for each in np.unique(currency).tolist():
@@ -134,7 +139,7 @@ class FaultList:
                 currency=currencies[currency] if currency >= 0 else None,
                 last_round=group.last[1],
                 examples=[each for _, each in group.earliest],
-                variant=group.variant.found,
+                variant=group.variant.found(mispaid, lines),
             )
             for (cause, currency), group in sorted(groups.items())
         ]

@@ -5,13 +5,17 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from certify.columns import Columns
 from certify.jobs.audit.money import Money, pay_table
 from certify.jobs.audit.settling.examples import logged_deal
 from games.model import Model
 from games.variants import LoggedFault
+from rng.arrays import Counts
 
 _MOST_TRIED = 5000
+_NEARLY_ALL = 0.9
 _LEAST_AMOUNTS = 3
 """A cap shows as one payout for so many different amounts due. Fewer may be a wrong pay."""
 
@@ -23,11 +27,13 @@ class VariantSearch:
     _left: list[str] | None = None
     _caps: set[str] = field(default_factory=set)
     _due: set[int] = field(default_factory=set)
+    _lines: set[int] = field(default_factory=set)
     _tried: int = 0
 
     def add(self, model: Model, cause: str, rows: Columns) -> None:
         if not {"bet", "stake", "player"} <= rows.keys():
             self._left = []
+        self._lines.update(np.unique(rows.get("line", [])).astype(int).tolist())
         for at in range(min(len(rows["row"]), _MOST_TRIED - self._tried)):
             if self._left == []:
                 return
@@ -36,10 +42,17 @@ class VariantSearch:
             self._left = own if self._left is None else [e for e in self._left if e in own]
             self._tried += 1
 
-    @property
-    def found(self) -> str | None:
-        doubted = self._caps if len(self._due) < _LEAST_AMOUNTS else ()
-        return next((each for each in self._left or () if each not in doubted), None)
+    def found(self, mispaid: Counts, settled: Counts) -> str | None:
+        """Both count rows by line. A change of `pays` would have made nearly all the rows of its
+        lines wrong. Rounding can leave a few of them right."""
+        left, lines = self._left or [], sorted(self._lines)
+        if (caps := [each for each in left if each in self._caps]) and len(
+            self._due
+        ) >= _LEAST_AMOUNTS:
+            return " or ".join(caps)
+        whole = bool((mispaid[lines] >= _NEARLY_ALL * settled[lines]).all())
+        fitting = (e for e in left if e not in caps and (whole or not e.startswith("pays.")))
+        return next(fitting, None)
 
     def _caps_for(self, model: Model, row: Mapping[str, Any]) -> Iterator[str]:
         if "outcome" not in row:
