@@ -172,12 +172,12 @@ def _check_keys(
         elif any(fnmatchcase(key, pattern) for pattern in rules.OPTIONAL_KEYS):
             continue
         elif (dot or section in sections) and key not in shipped:
-            fix = rules.advice_on(key) or _advice(key, [*shipped, *rules.OPTIONAL_KEYS])
+            fix = rules.advice_on(key) or _advice(key, [*shipped, *rules.OPTIONAL_KEYS], keys)
             raise DocumentError(f"{origin}: unknown key {key}. {fix}")
 
 
-def _advice(key: str, known: Sequence[str]) -> str:
-    if (ruled := key.replace("pays.", "pay_rules.", 1)) in known:
+def _advice(key: str, known: Sequence[str], keys: Mapping[str, Any]) -> str:
+    if (ruled := key.replace("pays.", "pay_rules.", 1)) != key and ruled in keys:
         return f"That bet's pay is in {ruled}."
     if parts := [each for each in known if each.startswith(f"{key}.")]:
         return f"Set one of {', '.join(parts)}."

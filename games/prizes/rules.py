@@ -124,7 +124,7 @@ def _whole_weights(texts: list[str]) -> list[int]:
     rows = Counter(texts)
     weights = {text: Fraction(text.rstrip("%")) / (100 if "%" in text else 1) for text in rows}
     if max(weights.values()) < 1 or any("%" in text for text in rows):
-        total = sum(weights[text] * count for text, count in rows.items())
+        total = sum((weights[text] * count for text, count in rows.items()), Fraction(0))
         if abs(total - 1) > _ROUNDING_OF_CHANCES:
             raise ValueError(
                 f"prizes: the weights are chances, but they add up to {float(total):.4%}. List "

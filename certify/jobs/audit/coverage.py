@@ -26,8 +26,8 @@ from rng.arrays import Counts
 
 _MOST_NAMED = 4
 _LEAST_DUE, _RARE, _LEAST_SHARE = 15, 1e-3, 0.005
-"""Top prizes are named if together they were due fewer times than the first, have a chance under the
-second, and hold the third as their share of the stakes."""
+"""Top prizes are named if together they were due fewer times than the first, have a chance under
+the second, and hold the third as their share of the stakes."""
 _LEAST_TO_SEE_ORDER = 1000
 
 
