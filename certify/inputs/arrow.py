@@ -14,7 +14,9 @@ class _Lazy:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return getattr(importlib.import_module(self._module), name)
+        found = vars(self)[name] = getattr(importlib.import_module(self._module), name)
+        return found
 
 
 pa, pc, pq, arrow_csv = (_Lazy(f"pyarrow{n}") for n in ("", ".compute", ".parquet", ".csv"))
+arrow_json = _Lazy("pyarrow.json")

@@ -22,7 +22,8 @@ from certify.inputs.tables import FileTable
 _KEY = re.compile(rb'("(?:[^"\\]|\\.)*")\s*:\s*')
 _SETTING = re.compile(rb"\[\s*(?:[^\s,\[\]{}]+\s*(?:,\s*[^\s,\[\]{}]+\s*)?)?\]")
 """Such as "range": [0, 36]."""
-_LEAST_KEYED = 12
+_BRACKETS = {b"[": b"[]", b"{": b"{}"}
+_LEAST_KEYED, _NEAR = 12, 4096
 
 
 class _JsonMember(NamedTuple):
@@ -65,7 +66,7 @@ class _Search:
                 raise Fault(f"{both}. Choose one with --column, or remove the other.", inside[1])
 
     def _member(self, place: Place) -> _JsonMember:
-        (at, line), head = place, self.text.file.bytes_at(place[0], 4096)
+        (at, line), head = place, self.text.file.bytes_at(place[0], _NEAR)
         if not (found := _KEY.match(head)):
             raise Fault(f"the JSON has {quoted(head[:20])} where a key belongs. Correct it.", line)
         key = found[1][1:-1].decode(errors="replace")
@@ -84,16 +85,30 @@ class _Search:
         return is_value and not _SETTING.match(head)
 
 
-def document_in(text: FileTable, hints: Hints) -> Document:
-    top, path, facts = outline_of(text, (text.start, 1), b""), None, text.facts
+def _top_of(text: FileTable, hints: Hints) -> Outline:
+    """Of the file's one list or object, or else of its JSON Lines."""
+    head = text.file.bytes_at(text.start, _NEAR) if hints.format != "jsonl" else b""
+    # Most files are one list or object and nothing else, which one pass shows.
+    if opening := re.match(rb"\s*([\[{])", head):
+        inside = text.start + opening.end(), 1 + opening[0].count(b"\n")
+        top = outline_of(text, inside, _BRACKETS[opening[1]])
+        rest = text.stop - top.stop - 1
+        if rest < _NEAR and not text.file.bytes_at(top.stop + 1, rest).strip():
+            return top
+    top = outline_of(text, (text.start, 1), b"")
     openings = [text.file.bytes_at(at, 1) for at, _ in top.firsts[:2] if hints.format != "jsonl"]
-    if openings and openings[0] not in b"[{":
+    if openings and openings[0] not in _BRACKETS:
         raise Fault("text stands before the JSON. Remove it.", top.firsts[0][1])
     if len(set(openings)) > 1:
         raise Fault("text follows the end of the JSON. Remove it.", top.firsts[1][1])
-    if openings in ([b"["], [b"{"]):
-        at, line = top.firsts[0]
-        top = outline_of(text, (at + 1, line), b"[]" if openings == [b"["] else b"{}")
+    if len(openings) != 1:
+        return top
+    at, line = top.firsts[0]
+    return outline_of(text, (at + 1, line), _BRACKETS[openings[0]])
+
+
+def document_in(text: FileTable, hints: Hints) -> Document:
+    top, path, facts = _top_of(text, hints), None, text.facts
     if top.brackets == b"{}":
         (search := _Search(text, hints)).within(top, ())
         if len(search.keyed) > 1 and not search.lists:
@@ -115,6 +130,7 @@ def document_in(text: FileTable, hints: Hints) -> Document:
         facts=facts,
         brackets=top.brackets,
         marks=tuple(top.marks),
+        spacing=top.spacing,
     )
     # One item of each shape, so that a field is found however late it first comes.
     examples = [_item_at(found, place) for place in top.shapes.values()]
@@ -135,7 +151,7 @@ def _item_at(document: Document, place: Place) -> Any:
         starts = items_in(head, line, document.brackets)[0]
         if len(starts) > 1 or len(head) < size:
             item = head[: np.append(starts, len(head))[1]].rstrip().removesuffix(b",")
-            return document.parsed(item, starts[:1], line)[0]
+            return document.parsed(item, np.array([line]))[0]
     return []
 
 

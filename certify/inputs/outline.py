@@ -14,7 +14,8 @@ from rng.jit import index, kernel
 
 Place: TypeAlias = tuple[int, int]
 """A byte's offset, and its line."""
-_BATCH_BYTES = 1 << 19
+_BATCH_BYTES = 3 << 18
+"""Arrow's parser takes no document of over a megabyte."""
 _LINE, _DEPTH, _IN_STRING, _IN_ITEM, _WORD, _SHAPE = range(6)
 _QUOTE, _BACKSLASH, _COMMA, _COLON, _NEWLINE = b'"\\,:\n'
 
@@ -26,6 +27,8 @@ class Outline:
     stop: int = 0
     firsts: list[Place] = field(default_factory=list)
     marks: list[Place] = field(default_factory=list)
+    spacing: dict[int, tuple[int, int]] = field(default_factory=dict)
+    """By a mark's offset, if its items are evenly spread: how many, and the lines between two."""
     shapes: dict[int, Place] = field(default_factory=dict)
     """The first item with each set of keys."""
 
@@ -40,12 +43,13 @@ def outline_of(text: FileTable, start: Place, brackets: bytes) -> Outline:
         items, end = _scan(chunk, state, bool(brackets))
         items[:, 0] += at
         found.marks += map(tuple, items[:1, :2].tolist())
+        _note_spacing(found, items)
         found.firsts += map(tuple, items[: MAX_COLUMNS + 1 - len(found.firsts), :2].tolist())
         # An item's keys are known only when the next one starts.
         places = np.vstack([last, items])
         _note_shapes(found, places[:-1], places[1:, 2])
         last = places[-1:]
-        if state[_DEPTH] > MAX_JSON_DEPTH:
+        if state[_DEPTH] + bool(brackets) > MAX_JSON_DEPTH:
             fix = "Save the values as a plain list."
             raise Fault(f"the JSON is nested over {MAX_JSON_DEPTH} deep. {fix}", int(state[_LINE]))
         if state[_DEPTH] < 0:
@@ -57,6 +61,11 @@ def outline_of(text: FileTable, start: Place, brackets: bytes) -> Outline:
         )
     _note_shapes(found, last, state[_SHAPE:][: len(last)])
     return found
+
+
+def _note_spacing(found: Outline, items: Array) -> None:
+    if len(steps := np.diff(items[:, 1])) and (steps == steps[0]).all():
+        found.spacing[int(items[0, 0])] = len(items), int(steps[0])
 
 
 def _note_shapes(found: Outline, items: Array, shapes: Array) -> None:
@@ -79,7 +88,7 @@ def _scan(text: Bytes, state: Array, by_commas: bool) -> tuple[Array, int]:
     a hash of the keys in the item before it; and where it stopped. `state` carries over."""
     line, depth, in_string, in_item, word, shape = state
     items, count, at = np.empty((len(text), 3), np.int64), 0, 0
-    while at < len(text) and 0 <= depth <= MAX_JSON_DEPTH:
+    while at < len(text) and 0 <= depth <= MAX_JSON_DEPTH - by_commas:
         byte = text[index(at)]
         if in_string:  # 2 after a backslash
             in_string = 1 if in_string == 2 else 2 if byte == _BACKSLASH else int(byte != _QUOTE)
