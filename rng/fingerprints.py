@@ -3,7 +3,7 @@
 import numpy as np
 
 from rng.arrays import Array, Bytes
-from rng.jit import index, inline, kernel
+from rng.jit import index, inline, kernel, lowest_bit
 from rng.unaligned import load
 
 _WORD = 8
@@ -18,12 +18,6 @@ def _mix(word: np.uint64) -> np.uint64:
     word = (word ^ word >> np.uint64(32)) * _ODD
     word = (word ^ word >> np.uint64(29)) * _OTHER_ODD
     return word ^ word >> np.uint64(32)
-
-
-@inline
-def _lowest_bit(word: np.uint64) -> int:
-    """The place of the lowest bit that is set. It is that bit's exponent, as a float."""
-    return int(np.float64(word & ~word + np.uint64(1)).view(np.int64) >> 52) - 1023
 
 
 def fingerprints(rows: Array) -> Array:
@@ -90,7 +84,7 @@ def _anchors_by_start(
         for i in range(_BATCH // 64):
             marked = load(marks, 8 * i, np.uint64)
             while marked and found < len(keys):
-                start = first + 64 * i + _lowest_bit(marked)
+                start = first + 64 * i + lowest_bit(marked)
                 marked &= marked - np.uint64(1)
                 word = load(symbols, start, np.uint64) & mask
                 if word * _ODD <= limit:

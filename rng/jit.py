@@ -36,6 +36,17 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
 
 
+def _lowest_bit(_: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(numba.boolean, False))
+
+    return (numba.int64(word), emit) if word.bitwidth == 64 else None
+
+
+lowest_bit: Any = numba.extending.intrinsic(_lowest_bit)
+"""In a kernel, `lowest_bit(word)` is the place of the lowest bit that is set in a 64-bit word."""
+
+
 class _CheckedCacheFile(IndexDataCacheFile):  # type: ignore[misc]
     """A kernel's index and machine code, with checksums. Numba would run damaged code, but it
     compiles again whatever seems to be missing."""

@@ -12,10 +12,13 @@ import numpy as np
 from certify.inputs.arrow import Arrow, pa, pc
 from certify.inputs.faults import Fault, quoted
 from rng.arrays import Array, Bytes
+from rng.jit import index, kernel
+from rng.unaligned import load
 
 TOO_LONG_FOR_ITS_FLOAT = "is too long for a 32-bit float, and has lost digits. Export it in full."
 _ZEROS = r"^(0)E-\d+$|(\.\d*[1-9])0+$|\.0+$"
 """Those after a decimal point that say nothing."""
+_LOW_BYTES, _ODD = np.array([*(256**size - 1 for size in range(8)), -1]), 0x2545F4914F6CDD1D
 _SPARE = np.zeros(8, np.uint8)
 _BLANKS = frozenset({"", "-", "null", "none", "nan", "na", "n/a", "\\n"})
 
@@ -61,6 +64,8 @@ class Cells:
 
     def distinct(self) -> tuple["Cells", Array]:
         """The different cells in the order met, with their first lines; and each row's number."""
+        if pa.types.is_string(self.array.type) and (short := _coded(*buffers(self.text))):
+            return self.only(short[0]), short[1]
         if is_coded := pa.types.is_dictionary(self.array.type):
             coded = self.array.indices.dictionary_encode("encode")
         else:
@@ -116,8 +121,37 @@ def strings(text: Arrow) -> list[str]:
 def buffers(text: Arrow) -> tuple[Bytes, Array]:
     """For a kernel: the strings' bytes, with a word to spare; and where each string starts."""
     _, offsets, data = text.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1].astype(np.int64)
+    bounds = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1].copy()
     return np.append(np.frombuffer(data or b"", np.uint8)[: bounds[-1]], _SPARE), bounds
+
+
+@kernel
+def _coded(text: Bytes, bounds: Array) -> tuple[Array, Array] | None:
+    """The first row with each different string, and each row's number among those. None if one has
+    over 15 bytes: with its length, it must fit two words, which are looked up in a hash table."""
+    rows, count, bits = len(bounds) - 1, 0, 1
+    while 1 << bits < 2 * rows:
+        bits += 1
+    slots, last = np.full(1 << bits, -1, np.int32), (1 << bits) - 1
+    lows, highs = np.empty(rows, np.int64), np.empty(rows, np.int64)
+    firsts, codes = np.empty(rows, np.int64), np.empty(rows, np.int64)
+    for row in range(rows):
+        start, size = bounds[row], bounds[row + 1] - bounds[row]
+        if size > 15:
+            return None
+        low = load(text, start, np.int64) & _LOW_BYTES[index(min(size, 8))]
+        rest = max(0, size - 8)
+        high = (load(text, start + size - rest, np.int64) & _LOW_BYTES[index(rest)]) << 8 | size
+        slot = (low * _ODD + high) * _ODD >> 64 - bits
+        code = slots[index(slot & last)]
+        while code >= 0 and (lows[index(code)] != low or highs[index(code)] != high):
+            slot += 1
+            code = slots[index(slot & last)]
+        if code < 0:
+            slots[slot & last], firsts[count], lows[count], highs[count] = count, row, low, high
+            code, count = count, count + 1
+        codes[row] = code
+    return firsts[:count], codes
 
 
 def text_array(text: Any, bounds: Array) -> Arrow:
@@ -128,6 +162,8 @@ def text_array(text: Any, bounds: Array) -> Arrow:
 def as_text(array: Arrow) -> Arrow:
     """Cells of any type, as a CSV file would have them. A list has bars between its items."""
     kind, types = array.type, pa.types
+    if types.is_string(kind) and not array.null_count:
+        return array
     if types.is_dictionary(kind):
         return as_text(array.dictionary).take(array.indices).fill_null("")
     if is_list(array):

@@ -13,6 +13,7 @@ from certify.inputs.arrow import arrow_csv, pa, pc
 from certify.inputs.cells import RowBatch, text_array
 from certify.inputs.faults import Fault, counted, quoted
 from certify.inputs.limits import MAX_LINE_BYTES
+from certify.inputs.splitting import NEWLINE, cuts_in
 from certify.inputs.tables import WHOLE_ROW, FileTable, Span, TextRecord, first_few
 from certify.inputs.text import plain_lines
 
@@ -71,21 +72,19 @@ class Delimited(FileTable):
         while at < span.stop:
             end = min(self._row_from(at + _BATCH_BYTES), span.stop)
             text = self._text(at, end)
-            ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-            unfinished = text[-1:] != b"\n"
+            bounds, count = cuts_in(np.frombuffer(text, np.uint8), NEWLINE)
+            if unfinished := text[-1:] != b"\n":
+                bounds = np.append(bounds, len(text))
             if not self.may_cut_lines and (unfinished or len(text) > MAX_LINE_BYTES):
-                sizes = np.diff(ends, prepend=0, append=len(text))
+                sizes = np.diff(bounds)
                 if unfinished or sizes.max() > MAX_LINE_BYTES:
                     raise Fault(
                         f"a row or value runs on for over {MAX_LINE_BYTES >> 20} MiB. "
                         "Check the file's separators, line ends and quotation marks.",
                         span.lines + int(sizes.argmax()),
                     )
-            lines, count = np.arange(span.lines, span.lines + len(ends) + unfinished), len(ends)
+            lines = np.arange(span.lines, span.lines + count + unfinished)
             if WHOLE_ROW in places:
-                bounds = np.concatenate(
-                    [[0], ends, [len(text)][:unfinished]], dtype="i4", casting="unsafe"
-                )
                 batch = RowBatch({WHOLE_ROW: text_array(text, bounds)}, lines, unfinished)
             elif columns := self._regular(self._spaced(text), places, count):
                 batch = RowBatch(columns, lines)

@@ -139,6 +139,11 @@ class Spool:
 def runs_of(counts: Array, lines: Array) -> Array:
     """Stretches of like rows. Each has its first value's index, its first line, the lines from row
     to row, the values in a row, and its rows. Rows with no values are passed over."""
+    gap, uneven = lines[1] - lines[0] if len(counts) > 1 else 0, 0
+    for row in range(1, len(counts)):  # mostly all are alike, which vector instructions can show
+        uneven |= counts[row] ^ counts[0] | (lines[row] - lines[row - 1]) ^ gap
+    if len(counts) and counts[0] and not uneven:
+        return np.array([[0, lines[0], gap, counts[0], len(counts)]])
     runs, run, values = np.empty((len(counts), 5), np.int64), -1, 0
     length = last = step = rows = 0
     for row in range(len(counts)):

@@ -61,6 +61,9 @@ def tokens_in_cells(cells: Cells, notation: Notation, separator: str) -> Tokens:
     mode = {"numbers": _NUMBERS, "cards": _CARDS}.get(notation.values, _OTHER)
     mode = _OTHER if notation.hexadecimal or notation.names else mode
     text, bounds = buffers(cells.text)
+    plain = mode == _NUMBERS and not notation.double_zero
+    if plain and len(values := _short_numbers(text, bounds)) == len(cells):
+        return Tokens(values, np.ones(len(values), np.int32))
     values, negative, odd, counts = _scan(
         text, bounds, classes, mode, DOUBLE_ZERO * notation.double_zero
     )
@@ -161,6 +164,20 @@ def _digits_in(word: int, count: int) -> int:
     word = word * 10 + (word >> 8) & 0x00FF00FF00FF00FF
     word = word * 100 + (word >> 16) & 0x0000FFFF0000FFFF
     return -1 if stray else word * 10_000 + (word >> 32) & 0xFFFFFFFF
+
+
+@kernel
+def _short_numbers(text: Bytes, bounds: Array) -> Array:
+    """The rows' values, for as long as each row is 1 to 7 digits and nothing else."""
+    values = np.empty(len(bounds) - 1, np.uint32)
+    for row in range(len(values)):
+        at, stop = bounds[row], bounds[row + 1]
+        at += text[index(at)] == 10
+        whole = _digits_in(load(text, at, np.int64), stop - at) if 0 < stop - at < 8 else -1
+        if whole < 0:
+            return values[:row]
+        values[row] = whole
+    return values
 
 
 @kernel

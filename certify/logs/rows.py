@@ -176,6 +176,16 @@ def _hands(text: Bytes, bounds: Array, width: int, bar: int) -> tuple[Bytes, Arr
     )
     for row in range(len(odd)):
         at, stop, count = bounds[row], bounds[row + 1], 0
+        if stop - at in (2, 5, 8) and width > 3:  # most are "Ah Td 5c" or less, read with no branch
+            word, sound = load(text, at, np.int64), True
+            for nth in range(3):
+                found, shown = card_in(word >> 24 * nth & 0xFFFF, 2)[0], 3 * nth < stop - at
+                spaced = (nth == 0) | _IS_GAP[word >> max(0, 24 * nth - 8) & 255]
+                sound &= ((found != NO_CARD) & spaced) | (not shown)
+                rows[index(row), nth] = found if shown else NO_CARD
+            if sound:
+                continue
+            rows[index(row), :3] = NO_CARD
         while at < stop and not odd[row]:
             found, size = card_in(load(text, at, np.int64), stop - at)
             if found == NO_CARD:

@@ -55,7 +55,8 @@ def count_collisions(part: Sequence[Share]) -> Array:
             repeated, counts = extras.load()
             here = (own[0] <= repeated) & (repeated <= own[-1])
             again, times = [*again, repeated[here]], [*times, counts[here]]
-    again.append(_parted(np.sort(np.concatenate(keys)))[1])
+    (every := np.concatenate(keys)).sort()
+    again.append(every[1:][every[1:] == every[:-1]])
     which = np.unique(np.concatenate(again), return_inverse=True)[1]
     repeats = np.zeros(len(which), np.int64)
     np.add.at(repeats, which, np.concatenate([*times, np.ones(len(again[-1]), np.int64)]))

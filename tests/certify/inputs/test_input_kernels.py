@@ -1,0 +1,129 @@
+"""The readers' kernels and quick paths, each against a plain version."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from certify.errors import InputError
+from certify.inputs.arrow import pa
+from certify.inputs.cards import hand
+from certify.inputs.cells import Cells, buffers
+from certify.inputs.documents import Document
+from certify.inputs.splitting import cuts_in
+from certify.inputs.spool import runs_of
+from certify.inputs.tokens import _short_numbers
+from certify.logs.rows import _hands
+from games.cards import NO_CARD
+
+
+def column(texts):
+    return pa.array(texts, pa.string())
+
+
+@given(st.text("a,\né", max_size=20), st.integers(1, 20))
+def test_cuts_are_the_line_ends_and_separators(some, times):
+    text = (some * times).encode()
+    cuts, lines = cuts_in(np.frombuffer(text, np.uint8), ord(","))
+    assert cuts.tolist() == [0, *(each.start() for each in re.finditer(b"[,\n]", text))]
+    assert lines == text.count(b"\n")
+
+
+@given(st.lists(st.from_regex(r"\n?[0-9]{0,8}[ x/:]?", fullmatch=True), min_size=1))
+def test_short_numbers_are_read_up_to_the_first_other_row(rows):
+    odd = [not re.fullmatch(r"\n?\d{1,7}", row) for row in rows]
+    plain = [int(row) for row in rows[: [*odd, True].index(True)]]
+    assert _short_numbers(*buffers(column(rows))).tolist() == plain
+
+
+@given(st.lists(st.tuples(st.sampled_from([0, 7, 8, 13]), st.text("a\0", max_size=3))), st.data())
+def test_distinct_cells_are_numbered_in_the_order_met(parts, data):
+    texts = ["x" * size + end for size, end in parts]
+    skipped = data.draw(st.integers(0, len(texts)))
+    lines = np.arange(skipped, len(texts))
+    distinct, codes = Cells("bet", column(texts)[skipped:], lines).distinct()
+    met = list(dict.fromkeys(texts[skipped:]))
+    assert distinct.array.to_pylist() == met
+    assert distinct.lines.tolist() == [texts.index(text, skipped) for text in met]
+    assert codes.tolist() == [met.index(text) for text in texts[skipped:]]
+
+
+def test_many_distinct_cells_stay_apart():
+    numbers = np.random.default_rng(1).integers(0, 5000, 20_000)
+    texts = [f"{number:>{number % 12}}" for number in numbers]
+    distinct, codes = Cells("stake", column(texts), numbers).distinct()
+    assert (len(distinct), distinct.array.take(codes).to_pylist()) == (len({*texts}), texts)
+
+
+@given(st.lists(st.tuples(st.sampled_from([0, 2, 2, 3]), st.integers(0, 2))), st.integers(1, 40))
+def test_runs_give_back_each_rows_line(some, times):
+    counts = np.array([count for count, _ in some], np.int32).repeat(times)
+    lines = np.cumsum(np.array([step for _, step in some], int).repeat(times))
+    found = [
+        (first + n * length, line + n * step, length)
+        for first, line, step, length, rows in runs_of(counts, lines).tolist()
+        for n in range(rows)
+    ]
+    rows = zip(np.cumsum(counts) - counts, lines, counts, strict=True)
+    assert found == [row for row in rows if row[2]]
+
+
+@given(st.lists(st.lists(st.sampled_from(["Ah", "td", "10c", "K♠", "0s", "x", " ", " ", ","]))))
+def test_hands_are_read_as_by_the_exact_rule_or_left_to_it(parts):
+    texts = ["Ah Td", "Ah,Td 5c", "Ah Td 5x", "AhxTd", "Ah 0s", *map("".join, parts)]
+    rows, odd = _hands(*buffers(column(texts)), 8, NO_CARD)
+    assert odd[:5].tolist() == [False, False, True, True, True]
+    for at in np.flatnonzero(~odd):
+        cards = hand(NO_CARD, texts[at])
+        assert rows[at].tolist() == cards + [NO_CARD] * (8 - len(cards))
+
+
+def records(late, between=",\n", brackets="[]"):
+    rows = [json.dumps({"note": "a b", "v": n % 7}) for n in range(60)]
+    return brackets[:1] + between.join([*rows[:50], late, *rows[50:]]) + brackets[1:]
+
+
+@pytest.mark.parametrize("form", [(",\n", "[]"), (",", "[]"), (",\n\n", "[]"), ("\n", "")])
+@pytest.mark.parametrize(
+    "late",
+    [
+        *(f'{{"v": {v}}}' for v in ("5", "5.0", '"5"', "5.5", "true", "null", "[5]", "9", 2**64)),
+        *(f'{{"note": {note}, "v": 5}}' for note in ("1x", '"\\udc00"', "[1 2]", "{}", '"7"')),
+        '{"v": 1, "v": 5}',
+        '\n{"v": 9}',
+        "{}",
+        "null",
+        "5",
+    ],
+)
+def test_arrow_reads_json_records_as_python_does(read, tiny_chunks, monkeypatch, form, late):
+    def outcome():
+        try:
+            data = read(records(late, *form), range=(0, 6))
+        except InputError as error:
+            return str(error).partition("/f")[2]
+        return data.rows.read(0, 99).tolist(), [*map(data.line_of, range(61))], data.left_out
+
+    tiny_chunks(200)
+    taken, by_arrow = [], Document._typed_like
+    monkeypatch.setattr(Document, "_typed_like", lambda *a: taken.append(by_arrow(*a)) or taken[-1])
+    quick = outcome()
+    assert any(taken) or isinstance(quick, str)
+    monkeypatch.setattr(Document, "_typed_like", lambda *_: None)
+    monkeypatch.setattr("certify.inputs.outline._note_spacing", lambda *_: None)
+    assert outcome() == quick
+
+
+@pytest.mark.parametrize("brackets", ["[]", '{"a":}'])
+def test_json_may_be_nested_32_deep(read, refusal, brackets):
+    def nested(depth):
+        inner = "[" * (depth - 2) + "]" * (depth - 2)
+        if brackets == "[]":
+            return f'[{{"v": 1, "x": {inner}}}, {{"v": 2}}]'
+        return f'{{"x": {{"y": {inner}}}, "v": [1, 2, 1]}}'
+
+    assert read(nested(32), columns=("v",)).size == 2
+    assert "nested over 32 deep" in refusal(nested(33), columns=("v",))
