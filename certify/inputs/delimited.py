@@ -1,19 +1,19 @@
-"""Text in lines and cells. Arrow splits regular rows, and Python's csv module any others."""
+"""Text in lines and cells. Regular rows are simply split, or if they hold quotation marks, parsed
+by Arrow. Python's csv module parses any others."""
 
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from certify.inputs.arrow import arrow_csv, pa, pc
+from certify.inputs.arrow import Arrow, arrow_csv, pa, pc
 from certify.inputs.cells import RowBatch, text_array
 from certify.inputs.faults import Fault, counted, quoted
 from certify.inputs.limits import MAX_LINE_BYTES
-from certify.inputs.splitting import NEWLINE, cuts_in
+from certify.inputs.splitting import line_bounds, split
 from certify.inputs.tables import WHOLE_ROW, FileTable, Span, TextRecord, first_few
 from certify.inputs.text import plain_lines
 
@@ -72,22 +72,22 @@ class Delimited(FileTable):
         while at < span.stop:
             end = min(self._row_from(at + _BATCH_BYTES), span.stop)
             text = self._text(at, end)
-            bounds, count = cuts_in(np.frombuffer(text, np.uint8), NEWLINE)
-            if unfinished := text[-1:] != b"\n":
-                bounds = np.append(bounds, len(text))
+            unfinished = text[-1:] != b"\n"
             if not self.may_cut_lines and (unfinished or len(text) > MAX_LINE_BYTES):
-                sizes = np.diff(bounds)
+                sizes = np.diff(line_bounds(text))
                 if unfinished or sizes.max() > MAX_LINE_BYTES:
                     raise Fault(
                         f"a row or value runs on for over {MAX_LINE_BYTES >> 20} MiB. "
                         "Check the file's separators, line ends and quotation marks.",
                         span.lines + int(sizes.argmax()),
                     )
-            lines = np.arange(span.lines, span.lines + count + unfinished)
             if WHOLE_ROW in places:
-                batch = RowBatch({WHOLE_ROW: text_array(text, bounds)}, lines, unfinished)
-            elif columns := self._regular(self._spaced(text), places, count):
-                batch = RowBatch(columns, lines)
+                columns = {WHOLE_ROW: text_array(text, line_bounds(text))}
+            else:
+                columns = self._regular(self._spaced(text), places)
+            if columns:
+                lines = np.arange(span.lines, span.lines + len(next(iter(columns.values()))))
+                batch, count = RowBatch(columns, lines, unfinished), len(lines) - unfinished
             else:
                 batch, end, count = self._irregular(text, end, places, span.lines)
             at, span.stop, span.lines = end, max(end, span.stop), span.lines + count
@@ -111,37 +111,24 @@ class Delimited(FileTable):
                 return place - 1 + end.end()
         return place
 
-    def _regular(self, text: bytes, places: Sequence[int], lines: int) -> dict[int, object] | None:
-        """None unless every line is one row with the same number of cells, and holds something."""
+    def _regular(self, text: bytes, places: Sequence[int]) -> dict[int, Arrow]:
+        """Empty unless every line is one row with the same number of cells, and holds something."""
         sign, (fewest, most) = self.separator or ",", self.cell_counts
         last = text[text.rfind(b"\n", 0, -1) + 1 :]
-        if b'"' in text and (last.count(b'"') % 2 or f'{sign} "'.encode() in text):
-            return None
-        names = [str(at) for at in range(re.sub(rb'"[^"]*"', b"", last).count(sign.encode()) + 1)]
-        wanted = [*map(str, places), *names[most:]]
-        if len(names) < max(fewest, *(place + 1 for place in places)):
-            return None
-        types = dict.fromkeys(wanted, pa.string())
-        with suppress(pa.ArrowInvalid):
-            table = arrow_csv.read_csv(
-                pa.py_buffer(text),
-                arrow_csv.ReadOptions(
-                    use_threads=False, block_size=len(text) + 1, column_names=names
-                ),
-                arrow_csv.ParseOptions(delimiter=sign),
-                arrow_csv.ConvertOptions(
-                    check_utf8=False, column_types=types, include_columns=wanted
-                ),
-            )
-            if len(table) != lines:
-                return None
-            columns = [each.chunk(0) for each in table.columns]
-            if any(pc.max(pc.binary_length(each)).as_py() for each in columns[len(places) :]):
-                return None
-            may_be_blank = pc.min(pc.binary_length(columns[0])).as_py() == 0
-            if not (may_be_blank and re.search(rf'(?m)^[ \t"{re.escape(sign)}]*\n'.encode(), text)):
-                return dict(zip(places, columns, strict=False))
-        return None
+        if (quotes := b'"' in text) and (last.count(b'"') % 2 or f'{sign} "'.encode() in text):
+            return {}
+        width = re.sub(rb'"[^"]*"', b"", last).count(sign.encode()) + 1
+        if width < max(fewest, *(place + 1 for place in places)):
+            return {}
+        wanted = [*places, *range(most, width)]
+        if not (columns := (_parsed if quotes else split)(text, sign, width, wanted)):
+            return {}
+        if any(pc.max(pc.binary_length(each)).as_py() for each in columns[len(places) :]):
+            return {}
+        may_be_blank = pc.min(pc.binary_length(columns[0])).as_py() == 0
+        if may_be_blank and re.search(rf'(?m)^[ \t"{re.escape(sign)}]*\n'.encode(), text):
+            return {}
+        return dict(zip(places, columns, strict=False))
 
     def _irregular(
         self, text: bytes, end: int, places: Sequence[int], line: int
@@ -197,6 +184,23 @@ class Delimited(FileTable):
         if cells < fewest:
             return Fault(f"{shown} have {fewest}. Correct it, or ask for the whole file.", line)
         return Fault(f"{shown} have {most}. If a cell holds the separator, put it in quotes.", line)
+
+
+def _parsed(text: bytes, sign: str, width: int, places: Sequence[int]) -> list[Arrow] | None:
+    """As `split`, for text with quotation marks."""
+    names, wanted = [*map(str, range(width))], [*map(str, places)]
+    types = dict.fromkeys(wanted, pa.string())
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(text),
+            arrow_csv.ReadOptions(use_threads=False, block_size=len(text) + 1, column_names=names),
+            arrow_csv.ParseOptions(delimiter=sign),
+            arrow_csv.ConvertOptions(check_utf8=False, column_types=types, include_columns=wanted),
+        )
+    except pa.ArrowInvalid:
+        return None
+    lines = len(line_bounds(text)) - 1
+    return [each.chunk(0) for each in table.columns] if len(table) == lines else None
 
 
 def filled_cells(cells: Sequence[str]) -> int:

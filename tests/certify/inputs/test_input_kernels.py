@@ -13,7 +13,7 @@ from certify.inputs.arrow import pa
 from certify.inputs.cards import hand
 from certify.inputs.cells import Cells, buffers
 from certify.inputs.documents import Document
-from certify.inputs.splitting import cuts_in
+from certify.inputs.splitting import cuts_in, split
 from certify.inputs.spool import runs_of
 from certify.inputs.tokens import _short_numbers
 from certify.logs.rows import _hands
@@ -30,6 +30,17 @@ def test_cuts_are_the_line_ends_and_separators(some, times):
     cuts, lines = cuts_in(np.frombuffer(text, np.uint8), ord(","))
     assert cuts.tolist() == [0, *(each.start() for each in re.finditer(b"[,\n]", text))]
     assert lines == text.count(b"\n")
+
+
+@given(st.lists(st.lists(st.text("ab é", max_size=18), min_size=2, max_size=4), min_size=1))
+def test_lines_are_split_only_if_all_have_one_width(rows):
+    def found(rows):
+        columns = split("".join(f"{';'.join(row)}\n" for row in rows).encode(), ";", 3, [2, 0, 1])
+        return columns and [each.to_pylist() for each in columns]
+
+    alike = [[*row, ""][:3] for row in rows]
+    assert found(alike) == [[row[place] for row in alike] for place in (2, 0, 1)]
+    assert found(rows) == (found(alike) if rows == alike else None)
 
 
 @given(st.lists(st.from_regex(r"\n?[0-9]{0,8}[ x/:]?", fullmatch=True), min_size=1))
