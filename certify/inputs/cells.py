@@ -12,7 +12,7 @@ import numpy as np
 from certify.inputs.arrow import Arrow, pa, pc
 from certify.inputs.faults import Fault, quoted
 from rng.arrays import Array, Bytes
-from rng.jit import index, kernel
+from rng.jit import index, inline, kernel
 from rng.unaligned import load
 
 TOO_LONG_FOR_ITS_FLOAT = "is too long for a 32-bit float, and has lost digits. Export it in full."
@@ -121,34 +121,43 @@ def strings(text: Arrow) -> list[str]:
 def buffers(text: Arrow) -> tuple[Bytes, Array]:
     """For a kernel: the strings' bytes, with a word to spare; and where each string starts."""
     _, offsets, data = text.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1].copy()
-    return np.append(np.frombuffer(data or b"", np.uint8)[: bounds[-1]], _SPARE), bounds
+    bounds, raw = np.frombuffer(offsets, np.int32), np.frombuffer(data or b"", np.uint8)
+    bounds = np.require(bounds[text.offset :][: len(text) + 1], requirements="W")
+    if len(raw) < bounds[-1] + len(_SPARE) or not raw.flags.writeable:
+        raw = np.append(raw[: bounds[-1]], _SPARE)
+    return raw, bounds
+
+
+@inline
+def _word(text: Bytes, at: int, stop: int) -> int:
+    """Eight bytes, with zeros from `stop` on."""
+    return int(load(text, min(at, stop), np.int64) & _LOW_BYTES[index(max(0, min(stop - at, 8)))])
 
 
 @kernel
 def _coded(text: Bytes, bounds: Array) -> tuple[Array, Array] | None:
     """The first row with each different string, and each row's number among those. None if one has
-    over 15 bytes: with its length, it must fit two words, which are looked up in a hash table."""
+    over 23 bytes: with its length, it must fit three words, which are looked up in a hash table."""
     rows, count, bits = len(bounds) - 1, 0, 1
     while 1 << bits < 2 * rows:
         bits += 1
     slots, last = np.full(1 << bits, -1, np.int32), (1 << bits) - 1
-    lows, highs = np.empty(rows, np.int64), np.empty(rows, np.int64)
+    met = np.empty((rows, 3), np.int64)
     firsts, codes = np.empty(rows, np.int64), np.empty(rows, np.int64)
     for row in range(rows):
-        start, size = bounds[row], bounds[row + 1] - bounds[row]
-        if size > 15:
+        start, stop = bounds[row], bounds[row + 1]
+        if stop - start > 23:
             return None
-        low = load(text, start, np.int64) & _LOW_BYTES[index(min(size, 8))]
-        rest = max(0, size - 8)
-        high = (load(text, start + size - rest, np.int64) & _LOW_BYTES[index(rest)]) << 8 | size
-        slot = (low * _ODD + high) * _ODD >> 64 - bits
+        a, b = _word(text, start, stop), _word(text, start + 8, stop)
+        c = _word(text, start + 16, stop) << 8 | stop - start
+        slot = ((a * _ODD + b) * _ODD + c) * _ODD >> 64 - bits
         code = slots[index(slot & last)]
-        while code >= 0 and (lows[index(code)] != low or highs[index(code)] != high):
+        while code >= 0 and (met[code, 0] ^ a) | (met[code, 1] ^ b) | (met[code, 2] ^ c):
             slot += 1
             code = slots[index(slot & last)]
         if code < 0:
-            slots[slot & last], firsts[count], lows[count], highs[count] = count, row, low, high
+            slots[slot & last], firsts[count] = count, row
+            met[count, 0], met[count, 1], met[count, 2] = a, b, c
             code, count = count, count + 1
         codes[row] = code
     return firsts[:count], codes

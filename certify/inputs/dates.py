@@ -9,10 +9,12 @@ from functools import lru_cache, partial
 import numpy as np
 
 from certify.inputs.arrow import pa, pc
-from certify.inputs.cells import Cells
+from certify.inputs.cells import Cells, buffers
 from certify.inputs.conventions import Convention
 from certify.inputs.faults import quoted
-from rng.arrays import Array
+from rng.arrays import Array, Bytes
+from rng.jit import index, inline, kernel
+from rng.unaligned import load
 
 _MONTHS = (
     "jan ene gen|feb fév fev|mar mär mrz|apr avr abr|may mai mag mei|jun juin giu|"
@@ -44,6 +46,7 @@ DAY = 86_400 * SECOND
 UNREAD = np.iinfo(np.int64).min
 DATE_ORDERS = ("day-first", "month-first")
 _EPOCH, _SPREADSHEET_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), 25_569
+_MIDNIGHT, (_SPACE, _T) = int.from_bytes(b"00:00:00", "little"), b" T"
 _NOT_A_TIME = (
     "is not a date and time. Write one such as 2024-03-01 14:05:09, or pass --date-format."
 )
@@ -54,6 +57,46 @@ Readings = tuple[int | None, int | None]
 def both_readings(cells: Cells, date_format: str | None) -> Array:
     """For each cell, a time with the day first and one with the month first, in microseconds since
     1970 in UTC. A way that is no date gives UNREAD, and an empty cell gives 0."""
+    if date_format or not pa.types.is_string(cells.array.type):
+        return _each_cell(cells, date_format)
+    firsts, later = _by_day(*buffers(cells.text))
+    times = _each_cell(cells.only(firsts), None).repeat(np.diff(firsts, append=len(cells)), axis=0)
+    for way in times.T:
+        way += later * (way != UNREAD)
+    return times
+
+
+@kernel
+def _by_day(text: Bytes, bounds: Array) -> tuple[Array, Array]:
+    """Finds stretches of cells that differ only in a closing hh:mm:ss, so that their date is read
+    once. Gives the first row of each, and how long after that each row's time is."""
+    firsts, later = np.empty(len(bounds) - 1, np.int64), np.zeros(len(bounds) - 1, np.int64)
+    count, opening, last = 0, 0, (0, 0, 0)
+    for row in range(len(later)):
+        start, stop, day, clock = bounds[row], bounds[row + 1], (0, 0, 0), -1
+        if 16 <= stop - start <= 24 and text[index(stop - 9)] in (_SPACE, _T):
+            day = stop - start, load(text, start, np.int64), load(text, stop - 16, np.int64)
+            clock = _seconds_in(load(text, stop - 8, np.int64))
+        if clock >= 0 and day == last:
+            later[row] = (clock - opening) * SECOND
+        else:
+            firsts[count], count, opening = row, count + 1, clock
+            last = day if clock >= 0 else (0, 0, 0)
+    return firsts[:count], later
+
+
+@inline
+def _seconds_in(word: int) -> int:
+    """Since midnight, or -1 unless the word spells a time from 00:00:00 to 23:59:59."""
+    digits = word ^ _MIDNIGHT
+    stray = (digits | digits + 0x0606000606000606) & ~0x0F0F000F0F000F0F
+    pairs = digits * 10 + (digits >> 8)
+    hours, minutes, seconds = pairs & 255, pairs >> 24 & 255, pairs >> 48 & 255
+    sound = not stray and hours < 24 and max(minutes, seconds) < 60
+    return (hours * 60 + minutes) * 60 + seconds if sound else -1
+
+
+def _each_cell(cells: Cells, date_format: str | None) -> Array:
     typed = pa.types.is_timestamp(cells.array.type) or pa.types.is_date(cells.array.type)
     for zone in (None, "UTC") if typed or not date_format else ():
         with suppress(pa.ArrowInvalid):

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from certify.columns import starts_of
 from certify.inputs.faults import Fault
 from certify.inputs.limits import MAX_COLUMNS, MAX_JSON_DEPTH
 from certify.inputs.tables import FileTable
@@ -69,7 +70,9 @@ def _note_spacing(found: Outline, items: Array) -> None:
 
 
 def _note_shapes(found: Outline, items: Array, shapes: Array) -> None:
-    for first in np.sort(np.unique(shapes, return_index=True)[1])[: MAX_COLUMNS + 1].tolist():
+    changes = np.flatnonzero(starts_of(shapes))
+    firsts = changes[np.unique(shapes[changes], return_index=True)[1]]
+    for first in np.sort(firsts)[: MAX_COLUMNS + 1].tolist():
         if len(found.shapes) <= MAX_COLUMNS:
             found.shapes.setdefault(int(shapes[first]), tuple(items[first, :2].tolist()))
 

@@ -8,10 +8,10 @@ from certify.inputs.arrow import Arrow
 from certify.inputs.cells import text_array
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel, lowest_bit
-from rng.unaligned import load, store
+from rng.unaligned import equal_bytes, load, store
 
 NEWLINE = ord("\n")
-_STEP, _WORD = 64, 8
+_STEP, _WORD, _SHORT = 64, 8, 24
 
 
 def line_bounds(text: bytes) -> Array:
@@ -26,7 +26,12 @@ def split(text: bytes, sign: str, width: int, places: Sequence[int]) -> list[Arr
     if len(cuts) != 1 + lines * width or (raw[cuts[width::width]] != NEWLINE).any():
         return None
     cuts[0] = -1  # as if a line had ended there
-    return [text_array(*_column(raw, cuts[place:], width, lines)) for place in places]
+    room, columns = np.empty(len(text) + _WORD * len(places) + _SHORT, np.uint8), {}
+    for place in set(places):
+        bounds = _copy_column(raw, cuts[place:], width, lines, room)
+        own, room = np.split(room, [bounds[-1] + _WORD])
+        columns[place] = text_array(own, bounds)
+    return [columns[place] for place in places]
 
 
 @kernel
@@ -37,11 +42,10 @@ def cuts_in(text: Bytes, sign: int) -> tuple[Array, int]:
     cuts, count, lines = np.empty(len(text) + 1, np.int32), 1, 0
     cuts[0], whole = 0, len(text) - len(text) % _STEP
     for first in range(0, whole, _STEP):
-        marked = np.uint64(0)
-        for bit in range(_STEP):
-            byte = text[index(first + bit)]
-            marked |= np.uint64((byte == NEWLINE) | (byte == np.uint8(sign))) << np.uint64(bit)
-            lines += byte == NEWLINE
+        ends = equal_bytes(text, first, NEWLINE)
+        marked = ends | equal_bytes(text, first, sign)
+        while ends:
+            ends, lines = ends & ends - np.uint64(1), lines + 1
         while marked:
             cuts[index(count)], count = first + lowest_bit(marked), count + 1
             marked &= marked - np.uint64(1)
@@ -52,23 +56,19 @@ def cuts_in(text: Bytes, sign: int) -> tuple[Array, int]:
 
 
 @kernel
-def _column(text: Bytes, cuts: Array, width: int, rows: int) -> tuple[Bytes, Array]:
-    """The bytes between the first two of every `width` cuts, end to end, and where each cell starts.
-    A cell is copied in whole words, and the next one covers what was too much."""
-    bounds, size = np.zeros(rows + 1, np.int32), 0
+def _copy_column(text: Bytes, cuts: Array, width: int, rows: int, cells: Bytes) -> Array:
+    """Fills `cells` with the bytes between the first two of every `width` cuts, end to end, and
+    then a word of zeros. Gives where each cell starts. A short cell is copied as three words, and
+    the next one covers what was too much."""
+    bounds, to = np.zeros(rows + 1, np.int32), 0
     for row in range(rows):
-        size += cuts[index(row * width + 1)] - cuts[index(row * width)] - 1
-        bounds[row + 1] = size
-    cells = np.empty(size + _WORD, np.uint8)
-    for row in range(rows):
-        start, to, size = cuts[index(row * width)] + 1, bounds[row], bounds[row + 1] - bounds[row]
-        if start + size + _WORD > len(text):
-            for at in range(size):
-                cells[to + at] = text[start + at]
-            continue
-        store(cells, to, load(text, start, np.uint64))
-        at = _WORD
-        while at < size:
-            store(cells, to + at, load(text, start + at, np.uint64))
-            at += _WORD
-    return cells[:-_WORD], bounds
+        start, stop = cuts[index(row * width)] + 1, cuts[index(row * width + 1)]
+        if stop - start <= _SHORT and start + _SHORT <= len(text):
+            for at in range(0, _SHORT, _WORD):
+                store(cells, to + at, load(text, start + at, np.uint64))
+        else:
+            for at in range(stop - start):
+                cells[index(to + at)] = text[index(start + at)]
+        bounds[index(row + 1)] = to = to + stop - start
+    store(cells, to, np.uint64(0))
+    return bounds

@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from certify.columns import Columns
 from certify.errors import InputError
-from certify.inputs.cards import BETWEEN_CARDS, hand
+from certify.inputs.cards import BETWEEN_CARDS, card, hand
 from certify.inputs.cells import Cells, buffers
 from certify.inputs.conventions import Convention
 from certify.inputs.dates import DAY, times_in
@@ -19,7 +20,7 @@ from certify.logs.amounts import BLANK, Amounts
 from certify.logs.header import LABELS
 from certify.logs.labels import LabelNumbers
 from certify.logs.names import keys_of
-from games.cards import NO_CARD
+from games.cards import NO_CARD, RANKS, SUITS
 from games.documents import choices
 from games.log_spec import CardList, DealColumn
 from games.model import Model
@@ -36,6 +37,10 @@ _STATUSES |= dict.fromkeys(("won", "win", "lost", "lose", "loss", "push", "tie")
 
 
 _IS_GAP, _BAR = np.isin(np.arange(256), list(BETWEEN_CARDS.encode())), ord("|")
+_SHORT_CARDS = np.full(1 << 16, NO_CARD, np.uint8)
+"""By their two bytes."""
+for _name in map("".join, product(RANKS + RANKS.lower(), SUITS + SUITS.upper())):
+    _SHORT_CARDS[int.from_bytes(_name.encode(), "little")] = card(_name)
 _MOST_BETS = 256
 _YEAR_2200 = 84_037 * DAY
 
@@ -176,10 +181,11 @@ def _hands(text: Bytes, bounds: Array, width: int, bar: int) -> tuple[Bytes, Arr
     )
     for row in range(len(odd)):
         at, stop, count = bounds[row], bounds[row + 1], 0
-        if stop - at in (2, 5, 8) and width > 3:  # most are "Ah Td 5c" or less, read with no branch
+        # Most are "Ah Td 5c" or less, and are read with no branch.
+        if (stop - at < 9) & ((stop - at) % 3 == 2) & (width > 3):
             word, sound = load(text, at, np.int64), True
             for nth in range(3):
-                found, shown = card_in(word >> 24 * nth & 0xFFFF, 2)[0], 3 * nth < stop - at
+                found, shown = _SHORT_CARDS[index(word >> 24 * nth & 0xFFFF)], 3 * nth < stop - at
                 spaced = (nth == 0) | _IS_GAP[word >> max(0, 24 * nth - 8) & 255]
                 sound &= ((found != NO_CARD) & spaced) | (not shown)
                 rows[index(row), nth] = found if shown else NO_CARD

@@ -12,7 +12,9 @@ from certify.errors import InputError
 from certify.inputs.arrow import pa
 from certify.inputs.cards import hand
 from certify.inputs.cells import Cells, buffers
+from certify.inputs.dates import _each_cell, both_readings
 from certify.inputs.documents import Document
+from certify.inputs.faults import Fault
 from certify.inputs.splitting import cuts_in, split
 from certify.inputs.spool import runs_of
 from certify.inputs.tokens import _short_numbers
@@ -32,7 +34,7 @@ def test_cuts_are_the_line_ends_and_separators(some, times):
     assert lines == text.count(b"\n")
 
 
-@given(st.lists(st.lists(st.text("ab é", max_size=18), min_size=2, max_size=4), min_size=1))
+@given(st.lists(st.lists(st.text("ab é", max_size=30), min_size=2, max_size=4), min_size=1))
 def test_lines_are_split_only_if_all_have_one_width(rows):
     def found(rows):
         columns = split("".join(f"{';'.join(row)}\n" for row in rows).encode(), ";", 3, [2, 0, 1])
@@ -50,7 +52,9 @@ def test_short_numbers_are_read_up_to_the_first_other_row(rows):
     assert _short_numbers(*buffers(column(rows))).tolist() == plain
 
 
-@given(st.lists(st.tuples(st.sampled_from([0, 7, 8, 13]), st.text("a\0", max_size=3))), st.data())
+@given(
+    st.lists(st.tuples(st.sampled_from([0, 7, 8, 14, 21]), st.text("a\0", max_size=3))), st.data()
+)
 def test_distinct_cells_are_numbered_in_the_order_met(parts, data):
     texts = ["x" * size + end for size, end in parts]
     skipped = data.draw(st.integers(0, len(texts)))
@@ -90,6 +94,41 @@ def test_hands_are_read_as_by_the_exact_rule_or_left_to_it(parts):
     for at in np.flatnonzero(~odd):
         cards = hand(NO_CARD, texts[at])
         assert rows[at].tolist() == cards + [NO_CARD] * (8 - len(cards))
+
+
+DAYS = [
+    "2024-02-29 ",
+    "2024-02-29T",
+    "2024-03-29 ",
+    "01/02/2024 ",
+    "13/02/2024 ",
+    "1 Feb 2024, ",
+    "",
+]
+CLOCKS = [
+    "00:00:00",
+    "23:59:59",
+    "09:10:11",
+    "24:00:00",
+    "10:00:60",
+    "9:10:11",
+    "10:00 pm",
+    "10:11",
+]
+SPOILT = ["10:60:00", "25:00:00", "1a:00:00", "10;00:00", "10:0::00", "10:00:0/"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(DAYS), st.lists(st.sampled_from(CLOCKS * 9 + SPOILT)))))
+def test_the_times_of_one_day_are_read_as_each_would_be_alone(days):
+    texts = ["", *(day + clock for day, clocks in days for clock in clocks)]
+
+    def outcome(read):
+        try:
+            return read(Cells("time", column(texts), np.arange(len(texts))), None).tolist()
+        except Fault as fault:
+            return str(fault), fault.line
+
+    assert outcome(both_readings) == outcome(_each_cell)
 
 
 def records(late, between=",\n", brackets="[]"):
