@@ -1,10 +1,11 @@
 """From the pieces that workers read of a table to its data sets."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from certify.inputs.columns import unused
-from certify.inputs.data import Data, ReadingState, RowFile
+from certify.inputs.data import Data, ReadingState, RowFile, Rows
 from certify.inputs.draws import DrawParser, DrawsPiece
 from certify.inputs.faults import Fault, NoValues, counted, plain
 from certify.inputs.layout import Layout
@@ -15,6 +16,7 @@ from certify.inputs.ranges import ColumnRows, Scale, ScaledRows, check_range, fi
 from certify.inputs.spool import Spool
 from certify.inputs.tables import SAMPLE_ROWS
 from certify.inputs.where import left_out
+from certify.scratch.files import File
 from certify.scratch.workspace import Workspace
 
 
@@ -22,6 +24,8 @@ def assemble(plan: TablePlan, workspace: Workspace) -> list[Data]:
     """One data set, or with a range for each column, one for each."""
     reading, hints, parser, choice = plan.reading, plan.reading.hints, plan.scan.parser, plan.choice
     assert isinstance(parser, DrawParser)
+    if hints.counts:
+        return [_counted(plan, parser)]
     pieces: list[tuple[int, DrawsPiece]] = plan.scan.pieces
     gaps = (*_left_out(plan, parser),)
     spool = Spool([replace(piece.spool, line=line) for line, piece in pieces if piece.spool])
@@ -59,6 +63,19 @@ def assemble(plan: TablePlan, workspace: Workspace) -> list[Data]:
         if hints.ranges
         else [data]
     )
+
+
+def _counted(plan: TablePlan, parser: DrawParser) -> Data:
+    (low, high), scan, found = parser.hints.range or (0, 0), plan.scan, Counter[int]()
+    for _, piece in scan.pieces:
+        found.update(piece.counts)
+    if not (total := found.total()):
+        raise Fault("every count is 0. Ask for the file again.")
+    counts, no_rows = [found[n] for n in range(low, high + 1)], Rows(File("", 0), "u1", (1,), 0)
+    scale = Scale(low, len(counts), "declared")
+    data = data_of(no_rows, total, scale, 1, plan.form or "csv", plan.reading)
+    rows = [left_out(parser.hints.where, scan.left_out)] if scan.conditions else []
+    return replace(data, counts=(*counts,), columns=(*parser.used.values(),), left_out=(*rows,))
 
 
 def _left_out(plan: TablePlan, parser: DrawParser) -> Iterator[str]:

@@ -1,19 +1,18 @@
 """--counts: a table that holds a value and its count in each row."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
+from certify.inputs.cells import RowBatch
 from certify.inputs.columns import Choice, Column, choose, folded
-from certify.inputs.conventions import Convention
 from certify.inputs.data import Hints
-from certify.inputs.draws import DrawParser, checked
+from certify.inputs.draws import DrawParser, DrawsPiece, checked
 from certify.inputs.faults import Fault, listed
 from certify.inputs.kinds import VALUE_KINDS
 from certify.inputs.notation import Notation
-from certify.inputs.scanning import Scan
 from certify.inputs.tables import SAMPLE_ROWS
 from certify.inputs.tokens import tokens_in_cells
-from certify.inputs.where import kept
 
 _COUNT = re.compile(r"(.* )?(counts?|freq|frequency|hits|occurrences|observed|times|tally)( .*)?")
 _MOST = 10**15
@@ -54,21 +53,15 @@ def choose_counts(columns: list[Column], hints: Hints) -> Choice:
     return Choice(used, others, None)
 
 
-def counts_in(scan: Scan, parser: DrawParser) -> tuple[int, ...]:
-    """For each value of the range. A value that has several rows gets their sum."""
-    low, high = parser.hints.range or (0, 0)
-    found, table, order = [0] * (high - low + 1), scan.table, Convention()
-    places = sorted({*parser.used, *(each.place for each in scan.conditions)})
-    for whole in table.batches(table.whole(), places):
-        batch = kept(whole, scan.conditions, order)
-        scan.left_out += len(whole.lines) - len(batch.lines)
-        if order.waiting and order.unclear:
-            raise order.unclear
+@dataclass(frozen=True)
+class CountsParser(DrawParser):
+    def piece_of(self, batch: RowBatch) -> DrawsPiece:
+        """A value that has several rows gets their sum."""
+        (low, high), piece = self.hints.range or (0, 0), DrawsPiece()
         columns: list[list[Any]] = []
-        width = 2 // len(parser.used)  # one column may hold both
-        for own, notation in zip(
-            parser.used.items(), (parser.notation, Notation("numbers")), strict=False
-        ):
+        width = 2 // len(self.used)  # one column may hold both
+        notations = self.notation, Notation("numbers")
+        for own, notation in zip(self.used.items(), notations, strict=False):
             tokens = tokens_in_cells(cells := batch.cells(*own), notation, " ")
             if (odd := checked(tokens, batch.lines).counts != width).any():
                 raise cells.fault(int(odd.argmax()), "is not one plain number or value.")
@@ -77,7 +70,5 @@ def counts_in(scan: Scan, parser: DrawParser) -> tuple[int, ...]:
             if not (low <= value <= high and 0 <= count <= _MOST) or isinstance(value, float):
                 needs = f"a value in {low}..{high}, and then a count of 0 to {_MOST:,}"
                 raise Fault(f"the row has {value} and {count}, but --counts needs {needs}.", line)
-            found[value - low] += count
-    if not any(found):
-        raise Fault("every count is 0. Ask for the file again.")
-    return tuple(found)
+            piece.counts[value] += count
+        return piece

@@ -1,6 +1,7 @@
 """From batches of rows to pieces of a data set. This is what a worker runs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -38,6 +39,8 @@ class DrawsPiece:
     """By column that is watched: how many cells hold values, and the line of the first."""
     totals: Fault | None = None
     """If its last row looks like one of totals."""
+    counts: Counter[int] = field(default_factory=Counter)
+    """With --counts: how often each value came."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class DrawParser:
         return [*self.used, *key, *self.watched, *range(self.width if self.totals else 0)]
 
     def pieces(self, batches: Iterator[RowBatch], *_: Convention) -> Iterator[DrawsPiece]:
-        return map(self._piece, batches)
+        return map(self.piece_of, batches)
 
     def stored(self, piece: DrawsPiece, scratch: Scratch) -> DrawsPiece:
         keys = None if piece.keys is None else scratch.put(piece.keys)
@@ -74,7 +77,7 @@ class DrawParser:
         advice = f"To leave out such rows, pass --where {quoted(label + '!=')}."
         return f"{cause} {advice}" if self.width else cause
 
-    def _piece(self, batch: RowBatch) -> DrawsPiece:
+    def piece_of(self, batch: RowBatch) -> DrawsPiece:
         piece = DrawsPiece(first_line=int(batch.lines[0]), late=dict(self._late(batch)))
         if self.totals:
             last = [strings(as_text(batch.columns[n][-1:]))[0] for n in range(self.width)]

@@ -7,11 +7,10 @@ import numpy as np
 
 from certify.inputs.alphabets import ALPHABETS, decode, spaced_digits
 from certify.inputs.assembly import data_of
-from certify.inputs.counts import counts_in
 from certify.inputs.data import Data, Hints, ReadingState, Rows
 from certify.inputs.delimited import Delimited
 from certify.inputs.draws import DrawParser
-from certify.inputs.faults import Fault, counted, counted_from, quoted
+from certify.inputs.faults import Fault, counted, quoted
 from certify.inputs.formats import text_format
 from certify.inputs.notation import Notation
 from certify.inputs.planning import TablePlan, plan_table
@@ -20,7 +19,6 @@ from certify.inputs.scanning import Scan
 from certify.inputs.tables import FileTable
 from certify.inputs.text import HEAD, plain_lines
 from certify.inputs.typed import Matrix
-from certify.inputs.where import left_out
 from certify.scratch.files import File, Scratch
 
 
@@ -45,8 +43,7 @@ def prepare(hints: Hints, table: FileTable, scratch: Scratch) -> Data | TablePla
         return _words(file, form, reading)
     if isinstance(table, Delimited) and form == "dieharder":
         return _dieharder(table, reading)
-    plan = plan_table(table, table.form or hints.format, reading)
-    return _counted(plan) if hints.counts else plan
+    return plan_table(table, table.form or hints.format, reading)
 
 
 def _words(file: File, form: str, reading: ReadingState) -> Data | TablePlan:
@@ -119,16 +116,3 @@ def _dieharder(table: Delimited, reading: ReadingState) -> TablePlan:
         replace(table.from_record(first, " ", (1, 1)), names=()), "dieharder", reading
     )
     return replace(plan, promised=(count, fields["count"][1]))
-
-
-def _counted(plan: TablePlan) -> Data:
-    scan, reading = plan.scan, plan.reading
-    assert isinstance(scan.parser, DrawParser)
-    with counted_from(scan.table.base_line):
-        counts = counts_in(scan, scan.parser)
-    scale = Scale((reading.hints.range or (0, 0))[0], len(counts), "declared")
-    data = data_of(
-        Rows(File("", 0), "u1", (1,), 0), sum(counts), scale, 1, plan.form or "csv", reading
-    )
-    rows = [left_out(reading.hints.where, scan.left_out)] if scan.conditions else []
-    return replace(data, counts=counts, columns=(*scan.parser.used.values(),), left_out=(*rows,))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from certify.inputs.columns import Choice, Column, choose, columns_of, folded, matches
 from certify.inputs.conventions import Convention
-from certify.inputs.counts import choose_counts, refuse_counts
+from certify.inputs.counts import CountsParser, choose_counts, refuse_counts
 from certify.inputs.data import Hints, ReadingState
 from certify.inputs.delimited import Delimited, filled_cells
 from certify.inputs.draws import TOTALS, DrawParser
@@ -50,7 +50,9 @@ def plan_table(table: FileTable, form: str | None, reading: ReadingState) -> Tab
         choice = _choice(layout := _resampled(table, layout, [*where, filled], hints), hints)
     notation = _notation(layout, choice, hints)
     _describe(layout, choice, notation, reading)
-    parser = DrawParser(hints, notation, {WHOLE_ROW: "the list"})
+    parser = (CountsParser if hints.counts else DrawParser)(
+        hints, notation, {WHOLE_ROW: "the list"}
+    )
     in_cells = table.names or where or hints.counts
     if choice and (in_cells or _needs_cutting(layout, choice, notation)):
         parser = _of_columns(table, layout, choice, parser)

@@ -148,3 +148,12 @@ def test_counts_with_no_header_or_in_an_array(read):
     np.save(file := io.BytesIO(), rows)
     for content in (lines(rows), file.getvalue()):
         assert read(content, range=(1, 3), counts=True).counts == (101, 120, 99)
+
+
+def test_counts_add_up_over_spans_and_wait_for_the_order_of_dates(read, refusal, tiny_chunks):
+    tiny_chunks(64)
+    rows = [(f"{1 + n // 3:02}/02/2024", 1 + n % 3, n) for n in range(60)]
+    flags = {"range": (1, 3), "counts": True, "where": ("day>=2024-02-02",)}
+    table = "day,face,count\n" + lines(rows)
+    assert read(table, **flags).counts == tuple(sum(range(3 + n, 60, 3)) for n in range(3))
+    assert "line 62: the row has 4 and 1" in refusal(f"{table}21/02/2024,4,1\n", **flags)
