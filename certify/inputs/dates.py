@@ -57,13 +57,11 @@ Readings = tuple[int | None, int | None]
 def both_readings(cells: Cells, date_format: str | None) -> Array:
     """For each cell, a time with the day first and one with the month first, in microseconds since
     1970 in UTC. A way that is no date gives UNREAD, and an empty cell gives 0."""
-    if date_format or not pa.types.is_string(cells.array.type):
+    if date_format or not len(cells) or not pa.types.is_string(cells.array.type):
         return _each_cell(cells, date_format)
     firsts, later = _by_day(*buffers(cells.text))
-    times = _each_cell(cells.only(firsts), None).repeat(np.diff(firsts, append=len(cells)), axis=0)
-    for way in times.T:
-        way += later * (way != UNREAD)
-    return times
+    ways = _each_cell(cells.only(firsts), None).T.repeat(np.diff(firsts, append=len(cells)), axis=1)
+    return np.add(ways, later, out=ways, where=ways != UNREAD).T
 
 
 @kernel

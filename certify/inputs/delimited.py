@@ -17,7 +17,7 @@ from certify.inputs.splitting import line_bounds, split
 from certify.inputs.tables import WHOLE_ROW, FileTable, Span, TextRecord, first_few
 from certify.inputs.text import plain_lines
 
-_BATCH_BYTES, _HEAD_BYTES, _LINE_SHOWN = 1 << 21, 1 << 20, 100_000
+_BATCH_BYTES, _HEAD_BYTES, _LINE_SHOWN = 3 << 20, 1 << 20, 100_000
 _LONG_LINE = 1 << 20
 _LINE_END = re.compile(rb"\r\n|\n|\r(?=[^\n])")
 _OPEN_QUOTE = "a quotation mark is not closed at the end of its cell. Close or remove it."

@@ -12,6 +12,7 @@ from rng.unaligned import equal_bytes, load, store
 
 NEWLINE = ord("\n")
 _STEP, _WORD, _SHORT = 64, 8, 24
+_ROWS_AT_ONCE = 256
 
 
 def line_bounds(text: bytes) -> Array:
@@ -26,12 +27,8 @@ def split(text: bytes, sign: str, width: int, places: Sequence[int]) -> list[Arr
     if len(cuts) != 1 + lines * width or (raw[cuts[width::width]] != NEWLINE).any():
         return None
     cuts[0] = -1  # as if a line had ended there
-    room, columns = np.empty(len(text) + _WORD * len(places) + _SHORT, np.uint8), {}
-    for place in set(places):
-        bounds = _copy_column(raw, cuts[place:], width, lines, room)
-        own, room = np.split(room, [bounds[-1] + _WORD])
-        columns[place] = text_array(own, bounds)
-    return [columns[place] for place in places]
+    cells, bounds = _columns(raw, cuts, width, np.array(places))
+    return [text_array(*each) for each in zip(cells, bounds, strict=True)]
 
 
 @kernel
@@ -56,19 +53,29 @@ def cuts_in(text: Bytes, sign: int) -> tuple[Array, int]:
 
 
 @kernel
-def _copy_column(text: Bytes, cuts: Array, width: int, rows: int, cells: Bytes) -> Array:
-    """Fills `cells` with the bytes between the first two of every `width` cuts, end to end, and
-    then a word of zeros. Gives where each cell starts. A short cell is copied as three words, and
-    the next one covers what was too much."""
-    bounds, to = np.zeros(rows + 1, np.int32), 0
+def _columns(text: Bytes, cuts: Array, width: int, places: Array) -> tuple[list[Bytes], Array]:
+    """For each place: its cells end to end, and a word of zeros; and where each starts.
+
+    Rows are taken a few at a time, so that they stay in the cache from one column to the next. A
+    short cell is copied as three words, and the next one covers what was too much."""
+    rows, sizes = (len(cuts) - 1) // width, np.zeros(width, np.int32)
     for row in range(rows):
-        start, stop = cuts[index(row * width)] + 1, cuts[index(row * width + 1)]
-        if stop - start <= _SHORT and start + _SHORT <= len(text):
-            for at in range(0, _SHORT, _WORD):
-                store(cells, to + at, load(text, start + at, np.uint64))
-        else:
-            for at in range(stop - start):
-                cells[index(to + at)] = text[index(start + at)]
-        bounds[index(row + 1)] = to = to + stop - start
-    store(cells, to, np.uint64(0))
-    return bounds
+        for place in range(width):
+            sizes[place] += cuts[index(row * width + place + 1)] - cuts[index(row * width + place)]
+    columns = [np.empty(sizes[place] - rows + _SHORT, np.uint8) for place in places]
+    bounds = np.zeros((len(places), rows + 1), np.int32)
+    for first in range(0, rows, _ROWS_AT_ONCE):
+        for nth, place in enumerate(places):
+            cells, to = columns[nth], bounds[nth, first]
+            for row in range(first, min(rows, first + _ROWS_AT_ONCE)):
+                start = cuts[index(row * width + place)] + 1
+                size = cuts[index(row * width + place + 1)] - start
+                if size <= _SHORT and start + _SHORT <= len(text):
+                    for at in range(0, _SHORT, _WORD):
+                        store(cells, to + at, load(text, start + at, np.uint64))
+                else:
+                    for at in range(size):
+                        cells[index(to + at)] = text[index(start + at)]
+                bounds[nth, index(row + 1)] = to = to + size
+            cells[to : to + _WORD] = 0
+    return columns, bounds
