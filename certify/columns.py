@@ -25,9 +25,13 @@ def joined(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def writable(columns: Columns) -> Columns:
+def for_kernels(array: Array) -> Array:
     """Arrays from another machine may be read-only, and a kernel would compile again for those."""
-    return {name: np.require(each, requirements=["C", "W", "A"]) for name, each in columns.items()}
+    return np.require(array, requirements=["C", "W", "A"])
+
+
+def writable(columns: Columns) -> Columns:
+    return {name: for_kernels(each) for name, each in columns.items()}
 
 
 def in_order(columns: Columns, keys: Array) -> Columns:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from certify.columns import for_kernels
 from certify.inputs.arrow import Arrow, pa, pc
 from certify.inputs.faults import Fault, quoted
 from rng.arrays import Array, Bytes
@@ -122,7 +123,7 @@ def buffers(text: Arrow) -> tuple[Bytes, Array]:
     """For a kernel: the strings' bytes, with a word to spare; and where each string starts."""
     _, offsets, data = text.buffers()
     bounds, raw = np.frombuffer(offsets, np.int32), np.frombuffer(data or b"", np.uint8)
-    bounds = np.require(bounds[text.offset :][: len(text) + 1], requirements="W")
+    bounds = for_kernels(bounds[text.offset :][: len(text) + 1])
     if len(raw) < bounds[-1] + len(_SPARE) or not raw.flags.writeable:
         raw = np.append(raw[: bounds[-1]], _SPARE)
     return raw, bounds

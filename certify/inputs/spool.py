@@ -116,11 +116,8 @@ class Spool:
 
     def line(self, index: int) -> int:
         at = bisect_right(self._starts, index) - 1
-        runs, index = self.pieces[at].runs.load(), index - self._starts[at]
-        first, line, step, length, _ = runs[
-            np.searchsorted(runs[:, 0], index, "right") - 1
-        ].tolist()
-        return int(self.pieces[at].line + line + (index - first) // length * step)
+        piece = self.pieces[at]
+        return piece.line + int(lines_at(piece.runs.load(), index - self._starts[at]))
 
     def first_outside(self, ranges: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
         """The index and the value. The values take the ranges in turn."""
@@ -133,6 +130,12 @@ class Spool:
                     if not (limits := ranges[at % len(ranges)])[0] <= value <= limits[1]:
                         return at, value
         return None
+
+
+def lines_at(runs: Array, indices: Array | int) -> Array:
+    """The lines of these values, from `runs_of`."""
+    first, line, step, length, _ = runs[np.searchsorted(runs[:, 0], indices, "right") - 1].T
+    return np.asarray(line + (indices - first) // length * step)
 
 
 @kernel

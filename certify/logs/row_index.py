@@ -6,6 +6,7 @@ import numpy as np
 
 from certify.inputs.arrow import Arrow, pa
 from certify.inputs.cells import strings
+from certify.inputs.spool import lines_at
 from certify.scratch.files import Stored
 from rng.arrays import Array
 
@@ -27,9 +28,6 @@ class RowIndex:
         for at in np.unique(which).tolist():
             first, line, piece = self.pieces[at]
             (text, runs), own = piece.load(), rows[which == at] - first
-            start, opening, step, *_ = runs[np.searchsorted(runs[:, 0], own, "right") - 1].T
-            ids[which == at], lines[which == at] = (
-                strings(text.take(own)),
-                line + opening + (own - start) * step,
-            )
+            ids[which == at] = strings(text.take(own))
+            lines[which == at] = line + lines_at(runs, own)
         return pa.array(ids, pa.string()), lines

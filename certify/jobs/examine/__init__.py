@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from certify.columns import for_kernels
 from certify.jobs.examine.dependence import Compared
 from certify.jobs.examine.merging import StoredTally, compare_all, find_repeats, totals_of
 from certify.jobs.examine.sample import Sample, View
@@ -59,7 +60,7 @@ class _Scan:
 
 def tally_piece(battery: Battery | _Scan, piece: Piece, rows: Array) -> PieceTally:
     """What a worker runs."""
-    rows = np.require(rows, requirements=["C", "W", "A"])
+    rows = for_kernels(rows)
     if isinstance(battery, _Scan):
         return battery.tally(piece, rows)
     counts = battery.tally(piece, rows)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from certify.columns import Columns, order_by, starts_of
+from certify.columns import Columns, for_kernels, order_by, starts_of
 from certify.inputs.dates import SECOND
 from certify.jobs.audit.rtp.luck.pasts import TICK, Pasts
 from certify.jobs.audit.rtp.luck.search import Group, Search, place_among
@@ -85,7 +85,7 @@ class Histories:
         open_owner, open_sums = np.zeros(0, np.int64), np.zeros((0, SLOTS))
         blocks = blocks_between(self._runs, block_edges(self._runs, "moment"))
         for block in map(SortedBlock.load, blocks):
-            keys, sums = block["key"], np.require(block["sums"], requirements=["C", "W", "A"])
+            keys, sums = block["key"], for_kernels(block["sums"])
             owners = keys >> _TICK_BITS + 1
             if self._are_players:
                 ticks = keys >> 1 & (1 << _TICK_BITS) - 1
