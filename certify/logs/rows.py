@@ -10,7 +10,7 @@ import numpy as np
 
 from certify.columns import Columns
 from certify.errors import InputError
-from certify.inputs.cards import BETWEEN_CARDS, card, hand
+from certify.inputs.cards import BETWEEN_CARDS, hand
 from certify.inputs.cells import Cells, buffers
 from certify.inputs.conventions import Convention
 from certify.inputs.dates import DAY, times_in
@@ -40,7 +40,7 @@ _IS_GAP, _BAR = np.isin(np.arange(256), list(BETWEEN_CARDS.encode())), ord("|")
 _SHORT_CARDS = np.full(1 << 16, NO_CARD, np.uint8)
 """By their two bytes."""
 for _name in map("".join, product(RANKS + RANKS.lower(), SUITS + SUITS.upper())):
-    _SHORT_CARDS[int.from_bytes(_name.encode(), "little")] = card(_name)
+    _SHORT_CARDS[int.from_bytes(_name.encode(), "little")] = hand(NO_CARD, _name)[0]
 _MOST_BETS = 256
 _YEAR_2200 = 84_037 * DAY
 
