@@ -139,7 +139,11 @@ def _word(text: Bytes, at: int, stop: int) -> int:
 def _coded(text: Bytes, bounds: Array) -> tuple[Array, Array] | None:
     """The first row with each different string, and each row's number among those. None if one has
     over 23 bytes: with its length, it must fit three words, which are looked up in a hash table."""
-    rows, count, bits = len(bounds) - 1, 0, 1
+    rows, count, bits, longest = len(bounds) - 1, 0, 1, 0
+    for row in range(rows):
+        longest = max(longest, bounds[row + 1] - bounds[row])
+    if longest > 23:
+        return None
     while 1 << bits < 2 * rows:
         bits += 1
     slots, last = np.full(1 << bits, -1, np.int32), (1 << bits) - 1
@@ -147,10 +151,9 @@ def _coded(text: Bytes, bounds: Array) -> tuple[Array, Array] | None:
     firsts, codes = np.empty(rows, np.int64), np.empty(rows, np.int64)
     for row in range(rows):
         start, stop = bounds[row], bounds[row + 1]
-        if stop - start > 23:
-            return None
-        a, b = _word(text, start, stop), _word(text, start + 8, stop)
-        c = _word(text, start + 16, stop) << 8 | stop - start
+        a, b, c = _word(text, start, stop), 0, stop - start
+        if longest > 8:
+            b, c = _word(text, start + 8, stop), _word(text, start + 16, stop) << 8 | c
         slot = ((a * _ODD + b) * _ODD + c) * _ODD >> 64 - bits
         code = slots[index(slot & last)]
         while code >= 0 and (met[code, 0] ^ a) | (met[code, 1] ^ b) | (met[code, 2] ^ c):

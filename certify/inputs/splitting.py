@@ -57,7 +57,7 @@ def _columns(text: Bytes, cuts: Array, width: int, places: Array) -> tuple[list[
     """For each place: its cells end to end, and a word of zeros; and where each starts.
 
     Rows are taken a few at a time, so that they stay in the cache from one column to the next. A
-    short cell is copied as three words, and the next one covers what was too much."""
+    short cell is copied as one word or three, and the next one covers what was too much."""
     rows, sizes = (len(cuts) - 1) // width, np.zeros(width, np.int32)
     for row in range(rows):
         for place in range(width):
@@ -67,10 +67,13 @@ def _columns(text: Bytes, cuts: Array, width: int, places: Array) -> tuple[list[
     for first in range(0, rows, _ROWS_AT_ONCE):
         for nth, place in enumerate(places):
             cells, to = columns[nth], bounds[nth, first]
+            narrow = len(cells) <= _WORD * rows
             for row in range(first, min(rows, first + _ROWS_AT_ONCE)):
                 start = cuts[index(row * width + place)] + 1
                 size = cuts[index(row * width + place + 1)] - start
-                if size <= _SHORT and start + _SHORT <= len(text):
+                if narrow and size <= _WORD and start + _WORD <= len(text):
+                    store(cells, to, load(text, start, np.uint64))
+                elif size <= _SHORT and start + _SHORT <= len(text):
                     for at in range(0, _SHORT, _WORD):
                         store(cells, to + at, load(text, start + at, np.uint64))
                 else:

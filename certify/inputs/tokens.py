@@ -156,7 +156,7 @@ def card_in(word: int, room: int) -> tuple[int, int]:
 
 
 @inline
-def _digits_in(word: int, count: int) -> int:
+def digits_in(word: int, count: int) -> int:
     """The number that the first 1 to 7 bytes of a word spell, or -1 if they are not all digits.
     Neighbouring digits are joined into pairs, then fours and then one number, with no branch."""
     word = (word ^ 0x3030303030303030) << 64 - 8 * count
@@ -173,7 +173,7 @@ def _short_numbers(text: Bytes, bounds: Array) -> Array:
     for row in range(len(values)):
         at, stop = bounds[row], bounds[row + 1]
         at += text[index(at)] == 10
-        whole = _digits_in(load(text, at, np.int64), stop - at) if 0 < stop - at < 8 else -1
+        whole = digits_in(load(text, at, np.int64), stop - at) if 0 < stop - at < 8 else -1
         if whole < 0:
             return values[:row]
         values[row] = whole
@@ -191,7 +191,7 @@ def _scan(text: Bytes, bounds: Array, classes: Bytes, mode: int, zeros: int) -> 
         at, stop, first = bounds[row], bounds[row + 1], count
         at += (text[index(at)] == 10) & (at < stop)
         if mode == _NUMBERS and 0 < stop - at < 8 and not zeros:  # most rows are one short number
-            whole = _digits_in(load(text, at, np.int64), stop - at)
+            whole = digits_in(load(text, at, np.int64), stop - at)
             if whole >= 0:
                 values[index(count)], count = whole, count + 1
                 continue

@@ -3,6 +3,7 @@
 import numpy as np
 
 from certify.inputs.cells import Cells, buffers
+from certify.inputs.tokens import digits_in
 from rng.arrays import Array, Bytes
 from rng.jit import index, inline, kernel
 from rng.unaligned import load
@@ -62,6 +63,11 @@ def _keys(cells: Bytes, bounds: Array, digit_step: int) -> tuple[Array, Array]:
     text, last = np.empty(_LONGEST, np.uint8), _NONE
     for row in range(len(keys)):
         start, stop = int(bounds[row]), int(bounds[row + 1])
+        if 0 < stop - start < 8 and cells[index(start)] != _ZERO:  # most are one short number
+            number = digits_in(load(cells, start, np.int64), stop - start)
+            if number >= 0:
+                keys[row], last = number + (stop - start) * digit_step + 1, _NONE
+                continue
         while start < stop and cells[index(start)] <= _SPACE:
             start += 1
         while start < stop and cells[index(stop - 1)] <= _SPACE:

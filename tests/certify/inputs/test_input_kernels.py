@@ -18,6 +18,7 @@ from certify.inputs.faults import Fault
 from certify.inputs.splitting import cuts_in, split
 from certify.inputs.spool import runs_of
 from certify.inputs.tokens import _short_numbers
+from certify.logs.names import keys_of
 from certify.logs.rows import _hands
 from games.cards import NO_CARD
 
@@ -43,6 +44,13 @@ def test_lines_are_split_only_if_all_have_one_width(rows):
     alike = [[*row, ""][:3] for row in rows]
     assert found(alike) == [[row[place] for row in alike] for place in (2, 0, 1)]
     assert found(rows) == (found(alike) if rows == alike else None)
+
+
+def test_many_lines_are_split_with_cells_of_any_length():
+    sizes = np.random.default_rng(1).geometric([0.9, 0.2, 0.05], (1000, 3)) - 1
+    rows = [[(f"{n}é" * size)[:size] for size in row] for n, row in enumerate(sizes)]
+    columns = split("".join(f"{','.join(row)}\n" for row in rows).encode(), ",", 3, range(3))
+    assert [(*each.to_pylist(),) for each in columns] == [*zip(*rows, strict=True)]
 
 
 @given(st.lists(st.from_regex(r"\n?[0-9]{0,8}[ x/:]?", fullmatch=True), min_size=1))
@@ -94,6 +102,15 @@ def test_hands_are_read_as_by_the_exact_rule_or_left_to_it(parts):
     for at in np.flatnonzero(~odd):
         cards = hand(NO_CARD, texts[at])
         assert rows[at].tolist() == cards + [NO_CARD] * (8 - len(cards))
+
+
+@given(st.lists(st.sampled_from(["T7", "7", "07"]) | st.text("019T", max_size=9)), st.booleans())
+def test_an_id_has_one_key_whatever_stands_around_it(ids, by_width):
+    def keys(texts):
+        found = keys_of(Cells("round", column(texts), np.arange(len(texts))), by_width)
+        return [*zip(*found, strict=True)]
+
+    assert keys(ids) == [keys([f" {each}"])[0] for each in ids]
 
 
 DAYS = [
