@@ -94,6 +94,8 @@ def _scan(text: Bytes, state: Array, by_commas: bool) -> tuple[Array, int]:
     while at < len(text) and 0 <= depth <= MAX_JSON_DEPTH - by_commas:
         byte = text[index(at)]
         if in_string:  # 2 after a backslash
+            while in_string == 1 and byte != _QUOTE and byte != _BACKSLASH and at + 1 < len(text):
+                word, byte, at = word * 1_000_003 + byte, text[index(at + 1)], at + 1
             in_string = 1 if in_string == 2 else 2 if byte == _BACKSLASH else int(byte != _QUOTE)
             word = word * 1_000_003 + byte
         elif byte <= 32:

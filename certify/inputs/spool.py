@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from certify.scratch.files import Scratch
+from certify.scratch.files import Scratch, Stored
 from rng.arrays import Array
 from rng.jit import kernel
 
@@ -46,7 +46,7 @@ def above(values: Array, low: int, largest: int) -> Array:
 class SpoolPiece:
     values: Any
     runs: Any
-    """These two are arrays until they are stored."""
+    """These two are arrays until they are stored. A lone run is not worth a file."""
     count: int
     bounds: list[tuple[int, int]]
     """The least and the most. With a range for each column, they are taken column by column."""
@@ -81,7 +81,8 @@ class SpoolPiece:
         return max(most for _, most in self.bounds)
 
     def stored(self, scratch: Scratch) -> "SpoolPiece":
-        return replace(self, values=scratch.write([self.values.data]), runs=scratch.put(self.runs))
+        runs = scratch.put(self.runs) if len(self.runs) > 1 else self.runs
+        return replace(self, values=scratch.write([self.values.data]), runs=runs)
 
     def read(self, start: int, stop: int) -> Array:
         least, most = self.least, self.most
@@ -117,7 +118,8 @@ class Spool:
     def line(self, index: int) -> int:
         at = bisect_right(self._starts, index) - 1
         piece = self.pieces[at]
-        return piece.line + int(lines_at(piece.runs.load(), index - self._starts[at]))
+        runs = piece.runs.load() if isinstance(piece.runs, Stored) else piece.runs
+        return piece.line + int(lines_at(runs, index - self._starts[at]))
 
     def first_outside(self, ranges: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
         """The index and the value. The values take the ranges in turn."""
