@@ -9,13 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from certify.columns import for_kernels
 from certify.inputs.arrow import Arrow, pa, pc
 from certify.inputs.faults import Fault, quoted
 from rng.arrays import Array, Bytes
+from rng.jit import index, inline, kernel
+from rng.unaligned import load
 
 TOO_LONG_FOR_ITS_FLOAT = "is too long for a 32-bit float, and has lost digits. Export it in full."
 _ZEROS = r"^(0)E-\d+$|(\.\d*[1-9])0+$|\.0+$"
 """Those after a decimal point that say nothing."""
+_LOW_BYTES, _ODD = np.array([*(256**size - 1 for size in range(8)), -1]), 0x2545F4914F6CDD1D
 _SPARE = np.zeros(8, np.uint8)
 _BLANKS = frozenset({"", "-", "null", "none", "nan", "na", "n/a", "\\n"})
 
@@ -61,6 +65,8 @@ class Cells:
 
     def distinct(self) -> tuple["Cells", Array]:
         """The different cells in the order met, with their first lines; and each row's number."""
+        if pa.types.is_string(self.array.type) and (short := _coded(*buffers(self.text))):
+            return self.only(short[0]), short[1]
         if is_coded := pa.types.is_dictionary(self.array.type):
             coded = self.array.indices.dictionary_encode("encode")
         else:
@@ -116,8 +122,49 @@ def strings(text: Arrow) -> list[str]:
 def buffers(text: Arrow) -> tuple[Bytes, Array]:
     """For a kernel: the strings' bytes, with a word to spare; and where each string starts."""
     _, offsets, data = text.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1].astype(np.int64)
-    return np.append(np.frombuffer(data or b"", np.uint8)[: bounds[-1]], _SPARE), bounds
+    bounds, raw = np.frombuffer(offsets, np.int32), np.frombuffer(data or b"", np.uint8)
+    bounds = for_kernels(bounds[text.offset :][: len(text) + 1])
+    if len(raw) < bounds[-1] + len(_SPARE) or not raw.flags.writeable:
+        raw = np.append(raw[: bounds[-1]], _SPARE)
+    return raw, bounds
+
+
+@inline
+def _word(text: Bytes, at: int, stop: int) -> int:
+    """Eight bytes, with zeros from `stop` on."""
+    return int(load(text, min(at, stop), np.int64) & _LOW_BYTES[index(max(0, min(stop - at, 8)))])
+
+
+@kernel
+def _coded(text: Bytes, bounds: Array) -> tuple[Array, Array] | None:
+    """The first row with each different string, and each row's number among those. None if one has
+    over 23 bytes: with its length, it must fit three words, which are looked up in a hash table."""
+    rows, count, bits, longest = len(bounds) - 1, 0, 1, 0
+    for row in range(rows):
+        longest = max(longest, bounds[row + 1] - bounds[row])
+    if longest > 23:
+        return None
+    while 1 << bits < 2 * rows:
+        bits += 1
+    slots, last = np.full(1 << bits, -1, np.int32), (1 << bits) - 1
+    met = np.empty((rows, 3), np.int64)
+    firsts, codes = np.empty(rows, np.int64), np.empty(rows, np.int64)
+    for row in range(rows):
+        start, stop = bounds[row], bounds[row + 1]
+        a, b, c = _word(text, start, stop), 0, stop - start
+        if longest > 8:
+            b, c = _word(text, start + 8, stop), _word(text, start + 16, stop) << 8 | c
+        slot = ((a * _ODD + b) * _ODD + c) * _ODD >> 64 - bits
+        code = slots[index(slot & last)]
+        while code >= 0 and (met[code, 0] ^ a) | (met[code, 1] ^ b) | (met[code, 2] ^ c):
+            slot += 1
+            code = slots[index(slot & last)]
+        if code < 0:
+            slots[slot & last], firsts[count] = count, row
+            met[count, 0], met[count, 1], met[count, 2] = a, b, c
+            code, count = count, count + 1
+        codes[row] = code
+    return firsts[:count], codes
 
 
 def text_array(text: Any, bounds: Array) -> Arrow:
@@ -128,6 +175,8 @@ def text_array(text: Any, bounds: Array) -> Arrow:
 def as_text(array: Arrow) -> Arrow:
     """Cells of any type, as a CSV file would have them. A list has bars between its items."""
     kind, types = array.type, pa.types
+    if types.is_string(kind) and not array.null_count:
+        return array
     if types.is_dictionary(kind):
         return as_text(array.dictionary).take(array.indices).fill_null("")
     if is_list(array):

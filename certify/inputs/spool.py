@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from certify.scratch.files import Scratch
+from certify.scratch.files import Scratch, Stored
 from rng.arrays import Array
 from rng.jit import kernel
 
@@ -46,7 +46,7 @@ def above(values: Array, low: int, largest: int) -> Array:
 class SpoolPiece:
     values: Any
     runs: Any
-    """These two are arrays until they are stored."""
+    """These two are arrays until they are stored. A lone run is not worth a file."""
     count: int
     bounds: list[tuple[int, int]]
     """The least and the most. With a range for each column, they are taken column by column."""
@@ -81,7 +81,8 @@ class SpoolPiece:
         return max(most for _, most in self.bounds)
 
     def stored(self, scratch: Scratch) -> "SpoolPiece":
-        return replace(self, values=scratch.write([self.values.data]), runs=scratch.put(self.runs))
+        runs = scratch.put(self.runs) if len(self.runs) > 1 else self.runs
+        return replace(self, values=scratch.write([self.values.data]), runs=runs)
 
     def read(self, start: int, stop: int) -> Array:
         least, most = self.least, self.most
@@ -116,11 +117,9 @@ class Spool:
 
     def line(self, index: int) -> int:
         at = bisect_right(self._starts, index) - 1
-        runs, index = self.pieces[at].runs.load(), index - self._starts[at]
-        first, line, step, length, _ = runs[
-            np.searchsorted(runs[:, 0], index, "right") - 1
-        ].tolist()
-        return int(self.pieces[at].line + line + (index - first) // length * step)
+        piece = self.pieces[at]
+        runs = piece.runs.load() if isinstance(piece.runs, Stored) else piece.runs
+        return piece.line + int(lines_at(runs, index - self._starts[at]))
 
     def first_outside(self, ranges: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
         """The index and the value. The values take the ranges in turn."""
@@ -135,10 +134,21 @@ class Spool:
         return None
 
 
+def lines_at(runs: Array, indices: Array | int) -> Array:
+    """The lines of these values, from `runs_of`."""
+    first, line, step, length, _ = runs[np.searchsorted(runs[:, 0], indices, "right") - 1].T
+    return np.asarray(line + (indices - first) // length * step)
+
+
 @kernel
 def runs_of(counts: Array, lines: Array) -> Array:
     """Stretches of like rows. Each has its first value's index, its first line, the lines from row
     to row, the values in a row, and its rows. Rows with no values are passed over."""
+    gap, uneven = lines[1] - lines[0] if len(counts) > 1 else 0, 0
+    for row in range(1, len(counts)):  # mostly all are alike, which vector instructions can show
+        uneven |= counts[row] ^ counts[0] | (lines[row] - lines[row - 1]) ^ gap
+    if len(counts) and counts[0] and not uneven:
+        return np.array([[0, lines[0], gap, counts[0], len(counts)]])
     runs, run, values = np.empty((len(counts), 5), np.int64), -1, 0
     length = last = step = rows = 0
     for row in range(len(counts)):
