@@ -9,6 +9,7 @@ import numpy as np
 from certify.inputs.cells import Cells, strings
 from certify.inputs.data import RowFile, Rows
 from certify.inputs.dates import UNREAD, both_readings
+from certify.inputs.decimals import UNCLEAR
 from certify.inputs.faults import Fault, quoted
 from certify.inputs.limits import MAX_KEY_BYTES, MAX_ORDERED_BYTES, MAX_ORDERED_ROWS
 from certify.inputs.numerals import NUMBER, tidy
@@ -60,7 +61,7 @@ def in_order(
 ) -> tuple[Rows, Rows, Rows, str]:
     """The rows, sorted; each one's place in the file; its key; and how the keys were read."""
     every = np.concatenate([_below(line, each.load()) for line, each in keys])
-    order, how = _by_dates(every) if are_dates else (np.lexsort(every["pair"].T[::-1]), "numbers")
+    order, how = _by_dates(every) if are_dates else (_by_numbers(every), "numbers")
     first, each = rows.read(0, 1), values // len(order)
     per_draw = first.shape[1] if first.ndim > 1 else 1
     # So many of the file's rows make whole draws.
@@ -87,6 +88,23 @@ def in_order(
 def _below(line: int, keys: Array) -> Array:
     keys["line"] += line
     return keys
+
+
+def _by_numbers(keys: Array) -> Array:
+    order, written = np.lexsort(keys["pair"].T[::-1]), keys["written"]
+    short = np.strings.isdigit(written) & (np.strings.str_len(written) <= 3)
+    if (
+        short.any()
+        and not short.all()
+        and all(UNCLEAR.fullmatch(e.decode()) for e in written[~short])
+    ):
+        row = int(short.argmin())  # 999 stands beside 1,000, and no cell shows what the mark is
+        raise Fault(
+            f"{quoted(written[row])} could hold a decimal mark or a thousands separator, so "
+            "--order-by cannot place its row. Save the column without separators.",
+            int(keys["line"][row]),
+        )
+    return order
 
 
 def _by_dates(keys: Array) -> tuple[Array, str]:

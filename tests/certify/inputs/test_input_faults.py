@@ -56,6 +56,7 @@ FAULTS = [
     ("id,v\n1,red\n2,black\n3,red\n", {}, "f: id looks like a row number"),
     ("d,v\n01/02/2024,1\n02/01/2024,2\n", {"order_by": "d"}, "line 2: '01/02/2024' may have"),
     ("d,v\n13/02/2024,1\n02/13/2024,2\n", {"order_by": "d"}, "line 3: '02/13/2024' has its day"),
+    ('d,v\n999,1\n"1,000",2\n', {"order_by": "d"}, "line 3: '1,000' could hold a decimal mark"),
     ("d,v\n2024-01-01,1\nsoon,2\n", {"order_by": "d"}, "line 3: d 'soon' is not a date"),
     (
         "1\n37\n5\n",
