@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
+from unicodedata import normalize
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def multiplier_in(text: str) -> Decimal:
     >>> [str(multiplier_in(e)) for e in ("2.50x", "2,5", "1,250.00", "2.3499999999999996")]
     ['2.50', '2.5', '1250.00', '2.35000000000000']
     """
-    text = re.sub(r"[\s']", "", text).strip("xX\N{MULTIPLICATION SIGN}")
+    text = re.sub(r"[\s']", "", normalize("NFKC", text)).strip("xX\N{MULTIPLICATION SIGN}")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise ValueError("could hold a decimal mark or a thousands separator. Write it without.")
     if grouped := re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})*(?!\1)[.,]\d+", text):

@@ -92,7 +92,18 @@ def rows_of(entries: tuple[PrizeEntry, ...]) -> PrizeRows:
             raise ValueError(f"prizes, entry {place}: weight and pays must each be one number")
     if len(texts) > MOST_ROWS:
         raise ValueError(f"prizes has over {MOST_ROWS:,} rows. Join the rows that pay the same")
+    if not texts:
+        raise ValueError("prizes: the file has no rows under its header")
     weights = np.array(_whole_weights(texts), object)
+    if (
+        entries[-1].file
+        and len(texts) > 2
+        and abs(2 * weights[-1] / max(1, weights.sum()) - 1) < 1e-4
+    ):
+        raise ValueError(
+            "prizes: the file's last row weighs as much as all the others, as a row of totals "
+            "would. Remove it, or if it is a prize, move it up"
+        )
     amounts = {text: _pay(text) for text in dict.fromkeys(spelt)}
     can_be_won = {amounts[text] for text in {*np.array(spelt, object)[weights > 0]}}
     pays = sorted(can_be_won, key=lambda pay: (float(pay), pay))

@@ -256,6 +256,8 @@ def test_prizes_from_a_workbook_replay_without_it(tmp_path, card, tables_only):
     ("text", "words"),
     [
         ("weight,pays\n7,0\n3,2\n10,Total\n", "line 4"),
+        ("name,weight,pays\nno,7,0\nyes,3,2\nTotal,10,2\n", "as a row of totals would"),
+        ("weight,pays\n", "no rows under its header"),
         ("weight,pays\n7,0\n3,$2\n", "Divide it by the stake"),
         ("weight,prize\n7,0\n3,2\n", "no column is named pays"),
     ],

@@ -21,7 +21,8 @@ def check_rounds(counts: SettlingCounts, log: LogSpec, has_seats: bool) -> None:
     for column in (each for each in log.columns if not each.if_absent):
         if column.side in empty and counts.rounds - counts.void >= _LEAST_SIGNS:
             cards = isinstance(column.parse, CardList)
-            what = f"the {column.name}'s cards" if cards else f"{column.name.removesuffix('s')}s"
+            whose = f"{column.name}'s" if column.name == column.side else column.name
+            what = f"the {whose} cards" if cards else f"{column.name.removesuffix('s')}s"
             raise InputError(
                 f"the column of {what} is empty in every row. Ask for a log that shows them, or "
                 f"name another column with --map {column.name}=NAME."
