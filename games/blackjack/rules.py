@@ -32,6 +32,10 @@ Aces are 1 and tens 10."""
 _ONE_POKER_PAY = f"pays.{POKER_BET}"
 USUAL_POKER_PAYS = dict(zip(POKER_HANDS[1:], (5, 10, 30, 40, 100), strict=True))
 _TAKES = "dealer_blackjack_takes"
+_OTHER_RULES = (
+    *("hole_card", "surrender", "split_hands", "split_by", "resplit_aces"),
+    *("double_after_split", "double_on"),
+)
 
 
 class Blackjack(ShoeTable):
@@ -71,10 +75,14 @@ class Blackjack(ShoeTable):
 
     @classmethod
     def usual_keys(cls, shipped: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        usual = {**shipped, **_poker_pays(given)}
+        # The keys take one order, whatever the file's, so that a stored table loads as an equal.
+        usual = {**shipped, **_poker_pays(shipped, given)}
+        usual |= {key: given[key] for key in _OTHER_RULES if key in given}
         if given.get("hole_card") == "peek" and given.get(_TAKES) is None:
             usual[_TAKES] = None
             usual["assumed"] = [key for key in shipped.get("assumed", ()) if key != _TAKES]
+        elif usual[_TAKES] is None:  # the table starts from one with a peek
+            usual[_TAKES] = "all"
         return usual
 
     @property
@@ -114,21 +122,21 @@ class Blackjack(ShoeTable):
         return max(1, self.rounds_within(self.shoe_size))
 
 
-def _poker_pays(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The usual pays of 21+3, for a table that names the bet or gives only some of its pays."""
+def _poker_pays(shipped: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A table keeps one pay for 21+3, or else one for every hand. The form given last counts."""
     by_hand = {f"{_ONE_POKER_PAY}.{hand}": pay for hand, pay in USUAL_POKER_PAYS.items()}
-    named = {key for key in by_hand if given.get(key) is not None}
-    if len(named) == len(by_hand):
-        return {**by_hand, _ONE_POKER_PAY: None}
-    if given.get(_ONE_POKER_PAY) is not None:
-        return {}
-    bets = given.get("bets")
-    if not named and not (isinstance(bets, list | tuple) and POKER_BET in bets):
+    named = [k for k, pay in given.items() if pay is not None and k in (_ONE_POKER_PAY, *by_hand)]
+    one_pay, bets = given.get(_ONE_POKER_PAY, shipped.get(_ONE_POKER_PAY)), given.get("bets")
+    if one_pay is not None:
+        if not named or named[-1] == _ONE_POKER_PAY:
+            return {**dict.fromkeys(by_hand), _ONE_POKER_PAY: one_pay}
+        by_hand = dict.fromkeys(by_hand, one_pay)
+    elif not named and not (isinstance(bets, list | tuple) and POKER_BET in bets):
         return {}
     # A rule sheet that lists no suited trips pays them as any other three of a kind.
     if (trips := f"{_ONE_POKER_PAY}.three-of-a-kind") in named:
         by_hand[f"{_ONE_POKER_PAY}.suited-trips"] = given[trips]
-    return by_hand
+    return {_ONE_POKER_PAY: None, **by_hand}
 
 
 class Stakes(NamedTuple):

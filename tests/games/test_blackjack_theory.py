@@ -17,7 +17,7 @@ from games.blackjack.outcomes import outcomes_of
 from games.blackjack.rules import DOUBLE
 from games.blackjack.theory import FirstCards, play_out
 from games.documents import DocumentError
-from games.loading import shipped_table
+from games.loading import build_table, shipped_table
 from games.registry import compile_table
 from rng.stream import open_stream
 from tests import blackjack_dealer as plain
@@ -219,6 +219,30 @@ def test_keys_that_cannot_be_are_refused_with_the_choices(cli, game, settings, w
     done = cli("theory", game, *(f"--set={each}" for each in settings))
     assert done.returncode == 2
     assert [each for each in words if each not in " ".join(done.stderr.split())] == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "settings", "pays"),
+    [
+        ({"game": AMERICAN}, {"pays.21+3.straight": 8}, [9, 8, 9, 9, 9]),
+        ({"game": AMERICAN, "pays.21+3": PAYS}, {}, [5, 10, 30, 40, 30]),
+        ({"game": AMERICAN}, {"hole_card": "none"}, [9] * 5),
+        ({"game": "blackjack", **BY_HAND}, {"pays.21+3": 9}, [9] * 5),
+        ({"game": "blackjack", "bets": ["21+3"]}, {}, [5, 10, 30, 40, 100]),
+        ({"game": "blackjack", "split_hands": 4, "hole_card": "peek", "assumed": ["*_*"]}, {}, []),
+    ],
+)
+def test_a_table_file_gives_21_plus_3_its_pays_and_survives_being_stored(keys, settings, pays):
+    table = build_table({"name": "own", **keys}, "own.toml", settings)
+    assert list(table.poker_pays.values()) == pays
+    assert build_table(table.model_dump(mode="json", exclude_none=True), "plan") == table
+
+
+def test_a_file_that_starts_from_the_american_table_can_drop_its_hole_card():
+    keys = {"name": "own", "game": AMERICAN, "dealer_blackjack_takes": "original"}
+    assert build_table(keys, "own.toml", {"hole_card": "none"}).dealer_blackjack_takes == "original"
+    with pytest.raises(DocumentError, match="means nothing"):
+        build_table(keys, "own.toml")
 
 
 def test_a_pay_rule_cannot_change_how_the_main_bet_is_played():
