@@ -27,7 +27,7 @@ from certify.jobs.audit.rtp.block import (
 )
 from certify.jobs.audit.rtp.luck.groups import LABELS
 from certify.jobs.audit.rtp.risks import EXPECTED, risks
-from certify.jobs.audit.settling import rulebook
+from certify.jobs.audit.settling import payouts, rulebook
 from certify.jobs.audit.settling.readings import nearest_reading
 from certify.jobs.audit.settling.rulebook import Cause, bets_among, by_row
 from certify.jobs.audit.settling.seating import Seating, seat
@@ -44,7 +44,6 @@ from certify.pipeline.blocks import BlockWork
 from games.cards import NO_CARD
 from games.referee import UNSETTLED, Hands, Ruling
 from rng.arrays import Array
-from rng.jit import kernel
 from rng.lazy import lazy
 
 MISPAID = Cause("wrong-payout", "A bet was paid the wrong amount")
@@ -231,10 +230,10 @@ class _Settler:
         if self.model.log.misread:
             self._count_by_file(self.counts.outcomes_by_file, self.seating.hands.firsts, outcome)
             self._count_by_file(self.counts.mispaid_by_file, odd[fits[odd] == 0], outcome)
-        self.counts.lines += _count_lines(line, live, len(pays.lines))
+        self.counts.lines += payouts.count_lines(line, live, len(pays.lines))
 
-        staked, fair = _staked_and_fair(stake, line, pays.staked, uncapped, paid, fits)
-        self.counts.wins, self.counts.wins_without_stake = _count_wins(
+        staked, fair = payouts.staked_and_fair(stake, line, pays.staked, uncapped, paid, fits)
+        self.counts.wins, self.counts.wins_without_stake = payouts.count_wins(
             live & ~self.on_jackpot, staked, exact, paid, self.money.unit
         )
         if not live.all():
@@ -275,7 +274,7 @@ class _Settler:
         model, (places, hands, ruling) = self.model, judged
         if ruling.records is None:
             rtp = risks(model).rtp
-            bets["residual"] = _residuals(bets["bet"], bets["staked"], bets["fair"], rtp)
+            bets["residual"] = payouts.residuals(bets["bet"], bets["staked"], bets["fair"], rtp)
         else:
             played = {"records": ruling.records, "opens": hands.opens}
             hand = np.searchsorted(places, bets["hand"])
@@ -366,47 +365,3 @@ class _Settler:
                 for name, there in columns.items():
                     out[there] = np.where(at >= 0, cells[name][at].astype(int), UNKNOWN)
         return out
-
-
-@kernel
-def _count_lines(line: Array, live: Array, lines: int) -> Array:
-    """How many `live` rows have each line."""
-    counts = np.zeros(lines, np.int64)
-    for row in range(len(line)):
-        counts[line[row]] += live[row]
-    return counts
-
-
-@kernel
-def _staked_and_fair(
-    stake: Array, line: Array, times_staked: Array, due: Array, paid: Array, fits: Array
-) -> tuple[Array, Array]:
-    """What each bet staked in all, and its payout before any rounding that `fits` it. Rounding is
-    reported by itself, and must not pass for a drift."""
-    staked, fair = np.empty_like(stake), np.empty_like(paid)
-    for row in range(len(stake)):
-        staked[row] = stake[row] * times_staked[line[row]]
-        fair[row] = due[row] if fits[row] else paid[row]
-    return staked, fair
-
-
-@kernel
-def _count_wins(
-    chosen: Array, staked: Array, due: Array, paid: Array, unit: int
-) -> tuple[int, int]:
-    """How many `chosen` bets won, and how many of those were paid the win without the stake."""
-    wins = without_stake = 0
-    for row in range(len(chosen)):
-        won = chosen[row] & (due[row] > staked[row])
-        wins += won
-        without_stake += won & (abs(paid[row] - due[row] + staked[row]) < unit)
-    return wins, without_stake
-
-
-@kernel
-def _residuals(bet: Array, staked: Array, fair: Array, rtp: Array) -> Array:
-    """What each bet returned, less the RTP's share of what it staked."""
-    residuals = np.empty(len(bet))
-    for row in range(len(bet)):
-        residuals[row] = fair[row] - rtp[bet[row]] * staked[row]
-    return residuals
