@@ -95,7 +95,7 @@ def run(
 
     Args:
         plan: A plan file. The other arguments override it.
-        games: Tables by name, as `certify tables` lists them. By default, all that ship.
+        games: Tables by name, as `certify tables` lists them. By default, a set of seven.
         tables: Table files of your own.
         settings: Keys of the tables to change, such as {"decks": 6}.
         rounds: For each table, such as 1_000_000 (the default) or "1e9".

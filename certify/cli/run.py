@@ -16,7 +16,10 @@ def run(
         typer.Argument(metavar="[PLAN.toml]", help="A plan file. Flags override it."),
     ] = None,
     game: Annotated[
-        list[str] | None, text_option("--game", "NAME", "A shipped table. By default, all.")
+        list[str] | None,
+        text_option(
+            "--game", "NAME", "A shipped table. Repeat for more. By default, a set of seven."
+        ),
     ] = None,
     table: Annotated[
         list[Path] | None, text_option("--table", "FILE.toml", "A table of your own.")
