@@ -195,8 +195,10 @@ def _draw(steps: Array, hand: int, cards: Bytes, at: int, offers: int) -> tuple[
 
 @inline
 def _append(source: Bytes, start: int, stop: int, target: Bytes, size: int) -> int:
-    """Eight bytes at a time. What spills past the end is written over by the next."""
-    for at in range(start, stop, 8):
+    """Eight bytes at a time. What spills past the end is written over by the next. The first eight
+    are copied without asking: a branch on whether a hand drew at all would be mispredicted."""
+    store(target, size, load(source, start, np.uint64))
+    for at in range(start + 8, stop, 8):
         store(target, size + at - start, load(source, at, np.uint64))
     return size + stop - start
 
