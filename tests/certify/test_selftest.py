@@ -8,6 +8,7 @@ from pypdf import PdfReader
 import certify
 from certify.jobs.selftest import alarms, answers, cases, power, trials
 from certify.jobs.selftest.trials import LogTrial, RawFile, judged_trial
+from games.loading import shipped_table
 from games.registry import GAMES
 from reports.validation import Validation
 from rng.stream import FLAWED, GENERATORS, Generator
@@ -98,6 +99,17 @@ def test_every_flawed_generator_is_planted():
 def test_the_made_up_logs_break_no_rule(game):
     audit = judged_trial(LogTrial(game), "logs", 3000).audit
     assert (audit.rounds, audit.faults) == (3000, [])
+
+
+@pytest.mark.parametrize(
+    "defect", cases.tables.defects(), ids=lambda each: f"{each.trial.job}: {each.name}"
+)
+def test_each_defect_changes_the_game_that_is_played(defect):
+    trial = defect.trial
+    name = trial.game if trial.job == "audit" else trial.tables[0]
+    honest = shipped_table(name, trial.settings)
+    played = shipped_table(name, {**trial.settings, **trial.rigged})
+    assert (played != honest) == bool(trial.rigged)
 
 
 def test_a_wrong_answer_is_noticed(monkeypatch):
