@@ -14,6 +14,7 @@ from games.cards import NO_CARD
 from games.crash.luck import figures_of
 from games.crash.rules import ONE, Band, Crash, spell_point
 from games.log_spec import LogSpec, Side, Tickets, outcome_law
+from games.luck import CLIP
 from games.model import Model
 from games.odds import Strategy
 from games.referee import Breach, Hands, Ruling, settled
@@ -52,7 +53,9 @@ def log_spec(table: Crash, model: Model[Band]) -> LogSpec:
 
     def luck(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
         points, results = records.view(np.int64).T
-        return {offered[0]: figures_of(points, results, float(table.rtp))}
+        # The clipped figures are those of a bet that cashes out at CLIP, if it is still in.
+        ends = points, np.minimum(points, CLIP * ONE)
+        return {offered[0]: np.hstack([figures_of(e, results, float(table.rtp)) for e in ends])}
 
     reached = {low: (f"{spell_point(low)}x or more", lows >= low) for low in lows[1:].tolist()}
     events = dict(reached.pop(low) for low in _WATCHED if low in reached)

@@ -81,6 +81,17 @@ def test_a_crash_that_comes_just_before_one_account_cashes_out_fails(audit):
     assert "selective-rigging" in kinds(results)
 
 
+def test_cash_outs_at_long_odds_do_not_hide_a_victim(audit):
+    def multiplier(rng, points):
+        return min(logs.fair_multiplier(rng, points), points.get(3, 10**5) - Fraction(1, 100))
+
+    rows = logs.log(logs.crash, 4000, players=1, multiplier=multiplier)
+    # The victim is dealt one high multiplier, while holding out for a higher one.
+    victim = next(row for row in rows if row["account"] == 3)
+    victim["result"] = "900.00x"
+    assert "selective-rigging" in kinds(audit(rows, "crash"))
+
+
 def test_a_draw_that_is_made_again_when_it_wins_fails(audit):
     rows = logs.log(logs.video_poker, 5000, redraws=lambda rng, pay: pay > 2 and rng.random() < 0.5)
     results = audit(rows, "video-poker")
