@@ -49,7 +49,7 @@ def pearson_by_part(counts: Array, chances: Floats) -> Scores:
         chances = np.append(chances[rare].sum(), chances[rest])
     scores = good_by_part(counts.reshape(-1, len(chances)), chances)
     statistics = scores.statistics.reshape(totals.shape)
-    return Scores(statistics, scores.degrees, totals * chances.min())
+    return Scores(statistics, scores.degrees, np.where(totals, totals * chances.min(), np.nan))
 
 
 def good_by_part(counts: Array, chances: Floats) -> Scores:

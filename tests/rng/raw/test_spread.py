@@ -209,3 +209,9 @@ def test_honest_words_of_any_width_pass_with_a_short_last_piece(bits):
     results = results_of(EveryWord(words), honest_words(words.count, bits))
     assert all(result.log_p is not None for result in results)
     assert not rejected(results, level=1e-3)
+
+
+def test_a_part_with_no_counts_is_left_out():
+    counts, chances = np.array([[60, 40], [45, 55], [52, 48], [0, 0]]), np.array([0.5, 0.5])
+    with_it, without = (tally_spread(pearson_by_part(c, chances)) for c in (counts, counts[:3]))
+    assert with_it.tolist() == without.tolist()
