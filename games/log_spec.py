@@ -142,6 +142,8 @@ class LogSpec:
     """Advice on a bet that this table lacks, but another table of the game has."""
     variants: Variants = lambda fault: ()
     tickets: Tickets | None = None
+    not_covered: tuple[str, ...] = ()
+    """What no audit of this game covers. Each stands beside the verdict."""
     not_logged: tuple[str, ...] = ()
     """Bets that only theory and a batch have. In a log, another bet takes their rows."""
     draw: Shape

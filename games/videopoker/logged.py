@@ -33,6 +33,10 @@ _NONE, _FIRST_PLACE = 99, 100
 """A hold is logged as cards, as places among the cards dealt, or as none."""
 _JOKER = re.compile(r"(?i)joker|jk|\N{PLAYING CARD BLACK JOKER}")
 _NO_HOLDS = "Whether held cards stayed, and discards never came back: the log shows no holds."
+_OWN_HOLDS = (
+    "Whether each paying hand, such as a flush, comes often enough from holds that are not the "
+    "best. Each hand is counted at best play, but other holds are tested only by their total luck."
+)
 _FAULTS = (
     ("wrong-draw", "A hand does not hold five cards"),
     ("impossible-draw", "A hand holds a card twice, or one that the deck lacks"),
@@ -81,6 +85,7 @@ def log_spec(table: VideoPoker, model: Model[int]) -> LogSpec:
         spell=_spell,
         law=replace(law, rare_events=rare, score_name="final hand at best play"),
         variants=partial(_variants, table),
+        not_covered=(_OWN_HOLDS,),
         draw=table.shape,
         draw_name="cards",
         value_names=CARD_NAMES[: table.deck],

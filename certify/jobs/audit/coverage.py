@@ -54,6 +54,7 @@ def follows_contributions(totals: LogTotals, waived: Collection[Cause]) -> bool:
 
 def gaps_in(model: Model, columns: list[str]) -> Iterator[str]:
     """What these columns leave unchecked."""
+    yield from model.log.not_covered
     timed = {"time", "closed_at"} & {*columns}
     lacks = [name for name in ("account", "channel") if name not in columns]
     if lacks := lacks + ([] if timed else ["time"]):

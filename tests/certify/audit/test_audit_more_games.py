@@ -242,6 +242,11 @@ def test_prizes_too_rare_to_test_are_named_beside_the_verdict(audit):
     )
 
 
+def test_video_poker_says_that_poor_holds_are_not_counted_hand_by_hand(audit):
+    gaps = audit(logs.log(logs.video_poker, 9), "video-poker").not_covered
+    assert any("holds that are not the best" in gap for gap in gaps)
+
+
 def test_a_small_shoe_that_serves_several_rounds_is_followed(audit):
     settings = {"decks": 1, "seats": 7}
     rows = plain_logs.log(
