@@ -11,6 +11,8 @@ from certify.errors import InputError, JobError
 
 if TYPE_CHECKING:
     from certify.api.audit import audit
+    from certify.api.collect import collect
+    from certify.api.engine import engine
     from certify.api.layout import layout
     from certify.api.monitor import monitor
     from certify.api.replay import replay, show_round
@@ -26,6 +28,8 @@ __all__ = [
     "Job",
     "JobError",
     "audit",
+    "collect",
+    "engine",
     "layout",
     "monitor",
     "replay",

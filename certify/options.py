@@ -18,7 +18,7 @@ _LARGEST_COUNT = 10**15
 _LONGEST_DRAW = 100_000
 
 
-def count(value: object, what: str) -> int:
+def count(value: object, what: str, least: int = 1) -> int:
     """
     >>> [count(text, "rounds") for text in ("1_000", "1e3", "1k", "0.001M", "1Ki")]
     [1000, 1000, 1000, 1000, 1024]
@@ -28,8 +28,8 @@ def count(value: object, what: str) -> int:
     # "1.000" is a thousand in half of the world, so it is not taken for one.
     if number is None or number != int(number) or re.fullmatch(r"\d+\.000", str(value)):
         raise InputError(f"{what}: {value!s} is not a count. Write 1000000, 1_000_000, 1e6 or 1M.")
-    if not 1 <= number <= _LARGEST_COUNT:
-        raise InputError(f"{what} must be from 1 to 1e15, not {value}")
+    if not least <= number <= _LARGEST_COUNT:
+        raise InputError(f"{what} must be from {least} to 1e15, not {value}")
     return int(number)
 
 

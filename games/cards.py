@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 RANKS = "A23456789TJQK"
 SUITS = "cdhs"
+SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
 DECK = len(RANKS) * len(SUITS)
 CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 

@@ -11,6 +11,8 @@ import numpy as np
 from games.bets import Bet, Outcome, Settlement
 from games.documents import DocumentError
 from games.facts import Fact
+from games.forcing.by_engine import forcing_by_engine
+from games.forcing.spec import ForcingSpec
 from games.log_spec import LogSpec
 from games.odds import Figures, Strategy, Theory
 from games.progressive import Progressive
@@ -65,6 +67,7 @@ class Model(Generic[Outcome]):
     """For a game of one bet whose outcomes are only classes of its wins."""
     make_log: Callable[["Model[Outcome]"], LogSpec] | None = None
     """None for a game whose logs cannot be audited."""
+    make_forcing: Callable[["Model[Outcome]"], ForcingSpec] = forcing_by_engine
     plugin: Plugin | None = None
     """The registry fills this in."""
 
@@ -127,6 +130,11 @@ class Model(Generic[Outcome]):
                 "It works with `certify theory` and `certify run`."
             )
         return self.make_log(self)
+
+    @cached_property
+    def forcing(self) -> ForcingSpec:
+        """Of a table with one seat."""
+        return self.make_forcing(self)
 
     @cached_property
     def ways(self) -> Array:

@@ -61,3 +61,8 @@ that ships later does not join them."""
 def compile_table(table: Table) -> Model:
     game, plugin = GAMES[table.game], GAMES.plugin(table.game)
     return with_pay_rules(guarded_model(game, table, plugin) if plugin else game.compile(table))
+
+
+def for_one_seat(table: Table) -> Model:
+    """A forced round has one player."""
+    return compile_table(table.model_copy(update={"seats": 1}) if table.seat_count > 1 else table)

@@ -34,6 +34,7 @@ class FaultGroup(Record):
     currency: str | None = None
     last_round: str = Field(description="That of the latest row: by time, and then as listed")
     examples: list[Example]
+    shared: str | None = Field(None, description="What their rounds have in common")
     variant: str | None = Field(None, description="Keys of a table under which they would be right")
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from reports.audit import AuditResult, FaultGroup, LuckGroup, MoneyTotal, RoundingFacts, Window
 from reports.wording import percent, plural, printable
 
-_RULES = {
+ROUNDINGS = {
     "down": "down",
     "up": "up",
     "half-up": "to the nearest, halves up,",
@@ -26,7 +26,7 @@ def rounding_in_words(rounding: RoundingFacts, currency: str | None = None) -> s
         return f"{plural(rounding.payouts, 'payout')} finer than {rounding.unit}, paid exactly."
     gainer = "the house" if rounding.to_players.startswith("-") else "players"
     return (
-        f"Rounded {_RULES[rounding.rule]} in units of {rounding.unit}, "
+        f"Rounded {ROUNDINGS[rounding.rule]} in units of {rounding.unit}, "
         f"{'as declared' if rounding.declared else 'as the payouts show'}. Over "
         f"{plural(rounding.payouts, 'payout')}, that moved "
         f"{amount(rounding.to_players.lstrip('-'), currency)} to {gainer}."

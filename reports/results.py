@@ -8,7 +8,9 @@ from pydantic import Field
 from reports.audit import AuditResult
 from reports.data_sets import DataSetResult, FileFacts
 from reports.details import Details
+from reports.engine import EngineResult
 from reports.monitor import RunningRecord
+from reports.programs import Collection
 from reports.record import Record
 from reports.tables import BetResult, TableResult
 
@@ -106,7 +108,7 @@ class Attempt(Record):
 
 class Results(Record):
     schema_version: Literal[1] = Field(1, alias="schema")
-    kind: Literal["run", "verify", "audit", "monitor"]
+    kind: Literal["run", "verify", "audit", "monitor", "engine"]
     id: str
     verdict: Verdict
     digest: str
@@ -130,6 +132,8 @@ class Results(Record):
     audit: AuditResult | None = None
     audits: list[AuditResult] = Field([], description="In place of `audit`, for several tables")
     monitor: RunningRecord | None = None
+    engine: EngineResult | None = None
+    collected: list[Collection] = Field([], description="Of the files that the lab collected")
     tests: list[TestResult]
     methods: list[Method] = Field([], description="One for each id in tests")
     plan: dict[str, Any] = Field(description="The job as resolved: the same as plan.json")

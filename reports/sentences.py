@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reports.audit_words import out_of_tolerance
 from reports.data_sets import Reading
+from reports.engine_words import engine_headline
 from reports.monitor_words import ALARM, QUIET, record_cautions, record_headline
 from reports.results import Results
 from reports.tables import BetResult, TableResult
@@ -31,6 +32,8 @@ def headline(results: Results) -> str:
     """The reason for the verdict, in a sentence."""
     if results.monitor:
         return record_headline(results, results.monitor)
+    if results.engine:
+        return engine_headline(results.verdict, len(results.findings), results.engine)
     tests = plural(tests_run(results), "test")
     if results.verdict == "inconclusive":
         return f"No fault was found in {tests}, but that is not enough to pass."

@@ -11,16 +11,18 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from reports import export_words, monitor_words, sentences, validation_words
+from reports import engine_words, export_words, monitor_words, sentences, validation_words
 from reports.audit_words import terminal_facts
+from reports.collected import Collected
 from reports.data_sets import Preview
+from reports.engine import EngineResult
 from reports.monitor import RunningRecord
 from reports.par_sheet import ParSheet
 from reports.par_tables import par_tables
 from reports.results import Results
 from reports.tables import BetResult, TheoryDocument
 from reports.validation import VALIDATION, Validation
-from reports.wording import percent, printable
+from reports.wording import percent, plural, printable
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 _MOST_FINDINGS, _MOST_TABLES = 12, 20
@@ -96,8 +98,15 @@ def summary(results: Results, folder: str, report: str | None) -> str:
         _export(page, results, folder)
     if results.monitor:
         _record(page, results, results.monitor, folder)
+    if results.engine:
+        _engine(page, results.engine, folder)
+    for record in results.collected[:_MOST_TABLES]:
+        page.line()
+        page.line(f"The lab collected {record.output.path} from: {record.program.command_line}")
     page.line()
-    if results.batch and (source := results.batch.source):
+    if results.engine:
+        page.line(results.engine.seed, "Seed     ")
+    elif results.batch and (source := results.batch.source):
         page.line(f"{source.path}, SHA-256 {source.checksums['sha256']}", "Source   ")
     elif results.batch:
         page.line(f"{results.batch.seed} ({results.batch.generator})", "Seed     ")
@@ -149,6 +158,39 @@ def _record(page: _Page, results: Results, record: RunningRecord, folder: str) -
     page.line()
     by_month = "By month", f"{folder}/{monitor_words.RECORD}"
     page.facts([*monitor_words.record_facts(record), by_month])
+
+
+def _engine(page: _Page, engine: EngineResult, folder: str) -> None:
+    page.table(engine_words.RULE_HEADER, engine_words.rule_rows(engine.rules), "lrrr")
+    facts = [*engine_words.engine_facts(engine), ("Cases", f"{folder}/{engine_words.COVERAGE}")]
+    facts += [("At fault", f"{folder}/{engine_words.FINDINGS}")] if engine.faults else []
+    page.line()
+    page.facts(facts)
+
+
+def collection_sheet(collected: Collected) -> str:
+    page, record = _Page(), collected.record
+    for finding in collected.findings:
+        page.line(f"  {finding.message} [{finding.kind}]", "FAIL", f"bold {_COLOURS['fail']}")
+    if record.starts and not collected.findings:
+        page.line(f"All {len(record.starts):,} runs began differently.")
+    for sentence in collected.not_covered:
+        page.line(sentence, "Not covered: ")
+    page.line()
+    size = plural(record.output.size, "byte")
+    size += f" in {plural(record.lines, 'line')}" if record.lines else ""
+    page.facts(
+        [
+            ("Collected", f"{record.output.path}, {size}"),
+            ("SHA-256", record.output.checksums["sha256"]),
+            ("Command", record.program.command_line),
+            ("Hashed", ", ".join(file.path for file in record.program.files[:_MOST_TABLES])),
+            ("Record", collected.record_path),
+        ]
+    )
+    page.line()
+    page.line("The output has not been tested yet. Pass it to `certify verify` or `certify audit`.")
+    return str(page)
 
 
 def _data_sets(page: _Page, results: Results) -> None:

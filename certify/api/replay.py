@@ -19,6 +19,7 @@ from certify.jobs.replay.store import ReplayStore
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import BatchPlan, read_plan
 from certify.pipeline.progress import Progress, quiet
+from certify.programs.files import launch_of
 from certify.scratch.workspace import workspace_for
 from certify.stored import parse_results, stored_results
 from reports import signature
@@ -36,6 +37,8 @@ def replay(
     inputs: Inputs = (),
     trust: Sequence[Location] = (),
     sample: int | None = None,
+    command: Sequence[Location] = (),
+    timeout: float | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
     progress: Progress | None = None,
@@ -47,6 +50,8 @@ def replay(
         inputs: The vendor's files, if the job read any, or the objects that stood for them.
         trust: Certificate files. The report must then carry a signature that leads to one of them.
         sample: Of a batch, play only so many blocks again, chosen at random.
+        command: For a test of an engine: what starts it. The one in the evidence is never run.
+        timeout: As for `certify.engine`.
         workers: How many cores of this machine to use. By default, all.
         scheduler: A Dask cluster to use instead: its address, or a `distributed.Client`.
         progress: As for `certify.run`.
@@ -84,6 +89,16 @@ def replay(
         comparison.differences.append("the report has no signature that leads to --trust")
 
     plans = [read_plan(results.kind, results.plan) for results in stored]
+    launch, engines = (
+        launch_of(command, timeout) if command else None,
+        [e for e in stored if e.engine],
+    )
+    if launch and not engines:
+        raise InputError(f"{evidence} is no test of an engine, so it takes no command")
+    if engines[1:]:
+        raise InputError(
+            "this report binds the tests of several engines. Replay each one's folder."
+        )
     with ExitStack() as stack:
         executor = stack.enter_context(connect(workers, scheduler))
         workspace = stack.enter_context(workspace_for(executor, given=given))
@@ -96,7 +111,8 @@ def replay(
             known, changes = len(comparison.differences), changed_since(plan.plugins)
             try:
                 with options.documents_as_input():
-                    rerun(store, context, _own(paths, results) if plans[1:] else paths, sample)
+                    own = _own(paths, results) if plans[1:] and not results.engine else paths
+                    rerun(store, context, own, sample, launch)
             except ChangedInputError as error:
                 comparison.differences.append(str(error))
                 continue

@@ -6,6 +6,8 @@ import typer
 
 from certify.cli import (
     audit,
+    collect,
+    engine,
     generate,
     layout,
     monitor,
@@ -29,6 +31,8 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(verify.verify)
 app.command()(audit.audit)
+app.command()(engine.engine)
+app.command()(collect.collect)
 app.command()(layout.layout)
 app.command()(monitor.monitor)
 app.command()(report.report)

@@ -71,6 +71,21 @@ Separator = Annotated[
 DateFormat = Annotated[
     str | None, text_option("--date-format", "FORMAT", "How dates are written, as in %d/%m/%Y.")
 ]
+Command = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="-- COMMAND...",
+        help="What starts the program. No shell is used.",
+        show_default=False,
+    ),
+]
+Artifacts = Annotated[
+    list[str] | None,
+    text_option("--artifact", "FILE", "A further file or folder of the program, to be hashed."),
+]
+Timeout = Annotated[
+    float | None, text_option("--timeout", "SECONDS", "How long it may be silent. By default, 20.")
+]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with the unfinished job in --out.")]
 RetestOf = Annotated[
     str | None,

@@ -12,7 +12,7 @@ from reports.wording import compact, printable
 _SECONDS_BETWEEN_LINES = 10
 _NOTE = "Note:"
 """A stage that begins so stays on the screen."""
-_UNITS = {"Playing": "rounds", "Reading": "bytes"}
+_UNITS = {"Playing": "rounds", "Forcing": "rounds", "Collecting": "bytes", "Reading": "bytes"}
 
 
 class _Pace:

@@ -1,5 +1,6 @@
 """certify replay"""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -15,6 +16,12 @@ def replay(
     evidence: Annotated[
         str, typer.Argument(metavar="DIR | PDF", help="An output folder, or a report.")
     ],
+    command: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[-- COMMAND...]", help="For an engine: what starts it.", show_default=False
+        ),
+    ] = None,
     inputs: Annotated[
         list[str] | None, text_option("--input", "FILE", "The vendor's files that the job read.")
     ] = None,
@@ -29,6 +36,7 @@ def replay(
     number: Annotated[
         str | None, text_option("--round", "N", "Show this round of a batch, in words.")
     ] = None,
+    timeout: common.Timeout = None,
     as_json: common.Json = False,
     workers: common.Workers = None,
     scheduler: common.Scheduler = None,
@@ -36,6 +44,10 @@ def replay(
     """Do a job again, and check its evidence against it."""
     from reports.replay import check_sheet, round_sheet
 
+    if command and "--" not in sys.argv:  # or a second folder would be started as a program
+        raise InputError(
+            f"replay takes one folder or PDF. If {command[0]} is a command, put -- before it."
+        )
     if number is not None:
         shown = certify.show_round(evidence, game, number, inputs=inputs or ())
         common.show(shown.to_json() if as_json else round_sheet(shown), utf8=as_json)
@@ -48,6 +60,8 @@ def replay(
             inputs=inputs or (),
             trust=trust or (),
             sample=sample,
+            command=command or (),
+            timeout=timeout,
             workers=workers,
             scheduler=scheduler,
             progress=progress,

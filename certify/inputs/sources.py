@@ -20,6 +20,8 @@ from certify.inputs.objects import bytes_of
 from certify.scratch.files import CHUNK, File, Scratch, storage_of
 from certify.scratch.workspace import Workspace
 
+RECORD_SUFFIX = ".collected.json"
+"""Of the record that `certify collect` leaves beside a file."""
 _SILENCE = 60
 """Seconds to wait for a web server's next bytes."""
 _URL = re.compile(r"[a-z][a-z0-9+.-]+(://|::)", re.I)
@@ -53,7 +55,8 @@ def is_system_file(member: str) -> bool:
 
 def is_covering_document(member: str) -> bool:
     """Whether this file's name says that it goes with the data, and is not data."""
-    return bool(_COVERING_DOCUMENTS.fullmatch(PurePosixPath(member).name))
+    name = PurePosixPath(member).name
+    return name.endswith(RECORD_SUFFIX) or bool(_COVERING_DOCUMENTS.fullmatch(name))
 
 
 def files_in(location: str) -> tuple[list[str], list[str]]:

@@ -52,6 +52,18 @@ class LogBlock:
 
 
 @dataclass(frozen=True)
+class EngineBlock:
+    """Rounds on a client's engine."""
+
+    stage: Literal["forced", "random", "simplest"]
+    number: int
+
+    @property
+    def path(self) -> str:
+        return f"engine/{self.stage}-{self.number:06}"
+
+
+@dataclass(frozen=True)
 class TrialBlock:
     """Trials of one case of the self-test."""
 
@@ -77,7 +89,7 @@ class ExportBlock:
         return f"table.{self.table}/{self.block.path}"
 
 
-BlockId: TypeAlias = TableBlock | DataBlock | LogBlock | TrialBlock | ExportBlock
+BlockId: TypeAlias = TableBlock | DataBlock | LogBlock | EngineBlock | TrialBlock | ExportBlock
 Task: TypeAlias = tuple[BlockId, tuple[Any, ...]]
 """A block, and the arguments from which a worker makes its tally."""
 

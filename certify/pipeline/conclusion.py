@@ -12,7 +12,9 @@ from certify.verdict import Part, judge
 from reports.audit import AuditResult
 from reports.data_sets import DataSetResult
 from reports.details import Details
+from reports.engine import EngineResult
 from reports.monitor import RunningRecord
+from reports.programs import Collection
 from reports.results import Attempt, Batch, Results, Standard
 from reports.tables import BetResult, TableResult
 from rng.plugins import Plugin
@@ -34,6 +36,8 @@ class Conclusion:
     audit: AuditResult | None = None
     audits: Sequence[AuditResult] = ()
     monitor: RunningRecord | None = None
+    engine: EngineResult | None = None
+    collected: Sequence[Collection] = ()
     files: Mapping[str, bytes] = field(default_factory=dict)
     """By name: further files for the output folder."""
 
@@ -84,6 +88,8 @@ def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumst
         audit=conclusion.audit,
         audits=list(conclusion.audits),
         monitor=conclusion.monitor,
+        engine=conclusion.engine,
+        collected=list(conclusion.collected),
         tests=judgement.tests,
         methods=methods_of((test.id for test in judgement.tests), profile.plugin_tests),
         plan=plan.document(),

@@ -24,12 +24,14 @@ from certify.logs.export_layout import ANY_TABLE, SKIP, ExportLayout
 from certify.options import documents_as_input
 from certify.pipeline.declaration import Declaration, Overrides
 from certify.profiles import Profile
+from games import forcing
 from games.documents import validate
 from games.loading import build_table
 from games.table import Section, Table
 from reports.audit import MonthSums
 from reports.data_sets import FileFacts
 from reports.monitor import JoinedAudit
+from reports.programs import Collection, Program
 from rng import stream
 from rng.plugins import Plugin
 from rng.raw import NistParameters
@@ -37,7 +39,7 @@ from rng.raw import NistParameters
 LOG_TALLY_FORMAT = 2
 """Of the tallies that an audit stores. A replay compares only those of this format."""
 _LEFT_OUT_IF_EMPTY = {"plugins", "retest_of", "seed", "generator", "source", "reading"}
-_LEFT_OUT_IF_EMPTY |= {"table", "games", "layout", "later_columns"}
+_LEFT_OUT_IF_EMPTY |= {"table", "games", "layout", "later_columns", "collected"}
 _ORIGIN = "the stored plan is damaged"
 
 
@@ -145,6 +147,7 @@ class VerifyPlan(JudgedPlan):
     data: tuple[Annotated[Declaration, PlainSerializer(_declaration_document)], ...]
     sha256: dict[str, str]
     """By data set: the checksum of its file."""
+    collected: tuple[Collection, ...] = ()
 
 
 class PlannedLog(Section):
@@ -167,6 +170,7 @@ class AuditPlan(JudgedPlan):
     logs: tuple[PlannedLog, ...]
     tally_format: int = 1
     reading: Annotated[Overrides, PlainSerializer(_given_keys)] = Overrides()
+    collected: tuple[Collection, ...] = ()
 
     @property
     def all_games(self) -> dict[str, Table]:
@@ -217,12 +221,23 @@ class MonitorPlan(JudgedPlan):
         return self
 
 
-StoredPlan: TypeAlias = BatchPlan | VerifyPlan | AuditPlan | MonitorPlan
+class EnginePlan(JudgedPlan):
+    kind: Literal["engine"] = "engine"
+    table: _WholeTable
+    rounds: Annotated[StrictInt, Field(ge=0, le=10**15)]
+    """At random."""
+    seed: str
+    cases_version: StrictInt
+    program: Program
+
+
+StoredPlan: TypeAlias = BatchPlan | VerifyPlan | AuditPlan | MonitorPlan | EnginePlan
 _BY_KIND: dict[str, type[StoredPlan]] = {
     "run": BatchPlan,
     "verify": VerifyPlan,
     "audit": AuditPlan,
     "monitor": MonitorPlan,
+    "engine": EnginePlan,
 }
 
 
@@ -245,4 +260,6 @@ def read_plan(kind: str, document: Mapping[str, Any]) -> StoredPlan:
         raise InputError(f"{_ORIGIN}: its profile and its list of plug-ins name different tests")
     if isinstance(plan, BatchPlan) and plan.stream_version != stream.VERSION:
         raise InputError(f"stream {plan.stream_version} needs a newer version of certify")
+    if isinstance(plan, EnginePlan) and plan.cases_version != forcing.VERSION:
+        raise InputError(f"cases of version {plan.cases_version} need a newer version of certify")
     return plan

@@ -13,6 +13,7 @@ from certify.errors import InputError
 from certify.pipeline.plans import (
     AuditPlan,
     BatchPlan,
+    EnginePlan,
     Item,
     JudgedPlan,
     PlannedTable,
@@ -42,6 +43,10 @@ _MOST_MISSED = 20
 def table_item(planned: PlannedTable, bets: Sequence[str] = ()) -> Item:
     table = planned.table
     return Item(name=table.name, shape=_rules(table), size=planned.rounds, bets=list(bets))
+
+
+def engine_item(plan: EnginePlan) -> Item:
+    return Item(name=plan.table.name, shape=_rules(plan.table), size=plan.rounds)
 
 
 def source_item(size: int) -> Item:
@@ -227,7 +232,7 @@ def _failed_items(earlier: Results, plan: JudgedPlan, failed: set[str]) -> Itera
             # No statistic failed, and the cure for a wrong figure may be another rule.
             fixed = {"game", *table.EQUIPMENT_KEYS} if table else item.shape.keys()
             kept = {key: value for key, value in item.shape.items() if key in fixed}
-            item = _changed(item, shape=kept, size=item.size if earlier.logs else 0)
+            item = _changed(item, shape=kept, size=0 if earlier.batch else item.size)
         yield item
 
 
@@ -242,6 +247,8 @@ def _items_of(earlier: Results, plan: JudgedPlan) -> list[tuple[Item, Table | No
         items += [(table_item(planned), planned.table) for planned in plan.tables]
         if plan.source:
             items.append((source_item(plan.source.size), None))
+    elif isinstance(plan, EnginePlan):
+        items.append((engine_item(plan), plan.table))
     elif isinstance(plan, VerifyPlan):
         for stored in earlier.data_sets:
             reading = _migrated(stored, earlier.shortfalls)

@@ -13,6 +13,7 @@ from games.table import Positive, Section
 from rng.record import Topic
 
 DEFAULT_PROFILE = "gli-19"
+_Evidence = Literal["table", "raw", "draws", "log", "engine"]
 
 
 class Minimum(Section):
@@ -46,8 +47,8 @@ class Clause(Section):
     basis: Literal["read", "second-hand"]
     """Whether the clause was checked against the standard's own text."""
     about: Literal["generator", "game", "other"]
-    only: Literal["table", "raw", "draws", "log"] | None = None
-    """The one kind of evidence that bears on it."""
+    only: _Evidence | tuple[_Evidence, ...] | None = None
+    """The kinds of evidence that bear on it."""
     topics: tuple[Topic, ...] = ()
     """Every test of these topics bears on it."""
     tests: tuple[str, ...] = ()
@@ -57,13 +58,17 @@ class Clause(Section):
     """Tests that `topics` or `tests` would take in, but that belong to another clause."""
     needs: tuple[str, ...] = ()
     """Ids of tests that must each have run, for it to be met."""
-    met_by: Literal["table", "raw", "draws", "log"] | None = None
+    met_by: _Evidence | None = None
     """The kind of evidence without which it cannot be met. Other kinds can still refute it."""
     findings: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ()
     """Where one of these tests fails, a failure of its own tests says nothing of this clause."""
     refute_only: bool = False
     """Tests can show that it is not met, but never that it is."""
+
+    def takes(self, evidence: str) -> bool:
+        kinds = (self.only,) if isinstance(self.only, str) else self.only
+        return kinds is None or evidence in kinds
 
 
 class Profile(Section):

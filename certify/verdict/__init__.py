@@ -81,7 +81,7 @@ def _not_covered(parts: Sequence[Part]) -> Iterator[str]:
         yield "How the vendor scales this output to a game's outcomes. Ask for those too."
     # Our own generator's samples are not what the verdict is about.
     for part in parts:
-        if part.vendors_generator or part.kind in ("table", "log", "record"):
+        if part.vendors_generator or part.kind not in ("raw", "draws"):
             yield from part.not_covered
 
 

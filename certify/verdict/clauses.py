@@ -13,6 +13,7 @@ Records: TypeAlias = Mapping[str, StatisticalTest]
 
 _MOST_NAMED = 10
 _EVIDENCE = {"table": "a batch", "raw": "raw output", "draws": "final outcomes", "log": "a log"}
+_EVIDENCE |= {"engine": "a test of the engine"}
 
 
 def among(test: str, patterns: Sequence[str]) -> bool:
@@ -69,7 +70,7 @@ def _status(
 ) -> tuple[Literal["met", "not-met", "not-assessed"], str]:
     if clause.about == "other":
         return "not-assessed", "Outside this tool."
-    judged = [each for each in judged if clause.only in (None, each.part.kind)]
+    judged = [each for each in judged if clause.takes(each.part.kind)]
     logs = [each for each in judged if each.part.kind == "log"]
     if judged and clause.about == "generator":
         judged = [each for each in judged if each.part.vendors_generator]
@@ -119,7 +120,8 @@ def _doubt(clause: Clause, judged: list[Judged], ran: set[str], records: Records
         or (each.part.kind != "table" and each.part.checked & {*clause.findings})
     ]
     if any(each.shortfalls for each in sampled):
-        return "Too little data to pass."
+        engines = all(each.part.kind == "engine" for each in sampled)
+        return "Some rules were not reached." if engines else "Too little data to pass."
     if not ran and any(each.failed for each in sampled):
         return "The data failed in other ways, which could hide this."
     if missing := [test for test in clause.needs if test not in ran]:

@@ -23,7 +23,7 @@ class Part:
     shortfalls: list[str] = field(default_factory=list)
     vendors_generator: bool = False
     """Only a vendor's own output says anything about a vendor's generator."""
-    kind: Literal["table", "raw", "draws", "log", "record"] = "table"
+    kind: Literal["table", "raw", "draws", "log", "record", "engine", "restarts"] = "table"
     not_covered: Sequence[str] = ()
     """What this evidence leaves unchecked, as sentences that stand beside the verdict."""
     shown: Mapping[str, str] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from games.baccarat import engine, logged, rules, theory, words
+from games.baccarat import engine, forced, logged, rules, theory, words
 from games.game import Game
 from games.model import Model
 
@@ -16,6 +16,7 @@ def _compile(table: rules.Baccarat) -> Model[rules.Coup]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=partial(forced.forcing_spec, table),
         spell=rules.spell,
         describe=rules.describe,
         score=lambda coup: coup.lead,

@@ -21,7 +21,7 @@ from rng.arrays import Array, Bytes
 from rng.jit import kernel
 from rng.shape import Shape
 
-_ROLES = tuple(
+ROLES = tuple(
     f"{side}'s {nth} card" for nth in ("first", "second", "third") for side in ("Player", "Banker")
 )
 _PAIRS = ("player-pair", "banker-pair")
@@ -29,7 +29,7 @@ _PAIRS = ("player-pair", "banker-pair")
 
 @kernel
 def _as_dealt(player: Bytes, banker: Bytes, player_length: Array) -> tuple[Bytes, Bytes]:
-    """Each coup's cards in the order of _ROLES, and a shoe that would deal them. In the shoe,
+    """Each coup's cards in the order of ROLES, and a shoe that would deal them. In the shoe,
     Banker's third card moves up if Player took none, and card 0 fills each empty place."""
     cards, shoes = np.empty((len(player), 6), np.uint8), np.empty((len(player), 6), np.uint8)
     for row in range(len(player)):
@@ -90,7 +90,7 @@ def log_spec(table: Baccarat, model: Model[Coup]) -> LogSpec:
         draw=Shape(DECK, 4, table.decks),
         draw_name="cards",
         value_names=CARD_NAMES,
-        roles=_ROLES,
+        roles=ROLES,
         write=write,
     )
 

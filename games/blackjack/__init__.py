@@ -3,7 +3,7 @@ hand. Each hand's cards are in the order received."""
 
 from functools import partial
 
-from games.blackjack import bets, engine, logged, outcomes, play, rules, theory, words
+from games.blackjack import bets, engine, forced, logged, outcomes, play, rules, theory, words
 from games.game import Game
 from games.model import Model
 
@@ -17,6 +17,7 @@ def _compile(table: rules.Blackjack) -> Model[rules.Hand]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=partial(forced.forcing_spec, table),
         spell=outcomes.spell,
         describe=outcomes.describe,
         score=outcomes.score,

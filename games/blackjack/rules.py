@@ -34,11 +34,12 @@ USUAL_POKER_PAYS = dict(zip(POKER_HANDS[1:], (5, 10, 30, 40, 100), strict=True))
 _TAKES = "dealer_blackjack_takes"
 _OTHER_RULES = (
     *("hole_card", "surrender", "split_hands", "split_by", "resplit_aces"),
-    *("double_after_split", "double_on"),
+    *("double_after_split", "double_on", "split_cards"),
 )
 
 
 class Blackjack(ShoeTable):
+    NOT_IN_THEORY = ShoeTable.NOT_IN_THEORY | {"split_cards"}
     OPTIONAL_KEYS: ClassVar[tuple[str, ...]] = (
         _ONE_POKER_PAY,
         *(f"{_ONE_POKER_PAY}.{hand}" for hand in USUAL_POKER_PAYS),
@@ -56,6 +57,8 @@ class Blackjack(ShoeTable):
     resplit_aces: StrictBool = False
     double_after_split: StrictBool = True
     double_on: Literal["any", "9-11", "10-11"] = "any"
+    split_cards: Literal["in-turn", "at-once"] | None = None
+    """When split hands get their second cards. It moves no odds, so only a forced deal needs it."""
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

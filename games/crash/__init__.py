@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from games.crash import engine, logged, rules, theory, words
+from games.crash import engine, forced, logged, rules, theory, words
 from games.game import Game
 from games.model import Model
 
@@ -17,6 +17,7 @@ def _compile(table: rules.Crash) -> Model[rules.Band]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=partial(forced.forcing_spec, table),
         spell=lambda deal: f"multiplier {int.from_bytes(deal, 'little') / 100:.2f}",
         describe=rules.describe,
         score=lambda band: band.low,

@@ -3,7 +3,7 @@
 from functools import partial
 
 from games.game import Game
-from games.keno import engine, logged, rules, theory, words
+from games.keno import engine, forced, logged, rules, theory, words
 from games.model import Model
 
 
@@ -16,6 +16,7 @@ def _compile(table: rules.Keno) -> Model[rules.Catches]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=partial(forced.forcing_spec, table),
         spell=lambda deal: f"balls {' '.join(map(str, deal))}",
         describe=partial(rules.describe, table.picks),
         score=lambda catches: catches[-1],

@@ -6,7 +6,7 @@ from functools import partial
 from games.game import Game
 from games.model import Model
 from games.numbers import spell_amount
-from games.prizes import engine, logged, rules, theory, words
+from games.prizes import engine, forced, logged, rules, theory, words
 
 
 def _compile(table: rules.Prizes) -> Model[int]:
@@ -22,6 +22,7 @@ def _compile(table: rules.Prizes) -> Model[int]:
         draws=(rows.shape,),
         draws_per_round=engine.draws_per_round(rows),
         make_log=partial(logged.log_spec, rows),
+        make_forcing=partial(forced.forcing_spec, rows),
         spell=lambda deal: f"row {engine.row_of(rows, deal) + 1:,}",
         describe=lambda prize: f"pays {spell_amount(rows.pays[prize])}",
         score=scores.__getitem__,

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from games.forcing.single_draw import single_draw_forcing
 from games.game import Game
 from games.model import Model
 from games.roulette import engine, logged, rules, theory, words
@@ -16,6 +17,9 @@ def _compile(table: rules.Roulette) -> Model[int]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=lambda model: single_draw_forcing(
+            model, lambda pockets: pockets[:, 0], value_text=rules.POCKET_NAMES.__getitem__
+        ),
         spell=lambda deal: f"pocket {rules.POCKET_NAMES[deal[0]]}",
         describe=rules.describe,
         score=lambda pocket: pocket,

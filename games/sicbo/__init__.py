@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from games.forcing.single_draw import single_draw_forcing
 from games.game import Game
 from games.model import Model
 from games.sicbo import engine, logged, rules, theory, words
@@ -16,6 +17,9 @@ def _compile(table: rules.SicBo) -> Model[rules.Dice]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=lambda model: single_draw_forcing(
+            model, lambda dice: engine.dealer_for(table, {})(dice).outcomes[:, 0], first_value=1
+        ),
         spell=lambda deal: f"dice {rules.describe(tuple(deal))}",
         describe=rules.describe,
         score=sum,

@@ -5,7 +5,7 @@ from functools import partial
 
 from games.game import Game
 from games.model import Model
-from games.slots import counts, engine, law, logged, outcomes, shown, words
+from games.slots import counts, engine, forced, law, logged, outcomes, shown, words
 from games.slots.estimate import needs_estimate
 from games.slots.par_sheet import par_sheet
 from games.slots.rules import Slot
@@ -36,6 +36,7 @@ def _compile(table: Slot) -> Model[outcomes.WinClass]:
         make_engine=partial(engine.engine, table),
         draws=(engine.WORD,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=partial(forced.forcing_spec, table),
         spell=partial(shown.spell, table),
         story=partial(shown.story, table),
         describe=outcomes.describe,

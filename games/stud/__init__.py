@@ -6,7 +6,7 @@ from functools import partial
 from games import showdown
 from games.game import Game
 from games.model import Model
-from games.stud import engine, logged, rules, theory, words
+from games.stud import engine, forced, logged, rules, theory, words
 
 
 def _compile(table: rules.Stud) -> Model[showdown.Showdown]:
@@ -18,6 +18,7 @@ def _compile(table: rules.Stud) -> Model[showdown.Showdown]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=partial(forced.forcing_spec, table),
         spell=showdown.spell,
         describe=rules.describe,
         score=lambda outcome: outcome.hand,

@@ -5,7 +5,7 @@ from functools import partial
 from games import showdown
 from games.game import Game
 from games.model import Model
-from games.threecard import engine, logged, rules, theory, words
+from games.threecard import engine, forced, logged, rules, theory, words
 
 
 def _compile(table: rules.ThreeCardPoker) -> Model[showdown.Showdown]:
@@ -17,6 +17,7 @@ def _compile(table: rules.ThreeCardPoker) -> Model[showdown.Showdown]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=partial(forced.forcing_spec, table),
         spell=showdown.spell,
         describe=partial(rules.describe, table),
         score=lambda outcome: outcome.hand,

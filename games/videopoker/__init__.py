@@ -6,7 +6,7 @@ from functools import partial
 from games.game import Game
 from games.model import Model
 from games.odds import Strategy
-from games.videopoker import engine, logged, rules, theory, words
+from games.videopoker import engine, forced, logged, rules, theory, words
 
 
 def _hold(strategy: Strategy, deal: bytes, outcome: int) -> str:
@@ -23,6 +23,7 @@ def _compile(table: rules.VideoPoker) -> Model[int]:
         make_engine=partial(engine.engine, table),
         draws=(table.shape,),
         make_log=partial(logged.log_spec, table),
+        make_forcing=partial(forced.forcing_spec, table),
         spell=lambda deal: f"{rules.spell(deal[:5])}, then {rules.spell(deal[5:])}",
         describe=names.__getitem__,
         score=lambda outcome: outcome,

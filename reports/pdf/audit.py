@@ -133,6 +133,8 @@ def _faults(results: Results, audit: AuditResult) -> Iterator[Block]:
     only_file = results.files[0].path if len(results.files) == 1 else None
     for group in audit.faults:
         yield blocks.label(group.cause)
+        if group.shared:
+            yield blocks.paragraph(group.shared)
         yield blocks.bullets(_example(each, only_file) for each in group.examples)
         if group.variant:
             yield blocks.paragraph(variant_in_words(group).strip())

@@ -6,7 +6,18 @@ from typing import Any
 
 from reports import sentences
 from reports.issue import Issue
-from reports.pdf import audit, batch, blocks, charts, data_sets, export, front, monitor
+from reports.pdf import (
+    audit,
+    batch,
+    blocks,
+    charts,
+    data_sets,
+    engine,
+    export,
+    front,
+    monitor,
+    programs,
+)
 from reports.pdf.blocks import Block
 from reports.results import Method, Results
 
@@ -53,12 +64,18 @@ def _chapters(results: Results, issue: Issue) -> Iterator[Block]:
         yield from audit.section(results, results.audit)
     if results.audits:
         yield from export.sections(results)
-    yield from _methods(results, results.methods or issue.methods)
+    if results.collected:
+        yield from programs.collections(results.collected)
+    if results.engine:
+        yield from engine.sections(results, results.engine)
+    else:
+        yield from _methods(results, results.methods or issue.methods)
     yield from _reproduction(results)
     appendix = [block for table in results.tables for block in batch.appendix(results, table)]
     appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
     appendix += audit.appendix(results, results.audit) if results.audit else []
     appendix += export.appendix(results) if results.audits else []
+    appendix += engine.appendix(results.engine) if results.engine else []
     if appendix:
         yield blocks.heading("Appendix")
         yield from appendix
@@ -143,6 +160,7 @@ def _reproduction(results: Results) -> Iterator[Block]:
     named = [each["file"] for each in results.plan.get("data", ())]  # a folder, not its files
     inputs = dict.fromkeys(named or [file.path for file in results.files])
     lines = ["certify replay FOLDER-OR-PDF", *(f"--input {shlex.quote(each)}" for each in inputs)]
+    lines += [f"-- {results.engine.program.command_line}"] if results.engine else []
     lines = [f"{line} \\" for line in lines[:-1]] + lines[-1:]
     rows = [("" if number else "Command", line) for number, line in enumerate(lines)]
     if played and played.source:
@@ -152,6 +170,8 @@ def _reproduction(results: Results) -> Iterator[Block]:
             ("Seed", played.seed or ""),
             ("Generator", f"{played.generator}, stream version {played.stream_version}"),
         ]
+    elif results.engine:
+        rows += [("Seed", results.engine.seed)]
     rows += [
         ("Digest (SHA-256)", results.digest),
         ("Results", f"{results.id}, method version {results.method_version}"),

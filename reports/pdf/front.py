@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reports import sentences
 from reports.details import Details
 from reports.issue import Issue
-from reports.pdf import audit, batch, blocks, data_sets, export, monitor
+from reports.pdf import audit, batch, blocks, data_sets, engine, export, monitor, programs
 from reports.pdf.blocks import Block
 from reports.results import Results
 from reports.wording import plural
@@ -14,6 +14,7 @@ TITLES = {
     "run": "Game certification batch",
     "verify": "Test of a generator's output",
     "audit": "Audit of a game's log",
+    "engine": "Test of a game's engine",
     "monitor": "Running record of return to player",
 }
 _MOST_NOTES = 6
@@ -99,7 +100,10 @@ def summary(results: Results) -> Iterator[Block]:
         yield blocks.label(f"This is attempt {len(results.earlier_attempts) + 1}")
         yield blocks.bullets(sentences.attempts(results))
     yield blocks.label("What was tested")
-    yield from monitor.overview(results, results.monitor) if results.monitor else _tested(results)
+    if results.monitor:
+        yield from monitor.overview(results, results.monitor)
+    else:
+        yield from engine.overview(results, results.engine) if results.engine else _tested(results)
     yield blocks.paragraph(
         "The results apply only to the items tested. Source review, seeding and hardware lie "
         "outside them. This report is evidence, not an approval."
@@ -115,7 +119,8 @@ def _tested(results: Results) -> Iterator[Block]:
         yield from audit.overview(results, results.audit)
     if results.audits:
         yield from export.overview(results)
-    yield blocks.paragraph(audit.WHOSE if results.logs else _whose(results))
+    whose = audit.WHOSE if results.logs else _whose(results)
+    yield blocks.paragraph(programs.who_collected(results) or whose)
     standard = results.standard
     yield blocks.label("How it was judged")
     yield blocks.paragraph(
@@ -158,5 +163,5 @@ def _whose(results: Results) -> str:
     return (
         f"The rounds were dealt by {whose} generator ({played.generator_title}), with this tool's "
         f"scaling and {logic}. That checks the design of each table: its rules and pays. It says "
-        "nothing of any vendor's software."
+        "nothing of any vendor's software. A test of its engine does."
     )

@@ -14,6 +14,7 @@ from certify.jobs.audit.conclusion import TableAudit
 from certify.jobs.audit.many_tables import audit_tables, renamed
 from certify.jobs.audit.one_table import audit_table
 from certify.jobs.audit.reading import AuditRequest, read_logs, rows_left_out
+from certify.jobs.collect.records import records_beside, with_records
 from certify.jobs.counting import count_on
 from certify.jobs.job import hash_of
 from certify.logs.export_layout import ANY_TABLE
@@ -22,17 +23,22 @@ from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import LOG_TALLY_FORMAT, AuditPlan, PlannedLog
 from certify.pipeline.retest import log_item, refuse_reuse
+from reports.programs import Collection
 from reports.results import Results
 
 __all__ = ["AuditRequest", "audit_logs"]
 _MOST_MARKS = 2048
 
 
-def audit_logs(request: AuditRequest, context: JobContext) -> Results:
+def audit_logs(
+    request: AuditRequest, context: JobContext, collected: tuple[Collection, ...] | None = None
+) -> Results:
+    """Without `collected`, such records are looked for beside the files."""
     for table in request.games.values():
         count_on(context.executor, table, context.progress)
     export, setups = read_logs(request, context.workspace, context.progress)
-    plan = _plan(request, export)
+    collected = records_beside(export.files) if collected is None else collected
+    plan = _plan(request, export, collected)
     refuse_reuse(context.earlier_attempts, {log.sha256 for log in plan.logs}, "the log")
     items = [log_item(e.name, e.table, e.row_index.rows, e.columns) for e in export.logs]
     plan, logs = context.begin(plan, items), list(zip(setups, export.logs, strict=True))
@@ -48,10 +54,10 @@ def audit_logs(request: AuditRequest, context: JobContext) -> Results:
     if (name := export.logs[0].name) != audits[0].part.name:
         audits = [renamed(audits[0], name, plan.profile.level)]
     context.progress("Judging", 0, 0)
-    return context.finish(plan, _conclusion(plan, export, audits))
+    return context.finish(plan, with_records(_conclusion(plan, export, audits), collected))
 
 
-def _plan(request: AuditRequest, export: Export) -> AuditPlan:
+def _plan(request: AuditRequest, export: Export, collected: tuple[Collection, ...]) -> AuditPlan:
     spelling = request.spelling
     by_shoe = any("shoe_round" in log.columns for log in export.logs)
     return AuditPlan(
@@ -66,6 +72,7 @@ def _plan(request: AuditRequest, export: Export) -> AuditPlan:
         dates=spelling.dates,
         logs=tuple(PlannedLog(name=f.path, sha256=f.checksums["sha256"]) for f in export.files),
         reading=request.overrides,
+        collected=collected,
         tally_format=LOG_TALLY_FORMAT,
     )
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from certify.jobs.audit import partial
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.money import pay_table
 from certify.jobs.audit.rtp.block import CHARTED_CHANNELS
 from certify.jobs.audit.rtp.luck.groups import (
     BY_ACCOUNT,
@@ -23,6 +22,7 @@ from certify.jobs.audit.settling.meter import ADRIFT
 from certify.jobs.audit.settling.rulebook import DOUBLED, Cause
 from certify.jobs.audit.settling.unseen import unseen_bets
 from certify.jobs.audit.totals import LogTotals
+from certify.jobs.money import pay_table
 from certify.jobs.table_facts import table_caveats
 from games.model import Model
 from reports.wording import plural

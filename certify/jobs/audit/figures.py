@@ -7,7 +7,6 @@ import numpy as np
 
 from certify.jobs.audit.days import day_name
 from certify.jobs.audit.deal.tally import DealTotal
-from certify.jobs.audit.money import RULES, joined_sum, pay_table
 from certify.jobs.audit.rtp.risks import risks
 from certify.jobs.audit.rtp.tolerance import tolerance
 from certify.jobs.audit.rtp.turnover import (
@@ -24,6 +23,7 @@ from certify.jobs.audit.rtp.turnover import (
 from certify.jobs.audit.rtp.windows import window
 from certify.jobs.audit.totals import LogTotals
 from certify.jobs.job import band_of
+from certify.jobs.money import RULES, joined_sum, pay_table
 from certify.jobs.theory import exact_figures, listed_counts
 from games.model import Model
 from games.odds import Figures
@@ -187,10 +187,11 @@ def finding_of(group: FaultGroup, part: str) -> Finding:
         if group.count == 1
         else f"The last is in round {printable(group.last_round)}; the first in"
     )
+    shared = f" {group.shared}" if group.shared else ""
     return Finding(
         kind=group.kind,
         part=part,
-        message=f"{group.cause}: {times}{money}. {lead} {where}.{variant_in_words(group)}",
+        message=f"{group.cause}: {times}{money}.{shared} {lead} {where}.{variant_in_words(group)}",
         bet=first.bet,
         line=first.line,
         round=first.round,

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Self
 
 from certify.errors import InputError
-from certify.jobs.audit.money import Money
+from certify.jobs.money import Money
 from certify.logs.export_layout import ExportLayout, decimals_of
 from certify.logs.money_columns import SPARE_DECIMALS, decimals_for
 from certify.logs.reader import LogReader

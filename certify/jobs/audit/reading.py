@@ -9,9 +9,9 @@ from certify.inputs.where import left_out
 from certify.jobs.audit import coverage, partial
 from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.misreading import check_currencies, of_table
-from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.luck.groups import players_column
 from certify.jobs.audit.settling.unseen import unseen_bets
+from certify.jobs.money import Money
 from certify.logs.amounts import ONE_CURRENCY
 from certify.logs.exports import Export, ExportForm, read_export
 from certify.logs.header import Spelling

@@ -13,9 +13,9 @@ from certify.inputs.cells import Cells, strings
 from certify.inputs.conventions import Convention
 from certify.inputs.faults import Fault
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.money import UNKNOWN, Money, pay_table
 from certify.jobs.audit.settling.block import dues_of, outcomes_of
 from certify.jobs.layout.names import bet_by_name
+from certify.jobs.money import UNKNOWN, Money, pay_table
 from certify.logs.amounts import BLANK, Amounts
 from certify.logs.bet_names import BetNames
 from certify.logs.export_layout import ExportLayout

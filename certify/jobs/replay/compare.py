@@ -20,7 +20,9 @@ _CIRCUMSTANCE |= {"method_version"}
 _PLACES = {"path"}
 _PROSE = {"message", "evidence", "reason", "summary", "note", "notes", "details", "shortfalls"}
 _PROSE |= {"strategy", "title", "key", "minimum_sample", "retest_rule", "generator_title"}
-_PROSE |= {"not_covered", "methods", "in_words", "variant", "notices"}
+_PROSE |= {"not_covered", "methods", "in_words", "variant", "notices", "shared"}
+_PROSE |= {"not_reached"}
+_OF_A_BREAKDOWN = {"standard_error", "message"}
 _OF_NEWER_READINGS = {"weights", "range_inferred"}
 _OF_BEST_PLAY = {"expected", "low", "high", "z", "rtp_interval", "sd"}
 _JUDGED = {"verdict", "findings", "parts", "clauses", "shortfalls"}
@@ -30,7 +32,7 @@ _OF_THE_FAMILY = {"status", "adjusted_p_value", "log10_adjusted_p", "detectable_
 def tally_fault(stored: Tally | None, fresh: Tally) -> str | None:
     if stored is None:
         return "is missing or damaged"
-    for name in (stored.keys() | fresh.keys()) - {FRAME}:
+    for name in (stored.keys() | fresh.keys()) - {FRAME, "breakdown/standard_error"}:
         old, new = stored.get(name), fresh.get(name)
         if old is None or new is None or (old.shape, old.dtype.kind) != (new.shape, new.dtype.kind):
             return f"differs in the form of its {name}"
@@ -54,6 +56,8 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
         ignored |= _OF_NEWER_READINGS
     if stored.logs and not any("months" in each.model_fields_set for each in stored.logs):
         ignored |= {"months", "period", "table_name"}
+    if stored.engine and stored.engine.error:  # a traceback holds paths and addresses
+        ignored |= _OF_A_BREAKDOWN
     if "methods" not in stored.model_fields_set:
         ignored.add("methods")
     if older or stored.versions.get("certify") != fresh.versions["certify"]:

@@ -16,6 +16,7 @@ from certify.inputs.sources import name_of
 from certify.jobs.audit import AuditRequest, audit_logs
 from certify.jobs.monitor import monitor_audits
 from certify.jobs.monitor.joining import plan_of
+from certify.jobs.replay.engine import rerun_engine
 from certify.jobs.replay.store import ReplayStore
 from certify.jobs.run import run_batch
 from certify.jobs.run.origins import Seeded, Supplied, share_out
@@ -31,7 +32,8 @@ from certify.options import generator, seed_or_new
 from certify.pipeline.blocks import TableBlock
 from certify.pipeline.context import JobContext
 from certify.pipeline.declaration import Declaration
-from certify.pipeline.plans import AuditPlan, BatchPlan, MonitorPlan, VerifyPlan
+from certify.pipeline.plans import AuditPlan, BatchPlan, EnginePlan, MonitorPlan, VerifyPlan
+from certify.programs.running import Launch
 from games.registry import compile_table
 from reports.data_sets import FileFacts, Reading
 from reports.wording import plural
@@ -57,10 +59,16 @@ def batch_request(plan: BatchPlan, inputs: Sequence[str]) -> BatchRequest:
 
 
 def rerun(
-    store: ReplayStore, context: JobContext, inputs: Sequence[str], sample: int | None
+    store: ReplayStore,
+    context: JobContext,
+    inputs: Sequence[str],
+    sample: int | None,
+    launch: Launch | None,
 ) -> None:
     """`context` works with `store`, which gathers the differences."""
     plan = store.plan
+    if isinstance(plan, EnginePlan):
+        return rerun_engine(plan, store, context, inputs, launch)
     if isinstance(plan, BatchPlan):
         return _batch(batch_request(plan, inputs), store, context, sample)
     if isinstance(plan, MonitorPlan):
@@ -131,7 +139,7 @@ def _files(
     sets = [each.model_copy(update={"file": paths[each.file]}) for each in plan.data]
     if len(sets) == len(data_sets):
         sets = list(map(_grouped_as_stored, sets, data_sets))
-    verify_files(sets, reader, plan.profile, context)
+    verify_files(sets, reader, plan.profile, context, plan.collected)
 
 
 def _grouped_as_stored(declared: Declaration, stored: Reading) -> Declaration:
@@ -154,7 +162,7 @@ def _logs(plan: AuditPlan, store: ReplayStore, context: JobContext, inputs: Sequ
         tuple(log.name for log in plan.logs),
         plan.reading,
     )
-    fresh = audit_logs(request, context)
+    fresh = audit_logs(request, context, plan.collected)
     if evidence is None:
         return
     if stored.versions.get("certify") != fresh.versions["certify"]:

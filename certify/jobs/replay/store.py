@@ -8,7 +8,7 @@ from certify.catalogue import method_version
 from certify.folder import PLAN, Folder
 from certify.jobs.replay import Comparison
 from certify.jobs.replay.compare import compare_results, tally_fault
-from certify.pipeline.blocks import BlockId, LogBlock, TableBlock
+from certify.pipeline.blocks import BlockId, EngineBlock, LogBlock, TableBlock
 from certify.pipeline.plans import LOG_TALLY_FORMAT, AuditPlan, StoredPlan
 from certify.pipeline.stores import AnyPlan
 from certify.pipeline.tallies import BlockTally
@@ -27,8 +27,9 @@ class ReplayStore:
     played: frozenset[TableBlock] | None = None
     """With a sample: the blocks to play. The other blocks of tables are taken as stored."""
     is_evidence: bool = False
+    blocks: list[BlockId] = field(default_factory=list)
+    """Those whose tallies were compared."""
     _faults: list[str] = field(default_factory=list)
-    _compared: int = 0
 
     def begin(self, plan: AnyPlan) -> AnyPlan:
         if self.evidence:
@@ -47,7 +48,7 @@ class ReplayStore:
 
     def keep(self, block: BlockId, tally: BlockTally) -> None:
         if self.evidence and self._can_compare(block):
-            self._compared += 1
+            self.blocks.append(block)
             if fault := tally_fault(self.evidence.read_tally(block.path), tally.arrays()):
                 self._faults.append(f"tallies/{block.path}.npz {fault}")
 
@@ -57,7 +58,7 @@ class ReplayStore:
     def _can_compare(self, block: BlockId) -> bool:
         """A table's tallies are fixed by the stream. The others change with the methods, and with
         their format. Either way, the results that follow from them are still compared."""
-        if isinstance(block, TableBlock):
+        if isinstance(block, TableBlock | EngineBlock):
             return True
         older = isinstance(self.plan, AuditPlan) and self.plan.tally_format != LOG_TALLY_FORMAT
         if older and isinstance(block, LogBlock):
@@ -70,9 +71,13 @@ class ReplayStore:
     def finish(self, results: Results, files: Mapping[str, bytes]) -> Results:
         comparison = self.comparison
         if self.evidence:
-            if self._compared:
-                comparison.record(self._faults, f"{self._compared:,} tallies, exactly")
-            for name, content in files.items():
+            if self.blocks:
+                comparison.record(self._faults, f"{len(self.blocks):,} tallies, exactly")
+            reworded = (
+                results.engine
+                and self.stored.versions.get("certify") != results.versions["certify"]
+            )
+            for name, content in () if reworded else files.items():
                 held = self.evidence.read(name) if self.evidence.holds(name) else b""
                 same = _figures(held) == _figures(content)
                 comparison.expect(same, f"{name} is missing or changed", name)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from certify.installed import plugins_used
+from certify.jobs.collect.records import records_beside, with_records
 from certify.jobs.examine import Examined
 from certify.jobs.examine.figures import data_set_result, sts_reports
 from certify.jobs.examine.findings import part_of
@@ -18,12 +19,18 @@ from certify.pipeline.declaration import Declaration
 from certify.pipeline.plans import VerifyPlan
 from certify.pipeline.retest import data_item, refuse_reuse
 from certify.profiles import Minimum, Profile
+from reports.programs import Collection
 from reports.results import Results
 
 
 def verify_files(
-    sets: Sequence[Declaration], reader: DataSetReader, profile: Profile, context: JobContext
+    sets: Sequence[Declaration],
+    reader: DataSetReader,
+    profile: Profile,
+    context: JobContext,
+    collected: tuple[Collection, ...] | None = None,
 ) -> Results:
+    """Without `collected`, such records are looked for beside the files."""
     samples, earlier = reader.samples(sets), context.earlier_attempts
     if wanted := {mark for attempt in earlier for mark in attempt.marks}:
         for sample in samples:
@@ -31,7 +38,10 @@ def verify_files(
             found = context.workspace.start(*search, on_workers=sample.on_workers)()
             refuse_reuse(earlier, found, sample.name)
     samples = [with_plugin_tests(sample, profile.plugin_tests) for sample in samples]
+    if collected is None:
+        collected = records_beside(each.reading.file for each in samples if each.reading.file)
     plan = VerifyPlan(
+        collected=collected,
         plugins=plugins_used(tests=profile.plugin_tests),
         profile=profile,
         battery=reader.battery,
@@ -43,7 +53,7 @@ def verify_files(
     examined = examine_all(samples, context)
     marks = [mark for sample in samples for mark in reuse_marks(sample)]
     context.progress("Judging", 0, 0)
-    return context.finish(plan, _conclude(plan, examined, marks))
+    return context.finish(plan, with_records(_conclude(plan, examined, marks), collected))
 
 
 def _conclude(plan: VerifyPlan, examined: Sequence[Examined], marks: list[str]) -> Conclusion:

@@ -6,11 +6,11 @@ import numpy as np
 
 from certify.columns import Columns, picked
 from certify.inputs.dates import DAY
-from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.luck.groups import BlockLuck, luck_of_block
 from certify.jobs.audit.rtp.risks import EXPECTED, FALL, RISE, SD, TURNS, risks
 from certify.jobs.audit.rtp.turnover import Breakdown, TurnoverTally, tally_turnover
 from certify.jobs.audit.settling.rulebook import bets_among
+from certify.jobs.money import Money
 from games import luck
 from games.model import Model
 from rng.arrays import Array, Floats

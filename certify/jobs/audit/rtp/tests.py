@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from certify.jobs.audit.money import pay_table
 from certify.jobs.audit.rtp.tolerance import SOURCE, rtp_test
 from certify.jobs.audit.rtp.turnover import Book, Breakdown, overall
+from certify.jobs.money import pay_table
 from games.model import Model
 from rng.arrays import Array
 from rng.record import StatisticalTest

@@ -16,7 +16,6 @@ from typing import TypeAlias
 import numpy as np
 
 from certify.columns import Columns
-from certify.jobs.audit.money import LOW_BITS, joined_sum
 from certify.jobs.audit.rtp.risks import (
     EXPECTED,
     WAGER_DOWN,
@@ -28,6 +27,7 @@ from certify.jobs.audit.rtp.risks import (
     group_of,
     grouped,
 )
+from certify.jobs.money import LOW_BITS, joined_sum
 from certify.logs.labels import MOST_LABELS
 from certify.pipeline.fixed_point import FIXED, digits_of, from_floats, to_floats
 from rng.arrays import Array, Counts, Floats

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from certify.jobs.audit.days import SinceDay, day_name
-from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.tolerance import SOURCE, rtp_test, tolerance
 from certify.jobs.audit.rtp.turnover import DOWN, UP, Book, Breakdown, Turnover
+from certify.jobs.money import Money
 from reports.audit import Window
 from rng.record import StatisticalTest, Topic
 from rng.stats.frequency import worst_of

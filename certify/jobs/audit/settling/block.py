@@ -8,15 +8,6 @@ import numpy as np
 from certify.columns import Columns, picked, writable
 from certify.jobs.audit.deal.cards import tally_cards
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.money import (
-    EVERY_RULE,
-    RULES,
-    UNKNOWN,
-    in_proportion,
-    most_paid,
-    pay_table,
-    split_sum,
-)
 from certify.jobs.audit.rtp.block import (
     Returns,
     among,
@@ -43,6 +34,15 @@ from certify.jobs.audit.settling.tally import (
 from certify.jobs.audit.settling.transactions import balance
 from certify.jobs.audit.settling.unseen import outcomes_by_payout, unseen_bets
 from certify.jobs.audit.suits import hands_with_suits
+from certify.jobs.money import (
+    EVERY_RULE,
+    RULES,
+    UNKNOWN,
+    in_proportion,
+    most_paid,
+    pay_table,
+    split_sum,
+)
 from certify.logs.money_columns import KIND, NO_BET
 from certify.logs.rows import VOID, times_staked
 from certify.pipeline.blocks import BlockWork

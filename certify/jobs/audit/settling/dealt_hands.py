@@ -6,9 +6,9 @@ import numpy as np
 
 from certify.columns import Columns, picked, starts_of
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.money import UNKNOWN
 from certify.jobs.audit.settling.seating import Seating
 from certify.jobs.audit.settling.tally import RETURNED, TAKEN
+from certify.jobs.money import UNKNOWN
 from certify.logs.rows import SETTLED
 from games.referee import UNSETTLED, Hands, Ruling
 from rng.arrays import Array

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.money import pay_table
+from certify.jobs.money import pay_table
 from games import cards
 from games.model import Model
 from games.referee import Side

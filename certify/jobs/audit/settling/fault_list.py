@@ -11,11 +11,12 @@ from certify.columns import Columns, picked
 from certify.folder import Folder
 from certify.inputs.arrow import arrow_csv, pa, pc, pq
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.money import RULES, joined_sum, split_sum
 from certify.jobs.audit.settling.block import MISPAID
 from certify.jobs.audit.settling.examples import example
+from certify.jobs.audit.settling.naming import SharedTraitSearch
 from certify.jobs.audit.settling.rulebook import Cause
 from certify.jobs.audit.settling.variants import VariantSearch
+from certify.jobs.money import RULES, joined_sum, split_sum
 from certify.logs.reader import LogReader
 from certify.scratch.files import Scratch, Stored
 from games.model import Model
@@ -39,6 +40,7 @@ class _Group:
     """The time and the round."""
     earliest: list[tuple[int, Example]] = field(default_factory=list)
     variant: VariantSearch = field(default_factory=VariantSearch)
+    shared: SharedTraitSearch = field(default_factory=SharedTraitSearch)
 
 
 class FaultList:
@@ -130,6 +132,7 @@ class FaultList:
                     group, faulty = groups.setdefault((cause, each), _Group()), picked(rows, own)
                     self._count(group, faulty, cells)
                     group.variant.add(self._model, cause.words, faulty)
+                    group.shared.add(self._setup, cause.kind, faulty)
             if victims:
                 firsts = self._reader.accounts.first_rows(list(victims))
                 columns = self._columns(Cause("selective-rigging", ""), {"row": firsts}, amount)
@@ -146,6 +149,7 @@ class FaultList:
                 currency=currencies[currency] if currency >= 0 else None,
                 last_round=group.last[1],
                 examples=[each for _, each in group.earliest],
+                shared=group.shared.found(self._setup, group.count),
                 variant=group.variant.found(mispaid, lines),
             )
             for (cause, currency), group in sorted(groups.items())

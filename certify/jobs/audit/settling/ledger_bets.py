@@ -6,10 +6,10 @@ import numpy as np
 
 from certify.columns import Columns, in_order, joined, picked, starts_of
 from certify.errors import InputError
-from certify.jobs.audit.money import UNKNOWN
 from certify.jobs.audit.settling.ledger import WagerLedger
 from certify.jobs.audit.settling.seating import RowGroups
 from certify.jobs.audit.settling.sharing import ByWager, shares
+from certify.jobs.money import UNKNOWN
 from certify.logs.export_layout import STAKE
 from certify.logs.money_columns import NO_BET
 from certify.logs.rows import UNCONFIRMED, UNNAMED, VOID, times_staked

@@ -5,10 +5,10 @@ from collections import defaultdict
 import numpy as np
 
 from certify.columns import Columns, picked
-from certify.jobs.audit.money import UNKNOWN, Money
 from certify.jobs.audit.settling.block import WRONG_PRIZE
 from certify.jobs.audit.settling.fault_list import FaultList
 from certify.jobs.audit.settling.rulebook import Cause
+from certify.jobs.money import UNKNOWN, Money
 from games.progressive import Ledger, Progressive
 
 READINGS = ("before the round's stakes go in", "after the round's stakes go in")

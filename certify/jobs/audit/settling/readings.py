@@ -3,7 +3,7 @@
 import numpy as np
 
 from certify.columns import Columns
-from certify.jobs.audit.money import most_paid, pay_table
+from certify.jobs.money import most_paid, pay_table
 from games.model import Model
 from games.referee import UNSETTLED
 from rng.arrays import Array

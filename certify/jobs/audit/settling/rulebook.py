@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 
-from certify.jobs.audit.money import Money
 from certify.jobs.audit.settling.seating import Seating
+from certify.jobs.money import Money
 from certify.logs.money_columns import NO_BET
 from certify.logs.rows import UNCONFIRMED, VOID
 from games.model import Model

@@ -8,10 +8,10 @@ from certify.columns import Columns
 from certify.inputs.dates import SECOND
 from certify.jobs.audit.deal.cards import no_cards
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.money import EVERY_RULE, RULES, pay_table
 from certify.jobs.audit.rtp.luck.groups import LABELS, BlockLuck
 from certify.jobs.audit.rtp.turnover import TurnoverTally
 from certify.jobs.audit.settling.rulebook import Cause
+from certify.jobs.money import EVERY_RULE, RULES, pay_table
 from certify.pipeline.tallies import WORKING_ROWS, BlockTally
 from games.wins import added
 from rng.arrays import Array, Bytes, Counts

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from certify.columns import Columns
-from certify.jobs.audit.money import Money, pay_table
 from certify.jobs.audit.settling.examples import logged_deal
+from certify.jobs.money import Money, pay_table
 from games.model import Model
 from games.numbers import spell_amount
 from games.variants import LoggedFault

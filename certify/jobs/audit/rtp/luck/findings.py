@@ -10,7 +10,6 @@ from functools import partial
 
 import numpy as np
 
-from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.luck.groups import (
     BY_ACCOUNT,
     BY_CLOCK,
@@ -22,6 +21,7 @@ from certify.jobs.audit.rtp.luck.groups import (
 )
 from certify.jobs.audit.rtp.luck.search import WAYS, Group
 from certify.jobs.audit.rtp.luck.sums import BEFORE, LAST, MONEY, PAID, ROUNDS, STAKED, UP, VARIANCE
+from certify.jobs.money import Money
 from certify.logs.reader import LogReader
 from reports.audit import GroupMoney, LuckGroup
 from reports.audit_words import luck_in_words, refunds_in_words

@@ -8,7 +8,6 @@ import numpy as np
 
 from certify.columns import Columns, joined, picked
 from certify.inputs.dates import SECOND
-from certify.jobs.audit.money import Money
 from certify.jobs.audit.rtp.luck.histories import Histories, records_of
 from certify.jobs.audit.rtp.luck.search import Group, Search
 from certify.jobs.audit.rtp.luck.sums import (
@@ -21,6 +20,7 @@ from certify.jobs.audit.rtp.luck.sums import (
     whole,
 )
 from certify.jobs.audit.rtp.risks import Risks
+from certify.jobs.money import Money
 from certify.scratch.files import Scratch
 from certify.scratch.sorting import Run
 from rng.arrays import Array, Floats

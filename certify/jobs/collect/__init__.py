@@ -1,0 +1,72 @@
+"""Collecting a program's output, with a record of how it was made."""
+
+import platform
+from pathlib import Path
+
+from certify import build
+from certify.errors import InputError, JobError
+from certify.jobs.collect.output import Amount, output_of
+from certify.jobs.collect.records import RECORD_SUFFIX
+from certify.jobs.collect.restarts import Opening, restarted
+from certify.jobs.collect.seeds import seeding_part
+from certify.pipeline.progress import Progress, now
+from certify.programs.files import changed_file, facts_of
+from certify.programs.running import Launch
+from reports.collected import Collected
+from reports.programs import Collection, Program
+
+__all__ = ["Amount", "collect_output"]
+
+
+def collect_output(
+    launch: Launch, program: Program, out: Path, amount: Amount, runs: int, progress: Progress
+) -> Collected:
+    record_path, unfinished = (Path(f"{out}{end}") for end in (RECORD_SUFFIX, ".unfinished"))
+    for path in (out, record_path, unfinished):
+        if path.exists() or path.is_symlink():
+            raise InputError(f"--out: {path} exists, and is never overwritten. Name a new file.")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        file = unfinished.open("xb")
+    except OSError as error:
+        raise InputError(f"--out {out} cannot be written: {error.strerror}") from None
+    started = now()
+    try:
+        with file:
+            starts, opening = restarted(launch, amount, runs - 1, progress), Opening(amount)
+            # Every run gives an opening of one length, however little is to be kept.
+            wanted = max(amount, opening.amount) if starts else amount
+            left = amount
+            for piece in output_of(launch, wanted, amount):
+                opening.take(piece)
+                kept, left = left.cut(piece)
+                file.write(kept)
+                progress("Collecting", file.tell(), 0 if amount.in_lines else amount.count)
+        if change := changed_file(launch, program):
+            raise JobError(f"the program changed while it ran: this machine {change}.")
+        starts = [opening.start(), *starts] if runs > 1 else []
+    except BaseException as error:
+        if not unfinished.stat().st_size:
+            unfinished.unlink()
+        elif isinstance(error, JobError):
+            raise JobError(f"{error} What it gave is in {unfinished}, with no record.") from None
+        raise
+    unfinished.rename(out)
+    record = Collection(
+        certify=build.versions()["certify"],
+        program=program,
+        machine=platform.node(),
+        started=started,
+        finished=now(),
+        output=facts_of(str(out)),
+        lines=amount.count if amount.in_lines else None,
+        starts=starts,
+    )
+    record_path.write_text(record.to_json(), encoding="utf-8")
+    part = seeding_part(record)
+    return Collected(
+        record=record,
+        record_path=str(record_path),
+        findings=list(part.facts),
+        not_covered=list(part.not_covered),
+    )

@@ -1,0 +1,133 @@
+"""What was asked of an engine, what it answered, and what was due."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from certify.jobs.audit.settling.rulebook import bets_among
+from certify.jobs.money import RULES, Money, in_proportion, most_paid, pay_table
+from games.forcing.rounds import ForcedRounds, Lists, end_to_end
+from games.model import Model
+from games.table import Rounding
+from rng.arrays import Array
+
+STANDS, UNDER_LIMIT, OVER_LIMIT, NO_MAIN_BET = range(4)
+"""What must become of a bet. All but the first are to be handed back."""
+
+
+@dataclass(frozen=True)
+class Requests:
+    rounds: ForcedRounds
+    bets: Lists
+    """By round: places among the model's settlements."""
+    stakes: Array
+    standing: Array
+    """These two are by bet. Amounts are those of `Money`."""
+
+    def __len__(self) -> int:
+        return len(self.rounds)
+
+    @property
+    def of_round(self) -> Array:
+        """By bet."""
+        return np.arange(len(self)).repeat(np.diff(self.bets.starts))
+
+    def bets_in(self, places: Array) -> Array:
+        """The places of these rounds' bets."""
+        return Lists(np.arange(len(self.stakes)), self.bets.starts)[places].values
+
+    def __getitem__(self, places: Array) -> "Requests":
+        own = self.bets_in(places)
+        return Requests(
+            self.rounds[places], self.bets[places], self.stakes[own], self.standing[own]
+        )
+
+
+@dataclass(frozen=True)
+class Exchange:
+    requests: Requests
+    numbers: Array
+    used: Array
+    """These two are by round."""
+    payouts: Array
+    """By bet."""
+
+    def __getitem__(self, places: Array) -> "Exchange":
+        payouts = self.payouts[self.requests.bets_in(places)]
+        return Exchange(self.requests[places], self.numbers[places], self.used[places], payouts)
+
+
+def joined_requests(parts: Sequence[Requests]) -> Requests:
+    columns = [(e.bets.values, np.diff(e.bets.starts), e.stakes, e.standing) for e in parts]
+    bets, sizes, stakes, standing = map(np.concatenate, zip(*columns, strict=True))
+    rounds = end_to_end([each.rounds for each in parts])
+    return Requests(rounds, Lists.sized(bets, sizes), stakes, standing)
+
+
+def joined(parts: Sequence[Exchange]) -> Exchange:
+    columns = zip(*((each.numbers, each.used, each.payouts) for each in parts), strict=True)
+    return Exchange(joined_requests([e.requests for e in parts]), *map(np.concatenate, columns))
+
+
+class Dues(NamedTuple):
+    """By bet."""
+
+    exact: Array
+    """Before rounding."""
+    inexact: Array
+    line: Array
+    """A place in the model's `pay_table`."""
+
+
+def dues_of(model: Model, requests: Requests) -> Dues:
+    pays, spec, of_round = pay_table(model), model.forcing, requests.of_round
+    bets, stakes = requests.bets.values, requests.stakes
+    line = pays.lines_of(bets, requests.rounds.outcome[of_round])
+    exact, inexact = pays.exact(stakes, line)
+    if spec.returned_for:
+        own = bets_among(model, spec.own_bets)[bets]
+        returned = requests.rounds.returned[of_round[own]]
+        exact[own], inexact[own] = in_proportion(stakes[own], returned, spec.returned_for)
+    if model.table.cap:
+        most = most_paid(model.table, stakes * pays.staked[line])
+        jackpot = bets_among(model, [model.jackpot.bet] if model.jackpot else [])[bets]
+        over = (exact >= most) & ~jackpot
+        exact, inexact = np.where(over, most, exact), inexact & ~over
+    stands = requests.standing == STANDS
+    return Dues(np.where(stands, exact, stakes), inexact & stands, line)
+
+
+def rounding_of(model: Model, exchange: Exchange) -> Rounding:
+    """The table's own rule, or else the one that explains the most payouts."""
+    fits = Money.of(model.table).fitting(exchange.payouts, *dues_of(model, exchange.requests)[:2])
+    explained = [np.count_nonzero(fits >> bit & 1) for bit in range(len(RULES))]
+    return model.table.rounding or RULES[int(np.argmax(explained))]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """An exchange beside the referee's ruling."""
+
+    exchange: Exchange
+    dues: Dues
+    due: Array
+    mispaid: Array
+    """These two are by bet."""
+    misdealt: Array
+    wrong: Array
+    """These two are by round."""
+
+    @classmethod
+    def of(cls, model: Model, exchange: Exchange, rule: Rounding) -> "Checked":
+        requests, money, used = exchange.requests, Money.of(model.table), exchange.used
+        dues, rounds, of_round = dues_of(model, requests), requests.rounds, requests.of_round
+        fits = money.fitting(exchange.payouts, dues.exact, dues.inexact)
+        mispaid = fits >> RULES.index(rule) & 1 == 0
+        # An engine may deal nothing, or deal as usual, in a round whose bets it refuses.
+        played = np.bincount(of_round[requests.standing == STANDS], minlength=len(rounds)) > 0
+        misdealt = played & ((used < rounds.least_used) | (used > rounds.most_used))
+        wrong = misdealt | (np.bincount(of_round[mispaid], minlength=len(rounds)) > 0)
+        due = money.rounded(rule, dues.exact, dues.inexact)
+        return cls(exchange, dues, due, mispaid, misdealt, wrong)
