@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.batches import BATCHES
 from benchmarks.counts import COUNTS
+from benchmarks.engines import ENGINES
 from benchmarks.files import FILES
 from benchmarks.logs import AUDITS
 from benchmarks.measure import CERTIFY, Bench, Yardstick, cost_of
@@ -14,7 +15,8 @@ from benchmarks.scaling import SCALING
 
 
 def main() -> None:
-    rows = {row.name: row for row in (*BATCHES, *COUNTS, *FILES, *AUDITS, *READING, *SCALING)}
+    every = (*BATCHES, *COUNTS, *FILES, *AUDITS, *ENGINES, *READING, *SCALING)
+    rows = {row.name: row for row in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(rows))
     parser.add_argument("--repeats", type=int, default=3)
@@ -49,7 +51,7 @@ def main() -> None:
             if (speed := row.measure(bench)) is None:
                 print(f"{name:26}needs --{getattr(row, 'needs', 'release')}")
                 continue
-            line = f"{name:26}{speed.rate / 1e6:8.1f}{speed.ratio:8.3g}{row.target:8.2f}"
+            line = f"{name:26}{speed.rate / 1e6:8.1f}{speed.ratio:8.3g}{row.target:8.3g}"
             line += f"{row.aim:6g}  {'met' if speed.ratio >= row.target else 'MISSED':6}"
             if speed.small and speed.large:
                 line += f"{speed.small.wall - row.small / speed.rate:7.1f} s"

@@ -26,6 +26,7 @@ def cost_of(
     stdin: Path | None = None,
     cwd: Path | None = None,
     env: dict[str, str] | None = None,
+    verdicts: Sequence[int] = _VERDICTS,
 ) -> Cost:
     started = time.perf_counter()
     with Path(stdin or os.devnull).open("rb") as source:
@@ -34,7 +35,7 @@ def cost_of(
         )
         _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in _VERDICTS:
+    if process.returncode not in verdicts:
         raise subprocess.CalledProcessError(process.returncode, command)
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(

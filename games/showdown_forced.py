@@ -35,9 +35,10 @@ _TRIES, _LEAST_CASES, _OF_EACH_DECK = 12, 10_000, 3000
 
 _HAND, _RANKS = Subject("{} has {}"), Subject("{} has {} of {}", False)
 _LED, _SUITED = Subject("{} has {}, led by {}"), Subject("{} has {} in {}")
+_EITHER = Subject("either side has {}, led by {}")
 _BEST = Subject("{} has {}, led by {}, in {}")
 _DECIDER, _BOTH = Subject("rank number {} breaks the tie"), Subject("both have {}")
-_END, _CHOICE = Subject("the result is '{}'"), Subject("the player chooses to {}")
+_END, _CHOICE = Subject("the result is {}"), Subject("the player chooses to {}")
 _SHARED = Subject("the best five of both hands are {}")
 
 
@@ -112,7 +113,7 @@ def poker_forcing(
                 return
             kind = kind_of(tuple(sorted(c // 4 for c in hand)), len({c % 4 for c in hand}) == 1)
             name, suit = names[kind.value[0]], SUIT_NAMES[hand[0] % 4]
-            yield from (_HAND(side, name), _LED(side, name, lead(kind)))
+            yield from (_HAND(side, name), _LED(side, name, lead(kind)), _EITHER(name, lead(kind)))
             if FOLD in actions:
                 return
             yield ranks_trait(side, kind)
@@ -127,7 +128,7 @@ def poker_forcing(
 
     def traits(round: ForcedRound) -> Iterator[Trait]:
         yield from of_hands([round.deal[:size], round.deal[size : 2 * size]], round.actions)
-        yield _END((outcome := model.outcomes[round.outcome]).end.words)
+        yield _END(repr((outcome := model.outcomes[round.outcome]).end.words))
         if outcome.shared:
             yield _SHARED(FIVE_CARD_HANDS[outcome.shared])
 

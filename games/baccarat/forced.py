@@ -37,6 +37,8 @@ _BANKER_ALONE = stands_or_draws(
 _ENDING = Subject("Player has {} and Banker {}, and the next cards count {} and {}", False)
 _FIRST_TWO = Subject("{}'s first two cards are {} and {}")
 _FIRST_CARDS = Subject("Player's first card is {} and Banker's is {}")
+_EITHER_FIRST = Subject("either side's first card is {}")
+_SAME_VALUE = Subject("{}'s first two cards have one value")
 _SAME_SUIT = Subject("{}'s first two cards have one suit")
 _CARD, _RANK = Subject("{} is {}"), Subject("{} has the rank {}")
 _HOLDS, _HOLDS_RANK = Subject("{} is dealt"), Subject("a card of the rank {} is dealt")
@@ -164,6 +166,9 @@ def _traits_of(player: Sequence[int], banker: Sequence[int]) -> Iterator[Trait]:
     yield _FIRST_CARDS(RANKS[player[0] // 4], RANKS[banker[0] // 4])
     for first_role, (side, hand) in enumerate(hands.items()):
         yield _FIRST_TWO(side, RANKS[hand[0] // 4], RANKS[hand[1] // 4])
+        yield _EITHER_FIRST(RANKS[hand[0] // 4])
+        if _total(hand[:1]) == _total(hand[1:2]):
+            yield _SAME_VALUE(side)
         if hand[0] % 4 == hand[1] % 4:
             yield _SAME_SUIT(side)
         for role, card in zip(ROLES[first_role::2], hand, strict=False):

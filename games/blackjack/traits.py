@@ -34,6 +34,7 @@ _SPLIT_TO = Subject("the rank {} is split to {} hands", False)
 _DOUBLED = Subject("the number of doubled hands is {}")
 _TWO_ACES, _TIE = Subject("a hand holds two aces or more"), Subject("a hand ties with the dealer")
 _PAIR, _POKER = Subject("the pair is {}"), Subject("the first three cards make {}")
+_TWO_OF_THREE = Subject("just two of the first three cards have one rank")
 _FIRST_RANKS = Subject("the first three ranks are {}")
 
 
@@ -115,6 +116,7 @@ def traits_of(
     yield from (_SHOWN(_value(up)), _DEALT(_total(two)), _PAIR(PAIRS[play.pair_of(*two)]))
     ranks = [card // 4 for card in (*two, up)]
     yield _FIRST_RANKS("-".join(RANKS[rank] for rank in ranks))
+    yield from [_TWO_OF_THREE()] if len({*ranks}) == 2 else ()
     yield _POKER(POKER_HANDS[play.poker_hand(ranks, len({c % 4 for c in (*two, up)}) == 1)])
     yield from (_ACTS(words) for letter, words in _DOES.items() if letter in letters)
     yield from [_first(letters[0], two, up)] if letters else ()

@@ -21,7 +21,7 @@ _SIDES = ("is under", "equals", "is over")
 _SIDE, _NEAR = Subject("the multiplier {} the cash-out point"), Subject("they are 0.01 apart")
 _AT = Subject("the multiplier {} a cash-out point of {}", False)
 _POINT, _RESULT = Subject("the cash-out point is {}"), Subject("the multiplier is {}")
-_HIGH = Subject("the cash-out point is {} or more")
+_HIGH = Subject("the cash-out point is {} or more", is_bound=True)
 _NO_FORMULA = "How the engine turns a random number into a multiplier. Each request gave it one."
 
 

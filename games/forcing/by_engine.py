@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from games.model import Model
 
 _FIRST_TRIES, _MOST_TRIES, _MOST_LISTED, _KEPT = 2000, 200_000, 50_000, 8
-_ENDING, _OPENING = Subject("the round ends as '{}'"), Subject("the first draw is {}")
+_ENDING, _OPENING = Subject("the round ends as {}"), Subject("the first draw is {}")
 _LENGTH = Subject("the round takes {} values")
 
 
@@ -87,7 +87,7 @@ def forcing_by_engine(model: "Model") -> ForcingSpec:
         return forced(chooser, openings + [(n, each) for n in found for each in found[n]])
 
     def traits(round: ForcedRound) -> Iterator[Trait]:
-        yield _ENDING(model.describe(model.outcomes[round.outcome]))
+        yield _ENDING(f"'{model.describe(model.outcomes[round.outcome])}'")
         yield _OPENING("-".join(map(str, round.deal[: model.draws[0].per_draw])))
         yield _LENGTH(round.most_used)
 

@@ -33,6 +33,11 @@ class Lists:
     def of_rows(cls, rows: Array) -> Self:
         return cls.sized(rows.ravel(), np.full(len(rows), rows.shape[1]))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Lists"]) -> Self:
+        sizes = np.concatenate([np.diff(each.starts) for each in parts])
+        return cls.sized(np.concatenate([each.values for each in parts]), sizes)
+
     def __getitem__(self, places: Array) -> Self:
         sizes = np.diff(self.starts)[places]
         shifts = self.starts[places] - (np.cumsum(sizes) - sizes)
@@ -98,10 +103,7 @@ class ForcedRounds:
 
 def end_to_end(parts: Sequence[ForcedRounds]) -> ForcedRounds:
     def joined(columns: Sequence[Any]) -> Any:
-        if not isinstance(columns[0], Lists):
-            return np.concatenate(columns)
-        sizes = np.concatenate([np.diff(each.starts) for each in columns])
-        return Lists.sized(np.concatenate([each.values for each in columns]), sizes)
+        return Lists.joined(columns) if isinstance(columns[0], Lists) else np.concatenate(columns)
 
     return ForcedRounds(*map(joined, zip(*(vars(part).values() for part in parts), strict=True)))
 

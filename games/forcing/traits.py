@@ -19,6 +19,8 @@ class Subject:
     words: str
     names_faults: bool = True
     """False if it is too fine to tell a reader anything."""
+    is_bound: bool = False
+    """Whether it reads like "the stake is {} or more", which takes only one value."""
     takes: int = 0
     """For a rule of drawing: 1 if a card is taken, and -1 if none is."""
     opposite: str = ""

@@ -1,11 +1,12 @@
 """Testing a client's engine: force every rule on it, then random rounds, and check its replies."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
 from certify.errors import JobError
+from certify.jobs.choosers import chooser_for
 from certify.jobs.counting import count_on
 from certify.jobs.engine.block import (
     FORCED_ROUNDS,
@@ -22,8 +23,7 @@ from certify.jobs.engine.faults import named_faults
 from certify.jobs.engine.requests import request_line
 from certify.jobs.engine.simplest import simpler_forms
 from certify.jobs.engine.stakes import stake_tests, with_every_bet
-from certify.jobs.forced_rounds import chooser_for, round_traits
-from certify.jobs.shared_traits import TraitTable
+from certify.jobs.naming.trait_table import TraitTable, round_traits
 from certify.options import documents_as_input
 from certify.pipeline.blocks import EngineBlock
 from certify.pipeline.context import JobContext
@@ -43,10 +43,16 @@ _Block = tuple[EngineBlock, int, Requests | RandomRounds]
 """With the number of its first round."""
 
 
+@lru_cache(maxsize=2)
 def chosen_requests(model: Model) -> Requests:
     """They are the same in every job, so whether the rules are covered never hangs on luck."""
     cases = with_every_bet(model, model.forcing.cases(chooser_for("cases", "forced", 0)))
     return joined_requests([cases, stake_tests(model, cases)])
+
+
+@lru_cache(maxsize=2)
+def _chosen_traits(model: Model) -> TraitTable:
+    return TraitTable.of(round_traits(model, chosen_requests(model).rounds))
 
 
 def force_engine(
@@ -90,7 +96,10 @@ def force_engine(
             kept.append(tally.kept)
     context.progress("Judging", 0, 0)
     checked, again = Checked.of(model, joined(kept), totals.rounding), None
-    traits = TraitTable.of(round_traits(model, checked.exchange.requests.rounds))
+    others = checked.exchange.requests.rounds[np.arange(totals.forced, len(checked.wrong))]
+    traits = _chosen_traits(model)[np.arange(totals.forced)].followed_by(
+        round_traits(model, others)
+    )
     faults = list(named_faults(model, checked, traits)) if checked.wrong.any() else []
     if faults:
         forms = simpler_forms(model, checked, faults)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from certify.folder import Folder
-from certify.jobs.engine.exchange import Checked, Exchange, Requests
+from certify.jobs.choosers import chooser_for
+from certify.jobs.engine.exchange import Checked, Exchange, Requests, as_taken
 from certify.jobs.engine.parts import digest_of, part_fault, rows_of, write_part
 from certify.jobs.engine.replies import Replies, ReplyError
 from certify.jobs.engine.requests import RequestText, bytes_of
 from certify.jobs.engine.stakes import with_random_bets
-from certify.jobs.forced_rounds import chooser_for
 from certify.jobs.money import Money, pay_table
 from certify.pipeline.blocks import BlockWork, EngineBlock
 from certify.pipeline.tallies import BlockTally
@@ -37,7 +37,7 @@ class EngineSetup:
 class RandomRounds:
     seed: str
     count: int
-    rounding: Rounding
+    rounding: tuple[Rounding, ...]
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ def play_block(
             sent = lines[at].as_py().strip()
             breakdown = Breakdown(int(numbers[at]), str(error), sent, error.reply, program.close())
             requests, numbers = requests[np.arange(replies.count)], numbers[: replies.count]
-    kept = Exchange(requests, numbers, *map(np.concatenate, (replies.used, replies.payouts)))
+    answers = map(np.concatenate, (replies.used, replies.payouts))
+    kept = as_taken(Exchange(requests, numbers, *answers))
     rows, wrong, gaps = rows_of(model, kept, text), 0, None
     if setup.folder:
         write_part(setup.folder, block, rows)

@@ -44,7 +44,7 @@ class EngineTotals:
     hashes: list[bytes]
     gaps: Counts
     """As in `EngineTally`."""
-    rounding: Rounding = "none"
+    rounding: tuple[Rounding, ...] = ()
     forced: int = 0
     random: int = 0
     payouts: int = 0
@@ -75,7 +75,9 @@ def conclude(
         wrong_rounds=int((checked.wrong & chosen).sum()) + totals.wrong_at_random,
         examined_rounds=int(checked.wrong.sum()),
         stakes=(money.spell(stakes.min()), money.spell(stakes.max())) if len(stakes) else None,
-        rounding=totals.rounding if (dues.inexact | (dues.exact % money.unit > 0)).any() else None,
+        rounding=totals.rounding[0]
+        if (dues.inexact | (dues.exact % money.unit > 0)).any()
+        else None,
         rounding_declared=model.table.rounding is not None,
         rules=[each.summary() for each in rules],
         faults=[_reduced(model, checked, each, again, n) for n, each in enumerate(faults)],

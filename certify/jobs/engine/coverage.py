@@ -8,7 +8,7 @@ import numpy as np
 from certify.jobs.engine.exchange import STANDS, Checked, Requests, dues_of
 from certify.jobs.engine.stakes import limits_of
 from certify.jobs.money import Money, pay_table
-from certify.jobs.shared_traits import TraitTable
+from certify.jobs.naming.trait_table import TraitTable
 from games.model import Model
 from reports.engine import CaseCount, RuleCoverage
 from rng.arrays import Array
@@ -18,6 +18,7 @@ _STAKES = (
     *("the least stake", "the greatest stake", "a payout under half a unit from whole"),
     *("a payout of just half a unit", "a payout over half a unit from whole", "a capped payout"),
     *("a stake under the minimum", "a stake over the maximum", "no main bet beside it"),
+    "stakes that only together pass a limit",
 )
 
 
@@ -69,12 +70,14 @@ def rule_counts(
         )
     if not model.own_wins:
         yield from _lines(model, checked, of_bets & (requests.standing == STANDS))
-    wanted, (rows, keys) = np.unique(_stake_cases(model, planned)[1]), _stake_cases(model, requests)
-    bets, kinds = np.divmod(wanted, len(_STAKES))
+    rows, keys = _stake_cases(model, planned)
+    bets, kinds = np.divmod(wanted := np.unique(keys), len(_STAKES))
     yield RuleCounts(
         "Stakes that test rounding and limits",
         [f"{model.settlements[b].bet}: {_STAKES[k]}" for b, k in zip(bets, kinds, strict=True)],
-        *_counted(keys, wanted, of_bets[rows], checked.mispaid[rows]),
+        *_counted(
+            keys, wanted, rows < of_bets.sum(), np.isin(rows, np.flatnonzero(checked.mispaid))
+        ),
     )
 
 
@@ -110,5 +113,5 @@ def _stake_cases(model: Model, requests: Requests) -> tuple[Array, Array]:
     kinds = [units == limits.least[bets], units == limits.most[bets]]
     kinds += [odd & (half == side) for side in (-1, 0, 1)]
     kinds += [stands & (dues.exact < uncapped) & bool(model.table.cap)]
-    kind, rows = np.nonzero(kinds + [requests.standing == n for n in range(1, 4)])
+    kind, rows = np.nonzero(kinds + [requests.standing == n for n in range(1, 5)])
     return rows, bets[rows] * len(_STAKES) + kind

@@ -1,7 +1,7 @@
 """What was asked of an engine, what it answered, and what was due."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from games.model import Model
 from games.table import Rounding
 from rng.arrays import Array
 
-STANDS, UNDER_LIMIT, OVER_LIMIT, NO_MAIN_BET = range(4)
+STANDS, UNDER_LIMIT, OVER_LIMIT, NO_MAIN_BET, OVER_SHARED_LIMIT = range(5)
 """What must become of a bet. All but the first are to be handed back."""
 
 
@@ -59,11 +59,25 @@ class Exchange:
         return Exchange(self.requests[places], self.numbers[places], self.used[places], payouts)
 
 
+def as_taken(exchange: Exchange) -> Exchange:
+    """Allows for an engine's own choice of what to refuse. It may refuse all of a round's bets if
+    one is wrong, and it may keep one of two that only together pass a limit."""
+    requests, of_round = exchange.requests, exchange.requests.of_round
+    standing, back = requests.standing.copy(), exchange.payouts == requests.stakes
+
+    def any_of_its_round(marked: Array) -> Array:
+        return (np.bincount(of_round[marked], minlength=len(requests)) > 0)[of_round]
+
+    shared, stands = standing == OVER_SHARED_LIMIT, standing == STANDS
+    standing[stands & any_of_its_round(~stands) & ~any_of_its_round(~back)] = OVER_LIMIT
+    standing[shared & ~back & any_of_its_round(shared & back)] = STANDS
+    return replace(exchange, requests=replace(requests, standing=standing))
+
+
 def joined_requests(parts: Sequence[Requests]) -> Requests:
-    columns = [(e.bets.values, np.diff(e.bets.starts), e.stakes, e.standing) for e in parts]
-    bets, sizes, stakes, standing = map(np.concatenate, zip(*columns, strict=True))
-    rounds = end_to_end([each.rounds for each in parts])
-    return Requests(rounds, Lists.sized(bets, sizes), stakes, standing)
+    columns = zip(*((each.stakes, each.standing) for each in parts), strict=True)
+    rounds, bets = end_to_end([e.rounds for e in parts]), Lists.joined([e.bets for e in parts])
+    return Requests(rounds, bets, *map(np.concatenate, columns))
 
 
 def joined(parts: Sequence[Exchange]) -> Exchange:
@@ -99,11 +113,15 @@ def dues_of(model: Model, requests: Requests) -> Dues:
     return Dues(np.where(stands, exact, stakes), inexact & stands, line)
 
 
-def rounding_of(model: Model, exchange: Exchange) -> Rounding:
-    """The table's own rule, or else the one that explains the most payouts."""
+def rounding_of(model: Model, exchange: Exchange) -> tuple[Rounding, ...]:
+    """The table's own rule, or else those that explain the most payouts. There is only one, unless
+    the payouts cannot tell them apart."""
+    if model.table.rounding:
+        return (model.table.rounding,)
     fits = Money.of(model.table).fitting(exchange.payouts, *dues_of(model, exchange.requests)[:2])
     explained = [np.count_nonzero(fits >> bit & 1) for bit in range(len(RULES))]
-    return model.table.rounding or RULES[int(np.argmax(explained))]
+    best = [rule for rule, count in zip(RULES, explained, strict=True) if count == max(explained)]
+    return tuple(sorted(best, key=lambda rule: rule == "none"))
 
 
 @dataclass(frozen=True)
@@ -120,14 +138,14 @@ class Checked:
     """These two are by round."""
 
     @classmethod
-    def of(cls, model: Model, exchange: Exchange, rule: Rounding) -> "Checked":
+    def of(cls, model: Model, exchange: Exchange, rules: Sequence[Rounding]) -> "Checked":
         requests, money, used = exchange.requests, Money.of(model.table), exchange.used
         dues, rounds, of_round = dues_of(model, requests), requests.rounds, requests.of_round
         fits = money.fitting(exchange.payouts, dues.exact, dues.inexact)
-        mispaid = fits >> RULES.index(rule) & 1 == 0
+        mispaid = fits & sum(1 << RULES.index(rule) for rule in rules) == 0
         # An engine may deal nothing, or deal as usual, in a round whose bets it refuses.
         played = np.bincount(of_round[requests.standing == STANDS], minlength=len(rounds)) > 0
         misdealt = played & ((used < rounds.least_used) | (used > rounds.most_used))
         wrong = misdealt | (np.bincount(of_round[mispaid], minlength=len(rounds)) > 0)
-        due = money.rounded(rule, dues.exact, dues.inexact)
+        due = money.rounded(rules[0], dues.exact, dues.inexact)
         return cls(exchange, dues, due, mispaid, misdealt, wrong)

@@ -5,10 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certify.jobs.engine.exchange import NO_MAIN_BET, OVER_LIMIT, STANDS, UNDER_LIMIT, Checked
+from certify.jobs.engine.exchange import (
+    NO_MAIN_BET,
+    OVER_LIMIT,
+    OVER_SHARED_LIMIT,
+    STANDS,
+    UNDER_LIMIT,
+    Checked,
+)
 from certify.jobs.money import Money, pay_table
-from certify.jobs.shared_traits import SharedTraits, TraitTable, shared_traits
+from certify.jobs.naming import SharedTraits, shared_traits
+from certify.jobs.naming.trait_table import TraitTable
 from games.facts import any_of
+from games.forcing.rounds import ForcedRounds
 from games.forcing.traits import Subject, Trait
 from games.model import Model
 from rng.arrays import Array
@@ -18,15 +27,18 @@ _REFUSALS = {
     UNDER_LIMIT: "A stake under the minimum is not handed back",
     OVER_LIMIT: "A stake over the maximum is not handed back",
     NO_MAIN_BET: "A side bet with no main bet is not handed back",
+    OVER_SHARED_LIMIT: "Bets that together pass their limit are all settled",
 }
-_BET, _LINE = Subject("the bet is {}"), Subject("it ends as '{}'")
-_STAKE, _SMALL = Subject("the stake is {} or more"), Subject("the stake is under {}")
-_NOTE = Subject("{}")
-_ROUNDED, _HALF = _NOTE("the payout needs rounding"), _NOTE("the payout falls just half way")
-_ODD, _WINS = _NOTE("the stake is not a whole amount"), Subject("it wins")()
-_CAPPED, _LARGE = Subject("the cap applies")(), Subject("the payout is {} or more")
-_ALONE, _BESIDE = Subject("it is the only bet")(), Subject("there is also a bet on {}")
-_MOSTLY, _MOST_BESIDE = 0.5, 4
+_BET, _LINE = Subject("the bet is {}"), Subject("it ends as {}")
+_STAKE, _SMALL, _LARGE = (
+    Subject(words, is_bound=True)
+    for words in ("the stake is {} or more", "the stake is under {}", "the payout is {} or more")
+)
+_ROUNDED, _HALF = Subject("the payout needs rounding")(), Subject("the payout falls half way")()
+_ODD, _WINS = Subject("the stake is not a whole amount")(), Subject("it wins")()
+_CAPPED, _ALONE = Subject("the cap applies")(), Subject("it is the only bet")()
+_BESIDE = Subject("there is also a bet on {}")
+_MOSTLY, _NEARLY_ALWAYS, _MOST_BESIDE = 0.5, 0.8, 4
 
 
 @dataclass(frozen=True)
@@ -40,41 +52,71 @@ class NamedFault:
 
 def named_faults(model: Model, checked: Checked, traits: TraitTable) -> Iterator[NamedFault]:
     requests, left = checked.exchange.requests, checked.mispaid.copy()
-    of_round = requests.of_round
+    of_round, deals = requests.of_round, _deal_numbers(requests.rounds)
     for standing, summary in _REFUSALS.items():
         if len(bets := np.flatnonzero(left & (requests.standing == standing))):
             yield NamedFault("over-limit", summary, np.unique(of_round[bets]), bets)
     left &= requests.standing == STANDS
-    for shared in shared_traits([traits], checked.misdealt, ~checked.wrong):
+    for shared in shared_traits(
+        [(traits, _weights(deals, checked.wrong))], checked.misdealt, ~checked.wrong
+    ):
         # A wrong draw can leave the number of cards right, and then shows only in the payouts.
         explains = shared.conditions and shared.precision >= _MOSTLY
         rounds = shared.wrong | (shared.holds & checked.wrong & ~checked.misdealt & bool(explains))
         bets = np.flatnonzero(left & rounds[of_round])
         left[bets] = False
         yield NamedFault(MISDEAL, _misdeal(model, checked, shared), np.flatnonzero(rounds), bets)
-    by_words: dict[str, list[Array]] = {}
+    yield from _mispayments(model, checked, traits, deals, left)
+
+
+def _mispayments(
+    model: Model, checked: Checked, traits: TraitTable, deals: Array, wrong: Array
+) -> Iterator[NamedFault]:
+    """Each family of bets is taken by itself, and those with the same name are then joined. But
+    where no payout is out by more than a unit, the cause lies in the money and not in the deal."""
+    requests, money = checked.exchange.requests, Money.of(model.table)
+    of_round, gaps = requests.of_round, checked.exchange.payouts - checked.due
     families = np.array([each.family for each in model.settlements])[requests.bets.values]
-    for family in dict.fromkeys(families[left].tolist()):
-        rows = np.flatnonzero((families == family) & (left | ~checked.mispaid))
-        tables = traits[of_round[rows]], TraitTable.of(_bet_traits(model, checked, rows))
-        right = ~left[rows] & (requests.standing[rows] == STANDS)
-        for shared in shared_traits(tables, left[rows], right):
-            words = f"when {shared.in_words()}" if shared.conditions else _unexplained(shared)
-            by_words.setdefault(words, []).append(rows[shared.wrong])
+    gross = [*dict.fromkeys(families[wrong & (np.abs(gaps) > money.unit)].tolist())]
+    slight = [*dict.fromkeys(families[wrong & ~np.isin(families, gross)].tolist())]
+    right, by_words = ~checked.mispaid & (requests.standing == STANDS), dict[str, list[Array]]()
+    for own in filter(None, [*([each] for each in gross), slight]):
+        rows = np.flatnonzero(np.isin(families, own) & (wrong | right))
+        keys = deals[of_round[rows]] * len(model.settlements) + requests.bets.values[rows]
+        once = _weights(keys, wrong[rows])
+        # Where one deal is both right and wrong, the stakes tell, and each of them counts.
+        mixed = np.isin(keys, keys[wrong[rows]]) & np.isin(keys, keys[right[rows]])
+        of_bets = TraitTable.of(_bet_traits(model, checked, rows)), np.where(mixed, 1, once)
+        tables = [(traits[of_round[rows]], once), of_bets]
+        by = f"by up to {money.spell(money.unit)}, " if own is slight else ""
+        for shared in shared_traits(tables, wrong[rows], right[rows]):
+            by_words.setdefault(by + _when(shared), []).append(rows[shared.wrong])
     for words, parts in by_words.items():
-        bets = np.concatenate(parts)
-        gaps, names = (
-            (checked.exchange.payouts - checked.due)[bets],
-            [*dict.fromkeys(families[bets])],
-        )
+        names = [*dict.fromkeys(families[bets := np.concatenate(parts)])]
         names[3:] = [f"{len(names) - 3} more"] if len(names) > 4 else names[3:]
-        way = "too much" if gaps.min() > 0 else "too little" if gaps.max() < 0 else "wrongly"
+        low, high = gaps[bets].min(), gaps[bets].max()
+        way = "too much" if low > 0 else "too little" if high < 0 else "wrongly"
         summary = f"A bet on {any_of(names)} is paid {way} {words}"
         yield NamedFault("wrong-payout", summary, np.unique(of_round[bets]), bets)
 
 
-def _unexplained(shared: SharedTraits) -> str:
-    return "in nearly every round" if shared.precision > 0.9 else "in rounds that share no trait"
+def _deal_numbers(rounds: ForcedRounds) -> Array:
+    """By round. Rounds that differ only in their bets have the same."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(str(each), len(numbers)) for each in rounds], np.int64)
+
+
+def _weights(keys: Array, wrong: Array) -> Array:
+    """Items that have one key, and are all right or all wrong, weigh 1 together."""
+    _, places, counts = np.unique(2 * keys + wrong, return_inverse=True, return_counts=True)
+    return 1 / counts[places]
+
+
+def _when(shared: SharedTraits) -> str:
+    nearly_always = shared.precision >= _NEARLY_ALWAYS
+    if shared.conditions:
+        return f"{'when' if nearly_always else 'in some rounds where'} {shared.in_words()}"
+    return "in most rounds" if nearly_always else "in rounds that share no trait"
 
 
 def _misdeal(model: Model, checked: Checked, shared: SharedTraits) -> str:
@@ -88,8 +130,7 @@ def _misdeal(model: Model, checked: Checked, shared: SharedTraits) -> str:
             words += f", when {', and '.join(others)}" if others else ""
             return words[0].upper() + words[1:]
     count = {1: "too few", -1: "too many", 0: "the wrong number of"}[way]
-    when = f"when {shared.in_words()}" if shared.conditions else _unexplained(shared)
-    return f"The engine takes {count} {model.forcing.values} {when}"
+    return f"The engine takes {count} {model.forcing.values} {_when(shared)}"
 
 
 def _bet_traits(model: Model, checked: Checked, rows: Array) -> Iterator[Iterator[Trait]]:
@@ -103,7 +144,7 @@ def _bet_traits(model: Model, checked: Checked, rows: Array) -> Iterator[Iterato
         round: int, bet: int, stake: int, exact: int, shade: bool, line: int, full: int
     ) -> Iterator[Trait]:
         yield _BET(names[bet])
-        yield from () if model.own_wins else [_LINE(pays.lines[line].name)]
+        yield from () if model.own_wins else [_LINE(f"'{pays.lines[line].name}'")]
         yield from (_STAKE(spelt[step]) for step in steps if stake >= step)
         yield from (_SMALL(spelt[step]) for step in steps[:9] if stake < step)
         yield from (_LARGE(spelt[step]) for step in steps if exact >= step)

@@ -34,8 +34,9 @@ def simpler_forms(model: Model, checked: Checked, faults: Sequence[NamedFault]) 
         place, row = (np.array([each]) for each in simplest_round(checked, fault))
         bet, standing = requests.bets.values[row], requests.standing[row]
         own = requests.stakes[row] // Money.of(model.table).unit
-        for stake in plain_stakes(model, bet) if standing[0] == STANDS else own, own:
-            forms.append(placed(model, requests.rounds[place], 0 * bet, bet, stake, standing))
+        for stake in (plain_stakes(model, bet), own):
+            alone = placed(model, requests.rounds[place], 0 * bet, bet, stake)
+            forms.append(alone if standing[0] == STANDS else requests[place])
         forms.append(requests[place])
     return joined_requests(forms)
 

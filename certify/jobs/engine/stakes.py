@@ -9,7 +9,14 @@ from functools import lru_cache
 import numpy as np
 
 from certify.errors import InputError
-from certify.jobs.engine.exchange import NO_MAIN_BET, OVER_LIMIT, STANDS, UNDER_LIMIT, Requests
+from certify.jobs.engine.exchange import (
+    NO_MAIN_BET,
+    OVER_LIMIT,
+    OVER_SHARED_LIMIT,
+    STANDS,
+    UNDER_LIMIT,
+    Requests,
+)
 from certify.jobs.money import Money, pay_table
 from games.forcing.chooser import Chooser
 from games.forcing.rounds import ANY_BET, ForcedRounds, Lists, first_of_each
@@ -21,6 +28,8 @@ _GREATEST = 10**7
 """Where the table has no maximum."""
 _PLAIN, _MOST_LINES, _MOST_BETS_AT_RANDOM, _NEAR = 100, 256, 3, 4000
 _LADDER = [digit * 10**power for power in range(16) for digit in (1, 2, 5)]
+_Slip = list[tuple[int, int, int]]
+"""A round's bets, each with its stake and what must become of it."""
 _AWKWARD = (3, 29, 57, 115, 435, 820, 1999, 100_001, 1_234_567)
 """As floats, some of these cents fall just short of themselves."""
 
@@ -29,6 +38,7 @@ _AWKWARD = (3, 29, 57, 115, 435, 820, 1999, 100_001, 1_234_567)
 class StakeLimits:
     """The arrays are by bet."""
 
+    step: int
     sent: Array
     least: Array
     most: Array
@@ -38,7 +48,8 @@ class StakeLimits:
     """The bet that it needs beside it, or ANY_BET."""
     halves: Array
     fixed: Array
-    step: int
+    beside: Array
+    """Whether it stands only beside a main bet."""
 
     def within(self, bets: Array, stakes: Array) -> Array:
         nearest: Array = -(-stakes // self.step) * self.step
@@ -48,7 +59,7 @@ class StakeLimits:
 @lru_cache(maxsize=8)
 def limits_of(model: Model) -> StakeLimits:
     table, spec, names = model.table, model.forcing, [each.bet for each in model.settlements]
-    limits, unit, step = model.log.limits if model.make_log else BetLimits(), table.money_unit, 1
+    limits, unit = model.log.limits if model.make_log else BetLimits(), table.money_unit
     step, shared, rows = spec.stake_step, limits.shared, []
     for name, bet in zip(names, model.settlements, strict=True):
         least = 1 if name in limits.beside else max(1, math.ceil((table.min_stake or 0) / unit))
@@ -67,9 +78,8 @@ def limits_of(model: Model) -> StakeLimits:
         if least > most // sharing:
             raise InputError(f"{table.name}: its limits leave no stake to try on {name}")
         row = name not in spec.not_sent, least, most, most // sharing, main, name in limits.halves
-        rows.append((*row, bool(jackpot)))
-    sent, least_of, most_of, usual, main_of, halves, fixed = map(np.array, zip(*rows, strict=True))
-    return StakeLimits(sent, least_of, most_of, usual, main_of, halves, fixed, step)
+        rows.append((*row, bool(jackpot), name in limits.beside))
+    return StakeLimits(step, *map(np.array, zip(*rows, strict=True)))
 
 
 def placed(
@@ -132,7 +142,7 @@ def stake_tests(model: Model, cases: Requests) -> Requests:
     pays, of_round, bets = pay_table(model), cases.of_round, cases.bets.values
     lines = pays.lines_of(bets, cases.rounds.outcome[of_round])
     simplest = np.argsort(cases.rounds.most_used[of_round], kind="stable")
-    shown, rows = simplest[first_of_each(lines[simplest])], list[tuple[int, int, int, int]]()
+    shown, tests = simplest[first_of_each(lines[simplest])], list[tuple[int, _Slip]]()
     for bet in np.unique(bets).tolist():
         own = shown[bets[shown] == bet]
         for at in own[:: -(-len(own) // _MOST_LINES)].tolist():
@@ -140,11 +150,11 @@ def stake_tests(model: Model, cases: Requests) -> Requests:
             returned = line.returned
             if model.forcing.returned_for and model.settlements[bet].bet in model.forcing.own_bets:
                 returned = Fraction(int(cases.rounds.returned[place]), model.forcing.returned_for)
-            rows += [(place, bet, stake, STANDS) for stake in _stakes_for(model, bet, returned)]
+            tests += [(place, [(bet, each, STANDS)]) for each in _stakes_for(model, bet, returned)]
             if returned != 1 and line.staked == min(pays.staked[lines[own]]):
-                rows += [(place, bet, *each) for each in _refused_stakes(model, bet)]
-    places, *columns = np.array(rows).T
-    return placed(model, cases.rounds[places], np.arange(len(rows)), *columns)
+                tests += [(place, slip) for slip in _refused_slips(model, bet)]
+    rows = np.array([(n, *row) for n, (_, slip) in enumerate(tests) for row in slip])
+    return placed(model, cases.rounds[np.array([place for place, _ in tests])], *rows.T)
 
 
 def _stakes_for(model: Model, bet: int, returned: Fraction) -> list[int]:
@@ -158,16 +168,23 @@ def _stakes_for(model: Model, bet: int, returned: Fraction) -> list[int]:
     return sorted({least, most, *wished, *by_rounding.values()})
 
 
-def _refused_stakes(model: Model, bet: int) -> Iterator[tuple[int, int]]:
-    table, limits = model.table, limits_of(model)
-    if limits.halves[bet] or limits.fixed[bet]:
+def _refused_slips(model: Model, bet: int) -> Iterator[_Slip]:
+    limits = limits_of(model)
+    least, most, main = (int(each[bet]) for each in (limits.least, limits.most, limits.main))
+    if limits.halves[bet] or not has_limits(model):
         return
-    if limits.least[bet] > limits.step:
-        yield int(limits.least[bet]) - limits.step, UNDER_LIMIT
-    if table.max_stake is not None:
-        yield from ((int(e), OVER_LIMIT) for e in limits.most[bet] * np.array([1, 9]) + limits.step)
-    if has_limits(model) and limits.main[bet] != ANY_BET and not model.forcing.main_bet:
-        yield int(plain_stakes(model, np.array([bet]))[0]), NO_MAIN_BET
+    if least > limits.step and not limits.fixed[bet]:
+        yield [(bet, least - limits.step, UNDER_LIMIT)]
+    if model.table.max_stake is not None and not limits.fixed[bet]:
+        yield from ([(bet, times * most + limits.step, OVER_LIMIT)] for times in (1, 9))
+    sharing = np.flatnonzero(limits.usual_most < limits.most).tolist()
+    if bet in sharing and sharing[1:]:
+        yield [(each, most, OVER_SHARED_LIMIT) for each in sharing]
+    if limits.beside[bet] and main != ANY_BET:
+        alone = bet, int(plain_stakes(model, np.array([bet]))[0]), NO_MAIN_BET
+        yield from () if model.forcing.main_bet else [[alone]]
+        if model.table.max_stake is not None:
+            yield [(main, int(limits.most[main]) + limits.step, OVER_LIMIT), alone]
 
 
 def has_limits(model: Model) -> bool:

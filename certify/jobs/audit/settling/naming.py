@@ -8,14 +8,15 @@ import numpy as np
 from certify.columns import Columns
 from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.settling.examples import logged_deal
-from certify.jobs.forced_rounds import chooser_for, round_traits
-from certify.jobs.shared_traits import TraitTable, shared_traits
+from certify.jobs.choosers import chooser_for
+from certify.jobs.naming import shared_traits
+from certify.jobs.naming.trait_table import TraitTable, round_traits
 from games.documents import DocumentError
 from games.forcing.traits import Trait, fact_traits
 from games.model import Model
 from games.registry import for_one_seat
 
-_MOST_ROWS, _FAIR_ROUNDS, _MOST_FAULTS = 5000, 4000, 3
+_MOST_ROWS, _FAIR_ROUNDS = 5000, 4000
 
 
 @dataclass
@@ -45,8 +46,8 @@ class SharedTraitSearch:
             return None
         table = TraitTable.of([*self._rows, *_fair_rounds(for_one_seat(setup.model.table))])
         wrong = np.arange(len(self._rows) + _FAIR_ROUNDS) < len(self._rows)
-        faults = shared_traits([table], wrong, ~wrong)
-        if len(faults) > _MOST_FAULTS or not all(fault.conditions for fault in faults):
+        faults = shared_traits([(table, np.ones(len(wrong)))], wrong, ~wrong)
+        if not all(fault.conditions for fault in faults):
             return None
         among = "each of them" if count == len(self._rows) else f"the {_MOST_ROWS:,} examined"
         return f"In {among}, {'; or '.join(fault.in_words() for fault in faults)}."
