@@ -65,7 +65,7 @@ def effects_in_words(effects: Sequence[RtpEffect], most: int | None = _MOST_EFFE
 
 def fault_message(engine: EngineResult, fault: EngineFault) -> str:
     least = "at least " if engine.examined_rounds < engine.wrong_rounds else ""
-    words = [f"{fault.summary}: {least}{plural(fault.rounds, 'round')}."]
+    words = [f"{fault.summary} ({least}{plural(fault.rounds, 'round')})."]
     words.append(f"The simplest is {fault.note}.")
     if fault.recurs is False:
         words.append("Sent again, that round came out right, so the fault hangs on something else.")

@@ -45,7 +45,7 @@ def follow(cli, tmp_path, monkeypatch):
 def test_the_readme(follow):
     follow(["generate --seed readme --range 0..36 --draws 1M > spins.csv"])
     smaller = [("1e8", "1e6 --seed readme"), ("selftest", "selftest --only lotto")]
-    assert follow(commands_in("README.md"), smaller) == [0, 0, 0, 0, 1, 0, 0, 0, 0]
+    assert follow(commands_in("README.md"), smaller) == [0, 0, 0, 0, 1, 0, 0, 0, 0, 0]
     assert Path("batch/report-r2-signed.pdf").exists()
 
 
@@ -72,6 +72,11 @@ def test_the_pages_on_audits(follow, name):
     ((command, promised),) = re.findall(r"\$ certify (.*?)\n(.*?)```", page, re.S)
     assert follow([command]) == [1]
     assert " ".join(promised.split()) in " ".join(follow.printed.split())
+
+
+def test_the_pages_on_the_clients_software(follow):
+    assert follow(commands_in("docs/engine.md")) == [0, 0]
+    assert follow(commands_in("docs/collect.md"), [("100 ", "5 ")]) == [0, 0]
 
 
 def test_the_page_on_replay(follow):

@@ -52,11 +52,18 @@ def players_hands(table: Blackjack) -> list[Cards]:
     return hands_by_state(table, twos, lambda hand: "H" in allowed(table, hand, 1))
 
 
+def _short_hands(table: Blackjack) -> dict[int, list[Cards]]:
+    """The dealer's finished hands of two or three cards, by how they end."""
+    hands = [
+        e
+        for e in dealers_hands(table)
+        if len(e) <= 3 and not play.dealer_hits(table, *hard_and_ace(e))
+    ]
+    return {end: [hand for hand in hands if end_of(hand, False) == end] for end in DEALER_ENDS}
+
+
 def scripts(table: Blackjack, chooser: Chooser) -> Iterator[Script]:
-    dealers, players = dealers_hands(table), players_hands(table)
-    ending = {end: [hand for hand in dealers if end_of(hand, False) == end] for end in DEALER_ENDS}
-    ending[17] = [hand for hand in ending[17] if not play.dealer_hits(table, *hard_and_ace(hand))]
-    short = {end: [hand for hand in hands if len(hand) <= 3] for end, hands in ending.items()}
+    dealers, players, short = dealers_hands(table), players_hands(table), _short_hands(table)
     yield from _openings()
     for two, up in product([*players[:55], (_TEN, _TEN + 4)], VALUES):
         for letter, hole in product(allowed(table, two, 1), (VALUES[5], VALUES[8], _TEN, _ACE)):
@@ -74,7 +81,7 @@ def scripts(table: Blackjack, chooser: Chooser) -> Iterator[Script]:
             yield from (Script((*hand, card), chooser.one_of(e), "D") for e in short.values())
     for end in DEALER_ENDS:
         yield from (Script((_TEN, VALUES[5]), dealer, "R") for dealer in short[end][:20])
-    yield from _splits(table, chooser, short)
+    yield from splits(table, chooser)
 
 
 def _openings() -> Iterator[Script]:
@@ -86,9 +93,10 @@ def _openings() -> Iterator[Script]:
             yield Script((one, two), (up,), suits_count=True)
 
 
-def _splits(
-    table: Blackjack, chooser: Chooser, dealers: dict[int, list[Cards]]
-) -> Iterator[Script]:
+def splits(table: Blackjack, chooser: Chooser) -> Iterator[Script]:
+    """Every pair, and every mix of hands that win, tie, lose and bust, doubled or not."""
+    dealers = _short_hands(table)
+
     def script(pair: int, rests: Sequence[Cards], letters: str, dealer: int) -> Script:
         """`rests` are each hand's cards after its first. Every resplit is of the first hand."""
         resplits = len(rests) - 2

@@ -16,7 +16,7 @@ from games.log_columns import spell_hands
 from games.model import Model
 from rng.shape import Shape
 
-_SPARE, _DEEPEST, _RICH_ROUNDS = 10, 96, 150
+_SPARE, _DEEPEST, _RICH_ROUNDS, _MOST_PASSES = 10, 96, 150, 20
 _WISHES = {"P": 80, "D": 20, "R": 10}
 """How often in 100 a random player takes each choice, where it is allowed."""
 _ENDING, _OPENING = Subject("{}", False), Subject("{}", False)
@@ -42,6 +42,15 @@ def forcing_spec(table: Blackjack, model: Model[Hand]) -> ForcingSpec:
             shoe = StackedShoe(chooser, table.decks)
             cards = [shoe.take(rank if chooser.below(2) else None) for _ in range(DECK)]
             rounds.append(_played_at_random(table, chooser, cards))
+        # A script can fail, as when one deck lacks its cards, so the splits are tried again.
+        missing = {outcome.ending for outcome, ways in model.theory.ways.items() if ways}
+        missing -= {model.outcomes[each.outcome].ending for each in rounds}
+        for _ in range(_MOST_PASSES):
+            for script in cases.splits(table, chooser) if missing else ():
+                again = _scripted(table, chooser, script)
+                if (ending := model.outcomes[again.outcome].ending) in missing:
+                    missing.remove(ending)
+                    rounds.append(again)
         return ForcedRounds.of(rounds)
 
     def at_random(chooser: Chooser, count: int) -> ForcedRounds:

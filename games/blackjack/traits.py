@@ -35,6 +35,7 @@ _DOUBLED = Subject("the number of doubled hands is {}")
 _TWO_ACES, _TIE = Subject("a hand holds two aces or more"), Subject("a hand ties with the dealer")
 _PAIR, _POKER = Subject("the pair is {}"), Subject("the first three cards make {}")
 _TWO_OF_THREE = Subject("just two of the first three cards have one rank")
+_LOW_ACE = Subject("the dealer holds an ace that counts 1")
 _FIRST_RANKS = Subject("the first three ranks are {}")
 
 
@@ -137,6 +138,8 @@ def traits_of(
     yield from [_DEALER_END(_end(theirs))] if theirs >= DEALER_ENDS[0] else ()
     if min(ends) < BUST and "R" not in letters:
         yield _DEALER_SIZE(len(dealer))
+        if sum(card < 4 for card in dealer) > _total(dealer).startswith("soft"):
+            yield _LOW_ACE()
         for size in range(2, len(dealer) + (theirs != BUST)):
             yield _DEALER[size < len(dealer)](total := _total(dealer[:size]))
             yield from (_DEALER_CARD(_value(card), total) for card in dealer[size : size + 1])

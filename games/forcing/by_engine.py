@@ -84,7 +84,11 @@ def forcing_by_engine(model: "Model") -> ForcingSpec:
             )
             code, draws = play(chooser, _changed(chooser, near) if near else ())
             found[code][_KEPT:] = [draws]
-        return forced(chooser, openings + [(n, each) for n in found for each in found[n]])
+        kept = [(code, draws) for code in found for draws in found[code]]
+        # A log's width shows how long a round can be.
+        longest = model.log.width * 2 // 3 if model.make_log else 0
+        long = [play(chooser, _drawn_out(draws, longest)) for _, draws in kept if draws.taken[2:]]
+        return forced(chooser, openings + kept + long)
 
     def traits(round: ForcedRound) -> Iterator[Trait]:
         yield _ENDING(f"'{model.describe(model.outcomes[round.outcome])}'")
@@ -121,6 +125,12 @@ def _changed(chooser: Chooser, draws: _ScriptedDraws) -> list[list[int]]:
     values = (chooser.below(size), chooser.below(size), 0, size - 1, other, (other + 1) % size)
     row[chooser.below(len(row))] = chooser.one_of(values)
     return script
+
+
+def _drawn_out(draws: _ScriptedDraws, values: int) -> list[list[int]]:
+    """With its last draw but one repeated, since that did not end the round."""
+    *first, again, last = (row for _, row in draws.taken)
+    return [*first, *[again] * max(1, values // len(again) - len(first)), last]
 
 
 def _are_whole(model: "Model", deals: Sequence[Sequence[int]]) -> list[bool]:

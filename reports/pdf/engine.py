@@ -32,7 +32,8 @@ def sections(results: Results, engine: EngineResult) -> Iterator[Block]:
     yield blocks.heading("Coverage")
     yield blocks.paragraph(
         "The cases of each rule follow from the table. A case is reached once the engine has "
-        "answered a round that was chosen for it. Random rounds do not count here."
+        "answered a round that was chosen for it. Random rounds do not count here.",
+        sticky=True,
     )
     marked = [at for at, rule in enumerate(engine.rules) if rule.not_reached]
     yield blocks.table(words.RULE_HEADER, words.rule_rows(engine.rules), "wrrr", marked)
@@ -84,12 +85,13 @@ def _findings(results: Results, engine: EngineResult) -> Iterator[Block]:
     if others := [each.message for each in results.findings if each.round is None]:
         yield blocks.label("The table itself")
         yield blocks.bullets(others)
-    if engine.measured:
+    uncounted = {bet for e in engine.faults for bet in {*e.bets} - {own.bet for own in e.effects}}
+    if measured := [each for each in engine.measured if each.bet in uncounted]:
         yield blocks.label("What the faults cost or gave in the random rounds")
         yield blocks.paragraph(
             "In percentage points of RTP, with a plus where players gained: "
-            f"{words.effects_in_words(engine.measured, None)}. These are measured on a sample, in "
-            "which the player chose at random, so they are only a guide."
+            f"{words.effects_in_words(measured, None)}. These are measured on a sample, with "
+            "any choices made at random, so they are only a guide."
         )
 
 

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -145,13 +146,14 @@ def _missed(rule: RuleCoverage) -> str:
 
 def _not_covered(plan: EnginePlan, model: Model, result: EngineResult) -> Iterator[str]:
     yield (
-        "The vendor's generator, and how it scales and shuffles. Every deal was forced, so test "
-        "those with `certify collect` and `certify verify`."
+        "The vendor's generator, and how it scales and shuffles. Every deal was forced, so those "
+        "need a test of the generator's output."
     )
+    files = plan.program.files
+    hashed = f"{len(files):,} of its files" if files[1:] else f"only {Path(files[0].path).name}"
     yield (
         "Whether the live game runs this same code, and the adapter passes its results on "
-        f"unchanged. The program knew that it was being tested. We hashed "
-        f"{plural(len(plan.program.files), 'file')} of it."
+        f"unchanged. The program knew that it was being tested. We hashed {hashed}."
     )
     rare = f"less than about once in {result.random_rounds // 3:,} rounds"
     yield (

@@ -170,7 +170,10 @@ class _Search:
             np.minimum.at(first, column.items, np.argsort(order)[column.places])
             bad, good = (np.bincount(first, each, count + 1).cumsum()[:-1] for each in kinds)
         size = np.ones(count) if column.subject.is_bound else taken
-        price = _BITS_FOR_A_SUBJECT + size * (1 + np.log2(count / np.sqrt(size)))
+        # Where a rule of drawing does as well as any other trait, it makes the better name.
+        price = (0 if column.subject.takes else _BITS_FOR_A_SUBJECT) + size * (
+            1 + np.log2(count / np.sqrt(size))
+        )
         price *= max(1, _bits(*(weights @ e for e in (self.wrong, self.right))) / _BITS_AT_PAR)
         saved = _bits(all_bad, all_good) - _bits(bad, good) - _bits(all_bad - bad, all_good - good)
         saved -= price
