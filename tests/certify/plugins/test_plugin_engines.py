@@ -12,7 +12,7 @@ from tests.reference import ROOT
     ("options", "name"),
     [
         ([], None),
-        (["fault=dont-pass-bars-2"], "dont-pass is paid too little"),
+        (["fault=dont-pass-bars-2"], "dont-pass is paid wrongly when"),
         (["fault=craps-64-throws"], "too few values"),
     ],
 )
