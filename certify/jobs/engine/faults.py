@@ -57,9 +57,8 @@ def named_faults(model: Model, checked: Checked, traits: TraitTable) -> Iterator
         if len(bets := np.flatnonzero(left & (requests.standing == standing))):
             yield NamedFault("over-limit", summary, np.unique(of_round[bets]), bets)
     left &= requests.standing == STANDS
-    for shared in shared_traits(
-        [(traits, _weights(deals, checked.wrong))], checked.misdealt, ~checked.wrong
-    ):
+    tables = [(traits, _weights(deals, checked.wrong))]
+    for shared in shared_traits(tables, checked.misdealt, ~checked.wrong, misdealt=True):
         # A wrong draw can leave the number of cards right, and then shows only in the payouts.
         explains = shared.conditions and shared.precision >= _MOSTLY
         rounds = shared.wrong | (shared.holds & checked.wrong & ~checked.misdealt & bool(explains))

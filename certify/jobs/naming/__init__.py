@@ -63,18 +63,20 @@ class _Step(NamedTuple):
 
 
 def shared_traits(
-    tables: Sequence[tuple[TraitTable, Array]], wrong: Array, right: Array
+    tables: Sequence[tuple[TraitTable, Array]], wrong: Array, right: Array, misdealt: bool = False
 ) -> list[SharedTraits]:
     """Splits the wrong items into faults. Each table has a row and a weight for every item. Items
-    that only repeat one another should weigh 1 together."""
+    that only repeat one another should weigh 1 together. If they are `misdealt`, a rule of
+    drawing makes a better name than any other trait that does as well."""
     columns = [column for table in tables for column in _columns(*table)]
     found = list[SharedTraits]()
     while wrong.any():
         tried = columns if len(found) < _MOST_FAULTS and right.any() else []
-        fault = _Search(tried, tables[-1][1], wrong, right).best()
+        fault = _Search(tried, tables[-1][1], wrong, right, misdealt).best()
         if not fault.conditions:  # a deal that was wrong again and again then counts each time
             ones = np.ones(len(wrong))
-            fault = _Search([e._replace(weights=ones) for e in tried], ones, wrong, right).best()
+            tried = [each._replace(weights=ones) for each in tried]
+            fault = _Search(tried, ones, wrong, right, misdealt).best()
         found.append(fault)
         wrong, right = wrong & ~fault.holds, right & ~fault.holds
     return found
@@ -107,6 +109,7 @@ class _Search:
     weights: Array
     wrong: Array
     right: Array
+    misdealt: bool
 
     def best(self) -> SharedTraits:
         every = np.ones(len(self.wrong), bool)
@@ -126,7 +129,9 @@ class _Search:
     def _saved(self, steps: Sequence[_Step]) -> float:
         holds, kinds = self._holds(steps), (self.wrong, self.right)
         left = (_bits(*(self.weights @ (e & side) for e in kinds)) for side in (holds, ~holds))
-        return -float(sum(left)) - sum(step.price for step in steps)
+        # Wrong items that are left out will need a name too.
+        names = 2 if (self.wrong & ~holds).any() else 1
+        return -float(sum(left)) - names * sum(step.price for step in steps)
 
     def _grown(self, first: _Step) -> list[_Step]:
         steps = [first]
@@ -170,8 +175,8 @@ class _Search:
             np.minimum.at(first, column.items, np.argsort(order)[column.places])
             bad, good = (np.bincount(first, each, count + 1).cumsum()[:-1] for each in kinds)
         size = np.ones(count) if column.subject.is_bound else taken
-        # Where a rule of drawing does as well as any other trait, it makes the better name.
-        price = (0 if column.subject.takes else _BITS_FOR_A_SUBJECT) + size * (
+        favoured = self.misdealt and column.subject.takes
+        price = (0 if favoured else _BITS_FOR_A_SUBJECT) + size * (
             1 + np.log2(count / np.sqrt(size))
         )
         price *= max(1, _bits(*(weights @ e for e in (self.wrong, self.right))) / _BITS_AT_PAR)

@@ -24,9 +24,11 @@ class SharedTraitSearch:
     """Takes the rows of one cause, a part at a time. It compares them with fair rounds of ours."""
 
     _rows: list[list[Trait]] = field(default_factory=list)
+    _misdealt: bool = False
 
     def add(self, setup: LogSetup, kind: str, rows: Columns) -> None:
-        if "player" not in rows or not (kind == "wrong-draw" or "outcome" in rows):
+        self._misdealt = kind == "wrong-draw"
+        if "player" not in rows or not (self._misdealt or "outcome" in rows):
             return
         if not (setup.has_deal and _fair_rounds(model := for_one_seat(setup.model.table))):
             return
@@ -46,7 +48,7 @@ class SharedTraitSearch:
             return None
         table = TraitTable.of([*self._rows, *_fair_rounds(for_one_seat(setup.model.table))])
         wrong = np.arange(len(self._rows) + _FAIR_ROUNDS) < len(self._rows)
-        faults = shared_traits([(table, np.ones(len(wrong)))], wrong, ~wrong)
+        faults = shared_traits([(table, np.ones(len(wrong)))], wrong, ~wrong, self._misdealt)
         if not all(fault.conditions for fault in faults):
             return None
         among = "each of them" if count == len(self._rows) else f"the {_MOST_ROWS:,} examined"
