@@ -158,6 +158,8 @@ class LogSpec:
     draw: Shape
     """Of a ruling's `draws`. Its values are called `draw_name`, and each has a name."""
     draw_name: str
+    draws_as_dealt: bool = True
+    """False if the referee mixes the values of each draw, since a log may have sorted them."""
     draw_weights: tuple[float, ...] | None = None
     """Where its values are not equally likely."""
     first_value: int = 0

@@ -108,6 +108,7 @@ def poker_log(
         hidden_card=HiddenCard(hides_too_many, law_if_hidden, contests, values=size, roles=1),
         draw=Shape(DECK, 2 * size, 1),
         draw_name="cards",
+        draws_as_dealt=False,
         value_names=CARD_NAMES,
         roles=("players' cards", "dealer's cards"),
         chosen=chosen,

@@ -55,6 +55,7 @@ class Finding(Record):
     line: int | None = None
     round: str | None = None
     position: int | None = None
+    generator: str | None = Field(None, description="Its name, where the finding shows which it is")
 
 
 class PartVerdict(Record):

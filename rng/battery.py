@@ -38,6 +38,8 @@ class Flaw:
     message: str
     position: int | None = None
     """The row at which it shows, counted from 1."""
+    generator: str | None = None
+    """Its name, where the flaw shows which one it is."""
 
 
 class Battery(Protocol):

@@ -14,6 +14,7 @@ from certify.jobs.verify import preview, verify_files
 from certify.jobs.verify.data_sets import DataSetReader
 from certify.jobs.verify.request import resolve
 from certify.pipeline.declaration import Declaration
+from certify.pipeline.plans import VerifyPlan, read_plan
 from certify.pipeline.progress import Progress, quiet
 from certify.profiles import load_profile
 from certify.scratch.workspace import Workspace
@@ -52,6 +53,7 @@ def verify(
     date_format: str | None = None,
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
+    seed_search: bool = False,
     profile: str | Path | None = None,
     tests: Sequence[str] = (),
     details: Location | None = None,
@@ -90,6 +92,7 @@ def verify(
     date_format: str | None = None,
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
+    seed_search: bool = False,
     profile: str | Path | None = None,
     tests: Sequence[str] = (),
     details: Location | None = None,
@@ -127,6 +130,7 @@ def verify(
     date_format: str | None = None,
     battery: str = "standard",
     nist: Mapping[str, int] | None = None,
+    seed_search: bool = False,
     profile: str | Path | None = None,
     tests: Sequence[str] = (),
     details: Location | None = None,
@@ -167,6 +171,7 @@ def verify(
         date_format: How dates are written, in strptime's codes, such as "%d/%m/%Y".
         battery: For raw output: "standard" runs every test, and "nist" only those of NIST.
         nist: NIST's parameters, such as {"sequence_length": 100_000}.
+        seed_search: Also try every 32-bit seed of the known generators, on each set of draws.
         profile: The standard to judge by: a shipped profile's name, or a TOML file.
         tests: Plug-in tests to run too, by name. `certify plugins` lists them.
         details: A TOML file with the lab, the client, the product and the signatory.
@@ -253,9 +258,11 @@ def verify(
                 return preview.of_request(blank, reader(workspace), standard.plugin_tests)
             return preview.of_files(reader(workspace).samples(request.sets), standard.plugin_tests)
     with job.context(request.details) as context:
-        return job.finished(
-            verify_files(request.sets, reader(context.workspace), standard, context)
-        )
+        stored = job.plan_to_resume()
+        begun = read_plan("verify", stored) if stored and stored.get("kind") == "verify" else None
+        assert begun is None or isinstance(begun, VerifyPlan)
+        sets, own = request.sets, reader(context.workspace)
+        return job.finished(verify_files(sets, own, standard, context, seed_search, begun))
 
 
 def _spans(given: Any) -> Any:

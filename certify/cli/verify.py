@@ -75,6 +75,9 @@ def verify(
         list[str] | None,
         text_option("--nist", "KEY=VALUE", "A NIST parameter, such as sequence_length=100000."),
     ] = None,
+    seed_search: Annotated[
+        bool, typer.Option("--seed-search", help="Try every 32-bit seed of the known generators.")
+    ] = False,
     profile: common.Profile = None,
     test: common.Tests = None,
     details: common.Details = None,
@@ -116,6 +119,7 @@ def verify(
         date_format=date_format,
         battery=battery,
         nist=common.parse_settings(nist, "--nist"),
+        seed_search=seed_search,
         profile=profile,
         tests=test or (),
         details=details,

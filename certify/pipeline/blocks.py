@@ -40,6 +40,18 @@ class DataBlock:
 
 
 @dataclass(frozen=True)
+class SeedBlock:
+    """Seeds to try on a data set."""
+
+    data_set: int
+    number: int
+
+    @property
+    def path(self) -> str:
+        return f"data.{self.data_set}/seeds-{self.number:06}"
+
+
+@dataclass(frozen=True)
 class LogBlock:
     """Rounds of a log, in one stage of an audit."""
 
@@ -89,7 +101,9 @@ class ExportBlock:
         return f"table.{self.table}/{self.block.path}"
 
 
-BlockId: TypeAlias = TableBlock | DataBlock | LogBlock | EngineBlock | TrialBlock | ExportBlock
+BlockId: TypeAlias = (
+    TableBlock | DataBlock | SeedBlock | LogBlock | EngineBlock | TrialBlock | ExportBlock
+)
 Task: TypeAlias = tuple[BlockId, tuple[Any, ...]]
 """A block, and the arguments from which a worker makes its tally."""
 

@@ -40,6 +40,7 @@ LOG_TALLY_FORMAT = 2
 """Of the tallies that an audit stores. A replay compares only those of this format."""
 _LEFT_OUT_IF_EMPTY = {"plugins", "retest_of", "seed", "generator", "source", "reading"}
 _LEFT_OUT_IF_EMPTY |= {"table", "games", "layout", "later_columns", "collected"}
+_LEFT_OUT_IF_EMPTY |= {"written", "seed_search"}
 _ORIGIN = "the stored plan is damaged"
 
 
@@ -147,6 +148,9 @@ class VerifyPlan(JudgedPlan):
     data: tuple[Annotated[Declaration, PlainSerializer(_declaration_document)], ...]
     sha256: dict[str, str]
     """By data set: the checksum of its file."""
+    written: dict[str, StrictInt] = {}
+    """By data set of draws: when it was written, in milliseconds, for seeds from the clock."""
+    seed_search: bool = False
     collected: tuple[Collection, ...] = ()
 
 

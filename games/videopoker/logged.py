@@ -88,6 +88,7 @@ def log_spec(table: VideoPoker, model: Model[int]) -> LogSpec:
         not_covered=(_OWN_HOLDS,),
         draw=table.shape,
         draw_name="cards",
+        draws_as_dealt=False,
         value_names=CARD_NAMES[: table.deck],
         roles=("cards dealt", "cards drawn"),
         chosen=("hand",),

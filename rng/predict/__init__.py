@@ -13,6 +13,7 @@ from rng.arrays import Array
 from rng.battery import Flaw, Piece, Tally
 from rng.catalogue import records_in
 from rng.predict import linear
+from rng.predict.proof import flaw_in, tally_of
 from rng.predict.record import Output, PredictionTest
 from rng.stats.result import Result, too_few
 
@@ -86,16 +87,7 @@ class Predictor:
         endian = self.endian if self._regroups else None
         output = Output(values, self._range, self.low, self._strides, endian)
         proof = next(filter(None, test.attempts(output)), None)
-        if proof is None:
-            return {}
-        message = (
-            f"{proof.method}. Fitted on the first {proof.fitted:,} values, it predicted the next "
-            f"{proof.predicted:,} {proof.what}: {proof.predicted:,} hits and no miss."
-        )
-        return {
-            test.id: np.array([proof.fitted, proof.predicted, proof.log_chance]),
-            f"{test.id} says": np.frombuffer(message.encode(), np.uint8),
-        }
+        return tally_of(test.id, proof) if proof else {}
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
         return total | tally
@@ -117,4 +109,4 @@ class Predictor:
         test = max(failed, key=lambda test: test.whole_values)
         fitted, _, _ = total[test.id]
         position = int(fitted) // (1 if self.first_only else self.per_row) + 1
-        return [Flaw(test.flaw, total[f"{test.id} says"].tobytes().decode(), position)]
+        return [flaw_in(total, test.id, test.flaw, position)]

@@ -148,6 +148,7 @@ def predict(series: BitSeries, searched: int) -> Proof | None:
         proved,
         "bits",
         math.log(searched) - proved * math.log(2),
+        length=length,
     )
 
 

@@ -176,6 +176,9 @@ class LogTests:
             frozenset({*checked, *shown}),
             shortfalls,
             kind="log",
-            not_covered=list(coverage.not_covered(totals, waived)),
+            not_covered=[
+                *coverage.not_covered(totals, waived),
+                *(self._battery.not_covered if self._battery else ()),
+            ],
             shown=shown,
         )

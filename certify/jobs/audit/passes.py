@@ -38,7 +38,9 @@ def add_up(setup: LogSetup, reader: LogReader, profile: Profile, context: JobCon
     context.progress("Testing each group's luck", 0, 0)
     sums = LogSums(setup, reader, counts, blind, context.workspace.scratch)
     totals = context.workspace.start(sums.of, settled, dealt)()
-    battery = battery_part(setup.model, totals.deal, profile, context)
+    battery = battery_part(
+        setup.model, totals.deal, profile, context, min(reader.period, default=None)
+    )
     return replace(totals, battery=battery)
 
 

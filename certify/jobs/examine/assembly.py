@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import Any, Literal
 
-from certify.jobs.examine.coverage import not_covered
+from certify.jobs.examine.coverage import generators_sought, not_covered
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.stretches import repeat_test
 from certify.profiles import Minimum
+from games.cards import CARD_NAMES
 from reports.data_sets import Reading
 from reports.wording import plural
 from rng import raw
@@ -17,6 +18,7 @@ from rng.outcomes.labels import Labels
 from rng.outcomes.relations import LEAST_RANGE, LinearRelations
 from rng.outcomes.resolution import Resolution
 from rng.predict import Predictor
+from rng.predict.outcomes import OutcomePredictor
 
 BatteryName = Literal["standard", "nist"]
 
@@ -88,9 +90,11 @@ def draws_sample(
     minimum: Minimum,
     what: str | None = None,
     float_grid: int | None = None,
+    name_generator: bool = True,
     **reading: Any,
 ) -> Sample:
-    """`what` names values that are not plain numbers. Floats take at least `float_grid` values."""
+    """`what` names values that are not plain numbers. Floats take at least `float_grid` values.
+    There is no need to `name_generator` where it is known."""
     shape, outcomes, whole = design.shape, OutcomeBattery(design, labels), replace(rows, bins=None)
     batteries: list[tuple[Battery, View]] = [(outcomes, rows)]
     size = shape.size * (rows.bins[0] if rows.bins else 1)
@@ -103,6 +107,12 @@ def draws_sample(
         grid = float_grid or size
         relations = LinearRelations(design.count, shape.per_draw, size, grid, design.replaced)
         batteries.append((relations, whole))
+    limits = [*not_covered(design, rows.bins is not None, related)]
+    if uniform and name_generator and size <= 2**53:
+        cards = labels.names == CARD_NAMES
+        namer = OutcomePredictor(replace(shape, size=size), design.count, cards)
+        batteries.append((namer, whole))
+        limits.append(generators_sought(namer))
     shortfalls = []
     if design.count < (needed := draws_needed(design, minimum)):
         unit = "value" if shape.per_draw == 1 else "draw"
@@ -121,7 +131,6 @@ def draws_sample(
         unordered=design.unordered,
         **reading,
     )
-    limits = [*not_covered(design, rows.bins is not None, related)]
     sample = Sample(described, outcomes, whole, batteries, shortfalls)
     if not repeat_test(sample):
         limits.append("Draws that are nearly all one value were not searched for repeats.")

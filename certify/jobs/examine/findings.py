@@ -37,6 +37,7 @@ def part_of(examined: Examined) -> Part:
                     + (f" Draw {flaw.position:,} is that of {key}." if key else ""),
                     part=sample.name,
                     position=flaw.position,
+                    generator=flaw.generator,
                     line=None if row is None else sample.line_of(row),
                 )
             )
@@ -53,7 +54,7 @@ def part_of(examined: Examined) -> Part:
             if battery is sample.form:
                 flaws += _strongest(compared.columns, failed)
         if sample.reading.kind == "draws":
-            flaws = _dependence_once(flaws)
+            flaws = _predictable_once(_dependence_once(flaws))
         repeats = [each for each in examined.stretches if id(each[0]) in failed]
         stretch, repeat = min(repeats, key=lambda each: each[0].log_p or 0, default=(None, None))
         # That values depend on each other is worth saying only if nothing says how. A short repeat
@@ -91,6 +92,13 @@ def _strongest(outcomes: list[tuple[Result, Flaw]], failed: set[int]) -> list[Fl
     """The flaw behind the strongest of these tests that rejected, if any did."""
     rejected = [each for each in outcomes if id(each[0]) in failed]
     return [flaw for _, flaw in sorted(rejected, key=lambda each: each[0].log_p or 0)[:1]]
+
+
+def _predictable_once(flaws: list[Flaw]) -> list[Flaw]:
+    """The first proof that names the generator, or else the first."""
+    proofs = [flaw for flaw in flaws if flaw.kind == "predictable"]
+    best = max(proofs, key=lambda flaw: flaw.generator is not None, default=None)
+    return [flaw for flaw in flaws if flaw is best or flaw not in proofs]
 
 
 def _dependence_once(flaws: list[Flaw]) -> list[Flaw]:

@@ -139,7 +139,7 @@ def _files(
     sets = [each.model_copy(update={"file": paths[each.file]}) for each in plan.data]
     if len(sets) == len(data_sets):
         sets = list(map(_grouped_as_stored, sets, data_sets))
-    verify_files(sets, reader, plan.profile, context, plan.collected)
+    verify_files(sets, reader, plan.profile, context, plan.seed_search, plan)
 
 
 def _grouped_as_stored(declared: Declaration, stored: Reading) -> Declaration:

@@ -62,7 +62,9 @@ def own_output(request: BatchRequest, scratch: Scratch) -> list[Sample]:
         draws = partial(open_stream(origin.generator, origin.seed, name, 0).draws, shape)
         rows = spooled((shape.per_draw,), shape.size, count, draws)
         samples.append(
-            draws_sample(name, rows, Design(shape, count), labels, minimum, what, **blank())
+            draws_sample(
+                name, rows, Design(shape, count), labels, minimum, what, None, False, **blank()
+            )
         )
     return samples
 

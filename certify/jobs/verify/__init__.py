@@ -1,6 +1,8 @@
 """Verifying a vendor's RNG output."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from certify.installed import plugins_used
 from certify.jobs.collect.records import records_beside, with_records
@@ -10,6 +12,7 @@ from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.reuse import reuse_marks, reuse_marks_found
 from certify.jobs.examine.sample import Sample
+from certify.jobs.examine.seeds import with_seed_search
 from certify.jobs.job import hash_of
 from certify.jobs.verify.counts import examine_all
 from certify.jobs.verify.data_sets import DataSetReader
@@ -19,8 +22,14 @@ from certify.pipeline.declaration import Declaration
 from certify.pipeline.plans import VerifyPlan
 from certify.pipeline.retest import data_item, refuse_reuse
 from certify.profiles import Minimum, Profile
+from certify.verdict import Part
 from reports.programs import Collection
 from reports.results import Results
+from rng.predict.seeds import SeedsToTry
+
+_LONG, _MOST_SEARCHED_FAR = 500_000, 16
+_TO_START = 30
+"""Seconds that a program may take before it reads the clock."""
 
 
 def verify_files(
@@ -28,9 +37,11 @@ def verify_files(
     reader: DataSetReader,
     profile: Profile,
     context: JobContext,
-    collected: tuple[Collection, ...] | None = None,
+    seed_search: bool = False,
+    stored: VerifyPlan | None = None,
 ) -> Results:
-    """Without `collected`, such records are looked for beside the files."""
+    """A job that is replayed or resumed takes from its `stored` plan what lay beside the files:
+    when they were written, and how they were collected."""
     samples, earlier = reader.samples(sets), context.earlier_attempts
     if wanted := {mark for attempt in earlier for mark in attempt.marks}:
         for sample in samples:
@@ -38,9 +49,11 @@ def verify_files(
             found = context.workspace.start(*search, on_workers=sample.on_workers)()
             refuse_reuse(earlier, found, sample.name)
     samples = [with_plugin_tests(sample, profile.plugin_tests) for sample in samples]
-    if collected is None:
-        collected = records_beside(each.reading.file for each in samples if each.reading.file)
+    files = [each.reading.file for each in samples if each.reading.file]
+    collected = stored.collected if stored else records_beside(files)
     plan = VerifyPlan(
+        written=stored.written if stored else _times_written(samples, collected, context),
+        seed_search=seed_search,
         collected=collected,
         plugins=plugins_used(tests=profile.plugin_tests),
         profile=profile,
@@ -52,13 +65,43 @@ def verify_files(
     plan = context.begin(plan, [data_item(sample.reading, plan) for sample in samples])
     examined = examine_all(samples, context)
     marks = [mark for sample in samples for mark in reuse_marks(sample)]
+    parts = [
+        with_seed_search(part_of(each), each.sample, number, _seeds(plan, each.sample), context)
+        for number, each in enumerate(examined, 1)
+    ]
+    context.executor.drop_tasks()
     context.progress("Judging", 0, 0)
-    return context.finish(plan, with_records(_conclude(plan, examined, marks), collected))
+    return context.finish(plan, with_records(_conclude(plan, parts, examined, marks), collected))
 
 
-def _conclude(plan: VerifyPlan, examined: Sequence[Examined], marks: list[str]) -> Conclusion:
+def _times_written(
+    samples: Sequence[Sample], collected: Sequence[Collection], context: JobContext
+) -> dict[str, int]:
+    """That of its record, or else of its file, or else now."""
+    recorded = {each.output.checksums.get("sha256"): each.started for each in collected}
+    times = {}
+    for sample in samples:
+        if sample.reading.kind == "draws" and (file := sample.reading.file):
+            seconds = context.started.timestamp()
+            with suppress(OSError):
+                seconds = Path(file.path).stat().st_mtime
+            if started := recorded.get(file.checksums["sha256"]):
+                seconds = started.timestamp() + _TO_START
+            times[sample.name] = int(1000 * seconds)
+    return times
+
+
+def _seeds(plan: VerifyPlan, sample: Sample) -> SeedsToTry:
+    """A small file, or one of very many, gets a shorter search."""
+    is_long = sample.design.values >= _LONG and len(plan.written) <= _MOST_SEARCHED_FAR
+    return SeedsToTry(plan.written.get(sample.name), is_long, plan.seed_search)
+
+
+def _conclude(
+    plan: VerifyPlan, parts: Sequence[Part], examined: Sequence[Examined], marks: list[str]
+) -> Conclusion:
     return Conclusion(
-        list(map(part_of, examined)),
+        parts,
         digest=hash_of(sorted(each.digest for each in examined)),
         minimum_sample=_minimum_in_words(plan.profile.minimum, [each.sample for each in examined]),
         marks=marks,

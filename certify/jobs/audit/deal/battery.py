@@ -1,6 +1,7 @@
 """The outcome battery, on a log's results, or on the leading cards of its deals."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from certify.inputs import Rows
 from certify.jobs.audit.deal.tally import DealTotal
 from certify.jobs.examine import examine
 from certify.jobs.examine.assembly import draws_sample
+from certify.jobs.examine.coverage import generators_sought
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import View
+from certify.jobs.examine.seeds import with_seed_search
 from certify.pipeline.context import JobContext
 from certify.profiles import Profile
 from certify.verdict import Part
@@ -20,10 +23,13 @@ from rng.arrays import Array
 from rng.outcomes import with_order_detected
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
+from rng.predict.outcomes import OutcomePredictor
+from rng.predict.seeds import SeedsToTry
 from rng.stats.result import Result
 
 _LEAST_DRAWS = 100
 _SORTED_SAMPLE = 10_000
+_NOT_SOUGHT = "Which generator dealt these rounds. Results of this form cannot show that."
 
 
 class _Leading:
@@ -37,9 +43,10 @@ class _Leading:
 
 
 def battery_part(
-    model: Model, deal: DealTotal, profile: Profile, context: JobContext
+    model: Model, deal: DealTotal, profile: Profile, context: JobContext, opened: int | None
 ) -> Part | None:
-    """Draws must be independent, so a shoe gives only the first cards of its first round."""
+    """Draws must be independent, so a shoe gives only the first cards of its first round. `opened`
+    is the log's first time, in microseconds."""
     if deal.draws < _LEAST_DRAWS:
         return None
     log, shape = model.log, model.log.draw
@@ -52,12 +59,16 @@ def battery_part(
     if not log.roles:  # a referee puts cards in an order, but other results may come sorted
         design = with_order_detected(design, view.read(0, _SORTED_SAMPLE))
     name = model.table.name
+    reading: dict[str, Any] = {"file": None, "details": [], "notes": []}
     sample = draws_sample(
-        name, view, design, labels, profile.minimum, file=None, details=[], notes=[]
+        name, view, design, labels, profile.minimum, name_generator=log.draws_as_dealt, **reading
     )
-    # Cards are not a generator's successive outputs, so nothing could be predicted from them.
-    sample = replace(sample, batteries=sample.batteries[:1]) if shape.copies else sample
+    if shape.copies:  # of the methods of prediction, only those that undo a shuffle apply
+        undoing = [each for each in sample.batteries if isinstance(each[0], OutcomePredictor)]
+        sample = replace(sample, batteries=[sample.batteries[0], *undoing])
     part = part_of(examine([with_plugin_tests(sample, profile.plugin_tests)], context)[0])
+    part = with_seed_search(part, sample, 1, SeedsToTry(opened and opened // 1000), context)
+    sought = [generators_sought(e) for e, _ in sample.batteries if isinstance(e, OutcomePredictor)]
     # A log that is long enough to pass may still hold too few shoes for some of these tests.
     kept = [
         test
@@ -73,4 +84,4 @@ def battery_part(
         own = [old for old, new in zip(kept, tests, strict=True) if id(new) in failed]
         return part.explain(own) if own else []
 
-    return Part(name, tests, explain)
+    return Part(name, tests, explain, not_covered=[*(sought or [_NOT_SOUGHT]), *part.not_covered])
