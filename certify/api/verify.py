@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args, overload
 
 from certify import options
 from certify.api.locations import Inputs, Location, named, several
 from certify.api.options import JobOptions
 from certify.errors import InputError
+from certify.jobs.examine.assembly import BatteryName
 from certify.jobs.job import Job
 from certify.jobs.verify import preview, verify_files
 from certify.jobs.verify.data_sets import DataSetReader
@@ -169,7 +170,8 @@ def verify(
         encoding: The encoding of text, such as "cp1250", if it is not recognised.
         separator: What stands between the cells of a row, if it is not recognised.
         date_format: How dates are written, in strptime's codes, such as "%d/%m/%Y".
-        battery: For raw output: "standard" runs every test, and "nist" only those of NIST.
+        battery: For raw output: "standard" runs the usual tests, "deep" adds those for
+            gigabytes, and "nist" runs only those of NIST.
         nist: NIST's parameters, such as {"sequence_length": 100_000}.
         seed_search: Also try every 32-bit seed of the known generators, on each set of draws.
         profile: The standard to judge by: a shipped profile's name, or a TOML file.
@@ -236,7 +238,7 @@ def verify(
         "date_format": date_format,
     }
     flags = {key: value for key, value in declared.items() if value is not None}
-    nist_only = options.one_of(battery, ("standard", "nist"), "battery") == "nist"
+    chosen = cast(BatteryName, options.one_of(battery, get_args(BatteryName), "battery"))
     parameters = _nist(nist or {})
     with options.documents_as_input():
         request = resolve(names, flags, profile)
@@ -246,7 +248,7 @@ def verify(
     def reader(workspace: Workspace) -> DataSetReader:
         return DataSetReader(
             standard.minimum,
-            "nist" if nist_only else "standard",
+            chosen,
             parameters,
             workspace,
             progress or quiet,

@@ -69,7 +69,12 @@ def verify(
     separator: common.Separator = None,
     date_format: common.DateFormat = None,
     battery: Annotated[
-        str, text_option("--battery", "standard|nist", "For raw output: everything, or NIST alone.")
+        str,
+        text_option(
+            "--battery",
+            "standard|deep|nist",
+            "For raw output: the usual tests, those and more for gigabytes, or NIST alone.",
+        ),
     ] = "standard",
     nist: Annotated[
         list[str] | None,

@@ -143,7 +143,7 @@ class BatchPlan(JudgedPlan):
 
 class VerifyPlan(JudgedPlan):
     kind: Literal["verify"] = "verify"
-    battery: Literal["standard", "nist"]
+    battery: Literal["standard", "deep", "nist"]
     nist: NistParameters
     data: tuple[Annotated[Declaration, PlainSerializer(_declaration_document)], ...]
     sha256: dict[str, str]

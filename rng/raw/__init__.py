@@ -5,12 +5,14 @@ from typing import Literal
 
 from rng.arrays import Floats
 from rng.battery import Battery, Tally
+from rng.raw.deep.battery import DEEP_TESTS, Deep
 from rng.raw.diehard.battery import Diehard
 from rng.raw.nist.battery import Nist
 from rng.raw.nist.parameters import STS_DEFAULTS, NistParameters
 from rng.raw.nist.summary import SummaryRow, sts_report
 from rng.raw.prediction import LaterPrediction
 from rng.raw.relations import LONGEST_LAG, WordRelations
+from rng.raw.structure.battery import Structure
 from rng.raw.whole.battery import EveryWord
 from rng.raw.whole.frequencies import circular_pairs, ent
 from rng.raw.words import Words
@@ -30,19 +32,21 @@ __all__ = [
 
 
 def batteries(
-    words: Words, name: Literal["standard", "nist"], nist: NistParameters = STS_DEFAULTS
+    words: Words, name: Literal["standard", "deep", "nist"], nist: NistParameters = STS_DEFAULTS
 ) -> list[Battery]:
     if name == "nist":
         return [Nist(words, nist, sampled=False)]
-    if name == "standard":
+    if name in ("standard", "deep"):
         return [
             EveryWord(words),
             Nist(words, nist, sampled=True),
             Diehard(words),
             WordRelations(words),
             LaterPrediction(words),
+            Structure(words, sampled=name == "standard"),
+            *(Deep(words, test) for test in DEEP_TESTS if name == "deep"),
         ]
-    raise ValueError(f"name must be 'standard' or 'nist', not {name!r}")
+    raise ValueError(f"name must be 'standard', 'deep' or 'nist', not {name!r}")
 
 
 def coverage(batteries: Sequence[Battery]) -> list[str]:
@@ -54,7 +58,7 @@ def not_covered(batteries: Sequence[Battery]) -> list[str]:
     """What a pass by these batteries leaves unchecked, as sentences to stand beside the verdict."""
     sentences = []
     for each in batteries:
-        if isinstance(each, Nist):
+        if isinstance(each, Nist | Structure):
             sentences += each.not_covered()
         elif isinstance(each, LaterPrediction) and each.stretches:
             sentences.append(

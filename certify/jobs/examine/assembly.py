@@ -20,7 +20,7 @@ from rng.outcomes.resolution import Resolution
 from rng.predict import Predictor
 from rng.predict.outcomes import OutcomePredictor
 
-BatteryName = Literal["standard", "nist"]
+BatteryName = Literal["standard", "deep", "nist"]
 
 
 def raw_sample(
@@ -33,7 +33,7 @@ def raw_sample(
     **reading: Any,
 ) -> Sample:
     batteries: list[Battery] = [*raw.batteries(words, battery, nist or raw.NistParameters())]
-    if battery == "standard":
+    if battery != "nist":
         batteries.append(Predictor(words.count, 1 << words.bits, endian=words.endian))
     bits, shortfalls = words.count * words.bits, []
     if bits < minimum.raw_bits:

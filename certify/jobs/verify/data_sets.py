@@ -73,8 +73,10 @@ class DataSetReader:
             "notes": list(data.notes),
         }
         if data.kind == "draws":
-            if self.battery == "nist":
-                raise InputError(f"{data.name} holds draws, but --battery nist is for raw bits")
+            if self.battery != "standard":
+                raise InputError(
+                    f"{data.name} holds draws, but --battery {self.battery} is for raw bits"
+                )
             read = self._draws if data.counts is None else self._counts
             return read(name, data, declared, reading)
         return self._raw(name, data, declared, reading)
