@@ -68,7 +68,7 @@ def test_a_new_test_is_one_file(cli, monkeypatch):
 
 
 def test_the_records_give_the_released_method_versions():
-    assert catalogue.method_version() == 2
+    assert catalogue.method_version() == 3
     stored = [json.loads(path.read_text()) for path in DATA.glob("stored/*/results.json")]
     released = {
         t["id"]: t["method"] for r in stored if r["method_version"] == 2 for t in r["tests"]

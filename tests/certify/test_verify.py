@@ -401,6 +401,21 @@ def test_nist_alone_gives_sts_figures_for_text_and_packed_bits_alike(verify, tmp
     assert "PROPORTION" in (tmp_path / "nist/finalAnalysisReport.txt").read_text()
 
 
+def test_the_deep_battery_adds_to_the_standard_one_and_replays(verify, tmp_path):
+    path = tmp_path / "words.bin"
+    path.write_bytes(raw("chacha20", 1_100_000))
+    standard, deep = verify(path), verify(path, battery="deep", out=tmp_path / "deep", report=True)
+    p_values = {(test.id, test.about): test.p_value for test in deep.tests}
+    assert all(p_values.pop((test.id, test.about)) == test.p_value for test in standard.tests)
+    assert {test for test, _ in p_values} == {"deep-birthdays", "deep-collisions", "deep-repeats"}
+    assert None not in p_values.values()
+    assert deep.plan["battery"] == "deep"
+    assert certify.replay(tmp_path / "deep", inputs=path).differences == []
+    assert "deep-birthdays" in str(certify.verify(path, battery="deep", dry_run=True))
+    with pytest.raises(certify.InputError, match="holds draws, but --battery deep is for raw bits"):
+        verify(np.arange(100) % 6, range="0..5", battery="deep")
+
+
 @pytest.mark.parametrize("generator", FLAWED)
 def test_every_rejection_of_a_flawed_generator_is_explained(generator):
     for shape, count in ((WHEEL, 100_000), (PICK_3, 5000), (Shape(49, 6, 1), 5000), (DECK, 3000)):

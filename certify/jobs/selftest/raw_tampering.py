@@ -84,3 +84,37 @@ def twister_later(words: Array) -> Array:
     later = words[len(words) // 2 :]
     later[:] = open_stream("mt19937", str(words[0]), "file", 0).read(later.nbytes).view(np.uint32)
     return words
+
+
+def truncated_lcg(words: Array) -> Array:
+    """The upper half of a 64-bit congruential generator, which the first word seeds."""
+    factors = np.full(len(words), 0xD1342543DE82EF95, np.uint64)
+    factors[0] = 2 * int(words[0]) + 1
+    return (factors.cumprod() >> 32).astype(np.uint32)
+
+
+def parity_bit(words: Array) -> Array:
+    """Bit 13 is the sum of bit 9 from three words before, and bit 20 from seven words before."""
+    _copy_bits(words[7:], words[4:-3] << 4 ^ words[:-7] >> 7, 1 << 13)
+    return words
+
+
+def returning_half(words: Array) -> Array:
+    """One word in 2,003 takes its upper 16 bits from the word 3,000 places before."""
+    _copy_bits(words[3000::2003], words[:-3000:2003], 0xFFFF << 16)
+    return words
+
+
+def linked_majorities(words: Array) -> Array:
+    """Of every seven blocks of eight words, the third is inverted where that makes an even number
+    of the first three hold more ones than zeros."""
+    blocks = words[: len(words) // 56 * 56].reshape(-1, 7, 8)[:, :3]
+    ones = np.unpackbits(blocks.view(np.uint8), axis=2).sum(axis=2)
+    blocks[(ones > 128).sum(axis=1) % 2 == 1, 2] ^= 0xFFFFFFFF
+    return words
+
+
+def linked_residues(words: Array) -> Array:
+    """One word in 31 is lowered until it and two earlier words add up to a multiple of 3."""
+    words[3::31] -= (words[3::31] % 3 + words[2:-1:31] % 3 + words[:-3:31] % 3) % 3
+    return words

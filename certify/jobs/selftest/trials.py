@@ -13,7 +13,7 @@ from certify.execution import InProcess
 from certify.folder import Folder
 from certify.jobs.audit import AuditRequest, audit_logs
 from certify.jobs.examine import examine
-from certify.jobs.examine.assembly import draws_sample, raw_sample
+from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.run import play
@@ -88,6 +88,7 @@ class RawFile:
     bits: int | None = None
     """Of each word. By default, the generator's own."""
     tamper: Tamper = _untouched
+    battery: BatteryName = "standard"
     job = "verify"
     unit = "byte"
 
@@ -97,7 +98,9 @@ class RawFile:
         words = Words(size // word.itemsize, bits)
         data = open_stream(self.generator, seed, "file", 0).read(words.count * word.itemsize)
         rows = View(_Held(self.tamper(data.view(word) & word.type((1 << bits) - 1))))
-        sample = raw_sample("file", rows, words, profile().minimum, file=None, details=[], notes=[])
+        sample = raw_sample(
+            "file", rows, words, profile().minimum, self.battery, file=None, details=[], notes=[]
+        )
         return _verified(sample, context)
 
 

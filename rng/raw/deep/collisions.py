@@ -57,9 +57,9 @@ def judge_collisions(words: Words, counts: Array) -> Result:
 
     This is the sparse serial test of L'Ecuyer, Simard and Wegenkittl (SIAM J. Sci. Comput. 24,
     2002). One collision makes another likelier at the next place, which would fatten the tail. So a
-    pair counts only if the values before its tuples differ. The count is then Poisson, with an exact
-    mean (Arratia, Goldstein and Gordon, Ann. Probab. 17, 1989). Two-sided. The least likely grid
-    takes Bonferroni's factor. Needs 262,144 values.
+    pair counts only if the values before its tuples differ. The count is then Poisson, with an
+    exact mean (Arratia, Goldstein and Gordon, Ann. Probab. 17, 1989). Two-sided. The least likely
+    grid takes Bonferroni's factor. Needs 262,144 values.
     """
     results, stretches = [], stretch_count(words)
     for grid, seen in zip(collision_grids(words), counts.tolist(), strict=True):

@@ -65,9 +65,9 @@ def judge_repeats(words: Words, kept: Array) -> Result:
     """Null: uniform, independent values. Statistic: the pairs of equal values among those kept.
 
     It is the collision test (Knuth, The Art of Computer Programming, 3.3.2 I), given the number
-    kept. Any two pairs are independent, so the count has a Poisson law's mean and variance. The lower
-    tail is Poisson's. The upper is the heavier of that and a gamma curve with the count's skew.
-    Needs 262,144 values.
+    kept. Any two pairs are independent, so the count has a Poisson law's mean and variance. The
+    lower tail is Poisson's. The upper is the heavier of that and a gamma curve with the count's
+    skew. Needs 262,144 values.
     """
     cells, ends = 1 << kept_bits(words), enumerate(_ends(words))
     return worst_of([_judge_end(kept[kept >> 32 == end], cells, name) for end, name in ends])

@@ -81,10 +81,10 @@ def judge_majorities(counts: Array) -> Result:
     """Null: fair, independent bits. Statistic: how often chosen blocks, out of 12 in a row, have an
     odd number of majorities of ones.
 
-    Ties go by one of the block's bits, so each majority is a fair coin. Each parity takes in a block
-    that no earlier one did, so their count is an exact binomial. The least likely takes Bonferroni's
-    factor. The idea of searching a transform of the weights is Blackman and Vigna's ("A new test
-    for Hamming-weight dependencies", 2022). Needs 65,536 values.
+    Ties go by one of the block's bits, so each majority is a fair coin. Each parity takes in a
+    block that no earlier one did, so their count is an exact binomial. The least likely takes
+    Bonferroni's factor. The idea of searching a transform of the weights is Blackman and Vigna's
+    ("A new test for Hamming-weight dependencies", 2022). Needs 65,536 values.
     """
     sums = walsh_transform(counts)
     # A mask without the latest block is another mask, moved along.

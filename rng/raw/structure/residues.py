@@ -82,8 +82,8 @@ def judge_residues(counts: Array) -> Result:
 WORD_RESIDUES = StructureTest(
     id="word-residues",
     version=3,
-    description="Checks that the remainder of a word, when divided by 3, does not follow from those "
-    "of the seven words before it.",
+    description="Checks that the remainder of a word, when divided by 3, does not follow from "
+    "those of the seven words before it.",
     source="After Kelsey, Schneier and Wagner, Mod n cryptanalysis, FSE 1999",
     least_data="65,536 values",
     symptom="Sums of successive words favour one remainder when divided by 3",

@@ -54,7 +54,7 @@ def test_nist_and_diehard_see_only_the_stream(bits):
 
 def test_every_test_runs_on_12_megabytes_and_honest_words_pass():
     rows, results = honest_words(3_000_000), []
-    for battery in batteries(Words(len(rows), 32), "standard"):
+    for battery in batteries(Words(len(rows), 32), "deep"):
         assert not any(battery.planned().values())
         results += results_of(pickle.loads(pickle.dumps(battery)), rows)
     assert all(result.log_p is not None for result in results)
@@ -136,7 +136,7 @@ def test_coverage_says_what_a_sample_is():
     ("size", "name", "given", "said"),
     [
         (12_000_000, "standard", {}, ["a few stretches"]),
-        (2**30, "standard", {}, ["NIST tests read 1.1%", "a few stretches"]),
+        (2**30, "standard", {}, ["NIST tests read 1.1%", "a few stretches", "--battery deep"]),
         (12_000_000, "nist", {}, ["Only the NIST"]),
         (12_000_000, "nist", {"serial_m": 2}, ["Only the NIST", "parameters were changed"]),
         (12_000_000, "nist", {"serial_m": 18}, ["Only the NIST", "switched off nist-serial"]),

@@ -11,6 +11,7 @@ def honest() -> list[Honest]:
         *both("raw 32-bit words", RawFile(), 20_000),
         Honest("raw 64-bit words", RawFile(bits=64), 200_000, False),
         Honest("raw 15-bit words", RawFile(bits=15), 200_000, False),
+        Honest("raw words, deep battery", RawFile(battery="deep"), 1_100_000, False),
     ]
 
 
@@ -39,6 +40,11 @@ def _hidden_in_totals() -> list[Defect]:
         ("the top bit leans towards bit 7", raw_tampering.tied_bits, "dependence", 0.1),
         ("no word comes twice", raw_tampering.never_twice, "dependence", 2),
         ("AES, and then the Mersenne Twister", raw_tampering.twister_later, "predictable", 2),
+        ("the upper half of a 64-bit LCG", raw_tampering.truncated_lcg, "dependence", 0.2),
+        ("a bit is the sum of two earlier ones", raw_tampering.parity_bit, "dependence", 0.5),
+        ("half a word returns 3,000 words later", raw_tampering.returning_half, "dependence", 0.5),
+        ("three blocks have linked weights", raw_tampering.linked_majorities, "dependence", 0.5),
+        ("three words are linked modulo 3", raw_tampering.linked_residues, "dependence", 0.5),
     ]
     most = pass_needs(RawFile())
     return [
@@ -49,7 +55,7 @@ def _hidden_in_totals() -> list[Defect]:
 
 def wrecks() -> list[tuple[Trial, int]]:
     return [
-        (RawFile(tamper=tampering.wrecked), pass_needs(RawFile())),
+        (RawFile(tamper=tampering.wrecked, battery="deep"), pass_needs(RawFile())),
         (RawFile("counter"), 10**6),
         (RawFile(tamper=tampering.seesawing), 10**6),
     ]
