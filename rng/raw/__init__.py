@@ -51,7 +51,9 @@ def batteries(
 
 def coverage(batteries: Sequence[Battery]) -> list[str]:
     """A sentence for each battery on how much of the data it reads."""
-    return [each.coverage() for each in batteries if isinstance(each, EveryWord | Nist | Diehard)]
+    return [
+        each.coverage() for each in batteries if isinstance(each, EveryWord | Nist | Diehard | Deep)
+    ]
 
 
 def not_covered(batteries: Sequence[Battery]) -> list[str]:

@@ -405,8 +405,8 @@ def test_the_deep_battery_adds_to_the_standard_one_and_replays(verify, tmp_path)
     path = tmp_path / "words.bin"
     path.write_bytes(raw("chacha20", 1_100_000))
     standard, deep = verify(path), verify(path, battery="deep", out=tmp_path / "deep", report=True)
-    p_values = {(test.id, test.about): test.p_value for test in deep.tests}
-    assert all(p_values.pop((test.id, test.about)) == test.p_value for test in standard.tests)
+    p_values = {(test.id, test.subject): test.p_value for test in deep.tests}
+    assert all(p_values.pop((test.id, test.subject)) == test.p_value for test in standard.tests)
     assert {test for test, _ in p_values} == {"deep-birthdays", "deep-collisions", "deep-repeats"}
     assert None not in p_values.values()
     assert deep.plan["battery"] == "deep"

@@ -90,7 +90,7 @@ def truncated_lcg(words: Array) -> Array:
     """The upper half of a 64-bit congruential generator, which the first word seeds."""
     factors = np.full(len(words), 0xD1342543DE82EF95, np.uint64)
     factors[0] = 2 * int(words[0]) + 1
-    return (factors.cumprod() >> 32).astype(np.uint32)
+    return np.asarray(factors.cumprod() >> 32, np.uint32)
 
 
 def parity_bit(words: Array) -> Array:

@@ -32,6 +32,12 @@ class Deep:
         if not self._shortfall:
             yield from DEEP_TESTS[self.test].pieces(self.words)
 
+    def coverage(self) -> str:
+        longest: dict[int, int] = {}
+        for start, count, _ in self.pieces():
+            longest[start] = max(count, longest.get(start, 0))
+        return f"The {self.test} test read {sum(longest.values()):,} of {self.words.count:,} words."
+
     def tally(self, piece: Piece, rows: Array) -> Tally:
         return {self.test: DEEP_TESTS[self.test].tally(Values(self.words, rows), piece.work)}
 

@@ -124,7 +124,7 @@ class Nist:
             share = max(0.01, round(100 * read / self.words.total_bits, 2))
             sentences.append(
                 f"The NIST tests read {share:.2g}% of the raw output, and the Diehard tests 32 MiB "
-                "at most. The rest had only the simpler tests over every word."
+                "at most. The rest had only the other tests."
             )
         off = [test.id for test in TESTS if self._length < test.shortest(self.parameters)]
         if off:

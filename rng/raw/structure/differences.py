@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rng.arrays import Array, Counts
+from rng.arrays import Array
 from rng.raw.structure.record import StructureTest
 from rng.raw.values import Values
 from rng.stats import tails
@@ -16,7 +16,7 @@ _BYTES = ("lowest 8 bits", "highest 8 bits reversed")
 _REVERSED = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little"))
 
 
-def count_differences(values: Values) -> Counts:
+def count_differences(values: Values) -> Array:
     """By byte of the value, power of two in the lag, order, and difference modulo 256."""
     array, most = values.array, ORDERS[-1]
     lags = ((len(array) - DIFFERENCES) // most).bit_length()

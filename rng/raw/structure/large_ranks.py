@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rng.arrays import Array, Bytes, Counts
+from rng.arrays import Array, Bytes
 from rng.jit import kernel, lowest_bit
 from rng.raw.structure.record import StructureTest
 from rng.raw.values import SELECTIONS, Values
@@ -41,7 +41,7 @@ def deficiency(stream: Bytes, side: int) -> int:
     return side - _rank(stream[: side * side // 8].copy().view(np.int64).reshape(side, -1))
 
 
-def count_deficiencies(values: Values) -> Counts:
+def count_deficiencies(values: Values) -> Array:
     """The matrices by selection of bits and by deficiency. The last axis gives their side."""
     side = min(_LARGEST, 1 << (len(values.array).bit_length() - 1) // 2)
     counts = np.zeros((len(SELECTIONS), side + 1), np.int32)

@@ -50,7 +50,7 @@ def _count_windows(scores: Array, bits: int, counts: Array) -> None:
         counts[index(recent & (1 << WINDOW) - 1)] += 1
 
 
-def majorities_in(stream: Bytes) -> Counts:
+def majorities_in(stream: Bytes) -> Array:
     """By length of block, and pattern."""
     counts = np.zeros((LEVELS, 1 << WINDOW), np.int32)
     for level in range(LEVELS):
@@ -63,7 +63,7 @@ def majorities_in(stream: Bytes) -> Counts:
     return counts
 
 
-def count_majorities(values: Values) -> Counts:
+def count_majorities(values: Values) -> Array:
     return np.stack([majorities_in(stream) for stream in values.selections])
 
 

@@ -36,7 +36,7 @@ def _count_gaps(values: Array) -> Counts:
         if at != never:
             # The first time that this value came up ended no gap.
             ended[LONGEST + 1] -= 1
-            waiting[min(len(values) - 1 - at, LONGEST + 1)] += 1
+            waiting[index(min(len(values) - 1 - at, LONGEST + 1))] += 1
     counts = np.empty((2, LONGEST), np.int64)
     chances = np.int64(ended[LONGEST + 1]) + waiting[LONGEST + 1]
     for gap in range(LONGEST, 0, -1):
@@ -55,7 +55,7 @@ def _binned(counts: Counts, width: int) -> Counts:
     return np.asarray(counts.reshape(2, -1, width).sum(axis=2))
 
 
-def count_value_gaps(values: Values) -> Counts:
+def count_value_gaps(values: Values) -> Array:
     # No count passes STEP times the length of a stretch, which is at most 2^23.
     return np.stack([gaps_in(stream) for stream in values.selections]).astype(np.int32)
 
