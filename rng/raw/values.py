@@ -10,7 +10,7 @@ from rng.raw.words import Words
 from rng.stats.result import Result, too_few
 
 SELECTIONS = ("all bits", "lowest 8 bits", "lowest bit", "highest bit")
-"""The names of `Values.selections`."""
+"""The names of `ValueStretch.selections`."""
 
 _NARROW = 16
 
@@ -37,7 +37,7 @@ def shortfall(test: str, words: Words, values: int) -> Result | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Values:
+class ValueStretch:
     """One stretch of the data."""
 
     words: Words

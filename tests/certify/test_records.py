@@ -57,8 +57,8 @@ def test_a_new_test_is_one_file(cli, monkeypatch):
     results = json.loads(Path("after/results.json").read_text())
     (row,) = [test for test in results["tests"] if test["id"] == "lowest-first"]
     ones = Path("loaded.txt").read_text().count("1")
-    assert (row["status"], row["statistic"], row["method"]) == ("fail", ones, 3)
-    assert results["method_version"] == 3
+    assert (row["status"], row["statistic"], row["method"]) == ("fail", ones, 4)
+    assert results["method_version"] == 4
     assert "Counts the draws that start with the lowest value" in text_of("after/report.pdf")
     assert [c["id"] for c in results["clauses"] if "lowest-first" in c["evidence"]] == ["3.2.3"]
     assert any("The lowest-first test rejects" in each["message"] for each in results["findings"])

@@ -8,7 +8,7 @@ from rng.battery import Flaw, Piece, Tally, merged
 from rng.catalogue import records_in
 from rng.raw.deep.record import LEAST_VALUES, DeepTest
 from rng.raw.pooling import strongest_symptom
-from rng.raw.values import Values, shortfall
+from rng.raw.values import ValueStretch, shortfall
 from rng.raw.words import Words
 from rng.stats.result import Result
 
@@ -39,7 +39,7 @@ class Deep:
         return f"The {self.test} test read {sum(longest.values()):,} of {self.words.count:,} words."
 
     def tally(self, piece: Piece, rows: Array) -> Tally:
-        return {self.test: DEEP_TESTS[self.test].tally(Values(self.words, rows), piece.work)}
+        return {self.test: DEEP_TESTS[self.test].tally(ValueStretch(self.words, rows), piece.work)}
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:
         return merged(total, tally, {self.test: DEEP_TESTS[self.test].merge})

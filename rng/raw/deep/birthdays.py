@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from rng.arrays import Array, Counts
-from rng.raw.deep.grids import ENDS, Grid, grid_pieces, stretch_count, stretch_values
+from rng.raw.deep.grids import ENDS, PointGrid, grid_pieces, stretch_count, stretch_values
 from rng.raw.deep.record import DeepTest
-from rng.raw.values import Values, value_bits
+from rng.raw.values import ValueStretch, value_bits
 from rng.raw.words import Words
 from rng.stats import tails
 from rng.stats.frequency import worst_of
@@ -18,7 +18,7 @@ _MOST_EXPECTED = 16
 _LEAST_CELL_BITS = 32
 
 
-def birthday_grids(words: Words) -> list[Grid]:
+def birthday_grids(words: Words) -> list[PointGrid]:
     """For each dimension, the coarsest grid in which a stretch expects few equal spacings. If even
     the finest is too coarse, it reads less of the stretch."""
     width, grids = value_bits(words), []
@@ -29,11 +29,11 @@ def birthday_grids(words: Words) -> list[Grid]:
         if bits * dimensions >= _LEAST_CELL_BITS:
             points = min(points, int(math.cbrt(4 * _MOST_EXPECTED << bits * dimensions)))
             ends = ENDS if bits < width else ENDS[:1]
-            grids += [Grid(dimensions, bits, end, points * dimensions) for end in ends]
+            grids += [PointGrid(dimensions, bits, end, points * dimensions) for end in ends]
     return grids
 
 
-def count_equal_spacings(values: Values, number: int) -> Counts:
+def count_equal_spacings(values: ValueStretch, number: int) -> Counts:
     """By grid, with zeros for all but this one."""
     grids = birthday_grids(values.words)
     grid, counts = grids[number], np.zeros(len(grids), np.int64)

@@ -6,9 +6,9 @@ import numpy as np
 
 from rng.arrays import Array, Counts
 from rng.jit import kernel
-from rng.raw.deep.grids import ENDS, Grid, grid_pieces, stretch_count, stretch_values
+from rng.raw.deep.grids import ENDS, PointGrid, grid_pieces, stretch_count, stretch_values
 from rng.raw.deep.record import DeepTest
-from rng.raw.values import Values, value_bits
+from rng.raw.values import ValueStretch, value_bits
 from rng.raw.words import Words
 from rng.stats import tails
 from rng.stats.frequency import worst_of
@@ -18,14 +18,14 @@ _DIMENSIONS = (2, 3, 5, 8)
 _CELLS_PER_POINT = 1 << 12
 
 
-def collision_grids(words: Words) -> list[Grid]:
+def collision_grids(words: Words) -> list[PointGrid]:
     """For each dimension, the coarsest grid that leaves the points of a stretch sparse."""
     width, values, grids = value_bits(words), stretch_values(words), []
     for dimensions in _DIMENSIONS:
         bits = math.ceil(math.log2(values * _CELLS_PER_POINT) / dimensions)
         if bits <= width:
             ends = ENDS if bits < width else ENDS[:1]
-            grids += [Grid(dimensions, bits, end, values) for end in ends]
+            grids += [PointGrid(dimensions, bits, end, values) for end in ends]
     return grids
 
 
@@ -41,7 +41,7 @@ def _count_first_collisions(ordered: Array, bits: int) -> int:
     return pairs
 
 
-def count_collisions(values: Values, number: int) -> Counts:
+def count_collisions(values: ValueStretch, number: int) -> Counts:
     """By grid, with zeros for all but this one."""
     grids = collision_grids(values.words)
     grid, counts = grids[number], np.zeros(len(grids), np.int64)

@@ -10,7 +10,7 @@ from rng.arrays import Array
 from rng.battery import Piece
 from rng.jit import index, kernel
 from rng.raw.deep.record import STRETCH
-from rng.raw.values import Values, value_count, words_for
+from rng.raw.values import ValueStretch, value_count, words_for
 from rng.raw.words import Words, evenly_spaced
 
 ENDS: tuple[Literal["lowest", "highest"], ...] = ("lowest", "highest")
@@ -18,7 +18,7 @@ _MOST_STRETCHES = 4
 
 
 @dataclass(frozen=True)
-class Grid:
+class PointGrid:
     """A point has `bits` bits, from one `end`, of each of `dimensions` values in a row."""
 
     dimensions: int
@@ -34,7 +34,7 @@ class Grid:
     def __str__(self) -> str:
         return f"{self.end} {self.bits} bits of {self.dimensions} in a row"
 
-    def points(self, values: Values, coordinates: int, step: int) -> Array:
+    def points(self, values: ValueStretch, coordinates: int, step: int) -> Array:
         """The cell of each point, where one starts every `step` values."""
         shift = 0 if self.end == "lowest" else values.bits - self.bits
         return _points(values.array[: self.values], shift, self.bits, coordinates, step)
@@ -62,7 +62,7 @@ def stretch_count(words: Words) -> int:
     return min(_MOST_STRETCHES, max(1, words.count // STRETCH))
 
 
-def grid_pieces(words: Words, grids: Sequence[Grid]) -> Iterator[Piece]:
+def grid_pieces(words: Words, grids: Sequence[PointGrid]) -> Iterator[Piece]:
     """One for each stretch and grid. Its `work` is the grid's number."""
     for start in evenly_spaced(stretch_count(words), min(words.count, STRETCH), words.count):
         for number, grid in enumerate(grids):

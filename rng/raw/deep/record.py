@@ -8,7 +8,7 @@ import numpy as np
 from rng.arrays import Array
 from rng.battery import Merge, Piece
 from rng.raw.record import RawTest
-from rng.raw.values import Values
+from rng.raw.values import ValueStretch
 from rng.raw.words import Words
 from rng.stats.result import Result
 
@@ -22,7 +22,7 @@ class DeepTest(RawTest):
     """The deep battery runs each of these that a module of `rng.raw.deep` defines."""
 
     pieces: Callable[[Words], Iterator[Piece]]
-    tally: Callable[[Values, int], Array]
+    tally: Callable[[ValueStretch, int], Array]
     """It is given the piece's `work`."""
     merge: Merge = np.add
     judge: Callable[[Words, Array], Result]

@@ -7,7 +7,7 @@ import numpy as np
 from rng.arrays import Array
 from rng.battery import Piece
 from rng.raw.deep.record import STRETCH, DeepTest
-from rng.raw.values import Values, value_bits, value_count
+from rng.raw.values import ValueStretch, value_bits, value_count
 from rng.raw.words import Words
 from rng.stats import tails
 from rng.stats.frequency import worst_of
@@ -34,7 +34,7 @@ def _pieces(words: Words) -> Iterator[Piece]:
         yield Piece(start, min(STRETCH, words.count - start))
 
 
-def keep_values(values: Values, _: int) -> Array:
+def keep_values(values: ValueStretch, _: int) -> Array:
     """Each kept value, with the number of its end above bit 32."""
     words, array = values.words, values.array
     ends = [array] if values.bits <= 32 else [array, array >> values.bits - 32]

@@ -8,7 +8,7 @@ from rng.battery import Flaw, Piece, Tally
 from rng.catalogue import records_in
 from rng.raw.pooling import add, strongest_symptom
 from rng.raw.structure.record import StructureTest
-from rng.raw.values import Values, shortfall
+from rng.raw.values import ValueStretch, shortfall
 from rng.raw.words import Words, evenly_spaced
 from rng.stats.result import Result
 
@@ -58,7 +58,7 @@ class Structure:
         return not self._shortfall(test) and piece.work in chosen
 
     def tally(self, piece: Piece, rows: Array) -> Tally:
-        values = Values(self.words, rows)
+        values = ValueStretch(self.words, rows)
         return {test.id: test.tally(values) for test in STRUCTURE_TESTS if self._reads(test, piece)}
 
     def merge(self, total: Tally, piece: Piece, tally: Tally) -> Tally:

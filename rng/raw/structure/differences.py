@@ -4,7 +4,7 @@ import numpy as np
 
 from rng.arrays import Array
 from rng.raw.structure.record import StructureTest
-from rng.raw.values import Values
+from rng.raw.values import ValueStretch
 from rng.stats import tails
 from rng.stats.frequency import pearson_cumulants
 from rng.stats.result import Result
@@ -16,7 +16,7 @@ _BYTES = ("lowest 8 bits", "highest 8 bits reversed")
 _REVERSED = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little"))
 
 
-def count_differences(values: Values) -> Array:
+def count_differences(values: ValueStretch) -> Array:
     """By byte of the value, power of two in the lag, order, and difference modulo 256."""
     array, most = values.array, ORDERS[-1]
     lags = ((len(array) - DIFFERENCES) // most).bit_length()

@@ -7,7 +7,7 @@ import numpy as np
 from rng.arrays import Array, Bytes
 from rng.jit import kernel, lowest_bit
 from rng.raw.structure.record import StructureTest
-from rng.raw.values import SELECTIONS, Values
+from rng.raw.values import SELECTIONS, ValueStretch
 from rng.stats import tails
 from rng.stats.result import Result
 
@@ -41,7 +41,7 @@ def deficiency(stream: Bytes, side: int) -> int:
     return side - _rank(stream[: side * side // 8].copy().view(np.int64).reshape(side, -1))
 
 
-def count_deficiencies(values: Values) -> Array:
+def count_deficiencies(values: ValueStretch) -> Array:
     """The matrices by selection of bits and by deficiency. The last axis gives their side."""
     side = min(_LARGEST, 1 << (len(values.array).bit_length() - 1) // 2)
     counts = np.zeros((len(SELECTIONS), side + 1), np.int32)

@@ -5,7 +5,7 @@ import numpy as np
 from rng.arrays import Array, Bytes, Counts
 from rng.jit import index, kernel, ones_in
 from rng.raw.structure.record import StructureTest
-from rng.raw.values import SELECTIONS, Values
+from rng.raw.values import SELECTIONS, ValueStretch
 from rng.stats import tails
 from rng.stats.result import Result
 
@@ -63,7 +63,7 @@ def majorities_in(stream: Bytes) -> Array:
     return counts
 
 
-def count_majorities(values: Values) -> Array:
+def count_majorities(values: ValueStretch) -> Array:
     return np.stack([majorities_in(stream) for stream in values.selections])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rng.arrays import Array
 from rng.raw.record import RawTest
-from rng.raw.values import Values
+from rng.raw.values import ValueStretch
 from rng.stats.result import Result
 
 
@@ -16,6 +16,6 @@ class StructureTest(RawTest):
     least_values: int
     most_stretches: int | None = None
     """For a test that a few stretches serve as well as all of them."""
-    tally: Callable[[Values], Array]
+    tally: Callable[[ValueStretch], Array]
     """Whole numbers, which are added over the stretches. All stretches have the same length."""
     judge: Callable[[Array], Result]

@@ -5,7 +5,7 @@ import numpy as np
 from rng.arrays import Array, Counts
 from rng.jit import index, kernel
 from rng.raw.structure.record import StructureTest
-from rng.raw.values import Values
+from rng.raw.values import ValueStretch
 from rng.stats import tails
 from rng.stats.result import Result
 
@@ -41,7 +41,7 @@ def _count_windows(values: Array) -> Counts:
     return counts
 
 
-def count_residues(values: Values) -> Counts:
+def count_residues(values: ValueStretch) -> Counts:
     return _count_windows(values.array).reshape((3,) * WINDOW)
 
 

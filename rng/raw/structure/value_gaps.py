@@ -5,7 +5,7 @@ import numpy as np
 from rng.arrays import Array, Bytes, Counts
 from rng.jit import index, kernel
 from rng.raw.structure.record import StructureTest
-from rng.raw.values import SELECTIONS, Values
+from rng.raw.values import SELECTIONS, ValueStretch
 from rng.stats import tails
 from rng.stats.frequency import worst_of
 from rng.stats.result import Result
@@ -55,7 +55,7 @@ def _binned(counts: Counts, width: int) -> Counts:
     return np.asarray(counts.reshape(2, -1, width).sum(axis=2))
 
 
-def count_value_gaps(values: Values) -> Array:
+def count_value_gaps(values: ValueStretch) -> Array:
     # No count passes STEP times the length of a stretch, which is at most 2^23.
     return np.stack([gaps_in(stream) for stream in values.selections]).astype(np.int32)
 

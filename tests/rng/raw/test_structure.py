@@ -12,13 +12,13 @@ from certify.jobs.selftest import raw_tampering
 from rng.raw import Words
 from rng.raw.structure import differences, large_ranks, majorities, residues, value_gaps
 from rng.raw.structure.battery import STRUCTURE_TESTS, Structure
-from rng.raw.values import Values
+from rng.raw.values import ValueStretch
 from tests.calibration import assert_honest
 from tests.raw_data import honest_bytes, honest_words, rejected, results_of, total_of
 
 
 def values_of(count, bits=32, seed=0):
-    return Values(Words(count, bits), honest_words(count, bits, seed))
+    return ValueStretch(Words(count, bits), honest_words(count, bits, seed))
 
 
 @pytest.mark.parametrize("bits", [17, 32, 64])
@@ -36,7 +36,7 @@ def test_narrow_words_are_joined_in_the_declared_byte_order(size, endian):
     file, order = honest_bytes(42), "<" if endian == "little" else ">"
     rows = file.view(f"{order}u{size}").astype(f"u{size}")
     joined = [int.from_bytes(file[at : at + 4].tobytes(), endian) for at in range(0, 40, 4)]
-    assert Values(Words(len(rows), 8 * size, endian), rows).array.tolist() == joined
+    assert ValueStretch(Words(len(rows), 8 * size, endian), rows).array.tolist() == joined
 
 
 @pytest.mark.parametrize(("power", "order"), [(0, 1), (3, 4), (11, 8)])
