@@ -16,8 +16,10 @@ def engine_headline(verdict: str, findings: int, engine: EngineResult) -> str:
     if engine.error:
         return f"The engine broke down after {rounds}, so the test was not finished."
     if verdict == "fail":
-        wrong = f"{engine.wrong_rounds:,}" if engine.wrong_rounds else "none"
-        return f"{plural(findings, 'finding')}; the engine got {wrong} of {rounds} wrong."
+        found, wrong = plural(findings, "finding"), engine.wrong_rounds
+        if not wrong:
+            return f"{found} about the table itself. The engine got all {rounds} right."
+        return f"{found}; the engine got {wrong:,} of {rounds} wrong."
     cases = plural(sum(rule.reached for rule in engine.rules), "case")
     if verdict == "pass":
         return f"The engine dealt and paid all {rounds} by the rules, in {cases} that cover them."

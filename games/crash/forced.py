@@ -52,6 +52,10 @@ def forcing_spec(table: Crash, model: Model[Band]) -> ForcingSpec:
         points, results = ((ONE << 30) // (1 + chooser.many(1 << 30, count)) for _ in range(2))
         return forced(points.clip(ONE + 1, cap), results.clip(ONE, cap))
 
+    def another_ticket(chooser: Chooser, round: ForcedRound) -> ForcedRound:
+        (other,) = forced(np.array([chooser.one_of(points)]), np.array(round.deal))
+        return other
+
     def spell(round: ForcedRound) -> str:
         return f"cash-out at {_text(round.terms[0])}x, multiplier {_text(round.deal[0])}x"
 
@@ -75,6 +79,7 @@ def forcing_spec(table: Crash, model: Model[Band]) -> ForcingSpec:
         spell=spell,
         value_text=_text,
         terms=lambda point: {"cash_out": _text(point[0])},
+        another_ticket=another_ticket,
         own_bets=(bets[0],),
         returned_for=ONE,
         not_sent=tuple(bets[1:]),

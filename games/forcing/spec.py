@@ -44,6 +44,8 @@ class ForcingSpec:
     """The bet that a player's actions need."""
     terms: Callable[[Sequence[int]], Mapping[str, Any]] | None = None
     """From a round's terms to the further keys of one of `own_bets`."""
+    another_ticket: Callable[[Chooser, ForcedRound], ForcedRound] | None = None
+    """If a player may place several bets with terms of their own: the same deal, with others."""
     own_bets: tuple[str, ...] = ()
     returned_for: int = 0
     """If `own_bets` hand back a round's `returned`: the stake that it is for."""

@@ -54,6 +54,14 @@ def forcing_spec(table: Keno, model: Model[Catches]) -> ForcingSpec:
         pairs = zip(draws, tickets, strict=True)
         return ForcedRounds.of([forced(a, b[: chooser.one_of(sizes)]) for a, b in pairs])
 
+    def another_ticket(chooser: Chooser, round: ForcedRound) -> ForcedRound:
+        """Half are of the same size, and so have the same name. Any catch is as likely."""
+        size = len(round.terms) if chooser.below(2) else chooser.one_of([*bet_of])
+        catch = chooser.one_of([c for n, c in catches if n == size])
+        missed = chooser.shuffled(each for each in balls if each not in round.deal)
+        picks = chooser.shuffled(round.deal)[:catch] + missed[: size - catch]
+        return forced([*round.deal], chooser.shuffled(picks))
+
     def logged_traits(logged: Mapping[Side, bytes]) -> Iterator[Trait]:
         return _traits(logged["player"], logged["dealer"])
 
@@ -70,6 +78,7 @@ def forcing_spec(table: Keno, model: Model[Catches]) -> ForcingSpec:
         ),
         values="balls",
         terms=lambda picks: {"picks": picks},
+        another_ticket=another_ticket,
         own_bets=tuple(each.bet for each in model.settlements),
     )
 

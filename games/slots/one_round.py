@@ -28,6 +28,7 @@ _SYMBOL, _LENGTH = Subject("a win is paid as {}"), Subject("a win has {} symbols
 _SHOWS, _SHOWS_ON = Subject("the count of {} in a spin is {}"), Subject("{} shows on reel {}")
 _BOOSTED, _WAYS = Subject("a win in {} is multiplied"), Subject("a symbol wins in several ways")
 _SEVERAL, _AWARDED = Subject("a spin has several wins"), Subject("{} free spins are awarded")
+_LASTS, _LASTS_STEP = Subject("the round has over {} free spins", is_bound=True), 10
 
 
 class Values(Protocol):
@@ -83,8 +84,11 @@ class SlotRounds:
                 self.deal.append(choice := values.expanding())
                 self.traits.append(EXPANDING(self.table.free_rules.expanding_symbol[choice]))
             free_spins.begin_free_spins(machine, state, int(choice))
+        spins = 0
         while state["left"] and state["won"] < cap:
             free_spins.after_free_spin(machine, state, self._spin(values, 1))
+            self.traits += [_LASTS(spins)] if spins and not spins % _LASTS_STEP else []
+            spins += 1
         self.traits += [CAPPED] if state["won"] >= cap else []
         return min(int(state["won"]), cap), featured
 

@@ -26,7 +26,7 @@ _FINAL = Subject("the final ranks are {}, in {}", False)
 _RANKS, _SUIT = Subject("the final ranks are {}"), Subject("the final hand is in {}")
 _GROUP, _KICKER = Subject("the final hand has {} of the rank {}"), Subject("the kicker is {}")
 _WILDS, _HELD = Subject("the number of wild cards is {}"), Subject("{} cards are held")
-_PLACES = Subject("the hold is {}")
+_PLACES, _IN_ORDER = Subject("the hold is {}"), Subject("the final hand is in order")()
 
 
 def forcing_spec(table: VideoPoker, model: Model[int]) -> ForcingSpec:
@@ -66,7 +66,11 @@ def forcing_spec(table: VideoPoker, model: Model[int]) -> ForcingSpec:
         rare = np.flatnonzero(model.probabilities[codes] < _RARE).tolist()
         more = [(*finals[at], hold) for at in rare for hold in (0, _HOLDS - 1)]
         packets += [packet(chooser, *each) for each in more]
-        return forced(np.array(packets), np.array([each[2] for each in wanted + more]))
+        # Some games pay more for a royal flush in order.
+        pat = packets[len(wanted) + 1 :: 2]
+        packets += [sorted(e[:5], reverse=down) + e[5:] for e in pat for down in (False, True)]
+        holds = [each[2] for each in wanted + more] + [_HOLDS - 1] * len(more)
+        return forced(np.array(packets), np.array(holds))
 
     def at_random(chooser: Chooser, count: int) -> ForcedRounds:
         packets = chooser.draws(Shape(table.deck, _DEPTH, 1), count)
@@ -82,6 +86,7 @@ def forcing_spec(table: VideoPoker, model: Model[int]) -> ForcingSpec:
         yield from (_GROUP(size, rank) for rank, size in groups if size > 1)
         yield from [_KICKER(groups[1][0])] if len(groups) == 2 and groups[0][1] == 4 else ()
         hold = "".join("H" if card in final else "-" for card in dealt)
+        yield from [_IN_ORDER] if [*final] in (sorted(final), sorted(final)[::-1]) else ()
         yield from (_HELD(hold.count("H")), _PLACES(hold))
 
     def logged_traits(logged: Mapping[Side, bytes]) -> Iterator[Trait]:

@@ -46,18 +46,18 @@ class Calls:
         widest = int(np.argmax(self.bounds))
         return np.ascontiguousarray(self.values[:, widest]), int(self.bounds[widest])
 
-    def series(self) -> Iterator["Series"]:
+    def series(self) -> Iterator["DrawSeries"]:
         """Those with one bound and even steps between their calls."""
         width = len(self.bounds)
         if self.flat:
-            yield Series(self.values.ravel(), int(self.bounds[0]), (1,), "")
+            yield DrawSeries(self.values.ravel(), int(self.bounds[0]), (1,), "")
         if width > 1 or not self.flat:
             where = f", undone as {self.form}" if self.form else ", in each draw's first value"
-            yield Series(*self.column(), self.steps or (width,), where)
+            yield DrawSeries(*self.column(), self.steps or (width,), where)
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class DrawSeries:
     values: Array
     size: int
     steps: tuple[int, ...]

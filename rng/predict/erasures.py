@@ -16,7 +16,7 @@ import numpy as np
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel, lowest_bit
 from rng.predict import known, linear
-from rng.predict.calls import Calls, Series
+from rng.predict.calls import Calls, DrawSeries
 from rng.predict.proof import Proof
 from rng.predict.seeded import GENRAND, first_words
 
@@ -93,7 +93,7 @@ def _of_known(bits: Bytes, strides: Iterable[int], where: str) -> Iterator[Proof
         yield _proved(bits, _twister_64_taps(), known.TWISTER_64, where)
 
 
-def _of_any(series: Series) -> Iterator[Proof | None]:
+def _of_any(series: DrawSeries) -> Iterator[Proof | None]:
     """Berlekamp and Massey's algorithm needs no constants, but it needs every bit."""
     values, size = series.values[:_LONGEST_READ], series.size
     bits = top_bits(values, size)

@@ -21,7 +21,7 @@ from scipy import fft
 from rng.arrays import Array, Counts
 from rng.jit import index, kernel
 from rng.predict import known
-from rng.predict.calls import Calls, Series
+from rng.predict.calls import Calls, DrawSeries
 from rng.predict.lattice import short_relation
 from rng.predict.proof import FAR_BEYOND_CHANCE, Proof
 from rng.stats import tails
@@ -84,7 +84,7 @@ def _differences(count: int) -> Iterator[ModularSum]:
             yield _with_control(_sum_of(times, 1 << power, words))
 
 
-def _strides(series: Series) -> list[int]:
+def _strides(series: DrawSeries) -> list[int]:
     """The steps of the generator from one value to the next."""
     others = _OTHER_CALLS if series.steps == (1,) else _OTHER_CALLS[:4]
     return sorted({steps + more for steps in series.steps for more in others})
@@ -107,13 +107,13 @@ def _of_additive(stride: int) -> ModularSum:
     return _with_control(replace(own, generator=known.GLIBC))
 
 
-def _of_known_generators(series: Series) -> Iterator[ModularSum]:
+def _of_known_generators(series: DrawSeries) -> Iterator[ModularSum]:
     for multiplier, stride in product((16_807, 48_271), _strides(series)):
         yield _of_congruential(known.MINSTD, multiplier, _MINSTD, stride)
     yield from map(_of_additive, (2, 3, 4) if series.steps == (1,) else ())
 
 
-def _named(series: Series, proof: Proof) -> Proof:
+def _named(series: DrawSeries, proof: Proof) -> Proof:
     """Differences show the family. A sum that fits only one multiplier names the generator."""
     family = "a congruential generator whose modulus is a power of two"
     for (generator, multiplier, modulus), stride in product(_OF_A_POWER_OF_TWO, _strides(series)):
@@ -127,7 +127,7 @@ def _named(series: Series, proof: Proof) -> Proof:
     return replace(proof, method=f"{proof.method}. That points to {family}")
 
 
-def _has_javas_parities(series: Series, stride: int) -> bool:
+def _has_javas_parities(series: DrawSeries, stride: int) -> bool:
     """In an even range, nextInt shows bit 17 of the state, which hangs only on the bits below."""
     states = np.arange(0 if series.size % 2 else 1 << 18)
     for value in series.values[:_PARITIES].tolist():
@@ -137,7 +137,7 @@ def _has_javas_parities(series: Series, stride: int) -> bool:
     return bool(len(states))
 
 
-def _is_scaled_by_multiplying(series: Series, own: ModularSum) -> bool:
+def _is_scaled_by_multiplying(series: DrawSeries, own: ModularSum) -> bool:
     """Rounding alone then leaves one hump. A remainder spreads it further, and moves the peak of
     its spectrum. A range that is a power of two is always scaled by multiplying."""
     counts = _remainders(series, own, own.lags[-1], len(series.values))
@@ -146,7 +146,7 @@ def _is_scaled_by_multiplying(series: Series, own: ModularSum) -> bool:
     return series.size.bit_count() > 1 and bool(abs(spectrum[1] - abs(alone)) < 0.25 * abs(alone))
 
 
-def _triples(series: Series) -> Iterator[ModularSum]:
+def _triples(series: DrawSeries) -> Iterator[ModularSum]:
     """The likeliest x[n] = x[n - r] + x[n - s], or with their difference. For each s, a Fourier
     transform tries every r."""
     far = _LONGEST_LAG if len(series.values) >= _LONG_DATA else _LONGEST_LAG // 10
@@ -167,7 +167,7 @@ def _triples(series: Series) -> Iterator[ModularSum]:
             yield _with_control(ModularSum((0, near, last), (1, one, two), words, generator))
 
 
-def _remainders(series: Series, own: ModularSum, start: int, stop: int) -> Counts:
+def _remainders(series: DrawSeries, own: ModularSum, start: int, stop: int) -> Counts:
     lags, times = np.array(own.lags), np.array(own.times)
     return _count_remainders(series.values, lags, times, series.size, start, stop)
 
@@ -178,7 +178,7 @@ def _class_chances(size: int) -> Array:
     return chances
 
 
-def _excess(series: Series, own: ModularSum, stop: int, terms: int) -> float:
+def _excess(series: DrawSeries, own: ModularSum, stop: int, terms: int) -> float:
     """Pearson's statistic, in its standard deviations."""
     start = own.lags[-1]
     if not (counts := _remainders(series, own, start, min(stop, start + terms))).any():
@@ -187,7 +187,7 @@ def _excess(series: Series, own: ModularSum, stop: int, terms: int) -> float:
     return float((((counts - expected) ** 2 / expected).sum() - degrees) / math.sqrt(2 * degrees))
 
 
-def _best_of(series: Series, sums: Iterable[ModularSum]) -> Proof | None:
+def _best_of(series: DrawSeries, sums: Iterable[ModularSum]) -> Proof | None:
     size, count = series.size, len(series.values)
     fitted, terms = count * 3 // 4, _TERMS * (8 if size < 5 else 1)
     # The null needs a coefficient with no factor of the range, at one end or the other.

@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -28,13 +31,17 @@ SEEDS = {
 }
 
 
+def each_round(row):
+    return f"for n in range(10**9):\n    spin = rng.randrange(37)\n    print({row})"
+
+
 @pytest.fixture
 def program(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def write(body, seed="sound"):
         Path("game.py").write_text(
-            "import os, random, sys, time, uuid\nfrom datetime import datetime\n"
+            "import json, os, random, sys, time, uuid\nfrom datetime import datetime\n"
             "def take(n):\n"
             "    try: return open(f't{n}', 'x')\n"
             "    except FileExistsError: return None\n"
@@ -52,8 +59,29 @@ def program(tmp_path, monkeypatch):
         (f"print('# process', os.getpid())\n{SPINS}", {"bytes": 5000}),
         (RAW, {"bytes": 10_000}),
         (LOG, {"lines": 300}),
+        (each_round("json.dumps({'ts': time.time_ns() // 10**6, 'value': spin})"), {"lines": 9}),
+        (each_round("n, time.time(), spin, sep=','"), {"bytes": 99}),
+        (each_round("uuid.uuid4(), os.getpid(), spin"), {"lines": 9}),
+        (each_round("spin if n % 100 else f'# after {time.process_time()} s'"), {"lines": 9}),
+        (each_round("f'{spin % 24:02}:{rng.randrange(24):02}:07'"), {"lines": 9}),
+        (each_round("f'{rng.randrange(1000, 9999)}-{spin:02}-95'"), {"lines": 9}),
+        (each_round("spin if n > 300 else f'Line {n * n % 97} of the licence'"), {"lines": 9}),
+        (each_round("uuid.UUID(int=rng.getrandbits(128))"), {"lines": 9}),
     ],
-    ids=["spins", "banner", "raw", "log"],
+    ids=[
+        "spins",
+        "banner",
+        "raw",
+        "log",
+        "epoch",
+        "counter",
+        "uuid",
+        "comments",
+        "stops",
+        "codes",
+        "licence",
+        "only-uuids",
+    ],
 )
 @pytest.mark.parametrize("seed", ["sound", "fixed"])
 def test_restarts_catch_a_fixed_seed_in_any_output(program, body, amount, seed):
@@ -79,7 +107,8 @@ def test_a_weak_seed_fails_the_file_and_replays_without_the_record(cli, program)
     done = cli("collect", "--out=spins.txt", "--lines=2000", "--restarts=3", "--", *command)
     assert (done.returncode, "[weak-seed]" in done.stdout) == (1, True)
     job = certify.verify("spins.txt", range="0..36", out="out", report=False)
-    assert [each.kind for each in job.results.findings] == ["weak-seed"]
+    found = [(each.kind, each.part) for each in job.results.findings]
+    assert found == [("weak-seed", "spins.txt"), ("weak-seed", "restarts of spins.txt")]
     Path("spins.txt.collected.json").unlink()
     assert certify.replay("out", inputs=["spins.txt"]).differences == []
 
@@ -137,6 +166,24 @@ def test_a_program_that_stops_short_leaves_no_record(program, ending, words):
 def test_runs_too_short_to_compare_are_not_called_weak(program):
     with pytest.raises(certify.JobError, match="could match by chance"):
         certify.collect(program("print(rng.randrange(2))"), out="a", lines=1, restarts=9)
+
+
+@pytest.mark.parametrize("row", ["int(rng.random() < 0.001)", "n, n % 6, int(rng.random() < 1e-4)"])
+def test_runs_that_hardly_vary_are_not_called_weak(program, row):
+    with pytest.raises(certify.JobError, match="could match by chance"):
+        certify.collect(program(each_round(row)), out="a", lines=5000, restarts=12)
+
+
+def test_ctrl_c_ends_restarts_that_are_waiting(program):
+    command = program("open('running', 'w').close()\ntime.sleep(600)")
+    flags = "--out=a", "--lines=9", "--restarts=5", "--timeout=600"
+    with subprocess.Popen(
+        [sys.executable, "-m", "certify", "collect", *flags, "--", *command]
+    ) as job:
+        while not Path("running").exists() and job.poll() is None:
+            time.sleep(0.05)
+        job.send_signal(signal.SIGINT)
+        assert job.wait(120) == 130
 
 
 @pytest.mark.parametrize(

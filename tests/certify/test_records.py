@@ -84,6 +84,7 @@ def test_two_tests_cannot_share_an_id(monkeypatch):
 
 
 PREDICTION = "linear-complexity lcg-recovery lagged-recurrence word-prediction"
+PREDICTION += " modular-sums scaled-bits seed-search"
 
 
 @pytest.mark.parametrize(

@@ -465,7 +465,10 @@ def test_a_layout_that_would_wrongly_fail_is_asked_about(verify):
 def test_neither_equal_weights_nor_playing_on_it_hides_a_predictable_generator(verify, tmp_path):
     twister = random.Random(2)
     dice = np.array([int(6 * twister.random()) for _ in range(45_000)])
-    assert found(verify(dice, range="0..5", weights=[2] * 6)) == ("fail", ["predictable"])
+    assert found(verify(dice, range="0..5", weights=[2] * 6)) == (
+        "fail",
+        ["predictable", "weak-seed"],
+    )
     (tmp_path / "raw.bin").write_bytes(twister.randbytes(200_000))
     job = certify.run(games="roulette", source=tmp_path / "raw.bin", out=tmp_path / "played")
     assert found(job.results) == ("fail", ["predictable"])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from rng.predict import erasures, modular, seeded
-from rng.predict.calls import Series, readings_of
+from rng.predict.calls import DrawSeries, readings_of
 from rng.predict.outcomes import OutcomePredictor
 from rng.predict.seeds import FirstCalls, SeedsToTry
 from rng.shape import Shape
@@ -180,7 +180,8 @@ def test_the_hits_of_a_chosen_sum_are_binomial(monkeypatch):
     sums = [modular.ModularSum(e.lags, e.times, "") for e in modular._differences(4000)]
     rng = np.random.default_rng(2)
     proofs = [
-        modular._best_of(Series(rng.integers(0, 37, 4000), 37, (1,), ""), sums) for _ in range(1000)
+        modular._best_of(DrawSeries(rng.integers(0, 37, 4000), 37, (1,), ""), sums)
+        for _ in range(1000)
     ]
     chances = np.exp([proof.log_chance for proof in proofs])
     for level in (0.01, 0.1, 0.5):

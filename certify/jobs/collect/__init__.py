@@ -5,9 +5,10 @@ from pathlib import Path
 
 from certify import build
 from certify.errors import InputError, JobError
+from certify.jobs.collect.openings import RunOpening, starts_of
 from certify.jobs.collect.output import Amount, output_of
 from certify.jobs.collect.records import RECORD_SUFFIX
-from certify.jobs.collect.restarts import Opening, restarted
+from certify.jobs.collect.restarts import restarted
 from certify.jobs.collect.seeds import seeding_part
 from certify.pipeline.progress import Progress, now
 from certify.programs.files import changed_file, facts_of
@@ -33,18 +34,18 @@ def collect_output(
     started = now()
     try:
         with file:
-            starts, opening = restarted(launch, amount, runs - 1, progress), Opening(amount)
-            # Every run gives an opening of one length, however little is to be kept.
-            wanted = max(amount, opening.amount) if starts else amount
+            others, opening = restarted(launch, amount, runs - 1, progress), RunOpening(amount)
+            wanted = max(amount, opening.amount) if others else amount
             left = amount
-            for piece in output_of(launch, wanted, amount):
+            for piece in output_of(launch, wanted, amount, opening.is_enough):
                 opening.take(piece)
                 kept, left = left.cut(piece)
                 file.write(kept)
                 progress("Collecting", file.tell(), 0 if amount.in_lines else amount.count)
         if change := changed_file(launch, program):
             raise JobError(f"the program changed while it ran: this machine {change}.")
-        starts = [opening.start(), *starts] if runs > 1 else []
+        opening.close()
+        starts = starts_of([opening, *others]) if others else []
     except BaseException as error:
         if not unfinished.stat().st_size:
             unfinished.unlink()

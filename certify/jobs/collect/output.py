@@ -1,7 +1,7 @@
 """So many bytes or lines of what a program prints."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from certify.errors import JobError
@@ -29,8 +29,11 @@ class Amount(NamedTuple):
         return plural(self.count, "line" if self.in_lines else "byte")
 
 
-def output_of(launch: Launch, wanted: Amount, needed: Amount) -> Iterator[bytes]:
-    """The program may end by itself once it has given what is `needed`. Raises JobError."""
+def output_of(
+    launch: Launch, wanted: Amount, needed: Amount, is_enough: Callable[[], bool]
+) -> Iterator[bytes]:
+    """Once it has given what is `needed`, the program may end by itself, and is stopped if that
+    `is_enough`. Raises JobError."""
     left, line, since, fault = wanted, 0, time.monotonic(), None
     with RunningProgram(launch) as program:
         while left.count and not fault and (more := program.read()) is not None:
@@ -43,6 +46,8 @@ def output_of(launch: Launch, wanted: Amount, needed: Amount) -> Iterator[bytes]
             if wanted.in_lines and line > LONGEST_LINE:
                 fault = f"wrote a line of over {LONGEST_LINE:,} bytes. For raw output, use --bytes"
             yield from filter(None, [piece])
+            if wanted.count - left.count >= needed.count and is_enough():
+                return
         got = wanted._replace(count=wanted.count - left.count)
         if left.count and not fault:
             unended = wanted.in_lines and line > 0

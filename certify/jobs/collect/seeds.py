@@ -23,7 +23,8 @@ def seeding_part(record: Collection) -> Part:
         gap = (
             "A seed from a clock finer than a second, or from a pool of over about "
             f"{max(1, pool):,.0f} seeds. {len(starts):,} runs could miss those. A repeated seed "
-            "would also be hidden by ids that differ from run to run, other than UUIDs and times."
+            "would also be hidden by a field that changes at random from row to row for another "
+            "reason, such as a latency. UUIDs, counters and times hide nothing."
         )
     return Part(
         name,
@@ -62,5 +63,6 @@ def _weakness(starts: Sequence[Start]) -> str | None:
     if all(map(in_one_second, alike)) and len(by_opening) <= len(seconds):
         return f"{repeats} Runs in the same second were alike, so its seed comes from the clock."
     pool = math.comb(runs, 2) / sum(math.comb(len(group), 2) for group in alike)
+    pool = max(pool, len(by_opening))
     clock = ", or a clock" if all(map(in_one_second, alike)) else ""
     return f"{repeats} So its seed comes from a small pool, of roughly {pool:,.0f}{clock}."

@@ -22,7 +22,7 @@ from certify.jobs.engine.exchange import Checked, Requests, joined, joined_reque
 from certify.jobs.engine.faults import named_faults
 from certify.jobs.engine.requests import request_line
 from certify.jobs.engine.simplest import simpler_forms
-from certify.jobs.engine.stakes import stake_tests, with_every_bet
+from certify.jobs.engine.stakes import stake_tests, with_every_bet, with_more_tickets
 from certify.jobs.naming.trait_table import TraitTable, round_traits
 from certify.options import documents_as_input
 from certify.pipeline.blocks import EngineBlock
@@ -46,8 +46,10 @@ _Block = tuple[EngineBlock, int, Requests | RandomRounds]
 @lru_cache(maxsize=2)
 def chosen_requests(model: Model) -> Requests:
     """They are the same in every job, so whether the rules are covered never hangs on luck."""
-    cases = with_every_bet(model, model.forcing.cases(chooser_for("cases", "forced", 0)))
-    return joined_requests([cases, stake_tests(model, cases)])
+    chooser = chooser_for("cases", "forced", 0)
+    cases = with_every_bet(model, model.forcing.cases(chooser))
+    tests = stake_tests(model, cases)
+    return joined_requests([cases, tests, *with_more_tickets(model, tests, chooser)])
 
 
 @lru_cache(maxsize=2)

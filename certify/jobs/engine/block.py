@@ -41,7 +41,7 @@ class RandomRounds:
 
 
 @dataclass(frozen=True)
-class Breakdown:
+class BrokenExchange:
     round: int
     words: str
     request: str
@@ -60,7 +60,7 @@ class EngineTally(BlockTally):
     gaps: Counts | None = None
     """Both only for random rounds. By bet: the stakes, with each initial one as 1, and the payouts
     less what was due, in millionths of that."""
-    breakdown: Breakdown | None
+    breakdown: BrokenExchange | None
 
 
 def play_block(
@@ -81,7 +81,9 @@ def play_block(
         except ReplyError as error:
             at = min(replies.count, len(numbers) - 1)
             sent = lines[at].as_py().strip()
-            breakdown = Breakdown(int(numbers[at]), str(error), sent, error.reply, program.close())
+            breakdown = BrokenExchange(
+                int(numbers[at]), str(error), sent, error.reply, program.close()
+            )
             requests, numbers = requests[np.arange(replies.count)], numbers[: replies.count]
     answers = map(np.concatenate, (replies.used, replies.payouts))
     kept = as_taken(Exchange(requests, numbers, *answers))

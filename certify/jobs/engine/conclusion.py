@@ -11,7 +11,7 @@ import numpy as np
 
 from certify.inputs.arrow import arrow_csv, pa
 from certify.jobs.audit.settling.fault_list import as_spreadsheet_text
-from certify.jobs.engine.block import MILLIONTHS, Breakdown
+from certify.jobs.engine.block import MILLIONTHS, BrokenExchange
 from certify.jobs.engine.coverage import RuleCounts
 from certify.jobs.engine.effect import rtp_effects
 from certify.jobs.engine.exchange import STANDS, Checked
@@ -50,7 +50,7 @@ class EngineTotals:
     random: int = 0
     payouts: int = 0
     wrong_at_random: int = 0
-    breakdown: Breakdown | None = None
+    breakdown: BrokenExchange | None = None
 
 
 def conclude(
@@ -179,7 +179,8 @@ def _reduced(
     simpler = still_wrong(again, number) if again else None
     source, place = (again, simpler) if again and simpler is not None else (checked, first)
     exchange, rows = source.exchange, source.exchange.requests.bets_in(np.array([place]))
-    (round,), used = exchange.requests.rounds[np.array([place])], int(exchange.used[place])
+    shown = np.append(rows[source.mispaid[rows]], rows)[:1]
+    (round,), used = exchange.requests.tickets_of(shown), int(exchange.used[place])
 
     def reply(used: int, amounts: Counts) -> str:
         payouts = [money.spell(each, comma="") for each in amounts[rows].tolist()]

@@ -22,7 +22,8 @@ def rtp_effects(model: Model, checked: Checked, fault: NamedFault) -> Iterator[R
     gaps[fault.bets] = (checked.exchange.payouts - checked.due)[fault.bets]
     if fault.kind == "over-limit" or np.abs(gaps).max() <= unit:
         return  # an error in rounding hangs on the stakes
-    outcomes, by_deal = requests.rounds.outcome[requests.of_round], spec.deal_classes
+    tickets, places = requests.settled_on
+    outcomes, by_deal = tickets.outcome[places], spec.deal_classes
     finer = [(by_deal.of(requests.rounds)[requests.of_round], by_deal.chances())] if by_deal else []
     for place in np.unique(requests.bets.values[fault.bets]).tolist():
         bet = model.settlements[place]

@@ -25,6 +25,8 @@ class Requests:
     stakes: Array
     standing: Array
     """These two are by bet. Amounts are those of `Money`."""
+    tickets: ForcedRounds | None = None
+    """By bet, if a round's bets differ in their terms: the round as it is for that bet."""
 
     def __len__(self) -> int:
         return len(self.rounds)
@@ -34,15 +36,26 @@ class Requests:
         """By bet."""
         return np.arange(len(self)).repeat(np.diff(self.bets.starts))
 
+    @property
+    def settled_on(self) -> tuple[ForcedRounds, Array]:
+        """Rounds, and for each bet the place of the one that has its terms and its outcome."""
+        if self.tickets is None:
+            return self.rounds, self.of_round
+        return self.tickets, np.arange(len(self.tickets))
+
+    def tickets_of(self, bets: Array | slice = slice(None)) -> ForcedRounds:
+        rounds, places = self.settled_on
+        return rounds[places[bets]]
+
     def bets_in(self, places: Array) -> Array:
         """The places of these rounds' bets."""
         return Lists(np.arange(len(self.stakes)), self.bets.starts)[places].values
 
     def __getitem__(self, places: Array) -> "Requests":
         own = self.bets_in(places)
-        return Requests(
-            self.rounds[places], self.bets[places], self.stakes[own], self.standing[own]
-        )
+        tickets = None if self.tickets is None else self.tickets[own]
+        by_round = self.rounds[places], self.bets[places]
+        return Requests(*by_round, self.stakes[own], self.standing[own], tickets)
 
 
 @dataclass(frozen=True)
@@ -75,9 +88,22 @@ def as_taken(exchange: Exchange) -> Exchange:
 
 
 def joined_requests(parts: Sequence[Requests]) -> Requests:
-    columns = zip(*((each.stakes, each.standing) for each in parts), strict=True)
+    stakes, standing = map(
+        np.concatenate, zip(*((each.stakes, each.standing) for each in parts), strict=True)
+    )
     rounds, bets = end_to_end([e.rounds for e in parts]), Lists.joined([e.bets for e in parts])
-    return Requests(rounds, bets, *map(np.concatenate, columns))
+    if all(each.tickets is None for each in parts):
+        return Requests(rounds, bets, stakes, standing)
+    return Requests(rounds, bets, stakes, standing, end_to_end([e.tickets_of() for e in parts]))
+
+
+def side_by_side(parts: Sequence[Requests]) -> Requests:
+    """The parts have the same deals. Each round gets the bets of them all."""
+    every, of_round = joined_requests(parts), np.concatenate([each.of_round for each in parts])
+    order = np.argsort(of_round, kind="stable")
+    bets = Lists.sized(every.bets.values[order], np.bincount(of_round))
+    by_bet = every.stakes[order], every.standing[order], every.tickets_of(order)
+    return Requests(parts[0].rounds, bets, *by_bet)
 
 
 def joined(parts: Sequence[Exchange]) -> Exchange:
@@ -96,13 +122,13 @@ class Dues(NamedTuple):
 
 
 def dues_of(model: Model, requests: Requests) -> Dues:
-    pays, spec, of_round = pay_table(model), model.forcing, requests.of_round
+    pays, spec, (rounds, of_round) = pay_table(model), model.forcing, requests.settled_on
     bets, stakes = requests.bets.values, requests.stakes
-    line = pays.lines_of(bets, requests.rounds.outcome[of_round])
+    line = pays.lines_of(bets, rounds.outcome[of_round])
     exact, inexact = pays.exact(stakes, line)
     if spec.returned_for:
         own = bets_among(model, spec.own_bets)[bets]
-        returned = requests.rounds.returned[of_round[own]]
+        returned = rounds.returned[of_round[own]]
         exact[own], inexact[own] = in_proportion(stakes[own], returned, spec.returned_for)
     if model.table.cap:
         most = most_paid(model.table, stakes * pays.staked[line])

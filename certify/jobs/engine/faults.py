@@ -37,7 +37,8 @@ _STAKE, _SMALL, _LARGE = (
 _ROUNDED, _HALF = Subject("the payout needs rounding")(), Subject("the payout falls half way")()
 _ODD, _WINS = Subject("the stake is not a whole amount")(), Subject("it wins")()
 _CAPPED, _ALONE = Subject("the cap applies")(), Subject("it is the only bet")()
-_BESIDE = Subject("there is also a bet on {}")
+_BESIDE, _TWICE = Subject("there is also a bet on {}"), Subject("another bet has the same name")()
+_SEVERAL = Subject("the round has several bets")()
 _MOSTLY, _NEARLY_ALWAYS, _MOST_BESIDE = 0.5, 0.8, 4
 
 
@@ -154,6 +155,8 @@ def _bet_traits(model: Model, checked: Checked, rows: Array) -> Iterator[Iterato
         yield from [_CAPPED] if model.table.cap and exact < full else ()
         if len(others := beside[round]) == 1:
             yield _ALONE
+        elif model.forcing.another_ticket:
+            yield from [_SEVERAL, _TWICE][: others.count(bet)]
         elif len(names) <= _MOST_BESIDE**2 or len(others) <= _MOST_BESIDE:
             yield from (_BESIDE(names[other]) for other in others if other != bet)
 

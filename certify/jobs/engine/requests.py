@@ -30,8 +30,9 @@ class RequestText(NamedTuple):
         spec, rounds, bets = model.forcing, requests.rounds, requests.bets.values
         terms = pa.array([""]).take(np.zeros(len(bets), np.int64))
         if spec.terms:
-            keys = [f", {json.dumps(spec.terms(each))[1:-1]}" for each in rounds.terms.tolist()]
-            own = np.where(bets_among(model, spec.own_bets)[bets], requests.of_round, len(keys))
+            tickets, places = requests.settled_on
+            keys = [f", {json.dumps(spec.terms(each))[1:-1]}" for each in tickets.terms.tolist()]
+            own = np.where(bets_among(model, spec.own_bets)[bets], places, len(keys))
             terms = pa.array([*keys, ""]).take(own)
         names = pa.array([json.dumps(each.bet)[1:-1] for each in model.settlements])
         deal, actions = (

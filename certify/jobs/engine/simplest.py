@@ -35,7 +35,7 @@ def simpler_forms(model: Model, checked: Checked, faults: Sequence[NamedFault]) 
         bet, standing = requests.bets.values[row], requests.standing[row]
         own = requests.stakes[row] // Money.of(model.table).unit
         for stake in (plain_stakes(model, bet), own):
-            alone = placed(model, requests.rounds[place], 0 * bet, bet, stake)
+            alone = placed(model, requests.tickets_of(row), 0 * bet, bet, stake)
             forms.append(alone if standing[0] == STANDS else requests[place])
         forms.append(requests[place])
     return joined_requests(forms)

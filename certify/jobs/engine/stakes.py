@@ -16,6 +16,7 @@ from certify.jobs.engine.exchange import (
     STANDS,
     UNDER_LIMIT,
     Requests,
+    side_by_side,
 )
 from certify.jobs.money import Money, pay_table
 from games.forcing.chooser import Chooser
@@ -157,6 +158,18 @@ def stake_tests(model: Model, cases: Requests) -> Requests:
     return placed(model, cases.rounds[np.array([place for place, _ in tests])], *rows.T)
 
 
+def with_more_tickets(model: Model, tests: Requests, chooser: Chooser) -> Iterator[Requests]:
+    """Where each bet has its own terms: the same tests after another ticket, and before two."""
+    if not (another := model.forcing.another_ticket):
+        return
+
+    def others() -> Requests:
+        rounds = ForcedRounds.of([another(chooser, each) for each in tests.rounds])
+        return with_every_bet(model, rounds)
+
+    yield from (side_by_side([others(), tests]), side_by_side([tests, others(), others()]))
+
+
 def _stakes_for(model: Model, bet: int, returned: Fraction) -> list[int]:
     limits = limits_of(model)
     least, most, step = int(limits.least[bet]), int(limits.most[bet]), limits.step
@@ -173,10 +186,15 @@ def _refused_slips(model: Model, bet: int) -> Iterator[_Slip]:
     least, most, main = (int(each[bet]) for each in (limits.least, limits.most, limits.main))
     if limits.halves[bet] or not has_limits(model):
         return
-    if least > limits.step and not limits.fixed[bet]:
-        yield [(bet, least - limits.step, UNDER_LIMIT)]
-    if model.table.max_stake is not None and not limits.fixed[bet]:
-        yield from ([(bet, times * most + limits.step, OVER_LIMIT)] for times in (1, 9))
+    outside = [(least - limits.step, UNDER_LIMIT)] if least > limits.step else []
+    if model.table.max_stake is not None:
+        outside += [(times * most + limits.step, OVER_LIMIT) for times in (1, 9)]
+    free = np.flatnonzero(limits.sent & (limits.main == ANY_BET) & ~limits.beside).tolist()
+    others = [e for e in free if e != bet] if bet in free and not model.forcing.own_bets else []
+    for stake, standing in () if limits.fixed[bet] else outside:
+        yield [(bet, stake, standing)]
+        for other in others[:1]:
+            yield [(other, int(limits.least[other]), STANDS), (bet, stake, standing)]
     sharing = np.flatnonzero(limits.usual_most < limits.most).tolist()
     if bet in sharing and sharing[1:]:
         yield [(each, most, OVER_SHARED_LIMIT) for each in sharing]

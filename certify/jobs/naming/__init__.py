@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from certify.jobs.naming.conditions import Condition
+from certify.jobs.naming.conditions import TraitCondition
 from certify.jobs.naming.trait_table import TraitTable
 from games.facts import Value
 from games.forcing.traits import Subject
@@ -25,7 +25,7 @@ _MOST_CONDITIONS, _MOST_FAULTS, _STARTS = 4, 3, 3
 
 
 class SharedTraits(NamedTuple):
-    conditions: list[Condition]
+    conditions: list[TraitCondition]
     """Empty for wrong items that share nothing."""
     wrong: Array
     holds: Array
@@ -37,7 +37,7 @@ class SharedTraits(NamedTuple):
         return ", and ".join(each.in_words() for each in self.conditions)
 
 
-class _Column(NamedTuple):
+class _TraitColumn(NamedTuple):
     """All that the items say of one subject."""
 
     subject: Subject
@@ -53,7 +53,7 @@ class _Step(NamedTuple):
     saved: float
     """In bits, less the price."""
     price: float
-    column: _Column
+    column: _TraitColumn
     places: Array
 
     @property
@@ -72,17 +72,17 @@ def shared_traits(
     found = list[SharedTraits]()
     while wrong.any():
         tried = columns if len(found) < _MOST_FAULTS and right.any() else []
-        fault = _Search(tried, tables[-1][1], wrong, right, misdealt).best()
+        fault = _NameSearch(tried, tables[-1][1], wrong, right, misdealt).best()
         if not fault.conditions:  # a deal that was wrong again and again then counts each time
             ones = np.ones(len(wrong))
             tried = [each._replace(weights=ones) for each in tried]
-            fault = _Search(tried, ones, wrong, right, misdealt).best()
+            fault = _NameSearch(tried, ones, wrong, right, misdealt).best()
         found.append(fault)
         wrong, right = wrong & ~fault.holds, right & ~fault.holds
     return found
 
 
-def _columns(table: TraitTable, weights: Array) -> Iterator[_Column]:
+def _columns(table: TraitTable, weights: Array) -> Iterator[_TraitColumn]:
     lists, by_subject = table.of_item, defaultdict[Subject, list[int]](list)
     items = np.arange(len(weights)).repeat(np.diff(lists.starts))
     for place in np.unique(lists.values).tolist():
@@ -91,7 +91,7 @@ def _columns(table: TraitTable, weights: Array) -> Iterator[_Column]:
         if subject.names_faults:
             entries, values = np.isin(lists.values, own), [table.traits[n].values for n in own]
             places = np.searchsorted(own, lists.values[entries])
-            yield _Column(subject, values, items[entries], places, weights)
+            yield _TraitColumn(subject, values, items[entries], places, weights)
 
 
 def _bits(wrong: Array, right: Array) -> Array:
@@ -102,10 +102,10 @@ def _bits(wrong: Array, right: Array) -> Array:
 
 
 @dataclass
-class _Search:
+class _NameSearch:
     """Its first condition may leave out some wrong items, as another fault's. No later one does."""
 
-    columns: Sequence[_Column]
+    columns: Sequence[_TraitColumn]
     weights: Array
     wrong: Array
     right: Array
@@ -118,7 +118,9 @@ class _Search:
         holds, conditions = self._holds(steps), []
         for _, _, column, places in steps:
             met = np.intersect1d(places, column.places[(self.wrong & holds)[column.items]])
-            conditions.append(Condition(column.subject, [column.values[n] for n in met.tolist()]))
+            conditions.append(
+                TraitCondition(column.subject, [column.values[n] for n in met.tolist()])
+            )
         bad, good = (self.weights @ (each & holds) for each in (self.wrong, self.right))
         return SharedTraits(conditions, self.wrong & holds, holds, float(bad / (bad + good)))
 
@@ -161,7 +163,7 @@ class _Search:
         steps = (self._step(column, holds, whole) for column in self.columns)
         return sorted((each for each in steps if each.saved > 0), key=lambda each: -each.saved)
 
-    def _step(self, column: _Column, holds: Array, whole: bool) -> _Step:
+    def _step(self, column: _TraitColumn, holds: Array, whole: bool) -> _Step:
         """Values are added in the order of how often their items are wrong."""
         count, weights = len(column.values), column.weights
         kinds = [weights * (each & holds) for each in (self.wrong, self.right)]

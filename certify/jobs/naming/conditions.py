@@ -12,14 +12,14 @@ from games.forcing.traits import Subject
 _MOST_SPELT = 8
 
 
-class Condition(NamedTuple):
+class TraitCondition(NamedTuple):
     subject: Subject
     values: list[tuple[Value, ...]]
 
     def in_words(self, words: str | None = None) -> str:
         """
         >>> drawn = Subject("Banker has {} against {}")
-        >>> Condition(drawn, [(3, 9), (3, 0), (3, 1), (3, 2)]).in_words()
+        >>> TraitCondition(drawn, [(3, 9), (3, 0), (3, 1), (3, 2)]).in_words()
         'Banker has 3 against 0 to 2 or 9'
         """
         template, ordered = words or self.subject.words, sorted(self.values, key=_natural_order)

@@ -16,6 +16,7 @@ from certify.jobs.examine import examine
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.sample import Sample, View
+from certify.jobs.examine.seeds import with_seed_search
 from certify.jobs.run import play
 from certify.jobs.run.blocks import Assignment
 from certify.jobs.run.conclusion import parts_of
@@ -38,6 +39,7 @@ from reports.results import Results
 from rng.arrays import Array
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
+from rng.predict.seeds import SeedsToTry
 from rng.raw import Words
 from rng.sampling import dtype_for
 from rng.shape import Shape
@@ -78,8 +80,9 @@ class _Held:
         return self.rows[start : start + count].copy()
 
 
-def _verified(sample: Sample, context: JobContext) -> Judgement:
-    return judge([part_of(examine([sample], context)[0])], profile())
+def _verified(sample: Sample, context: JobContext, seeds: SeedsToTry | None = None) -> Judgement:
+    part = part_of(examine([sample], context)[0])
+    return judge([with_seed_search(part, sample, 1, seeds, context) if seeds else part], profile())
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,7 @@ class DrawsFile:
     unordered: bool = False
     weights: tuple[int, ...] | None = None
     tamper: Tamper = _untouched
+    seeds: SeedsToTry | None = None
     job = "verify"
     unit = "draw"
 
@@ -127,7 +131,7 @@ class DrawsFile:
         rows = View(_Held(np.sort(draws, axis=1) if self.unordered else self.tamper(draws)))
         blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
         sample = draws_sample("file", rows, self.design(size), Labels(), profile().minimum, **blank)
-        return _verified(sample, context)
+        return _verified(sample, context, self.seeds)
 
 
 @dataclass(frozen=True)

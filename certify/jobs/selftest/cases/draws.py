@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from certify.jobs.selftest import tampering
+from certify.jobs.selftest import default_generators, tampering
 from certify.jobs.selftest.cases.case import Defect, Honest, both, pass_needs
 from certify.jobs.selftest.submissions import FloatsFile, SeveralFiles
 from certify.jobs.selftest.trials import DrawsFile, Tamper, Trial
+from rng.predict.seeds import SeedsToTry
 from rng.shape import Shape
 
 _WHEEL, _DICE, _DECK = Shape(37), Shape(6, 3), Shape(52, 52, 1)
@@ -15,6 +16,7 @@ _PRIZE, _FLOATS = DrawsFile(Shape(2), weights=(1, 999)), FloatsFile(Shape(1000, 
 _PRIZES = SeveralFiles(Shape(2), weights=(1, 999), others=(Shape(2),))
 _TWO_SHAPES = SeveralFiles(_KENO, others=(Shape(80, 30, 1),))
 _LARGE = SeveralFiles(Shape(10**6), others=(Shape(10**6),) * 2)
+_SEEDED_WHEEL, _SEEDED_DECK = (DrawsFile(each, seeds=SeedsToTry()) for each in (_WHEEL, _DECK))
 
 
 def honest() -> list[Honest]:
@@ -34,11 +36,12 @@ def honest() -> list[Honest]:
         Honest("two reels with rare prizes", _PRIZES, 100_000, False),
         Honest("draws of two shapes", _TWO_SHAPES, 2000, False),
         Honest("three sets of large range", _LARGE, 2000, False),
+        Honest("a wheel, with a search for its seed", _SEEDED_WHEEL, 40_000, False),
     ]
 
 
 def defects() -> list[Defect]:
-    return [*_scalings(), *_orders(), *_hidden(), *_prizes(), *_streams()]
+    return [*_scalings(), *_orders(), *_hidden(), *_prizes(), *_streams(), *_generators()]
 
 
 def wrecks() -> list[tuple[Trial, int]]:
@@ -111,6 +114,16 @@ def _hidden() -> list[Defect]:
         _planted("a middle bit leans", words, t.leaning_middle_bit, 1000, "uneven-frequency"),
         _planted("floats on RANDU's planes", _FLOATS, t.on_planes, 100),
         _planted("floats from 15 bits", _FLOATS, t.coarsened, 100, "missing-value"),
+    ]
+
+
+def _generators() -> list[Defect]:
+    wheel, g = DrawsFile(_WHEEL), default_generators
+    small = g.shuffles_from_a_small_seed
+    return [
+        _planted("spins from Java's nextInt", wheel, g.java_spins, 10_000, "predictable"),
+        _planted("spins from Python's random()", wheel, g.python_spins, 20_000, "predictable"),
+        _planted("Python's shuffle, from a small seed", _SEEDED_DECK, small, 10, "weak-seed"),
     ]
 
 
