@@ -68,7 +68,7 @@ def forcing_spec(table: VideoPoker, model: Model[int]) -> ForcingSpec:
         packets += [packet(chooser, *each) for each in more]
         # Some games pay more for a royal flush in order.
         pat = packets[len(wanted) + 1 :: 2]
-        packets += [sorted(e[:5], reverse=down) + e[5:] for e in pat for down in (False, True)]
+        packets += [hand + each[5:] for each in pat for hand in _in_order(each[:5])]
         holds = [each[2] for each in wanted + more] + [_HOLDS - 1] * len(more)
         return forced(np.array(packets), np.array(holds))
 
@@ -86,7 +86,7 @@ def forcing_spec(table: VideoPoker, model: Model[int]) -> ForcingSpec:
         yield from (_GROUP(size, rank) for rank, size in groups if size > 1)
         yield from [_KICKER(groups[1][0])] if len(groups) == 2 and groups[0][1] == 4 else ()
         hold = "".join("H" if card in final else "-" for card in dealt)
-        yield from [_IN_ORDER] if [*final] in (sorted(final), sorted(final)[::-1]) else ()
+        yield from [_IN_ORDER] if [*final] in _in_order(final) else ()
         yield from (_HELD(hold.count("H")), _PLACES(hold))
 
     def logged_traits(logged: Mapping[Side, bytes]) -> Iterator[Trait]:
@@ -116,6 +116,12 @@ def forcing_spec(table: VideoPoker, model: Model[int]) -> ForcingSpec:
 def _final(ranks: Sequence[int], suit: int | None) -> Trait:
     names = "-".join(_RANK_NAMES[rank] for rank in ranks)
     return _FINAL(names, "mixed suits" if suit is None else SUIT_NAMES[suit])
+
+
+def _in_order(hand: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Rising and falling, with the ace high."""
+    rising = sorted(hand, key=lambda card: (card < len(SUIT_NAMES), card))
+    return rising, rising[::-1]
 
 
 def _final_hand(round: ForcedRound) -> list[int]:

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -181,7 +182,8 @@ def test_an_earlier_method_version_hides_no_broken_rule_and_no_new_verdict(cli):
 @pytest.mark.parametrize("folder", sorted(DATA.glob("stored/*/")), ids=lambda path: path.name)
 def test_every_stored_format_still_opens_and_replays(folder, tmp_path):
     inputs = sorted(folder.parent.glob(f"{folder.name}.*"))
-    assert certify.replay(folder, inputs=inputs).differences == []
+    program = {"command": [sys.executable, *inputs]} if "engine" in folder.name else {}
+    assert certify.replay(folder, inputs=inputs, **program).differences == []
     assert "End of report" in text_of(certify.report(folder, out=tmp_path))
 
 

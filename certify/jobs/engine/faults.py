@@ -38,7 +38,7 @@ _ROUNDED, _HALF = Subject("the payout needs rounding")(), Subject("the payout fa
 _ODD, _WINS = Subject("the stake is not a whole amount")(), Subject("it wins")()
 _CAPPED, _ALONE = Subject("the cap applies")(), Subject("it is the only bet")()
 _BESIDE, _TWICE = Subject("there is also a bet on {}"), Subject("another bet has the same name")()
-_SEVERAL = Subject("the round has several bets")()
+_SEVERAL, _LATER = Subject("the round has several bets")(), Subject("it is not the first bet")()
 _MOSTLY, _NEARLY_ALWAYS, _MOST_BESIDE = 0.5, 0.8, 4
 
 
@@ -138,10 +138,11 @@ def _bet_traits(model: Model, checked: Checked, rows: Array) -> Iterator[Iterato
     names, beside = [each.bet for each in model.settlements], requests.bets.tolist()
     steps = [digit * money.unit * 10**power for power in range(1, 12) for digit in (1, 2, 5)]
     spelt = {step: money.spell(step, 0) for step in steps}
+    of_round = requests.of_round.tolist()
     uncapped = pays.exact(requests.stakes, checked.dues.line)[0]
 
     def of(
-        round: int, bet: int, stake: int, exact: int, shade: bool, line: int, full: int
+        row: int, bet: int, stake: int, exact: int, shade: bool, line: int, full: int
     ) -> Iterator[Trait]:
         yield _BET(names[bet])
         yield from () if model.own_wins else [_LINE(f"'{pays.lines[line].name}'")]
@@ -153,12 +154,13 @@ def _bet_traits(model: Model, checked: Checked, rows: Array) -> Iterator[Iterato
         yield from [_HALF] if 2 * (exact % money.unit) == money.unit else ()
         yield from [_ODD] if stake % money.one else ()
         yield from [_CAPPED] if model.table.cap and exact < full else ()
-        if len(others := beside[round]) == 1:
+        if len(others := beside[of_round[row]]) == 1:
             yield _ALONE
         elif model.forcing.another_ticket:
             yield from [_SEVERAL, _TWICE][: others.count(bet)]
+            yield from [_LATER] if row and of_round[row - 1] == of_round[row] else ()
         elif len(names) <= _MOST_BESIDE**2 or len(others) <= _MOST_BESIDE:
             yield from (_BESIDE(names[other]) for other in others if other != bet)
 
-    columns = requests.of_round, requests.bets.values, requests.stakes, *checked.dues, uncapped
-    return map(of, *(each[rows].tolist() for each in columns))
+    columns = requests.bets.values, requests.stakes, *checked.dues, uncapped
+    return map(of, rows.tolist(), *(each[rows].tolist() for each in columns))

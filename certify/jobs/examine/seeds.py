@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from certify.interrupts import stop_if_interrupted
-from certify.jobs.examine.sample import Sample
+from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.tally import PieceTally
 from certify.pipeline.blocks import BlockWork, SeedBlock
 from certify.pipeline.context import JobContext
@@ -49,15 +49,33 @@ def _blocks(tried: SeedsToTry) -> Iterator[list[SeedRange]]:
     yield from [block] if block else ()
 
 
+def _predictor(sample: Sample) -> tuple[OutcomePredictor, View] | None:
+    return next(
+        ((e, view) for e, view in sample.batteries if isinstance(e, OutcomePredictor)), None
+    )
+
+
+def _first_draws(predictor: OutcomePredictor) -> int:
+    return min(predictor.count, -(-MOST_CALLS // predictor.shape.per_draw))
+
+
+def planned_search(sample: Sample) -> dict[str, str | None]:
+    """Whether seeds can be tried hangs only on the shape, so any draws of that shape tell."""
+    if not (found := _predictor(sample)):
+        return {}
+    predictor, shape = found[0], found[0].shape
+    rows = np.tile(np.arange(shape.per_draw) % shape.size, (_first_draws(predictor), 1))
+    return {SEED_SEARCH.id: None} if FirstCalls.of(predictor.readings(rows), shape.size) else {}
+
+
 def with_seed_search(
     part: Part, sample: Sample, number: int, tried: SeedsToTry, context: JobContext
 ) -> Part:
     """`number` is the data set's, from 1."""
-    found = [(each, view) for each, view in sample.batteries if isinstance(each, OutcomePredictor)]
-    if not found:
+    if not (found := _predictor(sample)):
         return part
-    ((predictor, view),) = found
-    rows = view.read(0, min(predictor.count, -(-MOST_CALLS // predictor.shape.per_draw)))
+    predictor, view = found
+    rows = view.read(0, _first_draws(predictor))
     if not (first := FirstCalls.of(predictor.readings(rows), predictor.shape.size)):
         return replace(part, not_covered=[*part.not_covered, f"{_NOT_FOUND} No seed was tried."])
     blocks, hit = list(_blocks(tried)), Tally()

@@ -9,6 +9,7 @@ from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import Sample, View
+from certify.jobs.examine.seeds import planned_search
 from certify.jobs.examine.stretches import repeat_test
 from certify.jobs.verify.counts import NoRows, counted_shape, counts_sample
 from certify.jobs.verify.data_sets import DataSetReader, labels_of
@@ -28,7 +29,7 @@ def outlook(sample: Sample, plugin_tests: Sequence[str], alone: bool = True) -> 
     if not sample.reading.counts_only:
         if search := repeat_test(sample):
             tests[search.id] = None
-        tests |= planned(sample, alone)
+        tests |= planned(sample, alone) | planned_search(sample)
     facts = reading_facts(sample.reading) + [("Note", note) for note in sample.reading.notes]
     return Outlook(name=sample.name, facts=facts, tests=tests)
 

@@ -150,7 +150,7 @@ def timed(rows):
 
 def chips(credit_each, ticket=lambda number, chip: ""):
     """Some players put two chips on red. A loss gets no credit, and every row shows the pocket."""
-    rng, rows = random.Random(1), []
+    rng, rows = random.Random("chips"), []
     for number in range(1500):
         pocket, count = rng.randrange(37), 1 + (number % 10 == 0)
         row = {"round": number, "account": number % 7, "bet": "red", "result": pocket}

@@ -13,7 +13,7 @@ import pytest
 import certify
 from games.registry import GAMES
 from tests import dealers, slot_games, slot_logs
-from tests.reference import ROOT
+from tests.reference import DATA, ROOT
 
 LIMITS = ("min_stake=5", "max_stake=1000")
 
@@ -29,6 +29,8 @@ def test_every_shipped_game_passes(force, game):
     assert (results.verdict, results.findings, results.shortfalls) == ("pass", [], [])
     assert all(rule.reached == rule.cases > 0 for rule in results.engine.rules)
     assert results.engine.random_rounds == 2000
+    # A stored report replays only while the same rounds are sent. Never change these digests.
+    assert results.digest[:16] == json.loads((DATA / "engine-rounds-1.json").read_text())[game]
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ NAMES = {
     "ten-of-ten": "catch(es)? 10",
     "nine-of-nine": "9 picks catches 9",
     "tickets-by-name": "another bet has the same name",
-    "one-cash-out-a-round": "another bet has the same name",
+    "one-cash-out-a-round": "it is not the first bet",
     "first-ticket-limited": "over the maximum",
     "first-bet-limited": "over the maximum",
     "meter-of-six-digits": "jackpot is paid too little",
