@@ -258,7 +258,8 @@ def verify(
         with job.workspace() as workspace, options.documents_as_input():
             if not names:
                 return preview.of_request(blank, reader(workspace), standard.plugin_tests)
-            return preview.of_files(reader(workspace).samples(request.sets), standard.plugin_tests)
+            samples = reader(workspace).samples(request.sets)
+            return preview.of_files(samples, standard.plugin_tests, seed_search)
     with job.context(request.details) as context:
         stored = job.plan_to_resume()
         begun = read_plan("verify", stored) if stored and stored.get("kind") == "verify" else None

@@ -50,7 +50,7 @@ class Calls:
         """Those with one bound and even steps between their calls."""
         width = len(self.bounds)
         if self.flat:
-            yield DrawSeries(self.values.ravel(), int(self.bounds[0]), (1,), "")
+            yield DrawSeries(self.values.ravel(), int(self.bounds[0]), (1,), "", width)
         if width > 1 or not self.flat:
             where = f", undone as {self.form}" if self.form else ", in each draw's first value"
             yield DrawSeries(*self.column(), self.steps or (width,), where)
@@ -64,6 +64,7 @@ class DrawSeries:
     """The calls from one value to the next, if the program makes no others."""
     where: str
     """To follow the words "the values"."""
+    per_draw: int = 1
 
 
 def readings_of(

@@ -103,7 +103,8 @@ def _of_any(series: DrawSeries) -> Iterator[Proof | None]:
             start, stop = gaps[np.argmax(np.diff(gaps)) :][:2].tolist()
             taps = _taps_of(bits[::step][start : stop - 1])
             if 2 * len(taps) + 16 < stop - start:
-                yield _proved(bits[step * (stop - 1) :: step], taps, None, series.where, step)
+                named = known.V8 if np.array_equal(taps, _v8_taps(1)) else None
+                yield _proved(bits[step * (stop - 1) :: step], taps, named, series.where, step)
     elif series.where:  # a plain series has the test linear-complexity
         ends = (("The upper or lower half", bits), ("The lowest bit", values % 2))
         for (name, own), twister in zip(

@@ -11,8 +11,9 @@ class KnownGenerator(NamedTuple):
     instead: str
 
     def in_words(self, size: int, shuffled: bool) -> str:
-        call = self.shuffle if shuffled else self.call.format(size, size - 1)
-        return f"The generator is {self.name}, as in {call}. Use {self.instead}."
+        """A very wide range stands for floats or whole words, which come from other calls."""
+        call = f", as in {self.shuffle if shuffled else self.call.format(size)}"
+        return f"The generator is {self.name}{'' if size >> 31 else call}. Use {self.instead}."
 
 
 _OF_THE_SYSTEM = "the operating system's generator"
@@ -27,6 +28,10 @@ DRAND48 = KnownGenerator(
     "Perl's List::Util::shuffle",
     _OF_THE_SYSTEM,
 )
+JAVA_OR_DRAND48 = DRAND48._replace(
+    call="Java's nextInt({0}), or Perl's int(rand({0}))",
+    instead=f"{_OF_THE_SYSTEM}, such as Java's SecureRandom",
+)
 GLIBC = KnownGenerator("the GNU C library's rand()", "rand() % {}", "random_shuffle", "getrandom()")
 MSVC = KnownGenerator("Microsoft C's rand()", "rand() % {}", "random_shuffle", "BCryptGenRandom")
 ANSI_C = GLIBC._replace(name="the C standard's sample rand()", instead=_OF_THE_SYSTEM)
@@ -35,7 +40,7 @@ RECIPES = KnownGenerator(
 )
 MINSTD = KnownGenerator(
     "minstd",
-    "C++'s default_random_engine with uniform_int_distribution(0, {1})",
+    "C++'s default_random_engine with uniform_int_distribution",
     "C++'s std::shuffle with default_random_engine",
     _OF_THE_SYSTEM,
 )
@@ -43,6 +48,12 @@ DOT_NET = KnownGenerator(
     ".NET's System.Random", "Next({})", "a shuffle by Next", "RandomNumberGenerator"
 )
 GO = KnownGenerator("Go's math/rand", "rand.Intn({})", "rand.Shuffle", "crypto/rand")
+PCG = KnownGenerator(
+    "PCG64",
+    "NumPy's default_rng().integers({})",
+    "NumPy's default_rng().shuffle",
+    "secrets.SystemRandom",
+)
 V8 = KnownGenerator(
     "xorshift128+ of Node and Chrome",
     "Math.floor(Math.random() * {})",
@@ -57,12 +68,12 @@ TWISTER = KnownGenerator(
 )
 TWISTER_64 = TWISTER._replace(
     name="the Mersenne Twister MT19937-64",
-    call="C++'s mt19937_64 with uniform_int_distribution(0, {1})",
+    call="C++'s mt19937_64 with uniform_int_distribution",
     shuffle="C++'s std::shuffle with mt19937_64",
     instead=_OF_THE_SYSTEM,
 )
 TWISTER_REMAINDER = TWISTER._replace(
-    call="PHP's mt_rand(0, {1}), or C++'s mt19937() % {0}",
+    call="PHP's mt_rand, or C++'s mt19937() % {0}",
     shuffle="PHP's shuffle",
     instead=f"{_OF_THE_SYSTEM}, such as PHP's random_int",
 )

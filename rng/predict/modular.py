@@ -30,6 +30,8 @@ LEAST_VALUES, MOST_VALUES = 600, 1 << 20
 _TERMS, _CLASSES, _HIGHEST_ORDER = 1 << 14, 256, 6
 _LONGEST_LAG, _TERMS_OF_TRIPLES, _CLEARLY_MORE = 640, 1400, 4
 _OTHER_CALLS, _PARITIES, _LONG_DATA = range(8), 80, 200_000
+_OF_ANY_SHORT_DRAW = math.lcm(*range(1, 9))
+"""For a file that holds draws of several values, but on a line each."""
 _MINSTD, _JAVA = 2**31 - 1, 0x5DEECE66D
 _OF_A_POWER_OF_TWO = (
     (known.JAVA, _JAVA, 2**48),
@@ -47,8 +49,6 @@ class ModularSum:
     """The sum is of x[n - lag] times each of these."""
     words: str
     generator: known.KnownGenerator | None = None
-    control: "ModularSum | None" = None
-    """A like sum that must do far worse, or the cause is a plain bias or dependence."""
 
 
 def _sum_of(times: Iterable[int], step: int, words: str) -> ModularSum:
@@ -57,9 +57,11 @@ def _sum_of(times: Iterable[int], step: int, words: str) -> ModularSum:
     return ModularSum(tuple(lag for lag, _ in terms), tuple(each for _, each in terms), words)
 
 
-def _with_control(own: ModularSum) -> ModularSum:
-    moved = tuple(lag + place for place, lag in enumerate(own.lags))
-    return replace(own, control=replace(own, lags=moved))
+def _controls(series: DrawSeries, own: ModularSum) -> Iterator[ModularSum]:
+    """Like sums that must do far worse, or the cause is a plain bias or dependence. All but the
+    first keep each term in its place in a draw, since one place alone may be biased."""
+    for step in {1, series.per_draw, _OF_ANY_SHORT_DRAW}:
+        yield replace(own, lags=tuple(lag + step * place for place, lag in enumerate(own.lags)))
 
 
 def attempts(readings: Iterable[Calls]) -> Iterator[Proof | None]:
@@ -81,7 +83,7 @@ def _differences(count: int) -> Iterator[ModularSum]:
         if order << power <= count // 2:
             times = [(-1) ** n * math.comb(order, n) for n in range(order + 1)]
             words = f"The difference of order {order} at a lag of {1 << power:,}"
-            yield _with_control(_sum_of(times, 1 << power, words))
+            yield _sum_of(times, 1 << power, words)
 
 
 def _strides(series: DrawSeries) -> list[int]:
@@ -95,7 +97,7 @@ def _of_congruential(
 ) -> ModularSum:
     times = short_relation(pow(multiplier, stride, modulus), modulus)[::-1]
     own = _sum_of(times, 1, f"A sum of {np.count_nonzero(times)} of the last {len(times)}")
-    return _with_control(replace(own, generator=generator))
+    return replace(own, generator=generator)
 
 
 @cache
@@ -104,13 +106,13 @@ def _of_additive(stride: int) -> ModularSum:
     roots = np.roots([1, 0, 0, -1, *[0] * 27, -1])
     times = np.poly(roots**stride).real.round().astype(int).tolist()
     own = _sum_of(times, 1, f"A sum of {np.count_nonzero(times)} of the last 32")
-    return _with_control(replace(own, generator=known.GLIBC))
+    return replace(own, generator=known.GLIBC)
 
 
 def _of_known_generators(series: DrawSeries) -> Iterator[ModularSum]:
     for multiplier, stride in product((16_807, 48_271), _strides(series)):
         yield _of_congruential(known.MINSTD, multiplier, _MINSTD, stride)
-    yield from map(_of_additive, (2, 3, 4) if series.steps == (1,) else ())
+    yield from map(_of_additive, range(2, 9) if series.steps == (1,) else ())
 
 
 def _named(series: DrawSeries, proof: Proof) -> Proof:
@@ -121,7 +123,9 @@ def _named(series: DrawSeries, proof: Proof) -> Proof:
             return replace(proof, generator=generator)
         for steps in (stride, 2 * stride) if generator is known.JAVA else (stride,):
             if _best_of(series, [own := _of_congruential(generator, multiplier, modulus, steps)]):
-                if generator is known.JAVA and _is_scaled_by_multiplying(series, own):
+                if generator is known.JAVA and series.size.bit_count() == 1:
+                    generator = known.JAVA_OR_DRAND48  # both then show the highest bits
+                elif generator is known.JAVA and _is_scaled_by_multiplying(series, own):
                     generator = known.DRAND48 if steps % 2 else known.JAVA_DOUBLE
                 return replace(proof, generator=generator)
     return replace(proof, method=f"{proof.method}. That points to {family}")
@@ -139,11 +143,11 @@ def _has_javas_parities(series: DrawSeries, stride: int) -> bool:
 
 def _is_scaled_by_multiplying(series: DrawSeries, own: ModularSum) -> bool:
     """Rounding alone then leaves one hump. A remainder spreads it further, and moves the peak of
-    its spectrum. A range that is a power of two is always scaled by multiplying."""
+    its spectrum."""
     counts = _remainders(series, own, own.lags[-1], len(series.values))
     spectrum = np.abs(np.fft.rfft(counts / counts.sum()))
     alone = np.prod(np.sinc(np.array(own.times) / len(counts)))
-    return series.size.bit_count() > 1 and bool(abs(spectrum[1] - abs(alone)) < 0.25 * abs(alone))
+    return bool(abs(spectrum[1] - abs(alone)) < 0.25 * abs(alone))
 
 
 def _triples(series: DrawSeries) -> Iterator[ModularSum]:
@@ -164,7 +168,7 @@ def _triples(series: DrawSeries) -> Iterator[ModularSum]:
             (near, one), (last, two) = sorted([(r, -1), (s, sign)])
             words = f"The sum x[n] {'+-'[one < 0]} x[n-{near}] {'+-'[two < 0]} x[n-{last}]"
             generator = _BY_LAGS.get((near, last))
-            yield _with_control(ModularSum((0, near, last), (1, one, two), words, generator))
+            yield ModularSum((0, near, last), (1, one, two), words, generator)
 
 
 def _remainders(series: DrawSeries, own: ModularSum, start: int, stop: int) -> Counts:
@@ -196,7 +200,8 @@ def _best_of(series: DrawSeries, sums: Iterable[ModularSum]) -> Proof | None:
     excess, own = max(scored, key=lambda each: each[0], default=(0, None))
     if own is None or excess < _CLEARLY_MORE:
         return None
-    if own.control and _CLEARLY_MORE * _excess(series, own.control, fitted, terms) > excess:
+    controls = (_excess(series, each, count, terms) for each in _controls(series, own))
+    if _CLEARLY_MORE * max(1, *controls) > excess:
         return None
     fitted = min(fitted, own.lags[-1] + 4 * terms)
     counts, chances = _remainders(series, own, own.lags[-1], fitted), _class_chances(size)

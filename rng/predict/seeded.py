@@ -6,8 +6,9 @@ import numpy as np
 
 from rng.arrays import Array
 from rng.jit import index, inline, inline_compiled, kernel
+from rng.predict import pcg
 
-GENRAND, BY_ARRAY, ADDITIVE, JAVA, SPLITMIX = range(5)
+GENRAND, BY_ARRAY, ADDITIVE, JAVA, SPLITMIX, PCG = range(6)
 """The generators. The first two are the Twister, seeded by a number and by a list of numbers."""
 REMAINDER, MULTIPLY, DOUBLE, TOP_BITS, MASK, HALVED, NEXT_INT, SPLIT_INT = range(8)
 """The ways to scale."""
@@ -124,6 +125,9 @@ def _additive(seeds: Array, count: int, work: Array) -> None:
 def fill(generator: int, seeds: Array, count: int, work: Array) -> int:
     """Works out the first `count` words of 32 bits for each seed. They lie in `work`, by word and
     seed, from the row that this returns."""
+    if generator == PCG:
+        pcg.fill_words(seeds, count, work)
+        return 0
     if generator == ADDITIVE:
         _additive(seeds, count, work)
         return _DROPPED

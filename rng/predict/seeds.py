@@ -36,9 +36,7 @@ _FAVOURITES = (123_456, 1_234_567, 12_345_678, 123_456_789, 987_654_321, 1_234_5
 _MODELS = {
     seeded.GENRAND: {
         seeded.REMAINDER: known.TWISTER_REMAINDER,
-        seeded.MULTIPLY: known.TWISTER._replace(
-            call="C++'s mt19937 with uniform_int_distribution(0, {1})"
-        ),
+        seeded.MULTIPLY: known.TWISTER._replace(call="C++'s mt19937 with uniform_int_distribution"),
         seeded.MASK: known.TWISTER_MASKED,
         seeded.DOUBLE: known.TWISTER_MASKED._replace(call="NumPy's int(random.rand() * {})"),
     },
@@ -50,6 +48,11 @@ _MODELS = {
     seeded.SPLITMIX: {seeded.SPLIT_INT: known.SPLITTABLE},
     seeded.ADDITIVE: {seeded.HALVED: known.GLIBC, seeded.MULTIPLY: known.GLIBC},
     seeded.JAVA: {seeded.NEXT_INT: known.JAVA, seeded.DOUBLE: known.JAVA_DOUBLE},
+    seeded.PCG: {
+        seeded.MULTIPLY: known.PCG,
+        seeded.MASK: known.PCG,
+        seeded.DOUBLE: known.PCG._replace(call="NumPy's int(default_rng().random() * {})"),
+    },
 }
 
 
@@ -83,17 +86,10 @@ class SeedsToTry:
 
     def in_words(self) -> str:
         words = "every seed of 32 bits" if self.every else f"seeds under {_SMALL:,}"
-        if self.written:
-            days, minutes = self._reach
-            words += (
-                (
-                    f", and the clock's seconds for {days} days and its milliseconds for {minutes} "
-                    "minutes before the data was written"
-                )
-                .replace("1 days", "a day")
-                .replace("1 minutes", "a minute")
-            )
-        return words
+        days, minutes = self._reach
+        reach = (f"{days} days", f"{minutes} minutes") if self.far_back else ("a day", "a minute")
+        clock = "the clock's seconds for {} and its milliseconds for {} before the data was written"
+        return f"{words}, and {clock.format(*reach)}" if self.written else words
 
     def origin_of(self, seed: int) -> str:
         for unit, name in ((1, "seconds"), (_SECOND, "milliseconds")):

@@ -65,17 +65,46 @@ def test_the_search_covers_every_seed_of_every_generator():
         covered[generator] = max(
             covered.get(generator, 0), stop * (start <= covered.get(generator, 0))
         )
-    assert list(covered.values()) == [2**32] * 5
+    assert list(covered.values()) == [2**32] * 6
 
 
 def test_page_one_says_which_generators_were_ruled_out(spins):
     below = models.python_int("a seed that is no number")
-    page = text_of(verify(spins(below, 40_000), report=True).report, 1)
-    assert "Any generator but these" in page
+    page = text_of(verify(spins(below, 100_000), report=True).report, 1)
+    assert "We ruled out these: Java's Random" in page
     assert all(name in page for name in ("Java's Random", "Python's randint", "seeds under 65,536"))
-    assert "too few to rule out any" in " ".join(
-        verify(spins(below), out="few").results.not_covered
-    )
+    assert "can rule out none" in " ".join(verify(spins(below), out="few").results.not_covered)
+
+
+def test_page_one_names_the_files_for_which_they_were_ruled_out(spins):
+    Path(spins(models.python_int("one"), 100_000)).rename("long.txt")
+    said = " ".join(verify(["long.txt", spins(models.python_int("two"))]).results.not_covered)
+    assert "We ruled out these for long.txt:" in said
+    assert "Which generator gave spins.txt." in said
+
+
+def test_nothing_is_ruled_out_for_columns_or_for_a_generator_that_was_found(spins):
+    below = models.python_int("reels")
+    np.savetxt("reels.txt", [[below(37), below(40)] for _ in range(100_000)], "%d")
+    results = certify.verify("reels.txt", range="0..36,0..39", report=False, out="reels").results
+    assert "ruled out" not in " ".join(results.not_covered)
+    results = verify(spins(models.java_int(1_414_213_562), 100_000)).results
+    assert "rule" not in " ".join(results.not_covered)
+
+
+def test_a_small_seed_is_found_across_reels_of_different_lengths(spins):
+    below = models.python_int(42)
+    np.savetxt("reels.txt", [[below(64), below(72), below(87)] for _ in range(300)], "%d")
+    job = certify.verify("reels.txt", range="0..63,0..71,0..86", report=False, out="out")
+    assert [each.message.count("The seed is 42.") for each in job.results.findings] == [1]
+
+
+def test_a_search_that_cannot_be_made_is_refused(spins):
+    assert "seed-search" in verify(spins(models.python_int("x")), dry_run=True).items[0].tests
+    Path("raw.bin").write_bytes(os.urandom(4000))
+    for dry_run in (False, True):
+        with pytest.raises(certify.InputError, match="no seed can be tried"):
+            certify.verify("raw.bin", seed_search=True, dry_run=dry_run)
 
 
 def test_an_audit_names_the_generator_of_its_pockets_and_its_seed(tmp_path):

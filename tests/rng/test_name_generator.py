@@ -8,6 +8,7 @@ import re
 import numpy as np
 import pytest
 
+from certify.jobs.examine.generators import rules_out
 from rng.predict import erasures, modular, seeded
 from rng.predict.calls import DrawSeries, readings_of
 from rng.predict.outcomes import OutcomePredictor
@@ -82,6 +83,7 @@ def test_a_real_runtimes_small_seed_is_found(source, tmp_path):
         (models.java_int, 6, 3, 1, "java.util.Random, as in nextInt(6)"),
         (models.java_double, 38, 1, 0, "Math.random() * 38"),
         (models.drand48, 1000, 1, 0, "drand48"),
+        (models.drand48, 64, 1, 0, "Java's nextInt(64), or Perl's int(rand(64))"),
         (models.msvc, 37, 1, 1, "Microsoft C's rand()"),
         (models.lcg64, 37, 1, 0, "congruential generator whose modulus is a power of two"),
         (models.minstd, 6, 1, 4, "minstd"),
@@ -173,11 +175,62 @@ def test_a_plain_bias_is_not_called_predictable(spoil):
     assert named(spins[:, None], WHEEL) is None
 
 
+@pytest.mark.parametrize("per_line", [True, False])
+@pytest.mark.parametrize("stops", [(32, 24), (32, 32, 32, 22), (32, 32, 32, 32, 16)])
+def test_one_short_reel_is_not_called_predictable(stops, per_line):
+    rows = np.random.default_rng(3).integers(0, stops, (250_000, len(stops)))
+    rows = rows.reshape(-1, len(stops) if per_line else 1)
+    assert named(rows, Shape(32, rows.shape[1])) is None
+
+
+LISTED = [models.java_int, models.java_double, models.drand48, models.glibc, models.minstd]
+LISTED += [models.twister_multiply, models.python_double, models.v8]
+
+
+@pytest.mark.parametrize("model", LISTED)
+@pytest.mark.parametrize(
+    ("shape", "count"),
+    [
+        *((Shape(size), 300_000) for size in (6, 7)),
+        *((Shape(size), 100_000) for size in (32, 37, 1023)),
+        *((Shape(size, size, 1), 42_000) for size in (32, 52)),
+    ],
+    ids=str,
+)
+def test_what_page_one_rules_out_is_found_in_the_least_data(model, shape, count):
+    assert rules_out(OutcomePredictor(shape, count))
+    assert not rules_out(OutcomePredictor(shape, count - 1))
+    if shape.copies:
+        assert named(models.deals(model(SEED), models.down, count, range(shape.size)), shape)
+    else:
+        assert named(models.values(model(SEED), shape.size, count), shape)
+
+
+@pytest.mark.parametrize("shape", [Shape(3), Shape(10**6), Shape(52, 5, 1), Shape(52, 416, 8)])
+def test_nothing_is_ruled_out_where_a_generator_can_hide(shape):
+    assert not rules_out(OutcomePredictor(shape, 10**7))
+
+
+@pytest.mark.parametrize("seed", [0, 42, 2**32 - 1, 1_798_700_000_123])
+def test_the_words_of_default_rng_are_numpys(seed):
+    words = np.random.default_rng(seed).integers(1 << 32, size=1501, dtype=np.uint32)
+    assert seeded.first_words(seeded.PCG, seed, 1501).tolist() == words.tolist()
+
+
+def test_a_small_seed_of_default_rng_is_found():
+    draws = [np.random.default_rng(42).integers(37, size=(99, 1))]
+    draws += [(np.random.default_rng(42).random((99, 1)) * 37).astype(int)]
+    twin = np.random.default_rng(42)
+    proofs = [seed_of(each, WHEEL) for each in draws]
+    proofs += [seed_of(np.array([twin.permutation(52) for _ in range(9)]), DECK)]
+    assert [(e.method[:14], e.generator.name) for e in proofs] == [("The seed is 42", "PCG64")] * 3
+
+
 def test_the_hits_of_a_chosen_sum_are_binomial(monkeypatch):
     """With the bar for a proof taken away, the p-values are those of the later data alone."""
     monkeypatch.setattr(modular, "FAR_BEYOND_CHANCE", 1)
     monkeypatch.setattr(modular, "_CLEARLY_MORE", -1e9)
-    sums = [modular.ModularSum(e.lags, e.times, "") for e in modular._differences(4000)]
+    sums = [*modular._differences(4000)]
     rng = np.random.default_rng(2)
     proofs = [
         modular._best_of(DrawSeries(rng.integers(0, 37, 4000), 37, (1,), ""), sums)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal
 
-from certify.jobs.examine.coverage import generators_sought, not_covered
+from certify.jobs.examine.coverage import not_covered
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.stretches import repeat_test
 from certify.profiles import Minimum
@@ -112,7 +112,6 @@ def draws_sample(
         cards = labels.names == CARD_NAMES
         namer = OutcomePredictor(replace(shape, size=size), design.count, cards)
         batteries.append((namer, whole))
-        limits.append(generators_sought(namer))
     shortfalls = []
     if design.count < (needed := draws_needed(design, minimum)):
         unit = "value" if shape.per_draw == 1 else "draw"

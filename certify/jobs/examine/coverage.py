@@ -6,9 +6,6 @@ from rng.outcomes import lags
 from rng.outcomes.design import Design
 from rng.outcomes.positions import MOST_POSITIONS
 from rng.outcomes.waits import MOST_TRACKED
-from rng.predict.outcomes import OutcomePredictor
-
-_FOR_SUMS, _FOR_BITS = 40_000, 40_000
 
 
 def not_covered(design: Design, floats: bool, related: bool) -> Iterator[str]:
@@ -35,23 +32,3 @@ def not_covered(design: Design, floats: bool, related: bool) -> Iterator[str]:
         yield "Floats were counted by their leading digits only."
     elif design.shift or (design.weights and design.shape.size > MOST_TRACKED):
         yield "In a very large range, rigging that touches only a few values could go unseen."
-
-
-def generators_sought(predictor: OutcomePredictor) -> str:
-    """Which would have been found in so much data of this shape, as a sentence for page one."""
-    shape, draws = predictor.shape, predictor.count
-    in_a_series = draws * (1 if predictor.shuffled else shape.per_draw)
-    unbroken = not predictor.shuffled or shape.pool == shape.per_draw == shape.size
-    calls = draws * shape.per_draw if unbroken else draws * (shape.size % 2 == 0) // 2
-    sought = {
-        "Java's Random": in_a_series >= _FOR_SUMS,
-        "Perl's rand": in_a_series >= _FOR_SUMS,
-        "C++'s default_random_engine": in_a_series >= _FOR_SUMS and shape.size > 4,
-        "C's rand()": in_a_series >= _FOR_SUMS and (not predictor.shuffled or shape.size % 2 == 0),
-        "JavaScript's Math.random() in Node": calls >= _FOR_BITS,
-        "the Mersenne Twister scaled by multiplying": calls >= _FOR_BITS and shape.size != 3,
-    }
-    if not (found := [name for name, would in sought.items() if would]):
-        return "Which generator gave the outcomes. There are too few to rule out any."
-    how = "in a usual shuffle of a deck in a usual order" if predictor.shuffled else "used as usual"
-    return f"Any generator but these, which the tests would find if {how}: {', '.join(found)}."

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
+from certify.errors import InputError
 from certify.interrupts import stop_if_interrupted
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.tally import PieceTally
@@ -13,17 +15,13 @@ from certify.pipeline.context import JobContext
 from certify.verdict import Part
 from reports.results import Finding
 from rng.battery import Tally
+from rng.predict.calls import Calls
 from rng.predict.outcomes import OutcomePredictor
 from rng.predict.proof import flaw_in, tally_of
 from rng.predict.seeds import MOST_CALLS, SEED_SEARCH, FirstCalls, SeedRange, SeedsToTry
 from rng.stats.result import Result
 
 _SEEDS_IN_A_TASK = 1 << 23
-_NOT_FOUND = (
-    "Generators whose scaling hides their bits: Python's randint and shuffle, NumPy, Ruby's rand, "
-    "PHP's mt_rand and Java's SplittableRandom. Only their seed can show them, and only in "
-    "data that starts where the program did."
-)
 
 
 def _searched(
@@ -49,10 +47,20 @@ def _blocks(tried: SeedsToTry) -> Iterator[list[SeedRange]]:
     yield from [block] if block else ()
 
 
-def _predictor(sample: Sample) -> tuple[OutcomePredictor, View] | None:
-    return next(
-        ((e, view) for e, view in sample.batteries if isinstance(e, OutcomePredictor)), None
-    )
+def predictor_of(sample: Sample) -> tuple[OutcomePredictor, View] | None:
+    found = ((each, view) for each, view in sample.batteries if isinstance(each, OutcomePredictor))
+    return next(found, None)
+
+
+def _across_columns(sample: Sample, samples: Sequence[Sample]) -> Iterator[Calls]:
+    """For the first of a file's columns that have ranges of their own, such as a slot's reels."""
+    own = [each for each in samples if each.source == sample.source]
+    columns = [found for found in map(predictor_of, own) if found and found[0].shape.per_draw == 1]
+    if columns[1:] and own[0] is sample and not any(e.shape.size >> 31 for e, _ in columns):
+        count = min(_first_draws(each) for each, _ in columns)
+        values = np.column_stack([view.read(0, count) for _, view in columns]).astype(np.int64)
+        sizes = np.array([each.shape.size for each, _ in columns])
+        yield Calls(values, sizes, "one call for each column, from left to right")
 
 
 def _first_draws(predictor: OutcomePredictor) -> int:
@@ -61,23 +69,33 @@ def _first_draws(predictor: OutcomePredictor) -> int:
 
 def planned_search(sample: Sample) -> dict[str, str | None]:
     """Whether seeds can be tried hangs only on the shape, so any draws of that shape tell."""
-    if not (found := _predictor(sample)):
+    if not (found := predictor_of(sample)):
         return {}
     predictor, shape = found[0], found[0].shape
     rows = np.tile(np.arange(shape.per_draw) % shape.size, (_first_draws(predictor), 1))
     return {SEED_SEARCH.id: None} if FirstCalls.of(predictor.readings(rows), shape.size) else {}
 
 
+def require_seeds(samples: Sequence[Sample]) -> None:
+    if not any(map(planned_search, samples)):
+        raise InputError(
+            "--seed-search: no seed can be tried on this data. That needs draws that are equally "
+            "likely and in the order drawn, from one deck or a range under 2^31."
+        )
+
+
 def with_seed_search(
-    part: Part, sample: Sample, number: int, tried: SeedsToTry, context: JobContext
+    part: Part, samples: Sequence[Sample], number: int, tried: SeedsToTry, context: JobContext
 ) -> Part:
-    """`number` is the data set's, from 1."""
-    if not (found := _predictor(sample)):
+    """`number` is that of the part's data set, from 1."""
+    sample = samples[number - 1]
+    if not (found := predictor_of(sample)):
         return part
     predictor, view = found
     rows = view.read(0, _first_draws(predictor))
-    if not (first := FirstCalls.of(predictor.readings(rows), predictor.shape.size)):
-        return replace(part, not_covered=[*part.not_covered, f"{_NOT_FOUND} No seed was tried."])
+    readings = chain(predictor.readings(rows), _across_columns(sample, samples))
+    if not (first := FirstCalls.of(readings, predictor.shape.size)):
+        return part
     blocks, hit = list(_blocks(tried)), Tally()
     tasks = (
         (SeedBlock(number, at), (first, ranges, tried, predictor.shuffled))
@@ -100,5 +118,4 @@ def with_seed_search(
             findings.append(Finding(kind=flaw.kind, part=part.name, **named))
         return findings
 
-    gaps = [*part.not_covered, *([] if hit else [f"{_NOT_FOUND} We tried {tried.in_words()}."])]
-    return replace(part, tests=[*part.tests, own], explain=explain, not_covered=gaps)
+    return replace(part, tests=[*part.tests, own], explain=explain)

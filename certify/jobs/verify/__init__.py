@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from certify.installed import plugins_used
@@ -9,10 +10,11 @@ from certify.jobs.collect.records import records_beside, with_records
 from certify.jobs.examine import Examined
 from certify.jobs.examine.figures import data_set_result, sts_reports
 from certify.jobs.examine.findings import part_of
+from certify.jobs.examine.generators import generator_limits
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.reuse import reuse_marks, reuse_marks_found
 from certify.jobs.examine.sample import Sample
-from certify.jobs.examine.seeds import with_seed_search
+from certify.jobs.examine.seeds import require_seeds, with_seed_search
 from certify.jobs.job import hash_of
 from certify.jobs.verify.counts import examine_all
 from certify.jobs.verify.data_sets import DataSetReader
@@ -43,6 +45,8 @@ def verify_files(
     """A job that is replayed or resumed takes from its `stored` plan what lay beside the files:
     when they were written, and how they were collected."""
     samples, earlier = reader.samples(sets), context.earlier_attempts
+    if seed_search:
+        require_seeds(samples)
     if wanted := {mark for attempt in earlier for mark in attempt.marks}:
         for sample in samples:
             search = (reuse_marks_found, sample.without_file(), wanted)
@@ -65,10 +69,13 @@ def verify_files(
     plan = context.begin(plan, [data_item(sample.reading, plan) for sample in samples])
     examined = examine_all(samples, context)
     marks = [mark for sample in samples for mark in reuse_marks(sample)]
+    tried = [_seeds(plan, sample) for sample in samples]
     parts = [
-        with_seed_search(part_of(each), each.sample, number, _seeds(plan, each.sample), context)
-        for number, each in enumerate(examined, 1)
+        with_seed_search(part_of(each), samples, number, seeds, context)
+        for number, (each, seeds) in enumerate(zip(examined, tried, strict=True), 1)
     ]
+    limits = [*parts[0].not_covered, *generator_limits(samples, parts, tried)]
+    parts[0] = replace(parts[0], not_covered=limits)
     context.executor.drop_tasks()
     context.progress("Judging", 0, 0)
     return context.finish(plan, with_records(_conclude(plan, parts, examined, marks), collected))

@@ -9,7 +9,7 @@ from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.examine.seeds import planned_search
+from certify.jobs.examine.seeds import planned_search, require_seeds
 from certify.jobs.examine.stretches import repeat_test
 from certify.jobs.verify.counts import NoRows, counted_shape, counts_sample
 from certify.jobs.verify.data_sets import DataSetReader, labels_of
@@ -34,8 +34,11 @@ def outlook(sample: Sample, plugin_tests: Sequence[str], alone: bool = True) -> 
     return Outlook(name=sample.name, facts=facts, tests=tests)
 
 
-def of_files(samples: list[Sample], plugin_tests: Sequence[str]) -> Preview:
+def of_files(samples: list[Sample], plugin_tests: Sequence[str], seed_search: bool) -> Preview:
     notes = [shortfall for sample in samples for shortfall in sample.shortfalls]
+    if seed_search:
+        require_seeds(samples)
+        notes.append("Trying every seed takes about half an hour of one core for each data set.")
     alone = sum(not sample.reading.counts_only for sample in samples) == 1
     return Preview(items=[outlook(each, plugin_tests, alone) for each in samples], notes=notes)
 

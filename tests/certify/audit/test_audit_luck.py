@@ -24,7 +24,7 @@ RED = [pocket for pocket in range(37) if logs.ROULETTE[pocket]["red"][1]]
 
 def spins(rounds, rigged=lambda row, rng: False, minutes=5, **columns):
     """Bets on red. Where `rigged` holds, a win becomes a loss."""
-    rng, rows = random.Random(1), []
+    rng, rows = random.Random("1"), []
     for number in range(rounds):
         row = {"round": number, "time": logs.START + timedelta(minutes=minutes * number)}
         row |= {"bet": "red", "stake": 10} | {k: make(number, rng) for k, make in columns.items()}
@@ -120,7 +120,7 @@ def test_a_wheel_that_cheats_everyone_is_not_called_selective(audit):
 
 @pytest.mark.parametrize("timed", ["%Y-%m-%d %H:%M:%S", "%Y-%m-%d"])
 def test_a_crowd_that_doubles_up_and_leaves_after_a_win_is_honest(audit, timed):
-    rng, rows, tries, session = random.Random(2), [], 0, 0
+    rng, rows, tries, session = random.Random("2"), [], 0, 0
     for number in range(4000):
         pocket, time = rng.randrange(37), logs.START + timedelta(minutes=7 * number)
         row = {"round": rng.randbytes(8).hex(), "time": time.strftime(timed), "result": pocket}
@@ -148,7 +148,7 @@ def test_a_ladders_step_is_the_sum_of_its_bets_as_one_risk():
 
 def against_large_stakes(rigged, rounds=9000):
     """A player who never risks a bust. If rigged, the dealer busts less against 500."""
-    rng, rows = random.Random(3), []
+    rng, rows = random.Random("3"), []
     for number in range(rounds):
         stake = 500 if number % 8 == 0 else 10
         for _ in range(4 if rigged and stake == 500 else 1):
@@ -191,7 +191,7 @@ def test_what_is_expected_of_poor_play_does_not_hang_on_the_cards(audit, game, h
 
 
 def test_a_dealer_who_beats_only_bad_raises_is_found(audit):
-    rng, rows = random.Random(4), []
+    rng, rows = random.Random("4"), []
     for number in range(3000):
         hand, *others = (cards := rng.sample(logs.DECK, 12))[:3], cards[3:6], cards[6:9], cards[9:]
         bad = dealers.three_card_value(hand) < (0, [12])
@@ -213,7 +213,7 @@ def test_a_sorted_dealers_hand_accuses_nobody(audit):
 
 
 def test_a_jackpot_that_is_never_won_by_those_who_stake_on_it_is_found(audit):
-    rng, rows = random.Random(5), []
+    rng, rows = random.Random("5"), []
     while len(rows) < 12_000:
         hand = rng.sample(logs.DECK, 6)
         row = {"round": len(rows), "player": " ".join(hand[:5]), "dealer": hand[5]}
@@ -257,7 +257,7 @@ def test_a_raise_above_the_players_own_usual_stake_is_a_group(audit):
 
 
 def test_a_shoe_in_unknown_order_accuses_nobody(audit):
-    rng, rows = random.Random(6), []
+    rng, rows = random.Random("6"), []
     for shoe_number in range(5000):
         shoe = iter(logs.fair(rng, 1))
         while shoe.__length_hint__() > 25:
@@ -274,7 +274,7 @@ def test_a_shoe_in_unknown_order_accuses_nobody(audit):
 
 
 def test_a_pattern_in_an_order_that_is_a_guess_neither_fails_nor_passes(audit):
-    rng, rows, minute = random.Random(7), [], 0
+    rng, rows, minute = random.Random("7"), [], 0
     for _ in range(20_000):
         pocket, time = rng.randrange(37), logs.START + timedelta(minutes=minute)
         row = {"round": f"{rng.randbytes(8).hex()}z", "time": time, "result": pocket}

@@ -7,7 +7,7 @@ import certify
 
 
 def spins(void):
-    rng = random.Random(61)
+    rng = random.Random("61")
     lines = ["round,result,bet,stake,payout,status"]
     for number in range(1, 3001):
         pocket = rng.randrange(37)

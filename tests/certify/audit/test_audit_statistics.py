@@ -82,7 +82,7 @@ def test_a_favoured_dealer_shows_in_the_rtp_at_best_play(audit):
 
 
 def test_a_drift_is_found_and_dated(audit):
-    rng, rows = random.Random(1), []
+    rng, rows = random.Random("1"), []
     for number in range(40_000):
         day, pocket = number // 1000, rng.randrange(37)
         if day >= 25 and rng.random() < 0.15 and logs.ROULETTE[pocket]["red"][1]:
@@ -94,7 +94,7 @@ def test_a_drift_is_found_and_dated(audit):
 
 
 def test_a_wheel_that_turns_against_big_stakes_is_found(audit):
-    rng, rows = random.Random(1), []
+    rng, rows = random.Random("1"), []
     for number in range(20_000):
         stake, colour = 100 if number % 20 == 0 else 1, rng.choice(("red", "black"))
         pocket = rng.randrange(37)

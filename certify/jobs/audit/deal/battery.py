@@ -9,11 +9,11 @@ from certify.inputs import Rows
 from certify.jobs.audit.deal.tally import DealTotal
 from certify.jobs.examine import examine
 from certify.jobs.examine.assembly import draws_sample
-from certify.jobs.examine.coverage import generators_sought
 from certify.jobs.examine.findings import part_of
+from certify.jobs.examine.generators import generator_limits
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import View
-from certify.jobs.examine.seeds import with_seed_search
+from certify.jobs.examine.seeds import predictor_of, with_seed_search
 from certify.pipeline.context import JobContext
 from certify.profiles import Profile
 from certify.verdict import Part
@@ -67,8 +67,9 @@ def battery_part(
         undoing = [each for each in sample.batteries if isinstance(each[0], OutcomePredictor)]
         sample = replace(sample, batteries=[sample.batteries[0], *undoing])
     part = part_of(examine([with_plugin_tests(sample, profile.plugin_tests)], context)[0])
-    part = with_seed_search(part, sample, 1, SeedsToTry(opened and opened // 1000), context)
-    sought = [generators_sought(e) for e, _ in sample.batteries if isinstance(e, OutcomePredictor)]
+    tried = SeedsToTry(opened and opened // 1000)
+    part = with_seed_search(part, [sample], 1, tried, context)
+    limits = generator_limits([sample], [part], [tried]) if predictor_of(sample) else [_NOT_SOUGHT]
     # A log that is long enough to pass may still hold too few shoes for some of these tests.
     kept = [
         test
@@ -84,4 +85,4 @@ def battery_part(
         own = [old for old, new in zip(kept, tests, strict=True) if id(new) in failed]
         return part.explain(own) if own else []
 
-    return Part(name, tests, explain, not_covered=[*(sought or [_NOT_SOUGHT]), *part.not_covered])
+    return Part(name, tests, explain, not_covered=[*limits, *part.not_covered])
