@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -52,15 +51,15 @@ def predictor_of(sample: Sample) -> tuple[OutcomePredictor, View] | None:
     return next(found, None)
 
 
-def _across_columns(sample: Sample, samples: Sequence[Sample]) -> Iterator[Calls]:
-    """For the first of a file's columns that have ranges of their own, such as a slot's reels."""
-    own = [each for each in samples if each.source == sample.source]
-    columns = [found for found in map(predictor_of, own) if found and found[0].shape.per_draw == 1]
-    if columns[1:] and own[0] is sample and not any(e.shape.size >> 31 for e, _ in columns):
-        count = min(_first_draws(each) for each, _ in columns)
-        values = np.column_stack([view.read(0, count) for _, view in columns]).astype(np.int64)
-        sizes = np.array([each.shape.size for each, _ in columns])
-        yield Calls(values, sizes, "one call for each column, from left to right")
+def _first_calls(sets: Sequence[tuple[OutcomePredictor, View]]) -> FirstCalls | None:
+    """Of the first. Any others are the later columns of its file, such as a slot's reels."""
+    predictor, rows = sets[0][0], [view.read(0, _first_draws(each)) for each, view in sets]
+    readings = [*predictor.readings(rows[0])]
+    sizes = np.array([each.shape.size for each, _ in sets])
+    if sets[1:] and all(each.size == len(each) == len(rows[0]) for each in rows):
+        values = np.column_stack(rows).astype(np.int64)
+        readings.append(Calls(values, sizes, "one call for each column, from left to right"))
+    return FirstCalls.of(iter(readings), predictor.shape.size)
 
 
 def _first_draws(predictor: OutcomePredictor) -> int:
@@ -91,10 +90,9 @@ def with_seed_search(
     sample = samples[number - 1]
     if not (found := predictor_of(sample)):
         return part
-    predictor, view = found
-    rows = view.read(0, _first_draws(predictor))
-    readings = chain(predictor.readings(rows), _across_columns(sample, samples))
-    if not (first := FirstCalls.of(readings, predictor.shape.size)):
+    predictor, of_its_file = found[0], [each for each in samples if each.source == sample.source]
+    sets = [*filter(None, map(predictor_of, of_its_file))] if of_its_file[0] is sample else [found]
+    if not (first := context.workspace.start(_first_calls, sets, on_workers=sample.on_workers)()):
         return part
     blocks, hit = list(_blocks(tried)), Tally()
     tasks = (
@@ -107,7 +105,8 @@ def with_seed_search(
             hit = tally.counts
             break
     _, predicted, log_chance = hit.get(SEED_SEARCH.id, np.zeros(3)).tolist()
-    own = Result(SEED_SEARCH.id, rows.size, log_chance, predicted, expected=0)
+    read = _first_draws(predictor) * predictor.shape.per_draw
+    own = Result(SEED_SEARCH.id, read, log_chance, predicted, expected=0)
 
     def explain(rejected: list[Result]) -> list[Finding]:
         others = [each for each in rejected if each is not own]
