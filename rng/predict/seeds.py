@@ -69,13 +69,15 @@ class SeedsToTry:
     far_back: bool = False
     every: bool = False
 
-    def ranges(self) -> Iterator[SeedRange]:
+    def usual_ranges(self) -> Iterator[SeedRange]:
         spans = [(0, _SMALL), *((each, each + 1) for each in _FAVOURITES)]
         if self.written:
             now, (days, minutes) = self.written // _SECOND, self._reach
             spans += [(max(0, now - days * _DAY), now + 60)]
             spans += [(max(0, self.written - minutes * 60 * _SECOND), self.written + 2 * _SECOND)]
         yield from (SeedRange(each, *span) for each, span in product(_MODELS, spans))
+
+    def other_ranges(self) -> Iterator[SeedRange]:
         for generator, start in product(_MODELS, range(0, self.every << 32, _IN_A_BLOCK)):
             yield SeedRange(generator, start, start + _IN_A_BLOCK)
 

@@ -56,12 +56,12 @@ def test_the_search_of_every_seed_stops_at_its_hit_and_resumes(cli, spins):
     for path in (last, Path("out/results.json")):
         path.unlink()
     os.utime("spins.txt", (1, 1))
-    assert (len(earlier), cli(*words, "--resume").stdout) == (2, done.stdout)
+    assert (len(earlier), cli(*words, "--resume").stdout) == (3, done.stdout)
 
 
 def test_the_search_covers_every_seed_of_every_generator():
     covered = {}
-    for generator, start, stop in seeds.SeedsToTry(every=True).ranges():
+    for generator, start, stop in seeds.SeedsToTry(every=True).other_ranges():
         covered[generator] = max(
             covered.get(generator, 0), stop * (start <= covered.get(generator, 0))
         )

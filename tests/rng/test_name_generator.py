@@ -33,7 +33,7 @@ def named(draws, shape, cards=False):
 def seed_of(draws, shape, tried=None):
     tried, readings = tried or SeedsToTry(), OutcomePredictor(shape, len(draws)).readings(draws)
     first = FirstCalls.of(readings, shape.size)
-    return next(filter(None, (first.search(each, tried) for each in tried.ranges())), None)
+    return next(filter(None, (first.search(each, tried) for each in tried.usual_ranges())), None)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """The search for each data set's seed, in blocks on the cluster. It stops at the first hit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -36,14 +37,33 @@ def _searched(
 _SEARCHING = BlockWork(PieceTally, _searched)
 
 
-def _blocks(tried: SeedsToTry) -> Iterator[list[SeedRange]]:
+def _blocks(ranges: Iterable[SeedRange]) -> Iterator[list[SeedRange]]:
     block = list[SeedRange]()
-    for seeds in tried.ranges():
+    for seeds in ranges:
         block.append(seeds)
         if sum(each.stop - each.start for each in block) >= _SEEDS_IN_A_TASK // 4:
             yield block
             block = []
     yield from [block] if block else ()
+
+
+def _hit(
+    first: FirstCalls, shuffled: bool, number: int, name: str, tried: SeedsToTry, job: JobContext
+) -> Tally:
+    """The usual seeds are all tried. The long search stops early, so only this machine keeps its
+    tallies, or a worker could still be writing one when the job has ended."""
+    usual, others = [*_blocks(tried.usual_ranges())], [*_blocks(tried.other_ranges())]
+    tasks = [
+        (SeedBlock(number, at), (first, ranges, tried, shuffled))
+        for at, ranges in enumerate(usual + others)
+    ]
+    job.progress(stage := f"Trying seeds for {name}", 0, len(tasks))
+    known = [*job.handed_on(_SEARCHING, tasks[: len(usual)], len(usual), replace, True)]
+    for done, tally in enumerate(chain(known, job.tallies(_SEARCHING, tasks[len(usual) :])), 1):
+        job.progress(stage, done, len(tasks))
+        if SEED_SEARCH.id in tally.counts:
+            return tally.counts
+    return {}
 
 
 def predictor_of(sample: Sample) -> tuple[OutcomePredictor, View] | None:
@@ -94,16 +114,7 @@ def with_seed_search(
     sets = [*filter(None, map(predictor_of, of_its_file))] if of_its_file[0] is sample else [found]
     if not (first := context.workspace.start(_first_calls, sets, on_workers=sample.on_workers)()):
         return part
-    blocks, hit = list(_blocks(tried)), Tally()
-    tasks = (
-        (SeedBlock(number, at), (first, ranges, tried, predictor.shuffled))
-        for at, ranges in enumerate(blocks)
-    )
-    for done, tally in enumerate(context.tallies(_SEARCHING, tasks), 1):
-        context.progress(f"Trying seeds for {sample.name}", done, len(blocks))
-        if SEED_SEARCH.id in tally.counts:
-            hit = tally.counts
-            break
+    hit = _hit(first, predictor.shuffled, number, sample.name, tried, context)
     _, predicted, log_chance = hit.get(SEED_SEARCH.id, np.zeros(3)).tolist()
     read = _first_draws(predictor) * predictor.shape.per_draw
     own = Result(SEED_SEARCH.id, read, log_chance, predicted, expected=0)
