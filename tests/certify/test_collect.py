@@ -12,6 +12,7 @@ import pytest
 
 import certify
 from tests.pdfs import text_of
+from tests.reference import DATA
 
 SPINS = "while True: print(rng.randrange(37))"
 RAW = "while True: sys.stdout.buffer.write(rng.randbytes(4096))"
@@ -127,6 +128,11 @@ def test_the_report_says_which_files_the_lab_collected(program):
     assert "The client supplied 1 other file" in text_of(
         certify.verify("data", range="0..36").report
     )
+
+
+def test_a_record_of_the_first_format_is_still_read(tmp_path):
+    job = certify.verify(DATA / "stored/verify-4.txt", range="0..36", out=tmp_path, report=False)
+    assert any("its seed is fixed" in each.message for each in job.results.findings)
 
 
 def test_an_audit_says_so_too(program):

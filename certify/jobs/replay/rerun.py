@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.folder import Folder
-from certify.inputs.sources import name_of
+from certify.inputs.sources import RECORD_SUFFIX, name_of
 from certify.jobs.audit import AuditRequest, audit_logs
 from certify.jobs.monitor import monitor_audits
 from certify.jobs.monitor.joining import plan_of
@@ -207,6 +207,7 @@ def _pieces(folder: Folder, name: str) -> Iterator[object]:
 
 def _matched(names: Sequence[str], facts: Sequence[FileFacts], inputs: Sequence[str]) -> list[str]:
     """The user's file for each that the job read: by content, else by name, else in order."""
+    inputs = [each for each in inputs if not each.endswith(RECORD_SUFFIX)]  # the plan has those
     if len(inputs) != len(names):
         raise InputError(f"name each file that the job read with --input: {', '.join(names)}")
     known = {file.path: file.checksums["sha256"] for file in facts}
