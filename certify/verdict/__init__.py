@@ -51,9 +51,9 @@ def judge(parts: Sequence[Part], profile: Profile) -> Judgement:
     return Judgement(
         _verdict(any(each.failed for each in judged), shortfalls),
         [test for each in judged for test in each.tests],
-        [finding for each in judged for finding in each.findings],
+        findings := [finding for each in judged for finding in each.findings],
         shortfalls,
-        list(dict.fromkeys(_not_covered(parts))),
+        list(dict.fromkeys(_not_covered(parts, findings))),
         [_alone(each, limit) for each in judged],
         [assess_clause(clause, judged, records) for clause in profile.clauses],
     )
@@ -70,9 +70,10 @@ def _explained(part: Part, rejected: list[Result], records: Records) -> list[Fin
     return [Finding(kind=flaw.kind, message=flaw.message, part=part.name)]
 
 
-def _not_covered(parts: Sequence[Part]) -> Iterator[str]:
+def _not_covered(parts: Sequence[Part], findings: Sequence[Finding]) -> Iterator[str]:
     vendors = {part.kind for part in parts if part.vendors_generator}
-    if "raw" not in vendors and ("draws" in vendors or any(part.kind == "log" for part in parts)):
+    outcomes = "draws" in vendors or any(part.kind == "log" for part in parts)
+    if outcomes and "raw" not in vendors and all(each.kind != "predictable" for each in findings):
         yield (
             "Whether the generator can be predicted. A weak one can hide behind its scaling, so "
             "ask for its raw output too."

@@ -34,6 +34,7 @@ def test_a_known_generator_is_named_with_its_remedy(spins):
     (finding,) = job.results.findings
     assert (finding.kind, finding.generator) == ("predictable", "java.util.Random")
     assert "java.util.Random, as in nextInt(37). Use SecureRandom." in text_of(job.report, 1)
+    assert "Whether the generator can be predicted" not in text_of(job.report, 1)
     assert next(c.status for c in job.results.clauses if "strong" in c.requirement) == "not-met"
 
 
