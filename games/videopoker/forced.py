@@ -26,7 +26,7 @@ _FINAL = Subject("the final ranks are {}, in {}", False)
 _RANKS, _SUIT = Subject("the final ranks are {}"), Subject("the final hand is in {}")
 _GROUP, _KICKER = Subject("the final hand has {} of the rank {}"), Subject("the kicker is {}")
 _WILDS, _HELD = Subject("the number of wild cards is {}"), Subject("{} cards are held")
-_PLACES, _IN_ORDER = Subject("the hold is {}"), Subject("the final hand is in order")()
+_PLACES, _IN_ORDER = Subject("the hold is {}"), Subject("the final hand is in {} order")
 
 
 def forcing_spec(table: VideoPoker, model: Model[int]) -> ForcingSpec:
@@ -86,7 +86,8 @@ def forcing_spec(table: VideoPoker, model: Model[int]) -> ForcingSpec:
         yield from (_GROUP(size, rank) for rank, size in groups if size > 1)
         yield from [_KICKER(groups[1][0])] if len(groups) == 2 and groups[0][1] == 4 else ()
         hold = "".join("H" if card in final else "-" for card in dealt)
-        yield from [_IN_ORDER] if [*final] in _in_order(final) else ()
+        ways = zip(("rising", "falling"), _in_order(final), strict=True)
+        yield from (_IN_ORDER(way) for way, hand in ways if hand == [*final])
         yield from (_HELD(hold.count("H")), _PLACES(hold))
 
     def logged_traits(logged: Mapping[Side, bytes]) -> Iterator[Trait]:

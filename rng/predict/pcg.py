@@ -20,6 +20,7 @@ _KEYS_IN, _KEYS_OUT = _keys(0x43B0D7E5, 0x931E8875, 16), _keys(0x8B51F9DD, 0x58F
 
 @inline
 def _hashed(word: np.uint32, keys: Array, turn: int) -> np.uint32:
+    """SeedSequence's hash of a word. Its key moves on at each turn."""
     word = _U(_U(word ^ keys[turn]) * keys[turn + 1])
     return _U(word ^ word >> _U(16))
 

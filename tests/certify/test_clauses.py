@@ -12,6 +12,7 @@ from reports.results import Finding
 from reports.sentences import cautions
 from rng.stats.result import Result
 from tests import logs
+from tests.seeds import unguessed_rng
 
 
 def clauses(profile, kind, passing=(), failing=(), **more):
@@ -91,7 +92,7 @@ def test_a_meter_that_never_restarts_does_not_show_the_reserve(tmp_path):
 
 
 def test_raw_words_may_stand_beside_outcomes_scaled_from_them(tmp_path):
-    words = np.random.default_rng(1).integers(0, 2**32, 20_000, np.uint32)
+    words = unguessed_rng(1).integers(0, 2**32, 20_000, np.uint32)
     words.tofile(tmp_path / "raw.bin")
     np.savetxt(tmp_path / "spins.txt", words.astype(np.uint64) * 37 >> 32, "%d")
     (tmp_path / "both.toml").write_text(

@@ -20,6 +20,7 @@ from rng.outcomes import counts
 from rng.stats.result import Result
 from tests.pdfs import text_of
 from tests.reference import DATA, ROOT
+from tests.seeds import unguessed_rng
 
 WITH_ONE_MORE_FILE = """
 import importlib.util, json, sys
@@ -41,7 +42,7 @@ print(json.dumps({"differences": replay.differences, "notes": replay.notes, "tai
 
 
 def write_dice(name, count=9000, seed=1, chances=None):
-    np.savetxt(name, np.random.default_rng(seed).choice(6, count, p=chances) + 1, "%d")
+    np.savetxt(name, unguessed_rng(seed).choice(6, count, p=chances) + 1, "%d")
 
 
 def test_a_new_test_is_one_file(cli, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 
 import certify
 from tests import logs
+from tests.seeds import unguessed_rng
 
 SMALL = """title = "T"
 source = "S"
@@ -36,7 +37,7 @@ def draws(tmp_path):
 
     def write(size=6, shape=20_000, chances=None):
         seed = next(seeds)
-        values = np.random.default_rng(seed).choice(size, shape, p=chances)
+        values = unguessed_rng(seed).choice(size, shape, p=chances)
         np.savetxt(tmp_path / f"{seed}.txt", values, "%d")
         return tmp_path / f"{seed}.txt"
 
@@ -173,7 +174,7 @@ def test_a_log_must_keep_its_columns_and_the_bet_that_failed(attempt, tmp_path):
         rows = [
             {"round": f"{seed}-{number}", "channel": "web", "result": pocket, "bet": bet}
             | {"stake": 1, "payout": straight * (pocket == int(bet.rpartition("-")[2]))}
-            for number, pocket in enumerate(np.random.default_rng(seed).integers(37, size=600))
+            for number, pocket in enumerate(unguessed_rng(seed).integers(37, size=600))
             for bet in bets
         ]
         logs.write(tmp_path / f"{seed}.csv", rows)

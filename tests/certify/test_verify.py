@@ -19,6 +19,7 @@ from rng.stream import FLAWED, open_stream
 from tests import dealers
 from tests.batteries import honest_draws, total_of
 from tests.reference import ROOT
+from tests.seeds import unguessed_rng
 
 SAMPLES = ROOT.parent / "shared" / "samples"
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the public samples are absent")
@@ -49,7 +50,7 @@ def verify(tmp_path):
 
 
 def honest(shape, count, **design):
-    return honest_draws(np.random.default_rng(31), shape, count, **design).astype(np.int64)
+    return honest_draws(unguessed_rng(31), shape, count, **design).astype(np.int64)
 
 
 def drawn(generator, shape, count):

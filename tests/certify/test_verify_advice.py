@@ -15,6 +15,7 @@ from certify.jobs.verify import periods
 from rng import sorted_stretches as search
 from rng.outcomes.design import Design
 from rng.shape import Shape
+from tests.seeds import unguessed_rng
 
 KENO = {"range": "1..80", "no_replacement": True}
 
@@ -218,7 +219,7 @@ def test_without_keys_a_change_of_range_says_how_to_get_them(verify):
     ],
 )
 def test_narrow_values_get_a_hint_that_works(cli, tmp_path, dtype, top, flags):
-    np.random.default_rng(14).integers(top + 1, size=4000).astype(dtype).tofile(tmp_path / "in")
+    unguessed_rng(14).integers(top + 1, size=4000).astype(dtype).tofile(tmp_path / "in")
     first = cli("verify", "in", "--no-report")
     assert first.returncode == 1
     assert f"pass {flags}." in first.stdout.replace("with the game's range. The file fits ", "")
@@ -272,7 +273,7 @@ def test_an_impossible_draw_names_its_value_and_lines(verify, text, flags, words
 
 @pytest.mark.parametrize("values", [2, 743, 744])
 def test_draws_of_one_are_not_taken_for_shuffles(verify, values):
-    text = plain(np.random.default_rng(16).integers(3, size=(values, 1)))
+    text = plain(unguessed_rng(16).integers(3, size=(values, 1)))
     results = verify(text, range="0..2", per_draw=1, no_replacement=True).results
     assert (results.data_sets[0].count, results.data_sets[0].per_draw) == (values, 1)
     assert results.verdict == "inconclusive"

@@ -11,6 +11,7 @@ import pytest
 from scipy import stats
 
 import certify
+from tests.seeds import unguessed_rng
 
 LOADED = [9639, 9640, 9672, 9447, 9583, 12019]
 FAIR = np.random.default_rng(1).multinomial(6_000_000, [1 / 6] * 6).tolist()
@@ -112,7 +113,7 @@ def test_counts_never_pass_and_meet_no_clause(verify, profile):
 
 
 def test_draws_that_pass_do_not_carry_counts_through_a_clause(table, tmp_path):
-    np.savetxt(tmp_path / "dice.txt", np.random.default_rng(5).integers(1, 7, 5000), "%d")
+    np.savetxt(tmp_path / "dice.txt", unguessed_rng(5).integers(1, 7, 5000), "%d")
     clause = 'id = "1"\nrequirement = "R"\nbasis = "read"\nabout = "generator"\ntests = ["runs"]'
     (tmp_path / "small.toml").write_text(f"{SMALL}[[clauses]]\n{clause}")
     files = [(table(FAIR).name, "true"), ("dice.txt", "false"), (table(FAIR).name, "true")]

@@ -12,6 +12,7 @@ from certify.jobs.selftest import tampering
 from certify.jobs.selftest.trials import DrawsFile, judged_trial
 from rng.shape import Shape
 from tests.batteries import honest_draws
+from tests.seeds import unguessed_rng
 
 REELS, RANGES = [63, 71, 87], "0..62,1..71,0..86"
 
@@ -22,7 +23,7 @@ def write(path, rows, header=""):
 
 
 def reels(folder, locked=False):
-    floats = np.random.default_rng(51).random((5000, 3))
+    floats = unguessed_rng(51).random((5000, 3))
     if locked:
         floats[:, 2] = floats[:, 0]
     return write(folder / "reels.csv", (floats * REELS).astype(int) + np.array([0, 1, 0]), "a,b,c")

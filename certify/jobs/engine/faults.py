@@ -15,7 +15,7 @@ from certify.jobs.engine.exchange import (
 )
 from certify.jobs.money import Money, pay_table
 from certify.jobs.naming import SharedTraits, shared_traits
-from certify.jobs.naming.trait_table import TraitTable
+from certify.jobs.naming.trait_table import TraitTable, round_traits
 from games.facts import any_of
 from games.forcing.rounds import ForcedRounds
 from games.forcing.traits import Subject, Trait
@@ -66,6 +66,8 @@ def named_faults(model: Model, checked: Checked, traits: TraitTable) -> Iterator
         bets = np.flatnonzero(left & rounds[of_round])
         left[bets] = False
         yield NamedFault(MISDEAL, _misdeal(model, checked, shared), np.flatnonzero(rounds), bets)
+    if (tickets := requests.tickets) is not None:
+        traits, deals = TraitTable.of(round_traits(model, tickets)), _deal_numbers(tickets)
     yield from _mispayments(model, checked, traits, deals, left)
 
 
@@ -75,19 +77,19 @@ def _mispayments(
     """Each family of bets is taken by itself, and those with the same name are then joined. But
     where no payout is out by more than a unit, the cause lies in the money and not in the deal."""
     requests, money = checked.exchange.requests, Money.of(model.table)
-    of_round, gaps = requests.of_round, checked.exchange.payouts - checked.due
+    settled_on, gaps = requests.settled_on[1], checked.exchange.payouts - checked.due
     families = np.array([each.family for each in model.settlements])[requests.bets.values]
     gross = [*dict.fromkeys(families[wrong & (np.abs(gaps) > money.unit)].tolist())]
     slight = [*dict.fromkeys(families[wrong & ~np.isin(families, gross)].tolist())]
     right, by_words = ~checked.mispaid & (requests.standing == STANDS), dict[str, list[Array]]()
     for own in filter(None, [*([each] for each in gross), slight]):
         rows = np.flatnonzero(np.isin(families, own) & (wrong | right))
-        keys = deals[of_round[rows]] * len(model.settlements) + requests.bets.values[rows]
+        keys = deals[settled_on[rows]] * len(model.settlements) + requests.bets.values[rows]
         once = _weights(keys, wrong[rows])
         # Where one deal is both right and wrong, the stakes tell, and each of them counts.
         mixed = np.isin(keys, keys[wrong[rows]]) & np.isin(keys, keys[right[rows]])
         of_bets = TraitTable.of(_bet_traits(model, checked, rows)), np.where(mixed, 1, once)
-        tables = [(traits[of_round[rows]], once), of_bets]
+        tables = [(traits[settled_on[rows]], once), of_bets]
         by = f"by up to {money.spell(money.unit)}, " if own is slight else ""
         for shared in shared_traits(tables, wrong[rows], right[rows]):
             by_words.setdefault(by + _when(shared), []).append(rows[shared.wrong])
@@ -97,7 +99,7 @@ def _mispayments(
         low, high = gaps[bets].min(), gaps[bets].max()
         way = "too much" if low > 0 else "too little" if high < 0 else "wrongly"
         summary = f"A bet on {any_of(names)} is paid {way} {words}"
-        yield NamedFault("wrong-payout", summary, np.unique(of_round[bets]), bets)
+        yield NamedFault("wrong-payout", summary, np.unique(requests.of_round[bets]), bets)
 
 
 def _deal_numbers(rounds: ForcedRounds) -> Array:

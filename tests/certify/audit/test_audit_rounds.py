@@ -3,11 +3,11 @@
 import csv
 from decimal import Decimal
 
-import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 from tests import logs
+from tests.seeds import unguessed_rng
 
 BACCARAT = "round,player,banker,bet,stake,payout"
 SEATED = "round,player,dealer,actions,bet,stake,payout"
@@ -43,7 +43,7 @@ def test_a_cent_too_much_is_found_on_every_row(audit, game):
 
 
 def test_one_wrong_payout_among_a_million_rows_is_found(audit, tmp_path):
-    pockets = np.random.default_rng(1).integers(0, 37, 250_000).tolist()
+    pockets = unguessed_rng(1).integers(0, 37, 250_000).tolist()
     bets = ("red", "odd", "dozen:2", "straight:17")
     tails = [[f",{n},{b},10,{10 * logs.ROULETTE[n][b][1]}\n" for b in bets] for n in range(37)]
     lines = [f"r{at}{tail}" for at, n in enumerate(pockets) for tail in tails[n]]

@@ -83,7 +83,7 @@ NAMES = {
     "first-ticket-limited": "over the maximum",
     "first-bet-limited": "over the maximum",
     "meter-of-six-digits": "jackpot is paid too little",
-    "royal-in-order": "the final hand is in order",
+    "royal-in-order": "the final hand is in rising order",
     "last-prize-row": "row 9",
     "crash-at-the-point-loses": "the multiplier equals the cash-out point",
     "crash-point-as-float": "cash-out is paid",
