@@ -180,7 +180,7 @@ def test_a_log_must_keep_its_columns_and_the_bet_that_failed(attempt, tmp_path):
         logs.write(tmp_path / f"{seed}.csv", rows)
         return tmp_path / f"{seed}.csv"
 
-    failed = attempt(certify.audit, log(1, ["straight-7"], 35), game="roulette")
+    failed = attempt(certify.audit, log(1, ["straight-7"], 34), game="roulette")
     fixed = log(2, ["straight-7"])
     with pytest.raises(certify.InputError, match="no channel column"):
         attempt(certify.audit, fixed, game="roulette", mapping={"channel": ""}, of=failed)

@@ -116,7 +116,7 @@ def no_eights_or_nines_in_the_last_position():
 
 
 def draws_that_come_again():
-    rows = honest(Shape(41, 5, 1), 300, unordered=True)
+    rows = honest_draws(np.random.default_rng(31), Shape(41, 5, 1), 300, unordered=True)
     rows[[207, 231, 260, 288, 295]] = rows[[200, 228, 255, 280, 290]]
     return rows
 
