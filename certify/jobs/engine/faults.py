@@ -159,7 +159,8 @@ def _bet_traits(model: Model, checked: Checked, rows: Array) -> Iterator[Iterato
         if len(others := beside[of_round[row]]) == 1:
             yield _ALONE
         elif model.forcing.another_ticket:
-            yield from [_SEVERAL, _TWICE][: others.count(bet)]
+            yield _SEVERAL
+            yield from [_TWICE] if others.count(bet) > 1 else ()
             yield from [_LATER] if row and of_round[row - 1] == of_round[row] else ()
         elif len(names) <= _MOST_BESIDE**2 or len(others) <= _MOST_BESIDE:
             yield from (_BESIDE(names[other]) for other in others if other != bet)

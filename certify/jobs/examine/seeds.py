@@ -21,7 +21,7 @@ from rng.predict.proof import flaw_in, tally_of
 from rng.predict.seeds import MOST_CALLS, SEED_SEARCH, FirstCalls, SeedRange, SeedsToTry
 from rng.stats.result import Result
 
-_SEEDS_IN_A_TASK = 1 << 23
+_LEAST_IN_A_BLOCK = 1 << 21
 
 
 def _searched(
@@ -41,7 +41,7 @@ def _blocks(ranges: Iterable[SeedRange]) -> Iterator[list[SeedRange]]:
     block = list[SeedRange]()
     for seeds in ranges:
         block.append(seeds)
-        if sum(each.stop - each.start for each in block) >= _SEEDS_IN_A_TASK // 4:
+        if sum(each.stop - each.start for each in block) >= _LEAST_IN_A_BLOCK:
             yield block
             block = []
     yield from [block] if block else ()

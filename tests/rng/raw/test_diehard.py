@@ -9,6 +9,7 @@ from scipy import spatial, stats
 from rng.raw.diehard import bitwise, order, play, spacing
 from rng.raw.diehard.battery import TESTS
 from rng.raw.ranks import count_ranks, rank_chances
+from tests.binary_matrices import plain_rank
 from tests.calibration import assert_honest
 from tests.raw_data import honest_words, rejected
 
@@ -17,16 +18,6 @@ BY_ID = {test.id: test for test in TESTS}
 
 def sums_of(test, integers):
     return test.by_part(integers).sum(axis=0, dtype=np.int64)
-
-
-def plain_rank(rows):
-    basis = []
-    for row in rows:
-        for vector in basis:
-            row = min(row, row ^ vector)
-        if row:
-            basis.append(row)
-    return len(basis)
 
 
 @pytest.mark.parametrize(("rows", "bits"), [(32, 32), (6, 8)])

@@ -13,6 +13,7 @@ from rng.raw import Words
 from rng.raw.structure import differences, large_ranks, majorities, residues, value_gaps
 from rng.raw.structure.battery import STRUCTURE_TESTS, Structure
 from rng.raw.values import ValueStretch
+from tests.binary_matrices import plain_rank
 from tests.calibration import assert_honest
 from tests.raw_data import honest_bytes, honest_words, rejected, results_of, total_of
 
@@ -58,16 +59,6 @@ def test_the_statistic_of_differences_is_pearsons():
     counts = differences.count_differences(values_of(40_000))
     plain = stats.chisquare(counts.reshape(-1, 256), axis=1).statistic.max()
     assert differences.judge_differences(counts).statistic == pytest.approx(plain)
-
-
-def plain_rank(rows):
-    basis = []
-    for row in rows:
-        for vector in basis:
-            row = min(row, row ^ vector)
-        if row:
-            basis.append(row)
-    return len(basis)
 
 
 @pytest.mark.parametrize("seed", range(6))
