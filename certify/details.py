@@ -23,20 +23,21 @@ def details_from(document: Mapping[str, Any] | str, origin: Path) -> Details:
     if isinstance(document, str):
         return read_details(origin.parent / document)
     given = dict(document)
-    if (name := given.get("logo")) is not None:
-        given["logo"] = _logo(origin.parent / str(name), origin)
+    for key in ("logo", "accreditation_mark"):
+        if (name := given.get(key)) is not None:
+            given[key] = _image(origin.parent / str(name), f"{origin}: the {key.replace('_', ' ')}")
     with documents_as_input():
         return validate(Details, given, str(origin))
 
 
-def _logo(path: Path, origin: Path) -> bytes:
+def _image(path: Path, what: str) -> bytes:
     from reports.pdf import logo_fault
 
     try:
         with path.open("rb") as file:
             image = file.read(_LARGEST_LOGO + 1)
     except OSError as error:
-        raise InputError(f"{origin}: the logo {path} cannot be read: {error.strerror}") from None
+        raise InputError(f"{what} {path} cannot be read: {error.strerror}") from None
     if fault := "it is over 1 MiB" if len(image) > _LARGEST_LOGO else logo_fault(image):
-        raise InputError(f"{origin}: the logo {path} cannot be used: {fault}")
+        raise InputError(f"{what} {path} cannot be used: {fault}")
     return image

@@ -43,6 +43,7 @@ def next_issue(last: IssuedFile, reason: str, details: Details | None, date: dat
         details=details or old.details,
         date=date,
         renderer=renderer(),
+        annex=old.annex,
         amendments=[*old.amendments, Amendment(date=date, reason=reason, replaces=last.sha256)],
     )
 

@@ -23,6 +23,7 @@ class Issue(Record):
     date: datetime
     methods: list[Method] = Field([], description="For results that do not describe their tests")
     renderer: str
+    annex: bool = Field(False, description="Whether every item and test is printed in full")
     amendments: list[Amendment] = []
 
     @property

@@ -32,6 +32,7 @@ def report(
     out: Location | None = None,
     details: Location | None = None,
     amend: str | None = None,
+    annex: bool = False,
     sign: Location | None = None,
     passphrase: str = "",
 ) -> str:
@@ -44,6 +45,7 @@ def report(
         out: Where the PDF goes. By default that is the job's own folder, or a new one for several.
         details: A TOML file with the lab, the client, the product and the signatory.
         amend: The reason for a new revision, which the report prints.
+        annex: Print every item and test in full, after the report. Later revisions keep it.
         sign: A PKCS#12 file with the key and certificate to sign with.
         passphrase: Of that file.
 
@@ -81,9 +83,10 @@ def report(
             "job's, choose another --out. If not, results.json has been changed."
         )
     last = history[-1] if history else None
-    edition = Edition.of(
-        documents, _described(_issue(stored, documents, last, given, amend), stored)
-    )
+    if annex and last and not last.issue.annex and amend is None:
+        amend = "The annex is added."
+    issue = _described(_issue(stored, documents, last, given, amend), stored)
+    edition = Edition.of(documents, issue.model_copy(update={"annex": annex or issue.annex}))
     signed_name = f"{stem(edition.issue.revision)}-signed.pdf"
     if signer and target.holds(signed_name):
         raise InputError(f"{target.path(signed_name)} exists, and is never overwritten")

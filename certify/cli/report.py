@@ -28,6 +28,9 @@ def report(
     amend: Annotated[
         str | None, text_option("--amend", "REASON", "Issue the next revision, for this reason.")
     ] = None,
+    annex: Annotated[
+        bool, typer.Option("--annex", help="Print every item and test in full, after the report.")
+    ] = False,
     sign: Annotated[
         str | None,
         text_option(
@@ -43,6 +46,12 @@ def report(
         except EOFError:
             raise InputError(f"no passphrase was typed. Type it, or set {_PASSPHRASE}.") from None
     path = certify.report(
-        folders, out=out, details=details, amend=amend, sign=sign, passphrase=passphrase or ""
+        folders,
+        out=out,
+        details=details,
+        amend=amend,
+        annex=annex,
+        sign=sign,
+        passphrase=passphrase or "",
     )
     common.show(f"{printable(path)}\n")

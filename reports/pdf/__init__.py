@@ -19,6 +19,8 @@ from reports.results import Results
 from reports.wording import printable
 
 ISSUE = "issue.json"
+SIGNATURE_BOX = {"right": 57, "bottom": 62, "width": 240, "height": 40}
+"""Left empty on page one. In points, with `right` and `bottom` from the edges of the paper."""
 _TEMPLATES = Path(__file__).with_name("templates")
 _STANDARDS: Any = ["a-3b", "ua-1"]
 # All but the Latin, Greek and Cyrillic letters and the marks that the built-in fonts surely have.
@@ -37,17 +39,19 @@ def render(documents: Sequence[bytes], issue: Issue) -> tuple[bytes, bool]:
     files = dict(zip(attachment_names(len(documents)), documents, strict=True))
     files[ISSUE] = issue.to_json().encode()
     document = compose([Results.model_validate_json(each) for each in documents], issue)
-    return typeset(document, files, issue.date, issue.details.logo)
+    return typeset(document, files, issue.date, issue.details.images)
 
 
 def typeset(
-    document: dict[str, Any], attached: dict[str, bytes], date: datetime, logo: bytes | None = None
+    document: dict[str, Any], attached: dict[str, bytes], date: datetime, images: dict[str, bytes]
 ) -> tuple[bytes, bool]:
     """Tagged PDF/A-3b. The same input gives the same bytes. The second value says whether that
     holds on any machine, which it does unless the text needs a font from this one."""
-    document = _each_text(document | {"attached": list(attached)}, printable)
-    files = attached | ({"logo": logo} if logo else {})
-    with _workshop(files) as root:
+    document = _each_text(
+        document | {"attached": list(attached), "images": list(images), "signature": SIGNATURE_BOX},
+        printable,
+    )
+    with _workshop(attached | images) as root:
 
         def made(content: Any, system_fonts: bool) -> bytes:
             pdf = typst.compile(

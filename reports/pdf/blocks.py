@@ -20,6 +20,10 @@ def paragraph(text: str, lead: str = "", sticky: bool = False) -> Block:
     return {"kind": "paragraph", "text": text, "lead": lead, "sticky": sticky}
 
 
+def lines(each: Iterable[str]) -> Block:
+    return {"kind": "lines", "lines": list(each)}
+
+
 def note(text: str) -> Block:
     return {"kind": "note", "text": text}
 

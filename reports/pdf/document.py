@@ -15,6 +15,7 @@ from reports.pdf import (
     engine,
     export,
     front,
+    lab,
     monitor,
     programs,
 )
@@ -25,6 +26,7 @@ _LEAST_FOR_A_SPREAD, _MOST_NEEDS = 40, 250
 
 
 def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
+    issue = issue.model_copy(update={"details": issue.details.without_placeholders()})
     first, bound = all_results[0], len(all_results) > 1
     body = [*front.parties(all_results, issue)]
     body += front.binder(all_results) if bound else front.summary(first)
@@ -34,6 +36,7 @@ def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
             body += [blocks.heading(f"Part {number}: {front.TITLES[results.kind]}", new_page=True)]
             body += front.summary(results)
         body += [blocks.sunk(block) if bound else block for block in _chapters(results, issue)]
+    body += lab.statement(issue.details)
     body += _revisions(issue)
     details, own = issue.details, f"{first.id}+{len(all_results) - 1}" if bound else first.id
     return {
@@ -41,10 +44,7 @@ def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
         "id": f"{details.reference} ({own})" if details.reference else own,
         "revision": issue.revision,
         "draft": front.draft_note(details),
-        "paper": {"a4": "a4", "letter": "us-letter"}[details.paper],
-        "font": details.font,
-        "logo": bool(details.logo),
-        "author": details.lab.name or "certify",
+        **lab.letterhead(details),
         "blocks": body,
     }
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from reports import validation_words as words
-from reports.pdf import blocks, typeset
+from reports.details import Details
+from reports.pdf import blocks, lab, typeset
 from reports.pdf.blocks import Block
 from reports.validation import TAIL_LEVELS, VALIDATION, Validation
 from reports.wording import plural
@@ -30,13 +31,10 @@ def render(results: Validation) -> bytes:
         "id": f"{results.started:%Y%m%d-%H%M%S}",
         "revision": 1,
         "draft": None,
-        "paper": "a4",
-        "font": None,
-        "logo": False,
-        "author": "certify",
+        **lab.letterhead(Details()),
         "blocks": [*_front(results), *_answers(results), *_alarms(results), *_power(results)],
     }
-    return typeset(document, {VALIDATION: results.to_json().encode()}, results.finished)[0]
+    return typeset(document, {VALIDATION: results.to_json().encode()}, results.finished, {})[0]
 
 
 def _front(results: Validation) -> Iterator[Block]:

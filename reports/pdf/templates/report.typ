@@ -10,7 +10,7 @@
 #set text(number-width: "tabular", number-type: "lining")
 #set page(
   paper: report.paper,
-  margin: (x: 20mm, top: 20mm, bottom: 22mm),
+  margin: (x: report.signature.right * 1pt, top: 18mm, bottom: report.signature.bottom * 1pt),
   footer: context text(size: 8pt, fill: muted)[
     Report #report.id, revision #report.revision#if report.draft != none [, *DRAFT*] #h(1fr)
     Page #counter(page).display() of #counter(page).final().first()
@@ -72,6 +72,8 @@
 } else if data.kind == "paragraph" {
   let words = par(if data.lead != "" { strong(data.lead) + " " } + wrapping(data.text))
   if data.sticky { block(sticky: true, words) } else { words }
+} else if data.kind == "lines" {
+  par(data.lines.map(wrapping).join(linebreak()))
 } else if data.kind == "note" {
   block(above: 0.6em, text(size: 8pt, fill: muted, data.text))
 } else if data.kind == "bullets" {
@@ -108,10 +110,23 @@
       text(fill: verdict-colours.inconclusive, report.draft)
     }
   },
-  if report.logo {
-    image(read("logo", encoding: none), width: 40mm, height: 16mm, fit: "contain", alt: "The lab's logo")
-  },
+  stack(dir: ltr, spacing: 8pt, ..report.images.map(name => image(
+    read(name, encoding: none),
+    width: if name == "logo" { 36mm } else { 18mm },
+    height: 16mm,
+    fit: "contain",
+    alt: "The lab's " + name.replace("_", " "),
+  ))),
 )
+
+// A signature is drawn in the empty box, which always stands at the same place on page one.
+#place(bottom, float: true, clearance: 8pt, block(stroke: (top: hairline), inset: (top: 3pt), grid(
+  columns: (1fr, report.signature.width * 1pt),
+  gutter: 12pt,
+  align: bottom,
+  block(inset: (bottom: 14pt))[#text(fill: muted)[Authorised by] \ #wrapping(report.signatory)],
+  box(height: report.signature.height * 1pt),
+)))
 
 #for data in report.blocks { draw(data) }
 
