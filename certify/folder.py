@@ -91,6 +91,16 @@ class Folder:
                     "overwritten. Choose another --out, or go on with its job with --resume."
                 )
 
+    def check_writable(self) -> None:
+        """As far as that can be told without writing."""
+        if self.local:
+            nearest = next(each for each in (self.local, *self.local.parents) if each.exists())
+            if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+                raise InputError(
+                    f"{self.url} cannot be written: {nearest} is no folder that you may write in. "
+                    "Choose another --out."
+                )
+
     @contextmanager
     def locked(self) -> Iterator[threading.Event]:
         """Creates the folder. The event is set if the lock is ever lost."""

@@ -10,11 +10,10 @@ from typing import Any
 from reports.audit import AuditResult, MoneyTotal
 from reports.audit_words import amount
 from reports.results import Results
-from reports.sentences import own_verdict
+from reports.sentences import WORST_FIRST, own_verdict
 from reports.wording import percent, plural, printable
 
 TABLE_HEADER = ("Table", "Game", "Rounds", "Staked", "RTP", "Expected", "Verdict")
-_WORST_FIRST = ("fail", "fails alone", "inconclusive", "pass")
 _DIGITS = 60
 
 
@@ -23,7 +22,7 @@ def worst_first(results: Results) -> list[AuditResult]:
 
     def place(audit: AuditResult) -> tuple[int, str]:
         padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), audit.name.casefold())
-        return _WORST_FIRST.index(own_verdict(results, audit.name)), padded
+        return WORST_FIRST.index(own_verdict(results, audit.name)), padded
 
     return sorted(results.audits, key=place)
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from reports import sentences
+from reports import history, sentences
 from reports.data_sets import Preview
+from reports.faults import action_of
 from reports.replay import Replay, headline
 from reports.results import Results
 from reports.wording import plural, printable
@@ -30,7 +31,10 @@ def replay_line(replay: Replay) -> str:
 
 
 def job_html(results: Results, folder: str, report: str | None) -> str:
-    findings = [f"{each.part}: {each.message} [{each.kind}]" for each in results.findings]
+    findings = [
+        f"{each.part}: {each.message} [{each.kind}] {action_of(results, each)}"
+        for each in results.findings
+    ]
     return _page(
         _lead(
             sentences.verdict_word(results), _COLOURS[results.verdict], sentences.headline(results)
@@ -39,7 +43,7 @@ def job_html(results: Results, folder: str, report: str | None) -> str:
         _list("What a pass would still need", sentences.still_needed(results)),
         _list("To follow up", sentences.cautions(results)),
         _list("Not covered by this verdict", results.not_covered),
-        _list("Earlier attempts", sentences.attempts(results)),
+        _list("Earlier attempts", history.attempts(results)),
         _facts([("Results", f"{folder}/results.json"), ("Report", report or "None was made")]),
     )
 

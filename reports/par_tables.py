@@ -70,7 +70,7 @@ def method_in_words(sheet: ParSheet) -> str:
     if sheet.method == "computed":
         return f"{text} The figures are right to about nine digits."
     short = len(sheet.rtp_fraction or "") <= _LONGEST_FRACTION
-    fraction = sheet.rtp_fraction if short else "the rtp_fraction in the JSON"
+    fraction = sheet.rtp_fraction if short else "the fraction in the attached results"
     return f"{text} The RTP is exactly {fraction}."
 
 

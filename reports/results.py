@@ -47,6 +47,15 @@ class Method(Record):
     least_data: str = Field(description="The data that it needs")
 
 
+class Measure(Record):
+    """The figure behind a finding that no statistical test made."""
+
+    what: str
+    found: float
+    due: float
+    due_is: str = Field(description="What `due` is: a minimum, say")
+
+
 class Finding(Record):
     kind: str
     message: str
@@ -56,6 +65,8 @@ class Finding(Record):
     round: str | None = None
     position: int | None = None
     generator: str | None = Field(None, description="Its name, where the finding shows which it is")
+    action: str | None = Field(None, description="What the client must do")
+    measure: Measure | None = None
 
 
 class PartVerdict(Record):
@@ -84,6 +95,7 @@ class Standard(Record):
     rtp_floor: float | None
     minimum_sample: str
     retest_rule: str
+    checked_by: str | None = Field(None, description="Who held its clauses against the original")
 
 
 class Batch(Record):
@@ -105,6 +117,19 @@ class Attempt(Record):
     seed: str | None
     marks: list[str] = Field(description="As in Results")
     findings: list[str]
+    remembers_retest: bool = Field(
+        True, description="False if its folder could not be written, to record the next attempt"
+    )
+
+
+class ItemStep(Record):
+    """How one item fared in one attempt."""
+
+    attempt: int = Field(description="Counted from 1")
+    name: str
+    verdict: Verdict
+    carried_over: bool = Field(False, description="Whether its data is that of the attempt before")
+    faults: list[str] = Field([], description="The kinds of its findings")
 
 
 class Results(Record):
@@ -120,6 +145,9 @@ class Results(Record):
     standard: Standard
     details: Details = Details()
     earlier_attempts: list[Attempt] = []
+    history: list[list[ItemStep]] = Field(
+        [], description="In a retest: for each item, the attempts that it was in, and this one"
+    )
     marks: list[str] = Field([], description="Hashes of samples of the data, to catch its reuse")
     shortfalls: list[str] = Field(description="What a pass would still need")
     not_covered: list[str] = Field([], description="What the verdict says nothing of")

@@ -1,15 +1,16 @@
 """What the terminal and the PDF both say of a job."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from reports.audit_words import out_of_tolerance
-from reports.data_sets import Reading
+from reports.data_sets import DataSetResult, Reading
 from reports.engine_words import engine_headline
 from reports.monitor_words import ALARM, QUIET, record_cautions, record_headline
 from reports.results import Results
 from reports.tables import BetResult, TableResult
-from reports.wording import percent, plural
+from reports.wording import named, percent, plural
 
+WORST_FIRST = ("fail", "fails alone", "inconclusive", "pass")
 _MOST_CAUTIONS = 5
 
 
@@ -41,7 +42,9 @@ def headline(results: Results) -> str:
         return f"No fault was found in {tests}, judged together at {confidence(results)}."
     failed = sum(test.status == "fail" for test in results.tests)
     outcome = f"{failed:,} of {tests} failed" if failed else "no statistical test failed"
-    return f"{plural(len(results.findings), 'finding')}; {outcome}."
+    faulty, items = len({each.part for each in results.findings}), len(results.parts)
+    where = f", in {faulty:,} of {items:,} items" if items > 1 and results.kind != "run" else ""
+    return f"{plural(len(results.findings), 'finding')}{where}; {outcome}."
 
 
 def still_needed(results: Results) -> list[str]:
@@ -114,18 +117,52 @@ def _outside_tolerance(results: Results) -> Iterator[str]:
 
 
 def _lone_failures(results: Results) -> list[str]:
+    """Among many items some always do, so those take one sentence."""
+    lone, level = [e.name for e in results.parts if e.fails_only_alone], results.standard.level
+    if not lone:
+        return []
+    each = "each would fail if it" if lone[1:] else "would fail if it"
     return [
-        f"{part.name} would fail if it were the only item in this report, though not among all "
-        f"{len(results.parts)}. An honest item does so up to {100 * results.standard.level:g}% "
-        "of the time. Test it again on more data."
-        for part in results.parts
-        if part.fails_only_alone
+        f"{named(lone)} {each} were the only item in this report, though not among all "
+        f"{len(results.parts):,}. An honest item does so up to {100 * level:g}% of the time. Test "
+        f"{'them' if lone[1:] else 'it'} again on more data."
     ]
 
 
 def own_verdict(results: Results, name: str) -> str:
-    part = next(part for part in results.parts if part.name == name)
-    return "fails alone" if part.fails_only_alone else part.verdict
+    return own_verdicts(results)[name]
+
+
+def own_verdicts(results: Results) -> dict[str, str]:
+    return {e.name: "fails alone" if e.fails_only_alone else e.verdict for e in results.parts}
+
+
+def data_set_rows(results: Results, most: int) -> list[tuple[str, str, str]]:
+    """Name, contents and verdict. If there are too many, a row stands for all that are alike."""
+    verdicts = own_verdicts(results)
+    rows = [(each.name, each.summary, verdicts[each.name]) for each in results.data_sets]
+    if len(rows) <= most:
+        return rows
+    alike: dict[tuple[object, ...], list[DataSetResult]] = {}
+    for each in sorted(results.data_sets, key=lambda e: WORST_FIRST.index(verdicts[e.name])):
+        key = verdicts[each.name], each.bits, each.range, each.per_draw, each.decks
+        alike.setdefault(key, []).append(each)
+    groups = list(alike.values())
+    if len(groups) > most:  # then by verdict alone
+        joined: dict[str, list[DataSetResult]] = {}
+        for own in groups:
+            joined.setdefault(verdicts[own[0].name], []).extend(own)
+        groups = list(joined.values())
+    return [
+        (named([e.name for e in own], 1), _holding(own), verdicts[own[0].name]) for own in groups
+    ]
+
+
+def _holding(data_sets: Sequence[Reading]) -> str:
+    summaries = {each.summary for each in data_sets}
+    if len(summaries) == 1:
+        return f"Each: {summaries.pop()}" if data_sets[1:] else summaries.pop()
+    return f"The smallest: {min(data_sets, key=lambda each: each.count).summary}"
 
 
 def reading_facts(reading: Reading) -> list[tuple[str, str]]:
@@ -150,10 +187,3 @@ def ent_figures(ent: dict[str, float]) -> str:
         else ""
     )
     return f"entropy {ent['entropy']:.6f} bits a byte, mean {ent['mean']:.4f}{serial}"
-
-
-def attempts(results: Results) -> list[str]:
-    return [
-        " ".join([f"Attempt {number}, {each.id}: {each.verdict.upper()}.", *each.findings[:3]])
-        for number, each in enumerate(results.earlier_attempts, 1)
-    ]

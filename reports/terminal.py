@@ -11,21 +11,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from reports import engine_words, export_words, monitor_words, sentences, validation_words
+from reports import engine_words, export_words, history, monitor_words, sentences, validation_words
 from reports.audit_words import terminal_facts
 from reports.collected import Collected
 from reports.data_sets import Preview
 from reports.engine import EngineResult
+from reports.faults import action_of
 from reports.monitor import RunningRecord
 from reports.par_sheet import ParSheet
 from reports.par_tables import par_tables
 from reports.results import Results
 from reports.tables import BetResult, TheoryDocument
 from reports.validation import VALIDATION, Validation
-from reports.wording import percent, plural, printable
+from reports.wording import at_most, percent, plural, printable
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
-_MOST_FINDINGS, _MOST_TABLES = 12, 20
+_MOST_FINDINGS, _MOST_TABLES, _MOST_IN_FULL = 8, 20, 3
 
 
 class _Page:
@@ -70,14 +71,15 @@ def summary(results: Results, folder: str, report: str | None) -> str:
     page = _Page()
     style = f"bold {_COLOURS[results.verdict]}"
     page.line(f"  {sentences.headline(results)}", sentences.verdict_word(results), style)
-    notes = [f"{f.part}: {f.message} [{f.kind}]" for f in results.findings[:_MOST_FINDINGS]]
+    for finding in results.findings[:_MOST_FINDINGS]:
+        page.line()
+        page.line(f"- {finding.part}: {finding.message} [{finding.kind}]")
+        page.line(action_of(results, finding), "  To do: ")
+    notes = history.attempts(results)
     if (more := len(results.findings) - _MOST_FINDINGS) > 0:
-        notes.append(f"{more} more findings are in results.json.")
-    notes += sentences.attempts(results)
+        notes.insert(0, f"{more:,} more findings are in results.json.")
     for own in sentences.still_needed(results), sentences.cautions(results):
-        notes += own[:_MOST_FINDINGS]
-        if (more := len(own) - _MOST_FINDINGS) > 0:
-            notes.append(f"The report has {more:,} more like these.")
+        notes += at_most(own, _MOST_FINDINGS, "like these in results.json")
     if notes:
         page.line()
     for note in notes:
@@ -85,7 +87,7 @@ def summary(results: Results, folder: str, report: str | None) -> str:
     if results.not_covered:
         page.line()
         page.line(lead="Not covered by this verdict:")
-    for sentence in results.not_covered:
+    for sentence in at_most(results.not_covered, _MOST_TABLES, "in results.json"):
         page.line(f"  {sentence}")
     if results.tables:
         _batch(page, results)
@@ -172,6 +174,7 @@ def collection_sheet(collected: Collected) -> str:
     page, record = _Page(), collected.record
     for finding in collected.findings:
         page.line(f"  {finding.message} [{finding.kind}]", "FAIL", f"bold {_COLOURS['fail']}")
+        page.line(finding.action or "", "To do: ")
     if record.starts and not collected.findings:
         page.line(f"All {len(record.starts):,} runs began differently.")
     for sentence in collected.not_covered:
@@ -194,14 +197,15 @@ def collection_sheet(collected: Collected) -> str:
 
 
 def _data_sets(page: _Page, results: Results) -> None:
-    if results.kind == "run":
-        rows = [
-            (each.name, each.summary, sentences.own_verdict(results, each.name))
-            for each in results.data_sets
-        ]
-        page.table(("Generator's output", "Sample", "Verdict"), rows, "lll")
-        return
-    for data in results.data_sets:
+    shown = results.data_sets
+    if results.kind == "run" or len(shown) > _MOST_IN_FULL:
+        first = "Generator's output" if results.kind == "run" else "Data set"
+        page.table(
+            (first, "Holds", "Verdict"), sentences.data_set_rows(results, _MOST_TABLES), "lll"
+        )
+        faulty = {each.part for each in results.findings}
+        shown = [each for each in shown if each.name in faulty and results.kind != "run"]
+    for data in shown[:_MOST_IN_FULL]:
         page.line()
         page.line(f": {sentences.own_verdict(results, data.name)}", data.name)
         facts = sentences.reading_facts(data) + [("Note", note) for note in data.notes]

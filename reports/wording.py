@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Sequence
 
 DECLARED = {"rtp": "RTP", "house_edge": "house edge", "hit_rate": "hit rate", "sd": "SD"}
 """The figures that a vendor may declare, by key."""
@@ -22,6 +23,26 @@ def plural(count: int, noun: str) -> str:
     ('1 round', '2,000 rounds')
     """
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def named(names: Sequence[str], most: int = 3) -> str:
+    """
+    >>> named(["a"]), named("abc"), named("abcdef")
+    ('a', 'a, b and c', 'a, b, c and 3 more')
+    """
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
+
+
+def at_most(sentences: Sequence[str], most: int, where: str) -> list[str]:
+    """
+    >>> at_most(["A.", "B.", "C.", "D."], 2, "in the annex")
+    ['A.', 'B.', 'There are 2 more in the annex.']
+    """
+    if len(sentences) <= most + 1:
+        return list(sentences)
+    return [*sentences[:most], f"There are {len(sentences) - most:,} more {where}."]
 
 
 def compact(number: float) -> str:

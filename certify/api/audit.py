@@ -10,9 +10,10 @@ from certify.api.options import JobOptions
 from certify.api.theory import one_table
 from certify.errors import InputError
 from certify.inputs.dates import DATE_ORDERS
-from certify.jobs.audit import AuditRequest, audit_logs
-from certify.jobs.audit.reading import preview
+from certify.jobs.audit import AuditRequest, audit_logs, items_of, plan_of
+from certify.jobs.audit.reading import preview, read_logs
 from certify.jobs.audit.request import deal_columns, games_of, in_our_names, read_layout
+from certify.jobs.collect.records import records_beside
 from certify.jobs.counting import count_ahead
 from certify.jobs.job import Job
 from certify.logs.amounts import DECIMAL_MARKS
@@ -185,7 +186,12 @@ def audit(
         standard = load_profile(profile or DEFAULT_PROFILE, several(tests))
         request = AuditRequest(names, games, spelling, standard, overrides=overrides)
         if dry_run:
+            job.check()
             with job.workspace() as workspace:
-                return preview(request, workspace, progress or quiet)
+                export, setups = read_logs(request, workspace, progress or quiet)
+                job.check_plan(
+                    plan_of(request, export, records_beside(export.files)), items_of(export)
+                )
+                return preview(request, export, setups)
     with job.context() as context:
         return job.finished(audit_logs(request, context))

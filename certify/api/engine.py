@@ -15,6 +15,7 @@ from certify.jobs.engine import force_engine, preview
 from certify.jobs.job import Job
 from certify.pipeline.plans import EnginePlan
 from certify.pipeline.progress import Progress, quiet
+from certify.pipeline.retest import engine_item
 from certify.profiles import DEFAULT_PROFILE, load_profile
 from certify.programs.files import launch_of, program_of
 from games import forcing
@@ -154,6 +155,8 @@ def engine(
         )
         count_ahead(rules, workers, scheduler, progress or quiet)
         if dry_run:
+            job.check()
+            job.check_plan(plan, [engine_item(plan)])
             return preview(plan)
     with job.context() as context:
         return job.finished(force_engine(plan, launch, plan.program, context))

@@ -1,7 +1,7 @@
 """The arguments that the jobs share, and the context that they set up."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,9 +13,12 @@ from certify.errors import InputError, JobError
 from certify.folder import PLAN, Folder
 from certify.issuing import issue_first_report
 from certify.jobs.job import Job
+from certify.pipeline.attempts import EarlierAttempt
 from certify.pipeline.context import JobContext
+from certify.pipeline.plans import Item, JudgedPlan
 from certify.pipeline.progress import Progress, quiet
-from certify.pipeline.stores import FolderStore
+from certify.pipeline.retest import as_retest
+from certify.pipeline.stores import FolderStore, check_same_job
 from certify.scratch.workspace import Workspace, workspace_for
 from certify.stored import stored_results
 from reports.details import Details
@@ -64,17 +67,45 @@ class JobOptions:
         scratch = None if self.scratch is None else Folder.at(self.scratch).url
         return workspace_for(executor, scratch, self.folder.url, self.given)
 
+    @cached_property
+    def earlier(self) -> EarlierAttempt | None:
+        if self.retest_of is None:
+            return None
+        folder = Folder.at(self.retest_of)
+        return EarlierAttempt(stored_results(folder)[0], folder)
+
+    def _check_files(self) -> Details | None:
+        """Returns the details, if they were given."""
+        if not (resuming := self.plan_to_resume() is not None):
+            self.folder.check_unused()
+        if self.earlier:
+            self.earlier.refuse_if_retested(self.folder if resuming else None)
+        return None if self.details is None else read_details(self.details)
+
+    def check(self) -> None:
+        """For a dry run: what the job would check before it reads any data."""
+        from certify.execution import connect
+
+        self._check_files()
+        self.folder.check_writable()
+        if (self.workers, self.scheduler) != (None, None):
+            with connect(self.workers, self.scheduler):
+                pass
+
+    def check_plan(self, plan: JudgedPlan, items: Sequence[Item]) -> None:
+        """For a dry run: what the job would check once it has its plan."""
+        if self.earlier:
+            plan = as_retest(plan, items, self.earlier.results)
+        if self.plan_to_resume() is not None:
+            check_same_job(self.folder, plan.document())
+
     @contextmanager
     def context(self, planned_details: Details | None = None) -> Iterator[JobContext]:
         """`planned_details` come from a plan file. The `details` argument overrides them."""
         from certify.execution import connect
 
-        if not (resuming := self.plan_to_resume() is not None):
-            self.folder.check_unused()
-        details = planned_details or Details()
-        if self.details is not None:
-            details = read_details(self.details)
-        earlier = None if self.retest_of is None else stored_results(Folder.at(self.retest_of))[0]
+        details = self._check_files() or planned_details or Details()
+        resuming = self.plan_to_resume() is not None
         with ExitStack() as stack:
             executor = stack.enter_context(connect(self.workers, self.scheduler))
             workspace = stack.enter_context(self.workspace(executor))
@@ -84,7 +115,7 @@ class JobOptions:
             stack.callback(executor.drop_tasks)
             try:
                 yield JobContext(
-                    executor, store, workspace, self.progress or quiet, details, earlier
+                    executor, store, workspace, self.progress or quiet, details, self.earlier
                 )
             except PluginError as error:
                 raise (JobError if store.begun else InputError)(str(error)) from error

@@ -11,7 +11,7 @@ from certify.errors import InputError
 from certify.execution import Scheduler, connect
 from certify.jobs.counting import count_ahead
 from certify.jobs.job import Job
-from certify.jobs.run import forecast, run_batch
+from certify.jobs.run import forecast, items_of, run_batch
 from certify.jobs.run.origins import Supplied
 from certify.jobs.run.request import resolve
 from certify.pipeline.progress import Progress, quiet
@@ -162,6 +162,10 @@ def run(
         if precision is not None:
             request = forecast.for_precision(request, options.share(precision, "--precision"))
         if dry_run:
+            job.check()
+            job.check_plan(planned := request.plan(), items_of(planned))
+            if job.plan_to_resume() is None:
+                forecast.check_room(request, job.folder)
             tell("Timing a few rounds", 0, 0)
             with connect(workers, scheduler) as executor:
                 cores = executor.threads

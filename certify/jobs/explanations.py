@@ -14,15 +14,25 @@ def worst(rejected: list[Result], *ids: str) -> tuple[Result, str] | None:
     return min(tests, key=lambda test: test.log_p or 0), others if len(tests) > 1 else ""
 
 
+def unevenness(test: Result) -> str:
+    """The size of a chi-square statistic, for a reader who has not met one."""
+    ratio = ((test.statistic or 0) / (test.expected or 1)) ** 0.5
+    return f"the counts stray {ratio:,.1f} times as far as they would by chance"
+
+
 def of_results(rejected: list[Result]) -> dict[str, str]:
     """By kind of finding."""
     messages = {}
     if found := worst(rejected, CHI_SQUARE.id, HIT_COUNT.id):
         test, others = found
-        what = "count" if test.id == HIT_COUNT.id else "chi-square"
+        size = f"For '{test.about}', {unevenness(test)}"
+        if test.id == HIT_COUNT.id:
+            size = (
+                f"The count for '{test.about}' is {test.statistic:,.0f}, where about "
+                f"{test.expected:,.0f} is expected"
+            )
         messages["frequency-mismatch"] = (
-            f"Results do not come up as often as theory says. The {what} for '{test.about}' is "
-            f"{test.statistic:,.0f}, where about {test.expected:,.0f} is expected.{others}"
+            f"Results do not come up as often as theory says. {size}.{others}"
         )
     if found := worst(rejected, RUNS.id, RUNS_UP_DOWN.id):
         test, others = found

@@ -11,7 +11,7 @@ from games.model import Model
 from games.numbers import spell_amount
 from games.odds import Figures
 from games.wins import WinLaw
-from reports.results import Finding
+from reports.results import Finding, Measure
 from reports.wording import DECLARED, percent
 
 _CLOSE_ESTIMATE = Fraction(1, 100)
@@ -52,8 +52,8 @@ def table_caveats(models: Sequence[Model]) -> Iterator[str]:
         if (cap := model.table.cap) and model.table.max_stake is None:
             yield (
                 f"The RTP of {model.table.name} at large stakes. It caps payouts at "
-                f"{spell_amount(cap)} but sets no max_stake, so its figures hold only for stakes "
-                "that the cap cannot touch."
+                f"{spell_amount(cap)} but sets no greatest stake, so its figures hold only for "
+                "stakes that the cap cannot touch."
             )
 
 
@@ -105,6 +105,12 @@ def _under_floor(model: Model, profile: Profile) -> Iterator[Finding]:
                 bet=settlement.bet,
                 message=f"{settlement.bet} returns {percent(float(rtp), digits)}{where}, "
                 f"under the minimum of {float(100 * floor):g}%.",
+                measure=Measure(
+                    what=f"RTP of {settlement.bet}, in percent",
+                    found=float(100 * rtp),
+                    due=float(100 * floor),
+                    due_is="Minimum",
+                ),
             )
 
 
@@ -131,7 +137,7 @@ def doubts_of_estimate(model: Model, profile: Profile) -> list[str]:
     if profile.top_award_odds and _top_award_unmeasured(model):
         doubts.append(
             f"{model.table.name}: the estimate never drew the top award, so its odds and its share "
-            "of the RTP are unknown. Raise estimate_rounds."
+            "of the RTP are unknown. It needs more rounds."
         )
     return doubts
 
@@ -144,7 +150,7 @@ def _doubts_of_floor(model: Model, profile: Profile) -> list[str]:
         return []
     return [
         f"{model.table.name}: the estimate cannot tell whether the RTP reaches {100 * floor:g}%. "
-        "Raise estimate_rounds."
+        "It needs more rounds."
     ]
 
 
@@ -167,6 +173,12 @@ def _rare_top_awards(model: Model, profile: Profile) -> Iterator[Finding]:
                 message=f"The top award of {name} comes once in {odds:,} "
                 f"rounds, more rarely than once in {profile.top_award_odds:,}. Its odds must be "
                 "shown to players.",
+                measure=Measure(
+                    what=f"Rounds for each top award of {settlement.bet}",
+                    found=min(odds, 10**300),
+                    due=profile.top_award_odds,
+                    due_is="Limit",
+                ),
             )
 
 
@@ -184,6 +196,7 @@ def _misdeclared(model: Model) -> Iterator[Finding]:
                 continue
             ends = map(float, dict.fromkeys(truths[0]))
             digits = max(4, _places(key, claim))
+            scale, unit = (1, "") if key == "sd" else (100, ", in percent")
             given = (f"{e:.{digits}f}" if key == "sd" else percent(e, digits) for e in ends)
             yield Finding(
                 kind="declared-mismatch",
@@ -192,6 +205,12 @@ def _misdeclared(model: Model) -> Iterator[Finding]:
                 message=f"The declared {DECLARED[key]} of {settlement.bet} is "
                 f"{f'{claim:f}' if key == 'sd' else f'{claim.scaleb(2):f}%'}, but the rules and "
                 f"pays give {'an estimate of ' if model.estimate else ''}{' to '.join(given)}.",
+                measure=Measure(
+                    what=f"Declared {DECLARED[key]} of {settlement.bet}{unit}",
+                    found=scale * float(claim),
+                    due=float(scale * sum(truths[0]) / 2),
+                    due_is="Theory",
+                ),
             )
 
 

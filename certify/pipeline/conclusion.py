@@ -6,6 +6,7 @@ from datetime import datetime
 
 from certify import build
 from certify.catalogue import method_version, methods_of
+from certify.pipeline.attempts import attempts_up_to, history_after
 from certify.pipeline.plans import JudgedPlan
 from certify.pipeline.retest import as_retested
 from certify.verdict import Part, judge
@@ -13,9 +14,10 @@ from reports.audit import AuditResult
 from reports.data_sets import DataSetResult
 from reports.details import Details
 from reports.engine import EngineResult
+from reports.faults import action_for
 from reports.monitor import RunningRecord
 from reports.programs import Collection
-from reports.results import Attempt, Batch, Results, Standard
+from reports.results import Batch, Finding, Results, Standard
 from reports.tables import BetResult, TableResult
 from rng.plugins import Plugin
 
@@ -49,11 +51,13 @@ class Circumstances:
     started: datetime
     finished: datetime
     details: Details
-    earlier_attempts: list[Attempt]
+    earlier: Results | None
+    """The attempt that this one is a retest of."""
 
 
 def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumstances) -> Results:
     profile, digest = plan.profile, conclusion.digest.hex()
+    earlier = circumstances.earlier
     judgement = judge([as_retested(p, plan, conclusion.bets) for p in conclusion.parts], profile)
     return Results(
         kind=plan.kind,
@@ -67,18 +71,22 @@ def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumst
         standard=Standard(
             name=profile.name,
             title=profile.title,
-            source=profile.source,
+            source=profile.source_in_words,
+            checked_by=profile.checked_by,
             level=profile.level,
             rtp_floor=profile.rtp_floor,
             minimum_sample=conclusion.minimum_sample,
             retest_rule=profile.retest.in_words(),
         ),
         details=circumstances.details,
-        earlier_attempts=circumstances.earlier_attempts,
+        earlier_attempts=attempts_up_to(earlier) if earlier else [],
+        history=history_after(earlier, plan, judgement.parts, judgement.findings)
+        if earlier
+        else [],
         marks=list(conclusion.marks),
         shortfalls=judgement.shortfalls,
         not_covered=[*map(_caveat, plan.plugins), *judgement.not_covered],
-        findings=judgement.findings,
+        findings=[_with_action(each, plan.kind) for each in judgement.findings],
         parts=judgement.parts,
         clauses=judgement.clauses,
         batch=conclusion.batch,
@@ -94,6 +102,11 @@ def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumst
         methods=methods_of((test.id for test in judgement.tests), profile.plugin_tests),
         plan=plan.document(),
     )
+
+
+def _with_action(finding: Finding, job: str) -> Finding:
+    action = finding.action or action_for(finding.kind, finding.part, job)
+    return finding.model_copy(update={"action": action})
 
 
 def _caveat(plugin: Plugin) -> str:

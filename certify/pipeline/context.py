@@ -9,11 +9,12 @@ from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from certify.interrupts import stop_if_interrupted
+from certify.pipeline.attempts import EarlierAttempt, attempts_up_to, refuse_reuse
 from certify.pipeline.blocks import BlockId, BlockWork, Counted, ExportBlock, Task, loaded
 from certify.pipeline.conclusion import Circumstances, Conclusion, results_of
 from certify.pipeline.plans import Item, JudgedPlan
 from certify.pipeline.progress import Progress, now, quiet
-from certify.pipeline.retest import as_retest, attempts_up_to, refuse_reuse
+from certify.pipeline.retest import as_retest
 from certify.pipeline.stores import Store
 from certify.scratch.files import Value
 from certify.scratch.workspace import Workspace
@@ -36,19 +37,19 @@ class JobContext:
     workspace: Workspace
     progress: Progress = quiet
     details: Details = field(default_factory=Details)
-    retest_of: Results | None = None
+    retest_of: EarlierAttempt | None = None
     started: datetime = field(default_factory=now)
     table: int | None = None
     """In an export of several: the number of the one whose blocks these are."""
 
     @property
     def earlier_attempts(self) -> list[Attempt]:
-        return attempts_up_to(self.retest_of) if self.retest_of else []
+        return attempts_up_to(self.retest_of.results) if self.retest_of else []
 
     def begin(self, plan: _Plan, items: Sequence[Item]) -> _Plan:
         """Returns the plan to judge by. In a retest, `items` must hold whatever failed."""
         if self.retest_of:
-            plan = as_retest(plan, items, self.retest_of)
+            plan = as_retest(plan, items, self.retest_of.results)
         if plan.plugins:
             self.executor.require_plugins(plan.plugins)
         return self.store.begin(plan)
@@ -122,7 +123,14 @@ class JobContext:
 
     def finish(self, plan: JudgedPlan, conclusion: Conclusion) -> Results:
         stop_if_interrupted()
-        earlier = self.earlier_attempts
-        refuse_reuse(earlier, {conclusion.digest.hex(), *conclusion.marks}, "the data")
-        circumstances = Circumstances(self.started, now(), self.details, earlier)
-        return self.store.finish(results_of(plan, conclusion, circumstances), conclusion.files)
+        earlier = self.retest_of
+        refuse_reuse(
+            self.earlier_attempts, {conclusion.digest.hex(), *conclusion.marks}, "the data"
+        )
+        before = earlier.results if earlier else None
+        results = results_of(
+            plan, conclusion, Circumstances(self.started, now(), self.details, before)
+        )
+        if earlier and self.store.is_evidence:
+            results = earlier.remember(results, self.store.files)
+        return self.store.finish(results, conclusion.files)

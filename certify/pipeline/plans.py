@@ -40,7 +40,7 @@ LOG_TALLY_FORMAT = 2
 """Of the tallies that an audit stores. A replay compares only those of this format."""
 _LEFT_OUT_IF_EMPTY = {"plugins", "retest_of", "seed", "generator", "source", "reading"}
 _LEFT_OUT_IF_EMPTY |= {"table", "games", "layout", "later_columns", "collected"}
-_LEFT_OUT_IF_EMPTY |= {"written", "seed_search"}
+_LEFT_OUT_IF_EMPTY |= {"written", "seed_search", "carry_over", "carried"}
 _ORIGIN = "the stored plan is damaged"
 
 
@@ -82,6 +82,8 @@ class Item(Section):
     """Where a range was read off the data: how far beyond each end the true range may go."""
     size_now: int = 0
     """Of the item that stands for it in the retest."""
+    earlier_name: str | None = None
+    """What it was called in the attempt before."""
 
 
 class Plan(Section):
@@ -151,6 +153,10 @@ class VerifyPlan(JudgedPlan):
     written: dict[str, StrictInt] = {}
     """By data set of draws: when it was written, in milliseconds, for seeds from the clock."""
     seed_search: bool = False
+    carry_over: str | None = None
+    """The client's declaration that its fix did not touch the data sets in `carried`."""
+    carried: dict[str, str] = {}
+    """By data set whose data is that of the attempt before: what it was called then."""
     collected: tuple[Collection, ...] = ()
 
 

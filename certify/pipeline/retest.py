@@ -7,9 +7,11 @@ yet passed is handed on to the next attempt.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from certify.errors import InputError
+from certify.pipeline.attempts import attempts_up_to, refuse_reuse
 from certify.pipeline.plans import (
     AuditPlan,
     BatchPlan,
@@ -25,7 +27,7 @@ from certify.profiles import Profile
 from certify.verdict import Part
 from games.table import Table
 from reports.data_sets import Reading
-from reports.results import Attempt, Results
+from reports.results import Results
 from reports.tables import BetResult
 from rng.stats.holm import holm
 
@@ -35,7 +37,7 @@ _LEAST_SHARE = 0.9
 """Of the data that failed. Less could miss the fault, and two logs are never quite as long."""
 _NOT_RULES = {"format", "name", "title", "assumed", "declared", "bets"}
 _NOT_RULES |= {"min_stake", "max_stake", "money_unit", "rounding"}
-_PROFILE_WORDING = {"title", "source", "clauses"}
+_PROFILE_WORDING = {"title", "source", "checked_by", "checked_on", "clauses"}
 _MOST_MISSED = 20
 """So many of the mean gaps between values may lie beyond the last value that was seen."""
 
@@ -88,33 +90,15 @@ def _chances(weights: Sequence[float]) -> str:
     return ", ".join(f"{weight / total:.9g}" for weight in weights)
 
 
-def attempts_up_to(results: Results) -> list[Attempt]:
-    own = Attempt(
-        id=results.id,
-        verdict=results.verdict,
-        finished=results.finished,
-        digest=results.digest,
-        seed=results.batch.seed if results.batch else None,
-        marks=results.marks,
-        findings=[f"{finding.part}: {finding.message}" for finding in results.findings],
-    )
-    return [*results.earlier_attempts, own]
-
-
-def refuse_reuse(attempts: Sequence[Attempt], marks: set[str], what: str) -> None:
-    for attempt in attempts:
-        if marks & {attempt.digest, *attempt.marks}:
-            raise InputError(
-                f"--retest-of: {what} overlaps that of attempt {attempt.id}. A retest needs new "
-                "data."
-            )
-
-
 def as_retest(plan: _Plan, items: Sequence[Item], earlier: Results) -> _Plan:
     """Raises InputError unless a job with this plan and these items may follow `earlier`."""
     before = read_plan(earlier.kind, earlier.plan)
     if fault := _rule_broken(earlier, before, plan):
         raise InputError(f"--retest-of {earlier.id}: {fault}")
+    if isinstance(plan, BatchPlan) and plan.source:
+        refuse_reuse(attempts_up_to(earlier), {plan.source.checksums["sha256"]}, "the source")
+    if isinstance(plan, AuditPlan):
+        refuse_reuse(attempts_up_to(earlier), {log.sha256 for log in plan.logs}, "the log")
     free, held = list(items), []
     # The items that are hardest to match choose first.
     for failed in sorted(_outstanding(earlier, before), key=lambda item: (item.slack, -item.size)):
@@ -124,10 +108,22 @@ def as_retest(plan: _Plan, items: Sequence[Item], earlier: Results) -> _Plan:
         fitting = [item for item in fitting if item.name == failed.name or not earlier.audits]
         if not fitting:
             raise InputError(f"--retest-of {earlier.id}: {_missing(failed, free)}")
-        match = max(fitting, key=lambda item: (item.name == failed.name, item.size))
+        match = max(fitting, key=lambda item: (_likeness(item.name, failed.name), item.size))
         free.remove(match)
-        held.append(_changed(failed, name=match.name, size_now=match.size))
+        held.append(
+            _changed(failed, name=match.name, earlier_name=failed.name, size_now=match.size)
+        )
     return plan.model_copy(update={"retest_of": earlier.id, "retest_items": tuple(held)})
+
+
+def _likeness(name: str, other: str) -> tuple[bool, bool]:
+    """A file keeps the end of its name when it comes in another folder or archive."""
+    return name == other, PurePath(name).name == PurePath(other).name
+
+
+def unsettled(earlier: Results) -> set[str]:
+    """The names of the items that need new data."""
+    return {item.name for item in _outstanding(earlier, read_plan(earlier.kind, earlier.plan))}
 
 
 def _changed(item: Item, **changes: Any) -> Item:
@@ -172,6 +168,12 @@ def _rule_broken(earlier: Results, before: JudgedPlan, plan: JudgedPlan) -> str 
         return f"that was an audit of {earlier.audit.game}"
     if dropped := sorted({*before.profile.plugin_tests} - {*plan.profile.plugin_tests}):
         return f"a retest must run the same plug-in tests. Add --test {dropped[0]}"
+    if (
+        isinstance(before, VerifyPlan)
+        and before.seed_search
+        and not plan.document().get("seed_search")
+    ):
+        return "a retest must search as many seeds. Add --seed-search"
     if not _same_policy(before.profile, plan.profile):
         return f"a retest must use the same profile, {earlier.standard.name}"
     if sum(attempt.verdict == "fail" for attempt in attempts) > plan.profile.retest.most:
@@ -192,13 +194,13 @@ def _outstanding(earlier: Results, plan: JudgedPlan) -> list[Item]:
     """What failed in this attempt, and what failed before it and has not passed since."""
     if earlier.verdict == "pass":
         return []
-    unsettled = {part.name for part in earlier.parts if part.verdict != "pass"}
-    before = {item.name: item for item in plan.retest_items if item.name in unsettled}
+    not_passed = {part.name for part in earlier.parts if part.verdict != "pass"}
+    before = {item.name: item for item in plan.retest_items if item.name in not_passed}
     failed = {finding.part for finding in earlier.findings}
     failed |= {test.part for test in earlier.tests if test.status == "fail"}
     recorded = "retest_items" in plan.model_fields_set
     if not recorded and any(attempt.verdict == "fail" for attempt in earlier.earlier_attempts):
-        failed |= unsettled  # an older certify did not record which item it retested
+        failed |= not_passed  # an older certify did not record which item it retested
     now = {item.name: item for item in _failed_items(earlier, plan, failed)}
     for name in now.keys() & before.keys():
         old, new = before[name], now[name]

@@ -114,7 +114,7 @@ class FolderStore:
             self.folder.check_unused()
             self.folder.write(PLAN, f"{json.dumps(document, indent=1)}\n".encode())
         else:
-            self._check_same(json.loads(self.folder.read(PLAN)), document)
+            check_same_job(self.folder, document)
         self.folder.sweep()
         self.begun = True
         if self.resuming and self.folder.holds(RESULTS):
@@ -124,23 +124,6 @@ class FolderStore:
                 )
             self.is_evidence = False
         return plan
-
-    def _check_same(self, stored: dict[str, Any], document: dict[str, Any]) -> None:
-        if stored.get("method_version") != document["method_version"]:
-            raise InputError(
-                f"--resume: the job in {self.folder.url} was begun by a version of certify with "
-                "other tests. Finish it with that version, or start it again with a new --out."
-            )
-        if changes := changed_since(recorded_plugins(stored)):
-            raise InputError(
-                f"--resume: {' '.join(changes)} Install the first again, or start the job again "
-                "with a new --out."
-            )
-        if changed := _first_change(stored, document):
-            raise InputError(
-                f"--resume: this is not the job in {self.folder.url}: {changed}. Repeat the "
-                "command that began it."
-            )
 
     def keeper(self) -> FolderKeeper:
         if self._lock_lost.is_set():
@@ -170,6 +153,26 @@ class FolderStore:
         self._lock.close()
 
 
+def check_same_job(folder: Folder, document: dict[str, Any]) -> None:
+    """For --resume: this plan must be the one in the folder."""
+    stored = json.loads(folder.read(PLAN))
+    if stored.get("method_version") != document["method_version"]:
+        raise InputError(
+            f"--resume: the job in {folder.url} was begun by a version of certify with "
+            "other tests. Finish it with that version, or start it again with a new --out."
+        )
+    if changes := changed_since(recorded_plugins(stored)):
+        raise InputError(
+            f"--resume: {' '.join(changes)} Install the first again, or start the job again "
+            "with a new --out."
+        )
+    if changed := _first_change(stored, document):
+        raise InputError(
+            f"--resume: this is not the job in {folder.url}: {changed}. Repeat the "
+            "command that began it."
+        )
+
+
 def _first_change(old: Any, new: Any, key: str = "the plan") -> str | None:
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old, 1)), dict(enumerate(new, 1))
@@ -179,4 +182,7 @@ def _first_change(old: Any, new: Any, key: str = "the plan") -> str | None:
         return next(filter(None, changes), None)
     if old == new:
         return None
-    return f"{key} was {old}, and is now {new}" if len(f"{old}{new}") < 160 else f"{key} differs"
+    if len(f"{old}{new}") >= 160:
+        return f"{key} differs"
+    old, new = ("not set" if each is None else each for each in (old, new))
+    return f"{key} was {old}, and is now {new}"

@@ -1,11 +1,12 @@
 """Profiles: what a standard asks for, as a TOML file."""
 
 from collections.abc import Iterable
+from datetime import date
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictInt, model_validator
 
 from certify.options import one_of, plugin_test
 from games.documents import parse_toml, read_toml, validate
@@ -76,6 +77,9 @@ class Profile(Section):
     name: str
     title: str
     source: str
+    checked_by: Annotated[str, Field(min_length=1, max_length=300)] | None = None
+    checked_on: date | None = None
+    """Who checked the clauses against the standard's own text, and when."""
     level: Annotated[float, Field(gt=0, le=0.2)] = 0.01
     rtp_floor: Annotated[float, Field(gt=0, le=1)] | None = None
     top_award_odds: Positive | None = None
@@ -86,6 +90,18 @@ class Profile(Section):
     plugin_tests: tuple[str, ...] = ()
     """The plug-in tests to run. A pass needs each of them to have run."""
     clauses: tuple[Clause, ...] = ()
+
+    @model_validator(mode="after")
+    def _says_who_and_when(self) -> Self:
+        if (self.checked_by is None) != (self.checked_on is None):
+            raise ValueError("give both checked_by and checked_on")
+        return self
+
+    @property
+    def source_in_words(self) -> str:
+        if not self.checked_by:
+            return self.source
+        return f"Checked against the original text by {self.checked_by}, on {self.checked_on}."
 
 
 def load_profile(name: str | Path, plugin_tests: Iterable[str] = ()) -> Profile:
@@ -98,11 +114,17 @@ def load_profile(name: str | Path, plugin_tests: Iterable[str] = ()) -> Profile:
 def _read(name: str | Path) -> Profile:
     if isinstance(name, Path) or name.lower().endswith(".toml"):
         path = Path(name)
-        return validate(Profile, {"name": path.stem, **read_toml(path)}, str(path))
+        own = read_toml(path)
+        base = _shipped(str(own.pop("based_on"))) if "based_on" in own else {"name": path.stem}
+        return validate(Profile, base | own, str(path))
+    return validate(Profile, _shipped(name), name)
+
+
+def _shipped(name: str) -> dict[str, Any]:
     shipped = {
         file.name.removesuffix(".toml"): file
         for file in files(__name__).iterdir()
         if file.name.endswith(".toml")
     }
     text = shipped[one_of(name, sorted(shipped), "profile")].read_text(encoding="utf-8")
-    return validate(Profile, {"name": name, **parse_toml(text, name)}, name)
+    return {"name": name, **parse_toml(text, name)}

@@ -8,6 +8,7 @@ from certify.catalogue import records_with
 from certify.profiles import Profile
 from certify.verdict.clauses import Records, among, assess_clause
 from certify.verdict.parts import Judged, Part
+from reports import binding
 from reports.results import ClauseResult, Finding, PartVerdict, TestResult, Verdict
 from rng.stats.holm import holm
 from rng.stats.result import Result
@@ -55,7 +56,10 @@ def judge(parts: Sequence[Part], profile: Profile) -> Judgement:
         shortfalls,
         list(dict.fromkeys(_not_covered(parts, findings))),
         [_alone(each, limit) for each in judged],
-        [assess_clause(clause, judged, records) for clause in profile.clauses],
+        [
+            assess_clause(each, judged, records, bool(profile.checked_by))
+            for each in profile.clauses
+        ],
     )
 
 
@@ -75,11 +79,11 @@ def _not_covered(parts: Sequence[Part], findings: Sequence[Finding]) -> Iterator
     outcomes = "draws" in vendors or any(part.kind == "log" for part in parts)
     if outcomes and "raw" not in vendors and all(each.kind != "predictable" for each in findings):
         yield (
-            "Whether the generator can be predicted. A weak one can hide behind its scaling, so "
+            f"{binding.NO_RAW_OUTPUT}. A weak one can hide behind its scaling, so "
             "ask for its raw output too."
         )
     elif vendors == {"raw"}:
-        yield "How the vendor scales this output to a game's outcomes. Ask for those too."
+        yield f"{binding.NO_OUTCOMES}. Ask for those too."
     # Our own generator's samples are not what the verdict is about.
     for part in parts:
         if part.vendors_generator or part.kind not in ("raw", "draws"):

@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 from certify.profiles import Clause
 from certify.verdict.parts import Judged
+from reports import binding
+from reports.faults import title_of
 from reports.results import ClauseResult
 from rng.record import StatisticalTest, Topic
 
@@ -23,7 +25,7 @@ def among(test: str, patterns: Sequence[str]) -> bool:
 def _listed(names: Iterable[str], records: Records) -> str:
     """`names` are tests or kinds of finding. The many tests of a suite go by the suite's name."""
     suites = {test: record.suite for test, record in records.items() if record.suite}
-    listed = sorted({suites.get(name, name) for name in names})
+    listed = sorted({suites.get(n, n) if n in records else title_of(n).lower() for n in names})
     shown, more = ", ".join(listed[:_MOST_NAMED]), len(listed) - _MOST_NAMED
     return f"{shown} and {more} more" if more > 0 else shown
 
@@ -54,12 +56,15 @@ def _against(clause: Clause, judged: list[Judged]) -> set[str]:
     return found | {t.id for t in tests if t.status == "fail" and _bears_on(clause, t.id)}
 
 
-def assess_clause(clause: Clause, judged: list[Judged], records: Records) -> ClauseResult:
+def assess_clause(
+    clause: Clause, judged: list[Judged], records: Records, checked: bool = False
+) -> ClauseResult:
+    """`checked` says that the lab has held the clause against the standard's own text."""
     status, evidence = _status(_with_topics_spelt_out(clause, records), judged, records)
     return ClauseResult(
         id=clause.id,
         requirement=clause.requirement,
-        basis=clause.basis,
+        basis="read" if checked else clause.basis,
         status=status,
         evidence=evidence,
     )
@@ -81,7 +86,7 @@ def _status(
     if against := _against(clause, [*judged, *logs]):
         return "not-met", f"Failed on: {_listed(against, records)}."
     if any(_upset(clause, each) for each in judged):
-        return "not-assessed", "The frequencies are wrong, which upsets these tests too."
+        return "not-assessed", binding.UPSET
     tests = [test for each in judged for test in each.tests if _bears_on(clause, test.id)]
     ran = {test.id for test in tests if test.status == "pass"}
     checked = sorted({kind for each in judged for kind in each.part.checked} & {*clause.findings})
@@ -100,7 +105,9 @@ def _status(
         return "not-assessed", "None of its tests could be run."
     shown = [each.part.shown[k] for each in judged for k in checked if k in each.part.shown]
     unsaid = [kind for kind in checked if not any(kind in each.part.shown for each in judged)]
-    sentences = [f"The data shows no fault of these kinds: {', '.join(unsaid)}."] if unsaid else []
+    sentences = (
+        [f"The data shows no fault of these kinds: {_listed(unsaid, records)}."] if unsaid else []
+    )
     # One table's sentence may be the start of another's.
     sentences += [a for a in dict.fromkeys(shown) if not any(b.startswith(f"{a} ") for b in shown)]
     return "met", " ".join(sentences)
@@ -111,7 +118,7 @@ def _doubt(clause: Clause, judged: list[Judged], ran: set[str], records: Records
     if clause.met_by and all(each.part.kind != clause.met_by for each in judged):
         return f"Nothing was found against it, but only {_EVIDENCE[clause.met_by]} can meet it."
     if any(each.part.counts_only for each in judged):
-        return "Nothing was found against it, but counts cannot show the order of the draws."
+        return binding.ONLY_COUNTS
     # A table's rules are checked exactly, however few rounds were played.
     sampled = [
         each
@@ -121,9 +128,9 @@ def _doubt(clause: Clause, judged: list[Judged], ran: set[str], records: Records
     ]
     if any(each.shortfalls for each in sampled):
         engines = all(each.part.kind == "engine" for each in sampled)
-        return "Some rules were not reached." if engines else "Too little data to pass."
+        return binding.NOT_REACHED if engines else binding.TOO_LITTLE
     if not ran and any(each.failed for each in sampled):
-        return "The data failed in other ways, which could hide this."
+        return binding.HIDDEN
     if missing := [test for test in clause.needs if test not in ran]:
         return f"It also needs {_listed(missing, records)}, which this evidence does not allow."
     return None

@@ -138,7 +138,7 @@ def _other_ways(table: Slot) -> Iterator[str]:
         other = "false" if table.bought else "true"
         yield f"Rounds with bought = {other}. Test those in a job of their own."
     if table.line_choices:
-        yield "Rounds on other numbers of lines. Test each with lines_played."
+        yield "Rounds on other numbers of lines. Each number needs a test of its own."
 
 
 def _cases(table: Slot, chooser: Chooser) -> Iterator[_ScriptedValues]:

@@ -164,7 +164,8 @@ def _unchecked(counted: Counted) -> Iterator[str]:
     if number(counted, log_counts.ROUGH):
         yield (
             f"The sizes of the wins of {rounds(log_counts.ROUGH)}, in which a credit is no whole "
-            "unit of money. Only their RTP was tested. If nothing was rounded, set money_unit."
+            "unit of money. Only their RTP was tested. If nothing was rounded, give the table "
+            "its unit of money."
         )
     if number(counted, log_counts.LEFT_OFF):
         yield f"{rounds(log_counts.LEFT_OFF)} that a disconnected player left unfinished."

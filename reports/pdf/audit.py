@@ -8,9 +8,11 @@ from reports import sentences
 from reports.audit import AuditResult, Example, LuckGroup, Window
 from reports.audit_words import amount, audit_facts, dates_in_words, harm_in_words, variant_in_words
 from reports.export_words import layout_rows
+from reports.faults import title_of
 from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
-from reports.pdf.listing import smallest_p_values, table_of_tests
+from reports.pdf.faults import failed_tests, faults_of
+from reports.pdf.listing import table_of_tests
 from reports.pdf.par_sheet import par_sheet
 from reports.pdf.plot import Axis, Plot, categories, linear
 from reports.pdf.rules import rules_and_pays
@@ -23,7 +25,7 @@ WHOSE = (
     "the rounds in it, and of the game only as far as the log is true and complete."
 )
 _MOST_BETS_IN_PLACE = 24
-_MOST_TESTS_IN_PLACE = 8
+_MOST_FILES = 150
 _DATE_TICKS = 3
 
 
@@ -44,7 +46,10 @@ def section(results: Results, audit: AuditResult) -> Iterator[Block]:
 
 def rounds_and_return(results: Results, audit: AuditResult, name: str) -> Iterator[Block]:
     confidence, tests = sentences.confidence(results), results.tests_of(audit.name)
-    yield blocks.heading(f"{name}: every round", new_page=True)
+    if any(each.part == audit.name for each in results.findings):
+        yield blocks.heading(f"{name}: what was wrong")
+        yield from faults_of(results, audit.name)
+    yield blocks.heading(f"{name}: every round")
     if results.audits:
         yield blocks.facts([("Game", audit.title), *audit_facts(audit)])
     settled = f"{plural(audit.rounds, 'round')} were dealt and settled again by the table's rules."
@@ -62,10 +67,6 @@ def rounds_and_return(results: Results, audit: AuditResult, name: str) -> Iterat
         yield blocks.bullets(audit.notes)
 
     yield blocks.heading(f"{name}: the deal and the return")
-    grouped = {example.round for group in audit.faults for example in group.examples}
-    own = (each for each in results.findings if each.part == audit.name)
-    if others := [each for each in own if each.round not in grouped]:
-        yield blocks.bullets(f"{each.message} ({each.kind})" for each in others)
     if audit.tested_rounds:
         yield blocks.columns(
             charts.counts(audit.frequencies),
@@ -86,32 +87,36 @@ def rounds_and_return(results: Results, audit: AuditResult, name: str) -> Iterat
     for title, windows in views.items():
         yield window_table((title, "Rounds with such a bet", "Staked"), windows)
     yield from _luck_table(audit.luck, tests)
-    if 0 < len(bets := _placed(results, audit)) <= _MOST_BETS_IN_PLACE:
+    if bets := _placed(results, audit):
         yield blocks.label("Return to player, by bet")
-        yield from _bet_table(bets, confidence, bool(audit.with_choices))
-    yield from smallest_p_values(tests, _MOST_TESTS_IN_PLACE)
+        yield from _bet_table(bets[:_MOST_BETS_IN_PLACE], confidence, bool(audit.with_choices))
+    if len(bets) > _MOST_BETS_IN_PLACE:
+        yield blocks.note(f"The attached results have all {len(bets):,} bets.")
+    yield from failed_tests(results, audit.name)
 
 
 def logs_read(results: Results) -> Iterator[Block]:
-    yield blocks.heading("The logs", 2)
-    for file in results.files:
-        rows = [("Log", printable(file.path)), ("Size", plural(file.size, "byte"))]
-        yield blocks.facts([*rows, ("SHA-256", file.checksums["sha256"])], code=("SHA-256",))
+    yield blocks.heading("The logs")
+    rows = [(e.path, "", plural(e.size, "byte"), e.checksums["sha256"]) for e in results.files]
+    yield blocks.files(rows[:_MOST_FILES], ())
+    if (more := len(rows) - _MOST_FILES) > 0:
+        yield blocks.note(f"The attached results have the checksums of {more:,} more files.")
     used = sorted({column for each in results.logs for column in each.columns})
     used += ["table"] * ("table" in results.plan.get("later_columns", ()))
-    yield blocks.note(f"Columns used: {', '.join(used)}. No other was read.")
+    spelt = ", ".join(column.replace("_", " ") for column in used)
+    yield blocks.note(f"Columns used: {spelt}. No other was read.")
     if pairs := list(layout_rows(results.plan.get("layout", {}))):
         yield blocks.heading("The layout", 2)
         yield blocks.paragraph("The lab read the client's own files, by these keys.", sticky=True)
         yield blocks.in_two_columns(pairs)
 
 
-def appendix(results: Results, audit: AuditResult) -> Iterator[Block]:
-    yield from logs_read(results)
+def annex(results: Results, audit: AuditResult) -> Iterator[Block]:
+    name = audit.name if results.audits else audit.title
     if len(bets := _placed(results, audit)) > _MOST_BETS_IN_PLACE:
-        yield blocks.heading(f"{audit.title}: every bet", 2)
+        yield blocks.heading(f"{name}: every bet", 2)
         yield from _bet_table(bets, sentences.confidence(results), bool(audit.with_choices))
-    yield blocks.heading(f"{audit.title}: every test", 2)
+    yield blocks.heading(f"{name}: every test", 2)
     yield from table_of_tests(results.tests_of(audit.name))
 
 
@@ -120,7 +125,7 @@ def _faults(results: Results, audit: AuditResult) -> Iterator[Block]:
         return
     rows = [
         (
-            each.kind,
+            title_of(each.kind),
             each.cause,
             f"{each.count:,}",
             harm_in_words(each, each.overpaid),
@@ -128,7 +133,7 @@ def _faults(results: Results, audit: AuditResult) -> Iterator[Block]:
         )
         for each in audit.faults
     ]
-    yield blocks.table(("Kind", "Cause", "Count", "Overpaid", "Underpaid"), rows, "lwrrr")
+    yield blocks.table(("Kind", "Cause", "Count", "Overpaid", "Underpaid"), rows, "wWrrr")
     yield blocks.note(f"{' and '.join(audit.fault_files)} in the output folder list every one.")
     only_file = results.files[0].path if len(results.files) == 1 else None
     for group in audit.faults:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from reports import sentences
 from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
-from reports.pdf.listing import about, findings_of, smallest_p_values, table_of_tests
+from reports.pdf.faults import failed_tests, faults_of
+from reports.pdf.listing import about, table_of_tests
 from reports.pdf.par_sheet import par_sheet
 from reports.pdf.rules import rules_and_pays
 from reports.results import Results
@@ -13,7 +14,7 @@ from reports.tables import BetResult, JackpotLedger, TableResult
 from reports.wording import DECLARED, money, percent, plural
 
 _MOST_BETS_IN_PLACE = 24
-_MOST_TESTS_IN_PLACE = 8
+_MOST_CHARTED = 2
 
 
 def overview(results: Results) -> Iterator[Block]:
@@ -47,16 +48,38 @@ def _name(table: TableResult) -> str:
 
 
 def section(results: Results, table: TableResult) -> Iterator[Block]:
-    bets, confidence = results.bets_of(table.name), sentences.confidence(results)
-    tests = results.tests_of(table.name)
-    yield blocks.heading(_name(table), new_page=table is results.tables[0])
+    bets, tests = results.bets_of(table.name), results.tests_of(table.name)
+    yield blocks.heading(_name(table))
     yield blocks.paragraph(
         f"{plural(table.rounds, 'round')}, {plural(len(bets) // table.seats, 'bet')}, "
         f"{plural(len(tests), 'test')}. {_sampling(table)}",
         lead=f"{sentences.own_verdict(results, table.name).capitalize()}.",
         sticky=True,
     )
-    yield from findings_of(results, table.name)
+    yield from faults_of(results, table.name)
+    if _is_charted(results, table):
+        yield from _charts(results, table)
+    yield blocks.label("Return to player")
+    if len(bets) <= _MOST_BETS_IN_PLACE:
+        yield from _bet_table(results, bets)
+    else:
+        first_of_kind = {bet.bet.partition(":")[0]: bet for bet in reversed(bets)}
+        yield from _bet_table(results, [bet for bet in bets if bet in first_of_kind.values()])
+        yield blocks.note(f"One bet of each kind. The attached results have all {len(bets)}.")
+    if table.ledger:
+        yield from _ledger(table.ledger)
+    yield from failed_tests(results, table.name)
+    yield from rules_and_pays(table)
+    yield from par_sheet(table, _name(table))
+
+
+def _is_charted(results: Results, table: TableResult) -> bool:
+    few = len(results.tables) <= _MOST_CHARTED
+    return few or sentences.own_verdict(results, table.name).startswith("fail")
+
+
+def _charts(results: Results, table: TableResult) -> Iterator[Block]:
+    confidence = sentences.confidence(results)
     yield blocks.columns(
         charts.counts(table.frequencies),
         charts.count_deviations(table.frequencies, table.band, confidence),
@@ -64,20 +87,8 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
     if table.convergence:
         yield blocks.columns(
             charts.funnel(table.convergence, confidence),
-            charts.bet_deviations(bets, table.band, confidence),
+            charts.bet_deviations(results.bets_of(table.name), table.band, confidence),
         )
-    yield blocks.label("Return to player")
-    if len(bets) <= _MOST_BETS_IN_PLACE:
-        yield from _bet_table(results, bets)
-    else:
-        first_of_kind = {bet.bet.partition(":")[0]: bet for bet in reversed(bets)}
-        yield from _bet_table(results, [bet for bet in bets if bet in first_of_kind.values()])
-        yield blocks.note(f"One bet of each kind. The appendix lists all {len(bets)}.")
-    if table.ledger:
-        yield from _ledger(table.ledger)
-    yield from smallest_p_values(tests, _MOST_TESTS_IN_PLACE)
-    yield from rules_and_pays(table)
-    yield from par_sheet(table, _name(table))
 
 
 def _sampling(table: TableResult) -> str:
@@ -156,7 +167,10 @@ def _ledger(ledger: JackpotLedger) -> Iterator[Block]:
     )
 
 
-def appendix(results: Results, table: TableResult) -> Iterator[Block]:
+def annex(results: Results, table: TableResult) -> Iterator[Block]:
+    if not _is_charted(results, table):
+        yield blocks.heading(f"{_name(table)}: charts", 2)
+        yield from _charts(results, table)
     if len(bets := results.bets_of(table.name)) > _MOST_BETS_IN_PLACE:
         yield blocks.heading(f"{_name(table)}: every bet", 2)
         yield from _bet_table(results, bets)

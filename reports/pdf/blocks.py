@@ -44,7 +44,7 @@ def table(
     marked: Iterable[int] = (),
 ) -> Block:
     """`align` has a letter a column: left, right, centre, or `w` for one that takes the spare
-    width. The `marked` rows stand out."""
+    width (`W` takes twice as much). The `marked` rows stand out."""
     cells = [list(row) for row in rows]
     return {"kind": "table", "header": header, "rows": cells, "align": align, "marked": [*marked]}
 
@@ -67,6 +67,31 @@ def stack(*blocks: Block) -> Block:
 def verdict(verdict: str, text: str, word: str = "") -> Block:
     """The `verdict` gives the colour, and is shown unless there is another `word`."""
     return {"kind": "verdict", "verdict": verdict, "word": word or verdict, "text": text}
+
+
+def fault(title: str, words: str, action: str) -> Block:
+    return {"kind": "fault", "title": title, "text": words, "action": action}
+
+
+def files(rows: Iterable[tuple[str, str, str, str]], marked: Iterable[int]) -> Block:
+    """For each: its name, its verdict, words about it, and its checksum."""
+    return {"kind": "files", "rows": list(rows), "marked": [*marked]}
+
+
+def bars(title: str, caption: str, rows: Sequence[tuple[str, float, str, bool]]) -> Block:
+    """A chart of a few figures. Each row has a label, a value, that value in words, and whether it
+    is at fault."""
+    values = [0, *(value for _, value, _, _ in rows)]
+    low, span = min(values), max(values) - min(values) or 1
+    placed = [
+        (label, (min(value, 0) - low) / span, abs(value) / span, words, faulty)
+        for label, value, words, faulty in rows
+    ]
+    return {"kind": "chart", "title": title, "caption": caption, "bars": placed}
+
+
+def in_pairs(charts: Sequence[Block]) -> list[Block]:
+    return [columns(*charts[at : at + 2]) for at in range(0, len(charts), 2)]
 
 
 def contents(depth: int) -> Block:

@@ -24,10 +24,19 @@ def count_deviations(frequencies: Frequencies, band: float, confidence: str) -> 
     rows = zip(frequencies.observed, frequencies.expected, frequencies.high, strict=True)
     zs = [band * (seen - mean) / (high - mean) if high > mean else 0 for seen, mean, high in rows]
     x = categories(_sentence_case(frequencies.title), frequencies.labels)
-    return deviations(x, zs, band).block(
+    plot, due = deviations(x, zs, band), frequencies.expected
+    if 0 < max(due) <= 1.001 * min(due):  # one band then serves all, and a percentage says more
+        margin = frequencies.high[0] / due[0] - 1
+        shares = [seen / due[0] - 1 for seen in frequencies.observed]
+        plot = deviations(x, shares, margin, "Too often or too seldom", _signed_percent)
+    return plot.block(
         "The same counts, magnified",
         f"An honest count falls in the band {confidence} of the time. Crosses lie outside.",
     )
+
+
+def _signed_percent(share: float) -> str:
+    return f"{100 * share:+g}%" if share else "0"
 
 
 def funnel(path: Convergence, confidence: str) -> Block:
@@ -60,8 +69,8 @@ def bet_deviations(bets: Sequence[BetResult], band: float, confidence: str) -> B
     )
 
 
-def heat_map(table: HeatMap) -> Block:
-    x, y = categories("Value", table.column_labels), categories("Position", table.row_labels)
+def heat_map(table: HeatMap, title: str, rows: str) -> Block:
+    x, y = categories("Value", table.column_labels), categories(rows, table.row_labels)
     y = replace(y, ticks=list(enumerate(table.row_labels))[:: 1 + len(table.row_labels) // 9])
     # Only what stands out is inked, so that an honest table is nearly blank.
     cells = [(c, r, z) for r, row in enumerate(table.z) for c, z in enumerate(row) if abs(z) >= 2]
@@ -69,7 +78,7 @@ def heat_map(table: HeatMap) -> Block:
         Plot(x, y)
         .squares(cells, 6)
         .block(
-            "Value by position",
+            title,
             "Filled: too often. Hollow: too seldom. A mark starts at 2 standard errors, "
             "where one honest "
             "cell in twenty lies, and is largest from 6.",

@@ -3,64 +3,113 @@
 from collections.abc import Iterator
 
 from reports import sentences
-from reports.data_sets import DataSetResult, NistResult
+from reports.data_sets import DataSetResult
 from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
-from reports.pdf.listing import findings_of, smallest_p_values, table_of_tests
+from reports.pdf.faults import failed_tests, faults_of, other_findings
+from reports.pdf.listing import table_of_tests
 from reports.pdf.plot import shortened
 from reports.results import Results
 from reports.wording import plural
 
-_MOST_TESTS_IN_PLACE = 44
+_MOST_ON_PAGE_ONE, _MOST_LISTED, _MOST_GROUPS = 16, 120, 30
+_MOST_PASSED_IN_FULL, _MOST_FAILED_IN_FULL = 2, 15
 
 
 def overview(results: Results) -> Iterator[Block]:
-    rows = [
-        (data.name, data.summary, sentences.own_verdict(results, data.name))
-        for data in results.data_sets
-    ]
+    yield _summary(results, _MOST_ON_PAGE_ONE)
+
+
+def _summary(results: Results, most: int) -> Block:
+    rows = sentences.data_set_rows(results, most)
     first = "Generator's output" if results.kind == "run" else "Data set"
-    failed = [i for i, row in enumerate(rows) if row[-1] == "fail"]
-    yield blocks.table((first, "Holds", "Verdict"), rows, "wwl", failed)
+    failed = [at for at, row in enumerate(rows) if row[-1] == "fail"]
+    return blocks.table((first, "Holds", "Verdict"), rows, "wwl", failed)
 
 
-def section(results: Results, data: DataSetResult) -> Iterator[Block]:
-    tests, confidence = results.tests_of(data.name), sentences.confidence(results)
-    ps = [test.log10_p for test in tests if test.log10_p is not None]
+def _in_full(results: Results) -> list[DataSetResult]:
+    if results.kind == "verify" and len(results.data_sets) <= _MOST_PASSED_IN_FULL:
+        return results.data_sets
+    faulty = {each.part for each in results.findings}
+    return [each for each in results.data_sets if each.name in faulty][:_MOST_FAILED_IN_FULL]
+
+
+def sections(results: Results) -> Iterator[Block]:
+    in_full = _in_full(results)
+    for data in in_full:
+        yield from _section(results, data)
+    told = {each.name for each in in_full}
+    others = {each.name for each in results.data_sets} - told
+    yield from other_findings(results, others, "Findings in the other data sets")
+    if others and results.kind == "verify":
+        yield from _every_data_set(results)
+    for data in in_full:
+        yield from _sts_table(data)
+
+
+def _every_data_set(results: Results) -> Iterator[Block]:
+    verdicts, listed = sentences.own_verdicts(results), results.data_sets
+    yield blocks.heading("The data sets, and how each was read")
+    if len(listed) > _MOST_LISTED:
+        yield _summary(results, _MOST_GROUPS)
+        listed = [each for each in listed if verdicts[each.name] != "pass"][:_MOST_LISTED]
+        yield blocks.note(
+            f"The attached results have the size, the checksum and the tests of all "
+            f"{len(verdicts):,}. The list below has only data sets that did not pass by themselves."
+        )
+    rows = [
+        (each.name, verdicts[each.name], _how_read(each), each.file.checksums["sha256"])
+        for each in listed
+        if each.file
+    ]
+    if rows:
+        yield blocks.files(rows, [at for at, row in enumerate(rows) if row[1] == "fail"])
+
+
+def _how_read(data: DataSetResult) -> str:
+    facts = [f"{name.capitalize()}: {how.rstrip('.')}." for name, how in data.details]
+    if file := data.file:
+        name = "" if file.path == data.name else f"{file.path}, "
+        declared = ", with the checksum that the client declared" if file.declared_checksums else ""
+        facts.insert(0, f"File: {name}{plural(file.size, 'byte')}{declared}.")
+    return " ".join([f"{data.summary}.", *facts, *data.notes])
+
+
+def _section(results: Results, data: DataSetResult) -> Iterator[Block]:
+    tests = results.tests_of(data.name)
+    ran = sum(test.log10_p is not None for test in tests)
     yield blocks.heading(
-        data.name[:1].upper() + data.name[1:] if results.kind == "run" else data.name, new_page=True
+        data.name[:1].upper() + data.name[1:] if results.kind == "run" else data.name
     )
     yield blocks.paragraph(
-        f"{data.summary}. {plural(len(ps), 'test')} ran, of {len(tests):,} that apply. "
+        f"{data.summary}. {plural(ran, 'test')} ran, of {len(tests):,} that apply. "
         + ("Supplied by the client." if results.files else "Made by this batch's own generator."),
         lead=f"{sentences.own_verdict(results, data.name).capitalize()}.",
         sticky=True,
     )
-    yield from findings_of(results, data.name)
+    yield from faults_of(results, data.name)
+    yield from _charts(results, data)
+    yield from failed_tests(results, data.name)
     facts = sentences.reading_facts(data)[1:]
     facts += [("Bytes", sentences.ent_figures(data.ent))] if data.ent else []
     if facts or data.notes:
         yield blocks.label("How it was read")
         yield blocks.facts(facts, code=[name for name, _ in facts if name[:3] in ("SHA", "MD5")])
         yield blocks.bullets(data.notes)
+
+
+def _charts(results: Results, data: DataSetResult) -> list[Block]:
+    confidence, shown = sentences.confidence(results), []
     if data.values:
         data = _with_short_labels(data)
     if data.frequencies:
-        yield blocks.columns(
-            charts.counts(data.frequencies),
-            charts.count_deviations(data.frequencies, data.band, confidence),
-        )
-    last = charts.over_time(data.over_time, data.band, confidence) if data.over_time else None
-    if data.by_position and last:
-        stacked = blocks.stack(last, charts.p_value_spread(ps))
-        yield blocks.columns(charts.heat_map(data.by_position), stacked)
-    elif not data.counts_only:  # three p-values have no spread to show
-        yield blocks.columns(*filter(None, [last]), charts.p_value_spread(ps))
-    if len(tests) > _MOST_TESTS_IN_PLACE:
-        yield from smallest_p_values(tests, 12)
-    else:
-        yield blocks.label("Tests")
-        yield from table_of_tests(tests)
+        shown += [charts.counts(data.frequencies)]
+        shown += [charts.count_deviations(data.frequencies, data.band, confidence)]
+    if data.by_position:
+        shown += [charts.heat_map(data.by_position, "Value by position", "Position")]
+    if data.over_time:
+        shown += [charts.over_time(data.over_time, data.band, confidence)]
+    return blocks.in_pairs(shown)
 
 
 def _with_short_labels(data: DataSetResult) -> DataSetResult:
@@ -74,16 +123,21 @@ def _with_short_labels(data: DataSetResult) -> DataSetResult:
     return data.model_copy(update=changes)
 
 
-def appendix(results: Results, data: DataSetResult) -> Iterator[Block]:
-    if len(tests := results.tests_of(data.name)) > _MOST_TESTS_IN_PLACE:
+def annex(results: Results, data: DataSetResult) -> Iterator[Block]:
+    if data in _in_full(results):
         yield blocks.heading(f"{data.name}: every test", 2)
-        yield from table_of_tests(tests)
-    if data.nist:
-        yield blocks.heading(f"{data.name}: summary as NIST's STS gives it", 2)
-        yield from _sts_table(data.nist)
+        yield from table_of_tests(results.tests_of(data.name))
+        return
+    yield from map(blocks.sunk, _section(results, data))
+    yield blocks.label("Every test")
+    yield from table_of_tests(results.tests_of(data.name))
+    yield from map(blocks.sunk, _sts_table(data))
 
 
-def _sts_table(nist: NistResult) -> Iterator[Block]:
+def _sts_table(data: DataSetResult) -> Iterator[Block]:
+    if not (nist := data.nist):
+        return
+    yield blocks.heading(f"{data.name}: summary as NIST's STS gives it")
     yield blocks.paragraph(
         "For comparison with STS 2.1.2, and with its constants. C1 to C10 count the sequences' "
         "p-values by tenths. STS stars a row at levels that honest data often reaches somewhere "

@@ -1,44 +1,51 @@
-"""The order of a report: page one, the clauses, the results, the methods, the appendix."""
+"""The order of a report: page one, the clauses, the results, the methods, and any annex.
+
+What passed is summarised, and what failed is given in full. The annex has everything.
+"""
 
 import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from reports import sentences
+from reports import history
 from reports.issue import Issue
 from reports.pdf import (
     audit,
     batch,
     blocks,
-    charts,
+    clauses,
     data_sets,
     engine,
     export,
+    faults,
     front,
     lab,
+    methods,
     monitor,
     programs,
 )
 from reports.pdf.blocks import Block
-from reports.results import Method, Results
+from reports.results import Results
+from reports.wording import at_most
 
-_LEAST_FOR_A_SPREAD, _MOST_NEEDS = 40, 250
+_MOST_NOTES, _MOST_ITEMS, _MOST_INPUTS = 100, 100, 12
+_ATTACHED = "in the attached results"
 
 
-def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
+def compose(jobs: Sequence[Results], issue: Issue) -> dict[str, Any]:
     issue = issue.model_copy(update={"details": issue.details.without_placeholders()})
-    first, bound = all_results[0], len(all_results) > 1
-    body = [*front.parties(all_results, issue)]
-    body += front.binder(all_results) if bound else front.summary(first)
-    body += [blocks.contents(2 if bound else 1)]
-    for number, results in enumerate(all_results, 1):
+    first, bound = jobs[0], len(jobs) > 1
+    body = [*front.parties(jobs, issue), *(front.binder(jobs) if bound else front.summary(first))]
+    body += [blocks.contents(1), *clauses.section(jobs)]
+    for number, results in enumerate(jobs, 1):
         if bound:
             body += [blocks.heading(f"Part {number}: {front.TITLES[results.kind]}", new_page=True)]
             body += front.summary(results)
         body += [blocks.sunk(block) if bound else block for block in _chapters(results, issue)]
-    body += lab.statement(issue.details)
-    body += _revisions(issue)
-    details, own = issue.details, f"{first.id}+{len(all_results) - 1}" if bound else first.id
+    body += [*lab.statement(issue.details), *_revisions(issue)]
+    if issue.annex:
+        body += [blocks.heading("Annex", new_page=True), *(b for e in jobs for b in _annex(e))]
+    details, own = issue.details, f"{first.id}+{len(jobs) - 1}" if bound else first.id
     return {
         "title": "Combined test report" if bound else front.TITLES[first.kind],
         "id": f"{details.reference} ({own})" if details.reference else own,
@@ -50,103 +57,52 @@ def compose(all_results: Sequence[Results], issue: Issue) -> dict[str, Any]:
 
 
 def _chapters(results: Results, issue: Issue) -> Iterator[Block]:
-    yield from () if results.monitor else _clauses(results)
-    if len(needs := sentences.still_needed(results) + sentences.cautions(results)) > 6:
-        yield blocks.label("Everything still needed, or to follow up")
-        yield blocks.bullets(_first(needs))
+    if longer := front.left_off_page_one(results):
+        yield blocks.heading("Notes that page one has no room for")
+    for title, notes in longer.items():
+        yield blocks.label(title)
+        yield blocks.bullets(at_most(notes, _MOST_NOTES, _ATTACHED), small=True)
+    yield from _history(results)
     if results.monitor:
         yield from monitor.sections(results, results.monitor)
     for table in results.tables:
         yield from batch.section(results, table)
-    for data in results.data_sets:
-        yield from data_sets.section(results, data)
+    yield from data_sets.sections(results)
     if results.audit:
         yield from audit.section(results, results.audit)
     if results.audits:
         yield from export.sections(results)
+    if results.logs:
+        yield from audit.logs_read(results)
     if results.collected:
         yield from programs.collections(results.collected)
+    for record in results.collected:
+        yield from faults.faults_of(results, f"restarts of {record.output.path}")
     if results.engine:
         yield from engine.sections(results, results.engine)
     else:
-        yield from _methods(results, results.methods or issue.methods)
+        yield from methods.sections(results, results.methods or issue.methods)
     yield from _reproduction(results)
-    appendix = [block for table in results.tables for block in batch.appendix(results, table)]
-    appendix += [block for data in results.data_sets for block in data_sets.appendix(results, data)]
-    appendix += audit.appendix(results, results.audit) if results.audit else []
-    appendix += export.appendix(results) if results.audits else []
-    appendix += engine.appendix(results.engine) if results.engine else []
-    if appendix:
-        yield blocks.heading("Appendix")
-        yield from appendix
 
 
-def _clauses(results: Results) -> Iterator[Block]:
-    yield blocks.heading("Clauses")
-    yield blocks.paragraph(f"Those of {results.standard.title}. {results.standard.source}")
-    if results.clauses:
-        yield blocks.table(
-            ("Clause", "Requirement", "Basis", "Status", "Evidence"),
-            [
-                (
-                    each.id,
-                    each.requirement,
-                    each.basis,
-                    each.status.replace("-", " "),
-                    each.evidence,
-                )
-                for each in results.clauses
-            ],
-            "lwllw",
-            marked=[i for i, each in enumerate(results.clauses) if each.status == "not-met"],
-        )
-        yield blocks.note(
-            "Basis: whether we read the clause in the standard's own text, or have it second-hand."
-        )
+def _annex(results: Results) -> Iterator[Block]:
+    for table in results.tables:
+        yield from batch.annex(results, table)
+    for data in results.data_sets:
+        yield from data_sets.annex(results, data)
+    for log in results.logs:
+        yield from audit.annex(results, log)
+    if results.engine:
+        yield from engine.annex(results.engine)
 
 
-def _first(needs: Sequence[str]) -> list[str]:
-    more = [f"And {len(needs) - _MOST_NEEDS:,} more."] * (len(needs) > _MOST_NEEDS)
-    return [*needs[:_MOST_NEEDS], *more]
-
-
-def _methods(results: Results, described: Sequence[Method]) -> Iterator[Block]:
-    yield blocks.heading("Methods")
-    tests = f"{count:,}" if (count := sentences.tests_run(results)) > 1 else "many"
-    policy = (
-        "The least data for a pass, and the rule for retests, are the profile's policy. "
-        f"{results.standard.retest_rule}"
-    )
-    yield blocks.paragraph(
-        "A p-value is the chance that honest data would look at least this unusual to one test. "
-        f"Among {tests} tests, some p-values are small by luck. The "
-        "adjusted p-value allows for that, and a test fails when it is "
-        f"{results.standard.level:g} or less. Passing shows that no fault was found at this sample "
-        "size, not that none exists." + ("" if results.monitor else f" {policy}")
-    )
-    if results.bets:
-        slots = any(each.par_sheet for each in (*results.tables, *results.logs))
-        shared = " For a slot, the two do share the code that pays one window." if slots else ""
-        yield blocks.paragraph(
-            "Theory is counted from each table's rules, by code that shares no dealing or "
-            f"hand-ranking logic with the engine.{shared} The house edge is the expected loss per "
-            "unit of initial stake, and SD is the standard deviation of one round's net win."
-        )
-    if (
-        len(ps := [t.log10_p for t in results.tests if t.log10_p is not None])
-        >= _LEAST_FOR_A_SPREAD
-    ):
-        yield blocks.columns(charts.p_value_spread(ps))
-    yield blocks.label("The tests")
-    methods = {method.id: method for method in described}
-    used = dict.fromkeys(test.id for test in results.tests)
-    yield blocks.facts((test, _in_words(methods.get(test))) for test in used)
-
-
-def _in_words(method: Method | None) -> str:
-    if method is None:
-        return "From another version, whose manual describes it."
-    return f"{method.description} Source: {method.source}." if method.source else method.description
+def _history(results: Results) -> Iterator[Block]:
+    if rows := history.history_rows(results):
+        yield blocks.heading("Each item's history")
+        failed = [at for at, row in enumerate(rows) if row[-1] == "fail"]
+        yield blocks.table(("Item", "History", "Today"), rows[:_MOST_ITEMS], "wWl", failed)
+        if (more := len(rows) - _MOST_ITEMS) > 0:
+            yield blocks.note(f"There are {more:,} more items {_ATTACHED}.")
 
 
 def _reproduction(results: Results) -> Iterator[Block]:
@@ -160,6 +116,8 @@ def _reproduction(results: Results) -> Iterator[Block]:
     named = [each["file"] for each in results.plan.get("data", ())]  # a folder, not its files
     inputs = dict.fromkeys(named or [file.path for file in results.files])
     lines = ["certify replay FOLDER-OR-PDF", *(f"--input {shlex.quote(each)}" for each in inputs)]
+    if len(inputs) > _MOST_INPUTS:
+        lines[1:] = ["--input FOLDER-OF-THE-FILES"]
     lines += [f"-- {results.engine.program.command_line}"] if results.engine else []
     lines = [f"{line} \\" for line in lines[:-1]] + lines[-1:]
     rows = [("" if number else "Command", line) for number, line in enumerate(lines)]

@@ -6,6 +6,7 @@ from reports import engine_words as words
 from reports.engine import EngineFault, EngineResult
 from reports.pdf import blocks
 from reports.pdf.blocks import Block
+from reports.pdf.faults import faults_of
 from reports.pdf.programs import program_files
 from reports.pdf.rules import rules_and_pays
 from reports.results import Results
@@ -15,20 +16,15 @@ _LINES = ("Sent", "Came back", "Due", "Standard error")
 _LONGEST_LINE, _MOST_FAULTS = 1500, 40
 
 
-def overview(results: Results, engine: EngineResult) -> Iterator[Block]:
+def overview(engine: EngineResult) -> Iterator[Block]:
     yield blocks.facts(words.engine_facts(engine))
-    yield blocks.label("How it was judged")
-    yield blocks.paragraph(
-        f"Against {results.standard.title}. The lab ran the client's program, gave it each deal, "
-        "and checked its reply against the table's rules. No statistics are involved: one wrong "
-        f"reply fails. A pass also needs {results.standard.minimum_sample}."
-    )
 
 
 def sections(results: Results, engine: EngineResult) -> Iterator[Block]:
     if results.findings:
         yield blocks.heading("Findings")
-        yield from _findings(results, engine)
+        yield from faults_of(results, engine.name)
+        yield from _findings(engine)
     yield blocks.heading("Coverage")
     yield blocks.paragraph(
         "The cases of each rule follow from the table. A case is reached once the engine has "
@@ -55,7 +51,7 @@ def sections(results: Results, engine: EngineResult) -> Iterator[Block]:
     yield from rules_and_pays(engine)
 
 
-def appendix(engine: EngineResult) -> Iterator[Block]:
+def annex(engine: EngineResult) -> Iterator[Block]:
     yield blocks.heading("The cases of the shorter rules", 2)
     for rule in (each for each in engine.rules if each.listed):
         rows = [(case.title, f"{case.rounds:,}", f"{case.wrong:,}") for case in rule.listed]
@@ -68,7 +64,7 @@ def _brief(line: str) -> str:
     return f"{line[:_LONGEST_LINE]}..." if len(line) > _LONGEST_LINE else line
 
 
-def _findings(results: Results, engine: EngineResult) -> Iterator[Block]:
+def _findings(engine: EngineResult) -> Iterator[Block]:
     if error := engine.error:
         yield blocks.label(f"In round {error.round:,}, the engine {error.summary}")
         rows = [("Sent", _brief(error.request)), ("Came back", error.reply or "(nothing)")]
@@ -82,9 +78,6 @@ def _findings(results: Results, engine: EngineResult) -> Iterator[Block]:
             f"Of {plural(engine.wrong_rounds, 'wrong round')}, {engine.examined_rounds:,} were "
             f"examined, and {words.FINDINGS} in the output folder lists those."
         )
-    if others := [each.message for each in results.findings if each.round is None]:
-        yield blocks.label("The table itself")
-        yield blocks.bullets(others)
     uncounted = {bet for e in engine.faults for bet in {*e.bets} - {own.bet for own in e.effects}}
     if measured := [each for each in engine.measured if each.bet in uncounted]:
         yield blocks.label("What the faults cost or gave in the random rounds")

@@ -6,14 +6,14 @@ from reports.audit import AuditResult
 from reports.export_words import TABLE_HEADER, export_facts, table_row, worst_first
 from reports.pdf import audit, blocks
 from reports.pdf.blocks import Block
-from reports.pdf.listing import smallest_p_values
+from reports.pdf.faults import other_findings
 from reports.pdf.par_sheet import par_sheet
 from reports.pdf.rules import rules_and_pays
 from reports.results import Results
 from reports.sentences import own_verdict
-from reports.wording import plural, printable
+from reports.wording import printable
 
-_MOST_ON_PAGE_ONE, _MOST_IN_FULL, _MOST_FINDINGS, _MOST_TESTS = 8, 6, 150, 30
+_MOST_ON_PAGE_ONE, _MOST_IN_FULL = 8, 6
 
 
 def overview(results: Results) -> Iterator[Block]:
@@ -34,16 +34,11 @@ def sections(results: Results) -> Iterator[Block]:
             f"Only tables that fail have pages of their own, and at most {_MOST_IN_FULL}. The "
             "attached results hold every figure and test of every table."
         )
-    yield from _findings(results, {each.name for each in in_full})
+    others = {each.name for each in ranked} - {each.name for each in in_full}
+    yield from other_findings(results, others, "Findings at the other tables")
     for each in in_full:
         yield from audit.rounds_and_return(results, each, printable(each.name))
     yield from _rules(results.audits)
-
-
-def appendix(results: Results) -> Iterator[Block]:
-    yield from audit.logs_read(results)
-    yield blocks.heading("Tests of all the tables", 2)
-    yield from smallest_p_values(results.tests, _MOST_TESTS, with_part=True)
 
 
 def _table_list(results: Results, audits: Sequence[AuditResult]) -> Iterator[Block]:
@@ -52,18 +47,6 @@ def _table_list(results: Results, audits: Sequence[AuditResult]) -> Iterator[Blo
     yield blocks.table(TABLE_HEADER, rows, "wwrrrrl", failed)
     if any(each.money[1:] for each in audits):
         yield blocks.note("A table's money and RTP are of its currency with the most bets.")
-
-
-def _findings(results: Results, told: set[str]) -> Iterator[Block]:
-    if others := [each for each in results.findings if each.part not in told]:
-        rows = [
-            (printable(each.part), each.message, f"{each.line:,}" if each.line else "")
-            for each in others[:_MOST_FINDINGS]
-        ]
-        yield blocks.heading("Findings at the other tables")
-        yield blocks.table(("Table", "Finding", "Line"), rows, "lwr")
-        if more := len(others) - len(rows):
-            yield blocks.note(f"The attached results have {plural(more, 'more finding')}.")
 
 
 def _rules(audits: Sequence[AuditResult]) -> Iterator[Block]:

@@ -1,14 +1,16 @@
-"""What a reader who is no statistician needs: who, what, and the verdict."""
+"""Page one: all that a reader who is no statistician needs in order to act."""
 
 from collections.abc import Iterator, Sequence
 
-from reports import sentences
+from reports import binding, history, sentences
 from reports.details import Details
+from reports.faults import Fault, faults_in_brief
 from reports.issue import Issue
 from reports.pdf import audit, batch, blocks, data_sets, engine, export, monitor, programs
 from reports.pdf.blocks import Block
+from reports.pdf.lab import given
 from reports.results import Results
-from reports.wording import plural
+from reports.wording import at_most, named, plural
 
 TITLES = {
     "run": "Game certification batch",
@@ -17,35 +19,35 @@ TITLES = {
     "engine": "Test of a game's engine",
     "monitor": "Running record of return to player",
 }
-_MOST_NOTES = 6
-_WORST_FIRST = ("fail", "inconclusive", "pass")
+_NEEDED, _FOLLOW_UP = "What a pass would still need", "To follow up"
+_NOT_COVERED = "Not covered by this verdict"
+_MOST_FAULTS, _MOST_NOTES, _LONGEST_FINDING = 4, 4, 450
+_LATER = "later in this report"
+_SCOPE = (
+    "The results apply only to the items tested. Source review, seeding and hardware lie outside "
+    "them. This report is evidence, not an approval."
+)
 
 
-def parties(all_results: Sequence[Results], issue: Issue) -> Iterator[Block]:
+def parties(jobs: Sequence[Results], issue: Issue) -> Iterator[Block]:
     details = issue.details
-
-    def given(*parts: object) -> str:
-        return ", ".join(str(part) for part in parts if part) if parts[0] else "(not given)"
-
-    days = sorted(
-        {f"{day:%Y-%m-%d}" for each in all_results for day in (each.started, each.finished)}
-    )
+    days = sorted({f"{day:%Y-%m-%d}" for each in jobs for day in (each.started, each.finished)})
     product = details.product
     yield blocks.columns(
         blocks.facts(
             [
                 ("Laboratory", given(details.lab.name, details.lab.address)),
+                ("Accreditation", given(details.lab.accreditation)),
                 ("Client", given(details.client.name, details.client.address)),
                 ("Product", given(product.name)),
-                ("Version", given(product.version)),
             ]
         ),
         blocks.facts(
             [
+                ("Version", given(product.version)),
                 ("Received", given(details.received)),
                 ("Tested", days[0] if len(days) == 1 else f"{days[0]} to {days[-1]}"),
                 ("Issued", f"{issue.date:%Y-%m-%d}"),
-                ("Authorised by", given(details.signatory.name, details.signatory.role)),
             ]
         ),
     )
@@ -61,53 +63,117 @@ def draft_note(details: Details) -> str | None:
     return f"Draft. Not given: {', '.join(details.missing)}." if details.missing else None
 
 
-def binder(all_results: Sequence[Results]) -> Iterator[Block]:
-    verdicts = [results.verdict for results in all_results]
+def binder(jobs: Sequence[Results]) -> Iterator[Block]:
+    """Each part has a summary of its own later."""
+    verdict, parts = binding.worst_verdict(jobs), list(enumerate(jobs, 1))
+    worst = [str(number) for number, each in parts if each.verdict == verdict]
+    how = "failed" if verdict == "fail" else "found no fault, but could not pass"
+    words = f"Part{'s' if worst[1:] else ''} {named(worst, 8)} of {len(jobs)} {how}."
     yield blocks.verdict(
-        min(verdicts, key=_WORST_FIRST.index),
-        f"This report binds {plural(len(verdicts), 'part')}, each with a verdict of its own. The "
-        "one shown here is the worst of them.",
+        verdict,
+        f"No fault was found in any of the {len(jobs)} parts." if verdict == "pass" else words,
     )
+    yield from _listed("The parts do not agree", binding.disagreements(jobs), len(jobs) ** 2)
+    faults = [
+        fault._replace(title=f"Part {number}, {fault.title}")
+        for number, each in parts
+        for fault in faults_in_brief(each, 2)
+    ]
+    yield from _faults(faults)
+    notes = {
+        _NEEDED: sentences.still_needed,
+        _FOLLOW_UP: sentences.cautions,
+        "Retests": history.attempts,
+    }
+    for title, of in notes.items():
+        yield from _listed(
+            title, [f"Part {n}: {e}" for n, job in parts for e in of(job)], _MOST_NOTES
+        )
     rows = [
         (
-            f"{number}. {TITLES[each.kind]}",
-            each.standard.name,
-            sentences.headline(each),
-            sentences.verdict_word(each).lower(),
+            f"{n}. {TITLES[e.kind]}",
+            _subject(e),
+            sentences.headline(e),
+            sentences.verdict_word(e).lower(),
         )
-        for number, each in enumerate(all_results, 1)
+        for n, e in parts
     ]
-    failed = [i for i, verdict in enumerate(verdicts) if verdict == "fail"]
-    yield blocks.table(("Part", "Profile", "Result", "Verdict"), rows, "llwl", failed)
-    findings = [f"{found.part}: {found.message}" for each in all_results for found in each.findings]
-    yield from _listed("Findings", findings)
-    yield from _not_covered([sentence for each in all_results for sentence in each.not_covered])
+    failed = [at for at, each in enumerate(jobs) if each.verdict == "fail"]
+    yield blocks.label("What was tested")
+    yield blocks.table(("Part", "Of", "Result", "Verdict"), rows, "lwwl", failed)
+    yield from _listed(_NOT_COVERED, binding.not_covered(jobs), _most_gaps(verdict))
+    yield blocks.label("How it was judged")
+    level = sum(each.standard.level for each in jobs if not each.engine)
     yield blocks.paragraph(
-        "Each part was judged by itself, so the chances of a false alarm add up: at most "
-        f"{100 * sum(each.standard.level for each in all_results):g}% for the whole."
+        f"Against {named(list(dict.fromkeys(each.standard.title for each in jobs)))}. The verdict "
+        "is the worst of the parts'. Each was judged by itself, so their chances of a false alarm "
+        f"add up: honest data fails at most {100 * level:g}% of the time. {_SCOPE}"
     )
+
+
+def _subject(results: Results) -> str:
+    tables = (*results.tables, *results.logs, *filter(None, [results.engine]))
+    names = list(dict.fromkeys(each.title for each in tables))
+    if results.kind == "verify":
+        return plural(len(results.data_sets), "data set")
+    return named(names or [each.name for each in results.parts])
 
 
 def summary(results: Results) -> Iterator[Block]:
     yield blocks.verdict(
         results.verdict, sentences.headline(results), sentences.verdict_word(results)
     )
-    yield from _listed("Findings", [f"{each.part}: {each.message}" for each in results.findings])
-    yield from _listed("What a pass would still need", sentences.still_needed(results))
-    yield from _listed("To follow up", sentences.cautions(results))
-    yield from _not_covered(results.not_covered)
-    if results.earlier_attempts:
-        yield blocks.label(f"This is attempt {len(results.earlier_attempts) + 1}")
-        yield blocks.bullets(sentences.attempts(results))
+    yield from _faults(faults_in_brief(results, _MOST_FAULTS))
+    notes = _notes(results)
+    for title in (_NEEDED, _FOLLOW_UP):
+        yield from _listed(title, *notes[title])
+    attempts = history.attempts(results)
+    yield from _listed(
+        f"This is attempt {len(results.earlier_attempts) + 1}", attempts, len(attempts)
+    )
     yield blocks.label("What was tested")
     if results.monitor:
         yield from monitor.overview(results, results.monitor)
     else:
-        yield from engine.overview(results, results.engine) if results.engine else _tested(results)
-    yield blocks.paragraph(
-        "The results apply only to the items tested. Source review, seeding and hardware lie "
-        "outside them. This report is evidence, not an approval."
-    )
+        yield from engine.overview(results.engine) if results.engine else _tested(results)
+    yield from _listed(_NOT_COVERED, *notes[_NOT_COVERED])
+    yield blocks.label("How it was judged")
+    yield blocks.paragraph(f"{_rule(results)} {_SCOPE}")
+
+
+def _most_gaps(verdict: str) -> int:
+    """Nobody relies on a FAIL, so its gaps give way to its faults."""
+    return 3 if verdict == "fail" else 24
+
+
+def _notes(results: Results) -> dict[str, tuple[list[str], int]]:
+    """By title. With each list, how much of it page one has room for."""
+    return {
+        _NEEDED: (sentences.still_needed(results), _MOST_NOTES),
+        _FOLLOW_UP: (sentences.cautions(results), _MOST_NOTES),
+        _NOT_COVERED: (results.not_covered, _most_gaps(results.verdict)),
+    }
+
+
+def left_off_page_one(results: Results) -> dict[str, list[str]]:
+    return {title: own[most:] for title, (own, most) in _notes(results).items() if own[most + 1 :]}
+
+
+def _faults(faults: Sequence[Fault]) -> Iterator[Block]:
+    if faults:
+        yield blocks.label("What was wrong, and what must be done")
+    for each in faults[:_MOST_FAULTS]:
+        yield blocks.fault(each.title, _opening(each.words), each.action)
+    if others := faults[_MOST_FAULTS:]:
+        yield blocks.bullets((f"{each.title}. {each.action}" for each in others), small=True)
+
+
+def _opening(words: str) -> str:
+    """As many whole sentences as there is room for. The item's own section has them all."""
+    if len(words) <= _LONGEST_FINDING:
+        return words
+    whole, stop, _ = words[:_LONGEST_FINDING].rpartition(". ")
+    return f"{whole}." if stop else f"{words[:_LONGEST_FINDING]}\u2026"
 
 
 def _tested(results: Results) -> Iterator[Block]:
@@ -121,28 +187,39 @@ def _tested(results: Results) -> Iterator[Block]:
         yield from export.overview(results)
     whose = audit.WHOSE if results.logs else _whose(results)
     yield blocks.paragraph(programs.who_collected(results) or whose)
-    standard = results.standard
-    yield blocks.label("How it was judged")
-    yield blocks.paragraph(
+
+
+def _rule(results: Results) -> str:
+    standard, level = results.standard, f"{100 * results.standard.level:g}%"
+    if results.monitor:
+        return (
+            f"At the confidence of {standard.title}. If every game is honest, the chance that this "
+            f"record ever raises an alarm is at most {level}, however many months and tables are "
+            "added. The tolerance is for one figure alone, so an honest month sometimes lies "
+            "outside it. Only the alarm is a finding."
+        )
+    if results.engine:
+        return (
+            f"Against {standard.title}. The lab ran the client's program, gave it each deal, and "
+            "checked its reply against the table's rules. No statistics are involved: one wrong "
+            f"reply fails. A pass also needs {standard.minimum_sample}."
+        )
+    retest = (
+        " That rate is for each attempt, with any items that were carried over. A retest gives a "
+        "faulty item a second chance, so it must also pass by itself."
+    )
+    return (
         f"Against {standard.title}. All tests are judged together by Holm's method, which is our "
-        f"rule and not the standard's: honest data fails at most {100 * standard.level:g}% of the "
-        f"time. A broken rule fails by itself. A pass also needs {standard.minimum_sample}."
+        f"rule and not the standard's: honest data fails at most {level} of the time."
+        f"{retest if results.earlier_attempts else ''} A broken rule fails by itself. A pass also "
+        f"needs {standard.minimum_sample}."
     )
 
 
-def _listed(title: str, items: Sequence[str]) -> Iterator[Block]:
-    if items:
-        shown = list(items[:_MOST_NOTES])
-        if more := len(items) - len(shown):
-            shown.append(f"And {more} more, given later.")
+def _listed(title: str, notes: Sequence[str], most: int) -> Iterator[Block]:
+    if notes:
         yield blocks.label(title)
-        yield blocks.bullets(shown)
-
-
-def _not_covered(items: Sequence[str]) -> Iterator[Block]:
-    if items:
-        yield blocks.label("Not covered by this verdict")
-        yield blocks.bullets(dict.fromkeys(items), small=True)
+        yield blocks.bullets(at_most(notes, most, _LATER), small=True)
 
 
 def _whose(results: Results) -> str:

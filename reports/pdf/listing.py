@@ -1,10 +1,10 @@
-"""Tables of tests and findings, for any kind of job."""
+"""Tables of tests, for any kind of job."""
 
 from collections.abc import Iterator, Sequence
 
 from reports.pdf import blocks
 from reports.pdf.blocks import Block
-from reports.results import Results, TestResult
+from reports.results import TestResult
 from reports.wording import figure, p_value
 
 
@@ -12,7 +12,7 @@ def about(test: TestResult) -> str:
     return test.subject.removeprefix(test.part).removeprefix(": ")
 
 
-def table_of_tests(tests: Sequence[TestResult], with_part: bool = False) -> Iterator[Block]:
+def table_of_tests(tests: Sequence[TestResult]) -> Iterator[Block]:
     ran = [test for test in tests if test.status != "not-run"]
     if ran:
         yield blocks.table(
@@ -20,7 +20,7 @@ def table_of_tests(tests: Sequence[TestResult], with_part: bool = False) -> Iter
             [
                 (
                     test.id,
-                    test.subject if with_part else about(test),
+                    about(test),
                     f"{test.sample_size:,}",
                     figure(test.statistic),
                     figure(test.expected),
@@ -36,20 +36,3 @@ def table_of_tests(tests: Sequence[TestResult], with_part: bool = False) -> Iter
     if skipped := [test for test in tests if test.status == "not-run"]:
         rows = [(test.id, about(test), test.reason or "") for test in skipped]
         yield blocks.table(("Not run", "Of", "Why"), rows, "llw")
-
-
-def findings_of(results: Results, part: str) -> Iterator[Block]:
-    if found := [finding for finding in results.findings if finding.part == part]:
-        yield blocks.label("Findings")
-        yield blocks.bullets(
-            f"{each.message} ({each.kind}{f', line {each.line:,}' if each.line else ''})"
-            for each in found
-        )
-
-
-def smallest_p_values(
-    tests: Sequence[TestResult], most: int, with_part: bool = False
-) -> Iterator[Block]:
-    if ran := sorted((t for t in tests if t.log10_p is not None), key=lambda t: t.log10_p or 0):
-        yield blocks.label("The tests with the smallest p-values")
-        yield from table_of_tests(ran[:most], with_part)

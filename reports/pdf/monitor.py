@@ -9,6 +9,7 @@ from reports.monitor import RunningRecord, TableRecord
 from reports.pdf import blocks
 from reports.pdf.audit import rtp_plot, window_table
 from reports.pdf.blocks import Block
+from reports.pdf.faults import charts_of
 from reports.pdf.plot import Plot, categories
 from reports.results import Results
 from reports.sentences import confidence
@@ -23,13 +24,6 @@ def overview(results: Results, record: RunningRecord) -> Iterator[Block]:
     yield from _table_list(ranked[:_MOST_ON_PAGE_ONE])
     if len(ranked) > _MOST_ON_PAGE_ONE:
         yield blocks.note(f"The whole list follows, with {len(ranked):,} rows.")
-    yield blocks.label("How it was judged")
-    yield blocks.paragraph(
-        f"At the confidence of {results.standard.title}. If every game is honest, the chance that "
-        f"this record ever raises an alarm is at most {100 * results.standard.level:g}%, however "
-        "many months and tables are added. The tolerance is for one figure alone, so an honest "
-        "month sometimes lies outside it. Only the alarm is a finding."
-    )
 
 
 def sections(results: Results, record: RunningRecord) -> Iterator[Block]:
@@ -68,6 +62,7 @@ def _by_month(results: Results, table: TableRecord, state: str) -> Iterator[Bloc
     yield blocks.paragraph(
         " ".join([f"The game is {table.title}.", *found * (state == words.ALARM)]), sticky=True
     )
+    yield from charts_of(results, table.name) if state == words.ALARM else ()
     if len(table.months) > 1:
         caption = f"Each honest point lies in the band at least {confidence(results)} of the time."
         yield blocks.columns(

@@ -96,16 +96,22 @@ class Plot:
             "kind": "chart",
             "title": title,
             "caption": caption,
-            "height": 230 if tall else 92,
+            "height": 170 if tall else 92,
             "x": axis(self._x),
             "y": axis(self._y),
             "layers": self._layers,
         }
 
 
-def deviations(x: Axis, zs: Sequence[float], band: float) -> Plot:
+def deviations(
+    x: Axis,
+    zs: Sequence[float],
+    band: float,
+    unit: str = "Standard errors from theory",
+    spell: Callable[[float], str] = compact,
+) -> Plot:
     """Distances from theory, as dots inside the band and crosses outside it."""
-    plot = Plot(x, linear("Standard errors from theory", [*zs, -band - 1, band + 1]))
+    plot = Plot(x, linear(unit, [*zs, -1.4 * band, 1.4 * band], spell))
     plot.band([x.low, x.high], [-band] * 2, [band] * 2).level("dashed", 0)
     plot.add("dots", [(i, z) for i, z in enumerate(zs) if abs(z) <= band])
     return plot.add("crosses", [(i, z) for i, z in enumerate(zs) if abs(z) > band])

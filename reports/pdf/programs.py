@@ -29,9 +29,9 @@ def who_collected(results: Results) -> str | None:
     others = {file.path for file in results.files if file.checksums["sha256"] not in made}
     words = (
         f"The lab collected {plural(len(made), 'file') if others else 'this data'} by running the "
-        "client's program itself, as the record beside the data shows. This report gives the "
-        "command and the program's hashes. The results speak of the product as far as it runs "
-        "that same program."
+        "client's program itself. That rests on an unsigned record beside the data, which the lab "
+        "must know to be its own. This report gives the command and the program's hashes. The "
+        "results speak of the product as far as it runs that same program."
     )
     supplied = f" The client supplied {plural(len(others), 'other file')}, made out of its sight."
     return words + supplied if others else words

@@ -24,7 +24,7 @@ def rules_and_pays(table: TableRules) -> Iterator[Block]:
             )
             for chart in table.charts
         ]
-        yield from (blocks.columns(*grids[i : i + 2]) for i in range(0, len(grids), 2))
+        yield from blocks.in_pairs(grids)
         yield blocks.note(" ".join(dict.fromkeys(chart.key for chart in table.charts)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rng.arrays import Array
+from rng.arrays import Array, Floats
 from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block
@@ -229,6 +229,21 @@ def _segment_sums(design: Design, total: Tally) -> tuple[Array, Array]:
     of_a_draw = classes.moment(2) * design.counted / design.inflation
     sums = total["segments"] @ (np.arange(len(classes)) - classes.mean)
     return sums, np.diff(segment_starts(design)) * of_a_draw
+
+
+def low_shares(design: Design, total: Tally) -> tuple[Array, Floats]:
+    """The cells of about the lower half of the values, and their share in each part of the file."""
+    classes, table = design.classes(_DRIFT_CLASSES), total["segments"]
+    low = 1 + int(np.abs(np.cumsum(classes.chances)[:-1] - 0.5).argmin())
+    return np.flatnonzero(classes.of_cell < low), table[:, :low].sum(axis=1) / table.sum(axis=1)
+
+
+def least_steady(design: Design, total: Tally) -> tuple[Array, Floats]:
+    """The cells of the class whose share varies most between parts, and its share in each."""
+    classes, table = design.classes(_DRIFT_CLASSES), total["segments"]
+    shares = table / table.sum(axis=1, keepdims=True)
+    worst = int((shares.var(axis=0) / classes.chances).argmax())
+    return np.flatnonzero(classes.of_cell == worst), shares[:, worst]
 
 
 def segment_scores(design: Design, total: Tally) -> Array:

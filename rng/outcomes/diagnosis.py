@@ -24,6 +24,8 @@ from rng.outcomes.counts import (
     NEVER,
     TREND,
     VALUE_FREQUENCY,
+    least_steady,
+    low_shares,
 )
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
@@ -37,6 +39,7 @@ from rng.outcomes.positions import (
 )
 from rng.outcomes.record import DrawTest
 from rng.outcomes.repeats import DUPLICATES, OVERLAPS, REPEATS_WITHIN_DRAW
+from rng.outcomes.sequence import SERIAL_PAIRS, pair_table
 from rng.outcomes.shuffles import ADJACENT_CARDS, CYCLES, FIXED_POINTS
 from rng.outcomes.waits import SERIAL_WAITS
 from rng.outcomes.windows import SERIAL_SPREAD, SERIAL_WINDOWS
@@ -123,6 +126,18 @@ def _furthest_out(counts: Array, expected: Floats) -> int:
     return int(np.argmax(np.abs(counts - expected) / np.sqrt(np.where(expected, expected, np.inf))))
 
 
+def _off_by(seen: float, expected: float) -> str:
+    """
+    >>> _off_by(1040, 1000), _off_by(1, 4), _off_by(12, 4)
+    ('4% too often', '75% too seldom', '3 times as often as due')
+    """
+    if not expected:
+        return "though it cannot occur"
+    if (ratio := seen / expected) >= 2:
+        return f"{float(f'{ratio:.2g}'):,g} times as often as due"
+    return f"{float(f'{100 * abs(ratio - 1):.2g}'):g}% too {'often' if ratio > 1 else 'seldom'}"
+
+
 def _range_change(found: _Rejections) -> Iterator[Flaw]:
     design, first, last = found.design, found.total[FIRST_SEEN], found.total[LAST_SEEN]
     rate, seen = design.counted * design.chances, first != NEVER
@@ -166,7 +181,7 @@ def _frequencies(found: _Rejections) -> Iterator[Flaw]:
             "uneven-frequency",
             "Values do not come up as often as they should. Furthest out is "
             f"{found.name(np.array(cell))}, with {counts[cell]:,} hits where about "
-            f"{expected[cell]:,.0f} were expected.",
+            f"{expected[cell]:,.0f} were expected: {_off_by(counts[cell], expected[cell])}.",
         )
 
 
@@ -201,23 +216,39 @@ def _modulo(found: _Rejections) -> Flaw | None:
         favoured, others = found.name(np.flatnonzero(chances > design.chances)), "the others"
         cause = f"is scaled to {size} values with no rejection"
     ratio = "twice" if each == 1 else f"{each + 1}/{each}"
-    message = f"Values {favoured} occur {ratio} as often as {others}, as when {word} {cause}."
+    excess = (each + 1) * size / (1 << -negated)
+    message = (
+        f"Values {favoured} come up {_off_by(excess, 1)}. They occur {ratio} as often as {others}, "
+        f"as when {word} {cause}."
+    )
     return Flaw("modulo-bias", message)
 
 
 def _trend(found: _Rejections) -> Iterator[Flaw]:
     for test in found.any_of(TREND):
         way = "rise" if (test.statistic or 0) > 0 else "fall"
-        yield Flaw("trend", f"Values {way} as the file goes on (z = {test.statistic:.1f}).")
+        cells, shares = low_shares(found.design, found.total)
+        first, last = (half.mean() for half in np.array_split(shares, 2))
+        yield Flaw(
+            "trend",
+            f"Values {way} as the file goes on. The share of {found.name(cells)} is {first:.2%} in "
+            f"its first half, and {last:.2%} in its second.",
+        )
     if DRIFT in found.rejected and TREND not in found.rejected:
-        yield Flaw("trend", "The values' frequencies differ from one part of the file to another.")
+        cells, shares = least_steady(found.design, found.total)
+        yield Flaw(
+            "trend",
+            "The values' frequencies differ from one part of the file to another. The share of "
+            f"{found.name(cells)} goes from {shares.min():.2%} to {shares.max():.2%}.",
+        )
     if not found.any_of(*_POSITION_TABLES) or found.design.count < 20:
         for test in found.any_of(POSITION_TREND):
             way = "rise" if (test.statistic or 0) > 0 else "fall"
             yield Flaw(
                 "trend",
-                f"Values {way} with their position in the draw (z = {test.statistic:.1f}), as when "
-                "they are not mixed enough.",
+                f"Values {way} with their position in the draw, as when they are not mixed enough. "
+                f"The correlation is about {(test.statistic or 0) / test.sample_size**0.5:.2g}, "
+                "where none is expected.",
             )
 
 
@@ -241,9 +272,9 @@ def _too_even(found: _Rejections) -> Iterator[Flaw]:
     for test in found.any_of(EVENNESS):
         yield Flaw(
             "too-even",
-            f"Values come up more evenly than chance allows (chi-square {test.statistic:,.2f}, "
-            f"where about {test.expected:,.0f} is expected), as from a counter. If they are "
-            "shuffles, declare that with --no-replacement.",
+            "Values come up more evenly than chance allows, as from a counter. Their counts vary "
+            f"only {math.sqrt((test.statistic or 0) / (test.expected or 1)):.0%} as much as they "
+            "should. If they are shuffles, declare that with --no-replacement.",
         )
 
 
@@ -278,7 +309,8 @@ def _positions(found: _Rejections, explained: bool) -> Iterator[Flaw]:
         cells = np.flatnonzero(positions.table_classes(design).of_cell == value)
         uneven = (
             f"Positions are not alike: position {place + 1} holds the value {found.name(cells)} in "
-            f"{cell.statistic:,.0f} draws, where about {cell.expected:,.0f} are expected."
+            f"{cell.statistic:,.0f} draws, where about {cell.expected:,.0f} are expected: "
+            f"{_off_by(cell.statistic or 0, cell.expected or 0)}."
         )
         message = f"Positions are not alike. {never}" if gaps else uneven
         if _fits_naive_shuffle(found):
@@ -287,8 +319,9 @@ def _positions(found: _Rejections, explained: bool) -> Iterator[Flaw]:
             )
         yield Flaw("uneven-frequency" if design.replaced else "biased-shuffle", message)
     else:
-        failed = ", ".join(test.id for test in found.any_of(*_SHUFFLE))
-        yield Flaw("biased-shuffle", f"Some orders are likelier than others. Failed on: {failed}.")
+        strongest = next(test for test in found.strongest_first if test in _SHUFFLE)
+        evidence = _evidence(strongest, found.rejected[strongest])
+        yield Flaw("biased-shuffle", f"Some orders are likelier than others{evidence}.")
 
 
 def _fits_naive_shuffle(found: _Rejections) -> bool:
@@ -314,7 +347,8 @@ def _duplicates(found: _Rejections, ratio: float) -> Iterator[Flaw]:
             message = f"There are {seen:,.0f} repeats of {what}, where {expected} expected."
             yield Flaw("repeated-block", f"{message} Too few seeds or states can do this.")
         elif seen < due / 2 and ratio == 1:
-            message = f"There are only {seen:,.0f} repeats of {what}, where {expected} expected."
+            few = f"only {seen:,.0f}" if seen else "no"
+            message = f"There are {few} repeats of {what}, where {expected} expected."
             yield Flaw("no-repeats", f"{message} A generator that shows its whole state does this.")
 
 
@@ -347,14 +381,29 @@ def _in_windows(found: _Rejections) -> Flaw | None:
     return Flaw(kind if hits > expected else "too-even", message)
 
 
+def _evidence(test: DrawTest, result: Result) -> str:
+    """What a test measured, to end a sentence with."""
+    about = f" ({result.about})" if result.about else ""
+    if test.evidence:
+        return f": {test.evidence.format(result.statistic, result.expected)}{about}"
+    if result.statistic is None or result.expected is None:
+        return about
+    return (
+        f": the clearest measure of that is {result.statistic:,.6g}{about}, where honest data "
+        f"gives about {result.expected:,.6g}"
+    )
+
+
 def _dependence(found: _Rejections) -> Flaw:
-    tests, evidence = found.strongest_first, ""
-    if worded := [(test.evidence, found.rejected[test]) for test in tests if test.evidence]:
-        words, result = worded[0]
-        evidence = f": {words.format(result.statistic, result.expected)}"
-        if result.about:
-            evidence += f" ({result.about})"
-    elif SERIAL_WAITS in found.rejected:
+    tests = found.strongest_first
+    clearest = next((test for test in tests if test.evidence), tests[0])
+    evidence = _evidence(clearest, found.rejected[clearest])
+    if not clearest.evidence and SERIAL_PAIRS in found.rejected:
+        classes, counts, due = pair_table(found.design, found.total)
+        pair = np.unravel_index(_furthest_out(counts.ravel(), due.ravel()), counts.shape)
+        first, second = (found.name(np.flatnonzero(classes.of_cell == each)) for each in pair)
+        evidence = f": after {first}, {second} comes {_off_by(counts[pair], due[pair])}"
+    elif not clearest.evidence and SERIAL_WAITS in found.rejected:
         worst, cell, limit = waits.least_likely_wait(found.design, found.total)
         how, hits, expected = "at most", worst.hits, worst.expected
         if expected > (count := int(found.total["waits"][worst.place[0]].sum())) / 2:
@@ -363,5 +412,4 @@ def _dependence(found: _Rejections) -> Flaw:
             f": the wait for {found.name(np.array(cell))} to come again was {how} {limit:,} in "
             f"{hits:,} cases, where about {expected:,.0f} are expected"
         )
-    failed = ", ".join(test.id for test in tests)
-    return Flaw("dependence", f"Values depend on each other{evidence}. Failed on: {failed}.")
+    return Flaw("dependence", f"Values depend on each other{evidence}.")

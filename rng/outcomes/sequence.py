@@ -11,7 +11,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from rng.arrays import Array
+from rng.arrays import Array, Floats
 from rng.battery import Tally
 from rng.jit import index, kernel
 from rng.outcomes.block import Block, classed
@@ -162,6 +162,13 @@ def serial_tuples(length: int, design: Design, total: Tally) -> Result:
         [chi_square(counts, chances, test.id) for counts in total[f"tuples of {length}"]]
     )
     return replace(result, sample_size=design.terms)
+
+
+def pair_table(design: Design, total: Tally) -> tuple[Classes, Array, Floats]:
+    """How often each class of value was followed by each, and how often that is expected."""
+    classes = _tuple_classes(design, 2)
+    counts = total["tuples of 2"].sum(axis=0).reshape(len(classes), -1)
+    return classes, counts, np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
 
 
 def _tuple_needs(length: int) -> Callable[[Design], float | None]:

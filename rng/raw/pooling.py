@@ -59,9 +59,9 @@ def _figure(value: float | None) -> str:
 
 
 def evidence(result: Result) -> str:
-    subject = f", {result.about}" if result.about else ""
+    subject = f"{result.about}: " if result.about else ""
     return (
-        f"{result.id}{subject}: the statistic is {_figure(result.statistic)}, where honest data "
+        f"{subject}the statistic is {_figure(result.statistic)}, where honest data "
         f"gives about {_figure(result.expected)}"
     )
 
@@ -70,7 +70,4 @@ def strongest_symptom(rejected: list[Result], tests: Sequence[RawTest]) -> Flaw:
     """One flaw for a suite, since a single defect trips many of its tests."""
     first = worst(rejected)
     test = next(test for test in tests if test.id == first.id)
-    message = f"{test.symptom} ({evidence(first)})."
-    if others := sorted({result.id for result in rejected} - {first.id}):
-        message += f" Also rejected: {', '.join(others)}."
-    return Flaw(test.flaw, message)
+    return Flaw(test.flaw, f"{test.symptom} ({evidence(first)}).")

@@ -130,7 +130,7 @@ def test_an_estimate_too_rough_for_the_floor_cannot_pass(tmp_path, tables_only):
     profile.write_text(re.sub(r"rtp_floor = .*", "rtp_floor = 0.94", text))
     more = {"settings": ESTIMATE, "profile": profile, "report": False, "out": tmp_path / "out"}
     results = certify.run(games="slot", seed="s", store="summary", **more).results
-    assert (results.verdict, "Raise estimate_rounds" in results.shortfalls[0]) == (
+    assert (results.verdict, "It needs more rounds" in results.shortfalls[0]) == (
         "inconclusive",
         True,
     )

@@ -138,7 +138,8 @@ def draws_that_come_again():
             lambda: drawn("modulo", WHEEL, 200_000),
             WHEEL,
             ["modulo-bias"],
-            "0-33 occur 7/6 as often as 34-36, as when a byte is taken modulo 37",
+            "0-33 come up 1.2% too often. They occur 7/6 as often as 34-36, "
+            "as when a byte is taken modulo 37",
         ),
         (
             lambda: drawn("modulo", Shape(3 * 10**9), 9000),

@@ -21,8 +21,8 @@ from certify.logs.export_layout import ANY_TABLE
 from certify.logs.exports import Export
 from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.context import JobContext
-from certify.pipeline.plans import LOG_TALLY_FORMAT, AuditPlan, PlannedLog
-from certify.pipeline.retest import log_item, refuse_reuse
+from certify.pipeline.plans import LOG_TALLY_FORMAT, AuditPlan, Item, PlannedLog
+from certify.pipeline.retest import log_item
 from reports.programs import Collection
 from reports.results import Results
 
@@ -38,10 +38,8 @@ def audit_logs(
         count_on(context.executor, table, context.progress)
     export, setups = read_logs(request, context.workspace, context.progress)
     collected = records_beside(export.files) if collected is None else collected
-    plan = _plan(request, export, collected)
-    refuse_reuse(context.earlier_attempts, {log.sha256 for log in plan.logs}, "the log")
-    items = [log_item(e.name, e.table, e.row_index.rows, e.columns) for e in export.logs]
-    plan, logs = context.begin(plan, items), list(zip(setups, export.logs, strict=True))
+    plan = context.begin(plan_of(request, export, collected), items_of(export))
+    logs = list(zip(setups, export.logs, strict=True))
     try:
         if len(logs) > 1:
             audits = audit_tables(logs, plan.profile, context)
@@ -57,7 +55,11 @@ def audit_logs(
     return context.finish(plan, with_records(_conclusion(plan, export, audits), collected))
 
 
-def _plan(request: AuditRequest, export: Export, collected: tuple[Collection, ...]) -> AuditPlan:
+def items_of(export: Export) -> list[Item]:
+    return [log_item(e.name, e.table, e.row_index.rows, e.columns) for e in export.logs]
+
+
+def plan_of(request: AuditRequest, export: Export, collected: tuple[Collection, ...]) -> AuditPlan:
     spelling = request.spelling
     by_shoe = any("shoe_round" in log.columns for log in export.logs)
     return AuditPlan(

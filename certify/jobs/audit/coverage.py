@@ -92,9 +92,9 @@ def _gaps_in_bets(model: Model, columns: list[str]) -> Iterator[str]:
     if players_column(columns) and not timed:
         yield "Rigging by a player's earlier wins and losses: that needs times."
     if model.table.max_stake is None and model.table.min_stake is None:
-        yield "Limits on stakes: the table sets no min_stake or max_stake."
+        yield "Limits on stakes: the table sets no least or greatest stake."
     if len(timed) < 2:
-        yield "Bets placed late: that needs both a time and a closed_at column."
+        yield "Bets placed late: that needs the time of each bet, and when betting closed."
 
 
 def order_is_unknown(totals: LogTotals) -> bool:

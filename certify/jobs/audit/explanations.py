@@ -5,7 +5,7 @@ from certify.jobs.audit.deal.cards import LOG_CARDS, LOG_RANKS
 from certify.jobs.audit.deal.tests import OUTCOME_DRIFT
 from certify.jobs.audit.rtp.tests import JACKPOT_HITS, REFUNDED_BETS
 from certify.jobs.audit.rtp.windows import WINDOW_TESTS
-from certify.jobs.explanations import of_results, worst
+from certify.jobs.explanations import of_results, unevenness, worst
 from games.model import Model
 from reports.results import Finding
 from reports.wording import percent
@@ -24,9 +24,8 @@ def explain(model: Model, rejected: list[Result], rounds: int) -> list[Finding]:
     if found := worst(rejected, LOG_CARDS.id, LOG_RANKS.id):
         test, others = found
         messages[LOG_CARDS.flaw] = (
-            f"Cards do not come up as a fair shuffle would deal them. For '{test.about}', the "
-            f"chi-square is {test.statistic:,.0f}, where about {test.expected:,.0f} is "
-            f"expected.{others}"
+            f"Cards do not come up as a fair shuffle would deal them. For '{test.about}', "
+            f"{unevenness(test)}.{others}"
         )
     voids = model.log.steps.of_refunds if model.log.steps else None
     of_voids = [test for test in rejected if voids and (test.about or "").startswith(voids)]

@@ -1,6 +1,6 @@
 """Reading a vendor's logs for an audit, or for its dry run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from certify.errors import InputError
@@ -96,8 +96,7 @@ def rows_left_out(export: Export, overrides: Overrides) -> Iterator[str]:
         yield f"{plural(export.ignored, 'transaction')} of the types that the layout ignores."
 
 
-def preview(request: AuditRequest, workspace: Workspace, progress: Progress) -> Preview:
-    export, setups = read_logs(request, workspace, progress)
+def preview(request: AuditRequest, export: Export, setups: Sequence[LogSetup]) -> Preview:
     items, notes = [], [*export.notes, *rows_left_out(export, request.overrides)]
     for reader, setup in zip(export.logs, setups, strict=True):
         one_each = setup.has_bets and not (setup.model.log.steps or "amount" in setup.columns)

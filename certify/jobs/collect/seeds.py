@@ -5,18 +5,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from certify.verdict import Part
+from reports.faults import FAULTS
 from reports.programs import Collection, Start
 from reports.results import Finding
 
 WEAK_SEED = "weak-seed"
-_REMEDY = "Seed it from the operating system's generator."
 _MISSED = 0.05
 
 
 def seeding_part(record: Collection) -> Part:
     name, starts = f"restarts of {record.output.path}", record.starts
     words = _weakness(starts) if starts else None
-    facts = [Finding(kind=WEAK_SEED, part=name, message=f"{words} {_REMEDY}")] if words else []
+    action = FAULTS[WEAK_SEED].remedy.format("the output")
+    facts = [Finding(kind=WEAK_SEED, part=name, message=words, action=action)] if words else []
     gap = "How the program is seeded. It was started only once: collect it with --restarts."
     if starts:
         pool = math.comb(len(starts), 2) / -math.log(_MISSED)

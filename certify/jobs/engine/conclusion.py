@@ -29,6 +29,7 @@ from certify.pipeline.plans import EnginePlan
 from certify.verdict import Part
 from games.model import Model
 from games.table import Rounding
+from reports.binding import NO_GENERATOR
 from reports.engine import EngineError, EngineFault, EngineResult, RtpEffect, RuleCoverage
 from reports.engine_words import COVERAGE, FINDINGS, error_message, fault_message
 from reports.results import Finding
@@ -146,8 +147,7 @@ def _missed(rule: RuleCoverage) -> str:
 
 def _not_covered(plan: EnginePlan, model: Model, result: EngineResult) -> Iterator[str]:
     yield (
-        "The vendor's generator, and how it scales and shuffles. Every deal was forced, so those "
-        "need a test of the generator's output."
+        f"{NO_GENERATOR}. Every deal was forced, so those need a test of the generator's output."
     )
     files = plan.program.files
     hashed = f"{len(files):,} of its files" if files[1:] else f"only {Path(files[0].path).name}"

@@ -70,6 +70,13 @@ def tally_piece(battery: Battery | _Scan, piece: Piece, rows: Array) -> PieceTal
 _TESTING = BlockWork(PieceTally, tally_piece)
 
 
+def block_hashes(sample: Sample) -> list[bytes]:
+    """Those that `examine` would find, with no test run."""
+    scan, rows = _passes(sample, ())[0]
+    tallies = (tally_piece(scan, piece, rows.read(*piece[:2])) for piece in scan.pieces())
+    return [each.counts[DIGEST].tobytes() for each in tallies]
+
+
 def examine(
     samples: Sequence[Sample], context: JobContext, jointly: bool = False
 ) -> list[Examined]:

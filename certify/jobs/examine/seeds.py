@@ -104,13 +104,17 @@ def require_seeds(samples: Sequence[Sample]) -> None:
 
 
 def with_seed_search(
-    part: Part, samples: Sequence[Sample], number: int, tried: SeedsToTry, context: JobContext
+    part: Part,
+    sample: Sample,
+    of_its_file: Sequence[Sample],
+    number: int,
+    tried: SeedsToTry,
+    context: JobContext,
 ) -> Part:
     """`number` is that of the part's data set, from 1."""
-    sample = samples[number - 1]
     if not (found := predictor_of(sample)):
         return part
-    predictor, of_its_file = found[0], [each for each in samples if each.source == sample.source]
+    predictor = found[0]
     sets = [*filter(None, map(predictor_of, of_its_file))] if of_its_file[0] is sample else [found]
     if not (first := context.workspace.start(_first_calls, sets, on_workers=sample.on_workers)()):
         return part

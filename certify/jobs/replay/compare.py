@@ -16,12 +16,12 @@ from rng.stats.holm import holm
 TOLERANCE = 1e-6
 """Relative. Other processors and library versions round differently."""
 _CIRCUMSTANCE = {"id", "started", "finished", "versions", "details", "earlier_attempts", "plan"}
-_CIRCUMSTANCE |= {"method_version"}
+_CIRCUMSTANCE |= {"method_version", "history"}
 _PLACES = {"path"}
 _PROSE = {"message", "evidence", "reason", "summary", "note", "notes", "details", "shortfalls"}
 _PROSE |= {"strategy", "title", "key", "minimum_sample", "retest_rule", "generator_title"}
 _PROSE |= {"not_covered", "methods", "in_words", "variant", "notices", "shared"}
-_PROSE |= {"not_reached"}
+_PROSE |= {"not_reached", "action"}
 _OF_A_BREAKDOWN = {"standard_error", "message"}
 _OF_NEWER_READINGS = {"weights", "range_inferred"}
 _OF_BEST_PLAY = {"expected", "low", "high", "z", "rtp_interval", "sd"}
@@ -58,6 +58,10 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
         ignored |= {"months", "period", "table_name"}
     if stored.engine and stored.engine.error:  # a traceback holds paths and addresses
         ignored |= _OF_A_BREAKDOWN
+    if not any("measure" in each.model_fields_set for each in stored.findings):
+        ignored.add("measure")
+    if not any("by_predecessor" in each.model_fields_set for each in stored.data_sets):
+        ignored.add("by_predecessor")
     if "methods" not in stored.model_fields_set:
         ignored.add("methods")
     if older or stored.versions.get("certify") != fresh.versions["certify"]:

@@ -18,7 +18,7 @@ from certify.jobs.run.tally import TableTotal
 from certify.pipeline.blocks import TableBlock, Task
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import BatchPlan, Item, PlannedTable
-from certify.pipeline.retest import refuse_reuse, source_item, table_item
+from certify.pipeline.retest import source_item, table_item
 from games.registry import compile_table
 from reports.results import Results
 
@@ -34,9 +34,7 @@ def run_batch(request: BatchRequest, context: JobContext) -> Results:
         count_on(context.executor, each.table, context.progress)
         strategy = compile_table(each.table).theory.strategy
         assignments.append(Assignment(each.table, strategy, request.origin, None))
-    if plan.source:
-        refuse_reuse(context.earlier_attempts, {plan.source.checksums["sha256"]}, "the source")
-    plan = context.begin(plan, _items(plan))
+    plan = context.begin(plan, items_of(plan))
     if plan.store == "rounds" and context.store.is_evidence:
         folder = context.store.files
         context.executor.require(partial(_out_of_reach, folder))
@@ -50,7 +48,7 @@ def run_batch(request: BatchRequest, context: JobContext) -> Results:
     return context.finish(plan, conclude(plan, totals, examined))
 
 
-def _items(plan: BatchPlan) -> list[Item]:
+def items_of(plan: BatchPlan) -> list[Item]:
     items = [
         table_item(each, [settlement.bet for settlement in compile_table(each.table).settlements])
         for each in plan.tables

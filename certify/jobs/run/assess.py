@@ -18,6 +18,7 @@ from games.bets import Settlement
 from games.model import Model
 from games.odds import Figures
 from games.wins import LEAST_CHANCE, OwnWins
+from reports.binding import NO_SOFTWARE
 from reports.results import Finding
 from reports.wording import percent, plural
 from rng.stats.frequency import chi_square, hit_count, hit_count_beside, too_even
@@ -44,7 +45,7 @@ def assess(total: TableTotal, profile: Profile) -> Part:
         )
     of_table, shown = table_facts(model, profile)
     dealer = "a plug-in" if model.plugin else "our own"
-    not_covered = [f"Any vendor's game software: these rounds were dealt and paid by {dealer}."]
+    not_covered = [f"{NO_SOFTWARE}: these rounds were dealt and paid by {dealer}."]
     if model.table.has_cut_card:
         not_covered.append("The rounds near a cut card: theory does not hold for them exactly.")
     return Part(

@@ -83,7 +83,7 @@ class _Held:
 def _verified(sample: Sample, context: JobContext, seeds: SeedsToTry | None = None) -> Judgement:
     part = part_of(examine([sample], context)[0])
     return judge(
-        [with_seed_search(part, [sample], 1, seeds, context) if seeds else part], profile()
+        [with_seed_search(part, sample, [sample], 1, seeds, context) if seeds else part], profile()
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from certify.installed import plugins_used
@@ -12,17 +12,19 @@ from certify.jobs.examine.figures import data_set_result, sts_reports
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.generators import generator_limits
 from certify.jobs.examine.plugin_tests import with_plugin_tests
-from certify.jobs.examine.reuse import reuse_marks, reuse_marks_found
+from certify.jobs.examine.reuse import reuse_marks
 from certify.jobs.examine.sample import Sample
 from certify.jobs.examine.seeds import require_seeds, with_seed_search
 from certify.jobs.job import hash_of
+from certify.jobs.verify.carry_over import carried_over
 from certify.jobs.verify.counts import examine_all
 from certify.jobs.verify.data_sets import DataSetReader
 from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.context import JobContext
 from certify.pipeline.declaration import Declaration
-from certify.pipeline.plans import VerifyPlan
-from certify.pipeline.retest import data_item, refuse_reuse
+from certify.pipeline.plans import Item, VerifyPlan
+from certify.pipeline.progress import now
+from certify.pipeline.retest import data_item
 from certify.profiles import Minimum, Profile
 from certify.verdict import Part
 from reports.programs import Collection
@@ -34,30 +36,40 @@ _TO_START = 30
 """Seconds that a program may take before it reads the clock."""
 
 
-def verify_files(
+@dataclass(frozen=True)
+class Planned:
+    """The data sets of a job, read but not yet tested."""
+
+    plan: VerifyPlan
+    samples: Sequence[Sample]
+
+    @property
+    def new_items(self) -> list[Item]:
+        new = (each for each in self.samples if each.name not in self.plan.carried)
+        return [data_item(each.reading, self.plan) for each in new]
+
+
+def plan_files(
     sets: Sequence[Declaration],
     reader: DataSetReader,
     profile: Profile,
-    context: JobContext,
     seed_search: bool = False,
     stored: VerifyPlan | None = None,
-) -> Results:
+    earlier: Results | None = None,
+    carry_over: str | None = None,
+) -> Planned:
     """A job that is replayed or resumed takes from its `stored` plan what lay beside the files:
     when they were written, and how they were collected."""
-    samples, earlier = reader.samples(sets), context.earlier_attempts
+    samples = reader.samples(sets)
     if seed_search:
         require_seeds(samples)
-    if wanted := {mark for attempt in earlier for mark in attempt.marks}:
-        for sample in samples:
-            search = (reuse_marks_found, sample.without_file(), wanted)
-            found = context.workspace.start(*search, on_workers=sample.on_workers)()
-            refuse_reuse(earlier, found, sample.name)
-    samples = [with_plugin_tests(sample, profile.plugin_tests) for sample in samples]
     files = [each.reading.file for each in samples if each.reading.file]
     collected = stored.collected if stored else records_beside(files)
     plan = VerifyPlan(
-        written=stored.written if stored else _times_written(samples, collected, context),
+        written=stored.written if stored else _times_written(samples, collected),
         seed_search=seed_search,
+        carry_over=carry_over,
+        carried=stored.carried if stored else {},
         collected=collected,
         plugins=plugins_used(tests=profile.plugin_tests),
         profile=profile,
@@ -66,30 +78,53 @@ def verify_files(
         data=tuple(sets),
         sha256={s.name: s.reading.file.checksums["sha256"] for s in samples if s.reading.file},
     )
-    plan = context.begin(plan, [data_item(sample.reading, plan) for sample in samples])
+    if earlier:
+        carried = carried_over(samples, plan, earlier, reader.workspace)
+        plan = plan.model_copy(update={"carried": carried})
+    return Planned(plan, samples)
+
+
+def verify_files(
+    sets: Sequence[Declaration],
+    reader: DataSetReader,
+    profile: Profile,
+    context: JobContext,
+    seed_search: bool = False,
+    stored: VerifyPlan | None = None,
+    carry_over: str | None = None,
+) -> Results:
+    earlier = context.retest_of.results if context.retest_of else None
+    planned = plan_files(sets, reader, profile, seed_search, stored, earlier, carry_over)
+    samples = [with_plugin_tests(sample, profile.plugin_tests) for sample in planned.samples]
+    plan = context.begin(planned.plan, planned.new_items)
     examined = examine_all(samples, context)
-    marks = [mark for sample in samples for mark in reuse_marks(sample)]
+    marks = [mark for s in samples if s.name not in plan.carried for mark in reuse_marks(s)]
     tried = [_seeds(plan, sample) for sample in samples]
+    by_file: dict[str | None, list[Sample]] = {}
+    for sample in samples:
+        by_file.setdefault(sample.source, []).append(sample)
     parts = [
-        with_seed_search(part_of(each), samples, number, seeds, context)
+        with_seed_search(
+            part_of(each), each.sample, by_file[each.sample.source], number, seeds, context
+        )
         for number, (each, seeds) in enumerate(zip(examined, tried, strict=True), 1)
     ]
     limits = [*parts[0].not_covered, *generator_limits(samples, parts, tried)]
     parts[0] = replace(parts[0], not_covered=limits)
     context.executor.drop_tasks()
     context.progress("Judging", 0, 0)
-    return context.finish(plan, with_records(_conclude(plan, parts, examined, marks), collected))
+    return context.finish(
+        plan, with_records(_conclude(plan, parts, examined, marks), plan.collected)
+    )
 
 
-def _times_written(
-    samples: Sequence[Sample], collected: Sequence[Collection], context: JobContext
-) -> dict[str, int]:
+def _times_written(samples: Sequence[Sample], collected: Sequence[Collection]) -> dict[str, int]:
     """That of its record, or else of its file, or else now."""
     recorded = {each.output.checksums.get("sha256"): each.started for each in collected}
     times = {}
     for sample in samples:
         if sample.reading.kind == "draws" and (file := sample.reading.file):
-            seconds = context.started.timestamp()
+            seconds = now().timestamp()
             with suppress(OSError):
                 seconds = Path(file.path).stat().st_mtime
             if started := recorded.get(file.checksums["sha256"]):

@@ -65,9 +65,34 @@
   })
 })
 
+// A few figures as bars from left to right, each with its label and its value.
+#let bars(data) = {
+  set text(size: 8pt)
+  grid(
+    columns: (2fr, 3fr, auto),
+    column-gutter: 6pt,
+    row-gutter: 5pt,
+    inset: (y: 1pt),
+    align: (right + horizon, left + horizon, right + horizon),
+    ..data.bars.map(((name, start, length, words, faulty)) => (
+      name,
+      move(dx: start * 100%, rect(
+        width: length * 100% + 0.5pt,
+        height: 9pt,
+        fill: if faulty { verdict-colours.fail.lighten(20%) } else { wash },
+        stroke: if not faulty { 0.4pt + accent },
+      )),
+      words,
+    )).flatten(),
+  )
+}
+
 #let chart(data) = block(breakable: false, spacing: 0pt, {
   set block(spacing: 4pt)
   block(text(size: 9pt, weight: "bold", data.title))
-  figure(pdf.artifact(plot(data)), alt: data.title + ". " + data.caption, outlined: false)
+  let (drawing, values) = if "bars" in data {
+    (bars(data), data.bars.map(row => " " + row.at(0) + ": " + row.at(3) + ".").join())
+  } else { (plot(data), "") }
+  figure(pdf.artifact(drawing), alt: data.title + ". " + data.caption + values, outlined: false)
   block(text(size: 8pt, fill: muted, data.caption))
 })

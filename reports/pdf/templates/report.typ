@@ -29,16 +29,16 @@
 } else { words }
 
 #let listing(data) = {
-  set text(size: 8.5pt)
+  set text(size: small)
   let sides = data.align.clusters()
-  let aligns = (l: left, w: left, r: right, c: center)
-  show: block.with(breakable: data.rows.len() > 26)
+  let aligns = (l: left, w: left, W: left, r: right, c: center)
+  show: block.with(breakable: data.rows.len() > 8)
   table(
-    columns: sides.map(side => if side == "w" { 1fr } else { auto }),
+    columns: sides.map(side => (w: 1fr, W: 2fr).at(side, default: auto)),
     align: sides.map(side => aligns.at(side)),
-    inset: (x: 4pt, y: 3pt),
+    inset: (x: 4pt, y: 0.33em),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt + ink } else { hairline }),
-    fill: (_, y) => if y - 1 in data.marked { rgb("#f6dcdc") },
+    fill: (_, y) => if y - 1 in data.marked { at-fault },
     table.header(..data.header.map(strong)),
     ..data.rows.flatten().map(wrapping),
   )
@@ -55,7 +55,7 @@
 
 #let verdict(data) = {
   let colour = verdict-colours.at(data.verdict)
-  block(width: 100%, inset: 12pt, above: 1.2em, stroke: (left: 4pt + colour), fill: luma(245), grid(
+  block(width: 100%, inset: 1em, above: 1.2em, stroke: (left: 4pt + colour), fill: luma(245), grid(
     columns: (auto, 1fr),
     gutter: 16pt,
     align: horizon,
@@ -64,20 +64,43 @@
   ))
 }
 
+#let fault(data) = block(stroke: (left: 2pt + verdict-colours.fail), inset: (left: 8pt, y: 2pt), {
+  set block(spacing: 0.55em)
+  block(sticky: true, strong(wrapping(data.title)))
+  block(wrapping(data.text))
+  block[#text(fill: verdict-colours.fail)[*To do:*] #wrapping(data.action)]
+})
+
+#let files(data) = for (at, (name, verdict, words, checksum)) in data.rows.enumerate() {
+  set text(size: small)
+  block(
+    width: 100%,
+    spacing: 0pt,
+    breakable: words.len() > 2000,
+    inset: 4pt,
+    stroke: (bottom: hairline),
+    fill: if at in data.marked { at-fault },
+  )[
+    *#wrapping(name)* #h(1fr) #verdict \
+    #wrapping(words) \
+    #text(fill: muted)[SHA-256] #text(font: "DejaVu Sans Mono", size: 7.5pt, checksum)
+  ]
+}
+
 #let draw(data) = if data.kind == "heading" {
   if data.new-page { pagebreak(weak: true) }
   heading(level: data.level, wrapping(data.text))
 } else if data.kind == "label" {
-  block(above: 1.4em, below: 0.7em, sticky: true, text(size: 11pt, fill: accent, strong(data.text)))
+  block(above: 1.25em, below: 0.65em, sticky: true, text(size: 1.1em, fill: accent, strong(data.text)))
 } else if data.kind == "paragraph" {
   let words = par(if data.lead != "" { strong(data.lead) + " " } + wrapping(data.text))
   if data.sticky { block(sticky: true, words) } else { words }
 } else if data.kind == "lines" {
   par(data.lines.map(wrapping).join(linebreak()))
 } else if data.kind == "note" {
-  block(above: 0.6em, text(size: 8pt, fill: muted, data.text))
+  block(above: 0.6em, text(size: small, fill: muted, data.text))
 } else if data.kind == "bullets" {
-  set text(size: 8.5pt) if data.small
+  set text(size: small) if data.small
   list(spacing: if data.small { 0.6em } else { 0.75em }, ..data.items.map(wrapping))
 } else if data.kind == "columns" {
   block(above: 1.3em, grid(columns: (1fr, 1fr), gutter: 14pt, ..data.blocks.map(draw)))
@@ -85,9 +108,11 @@
   grid(gutter: 12pt, ..data.blocks.map(draw))
 } else if data.kind == "contents" {
   pagebreak(weak: true)
+  show outline.entry: set text(size: small)
   outline(depth: data.depth)
 } else {
-  (table: listing, facts: facts, verdict: verdict, chart: chart).at(data.kind)(data)
+  let others = (table: listing, facts: facts, verdict: verdict, fault: fault, files: files, chart: chart)
+  others.at(data.kind)(data)
 }
 
 #for name in report.attached {
@@ -99,7 +124,7 @@
   )
 }
 
-#grid(
+#let letterhead = grid(
   columns: (1fr, auto),
   gutter: 12pt,
   {
@@ -128,7 +153,22 @@
   box(height: report.signature.height * 1pt),
 )))
 
-#for data in report.blocks { draw(data) }
+// Page one is all that comes before the contents. If it is long, its type is set a little smaller.
+#let split = report.blocks.position(data => data.kind == "contents")
+#let page-one(size) = {
+  set text(size: size)
+  letterhead
+  for data in report.blocks.slice(0, split) { draw(data) }
+}
+#if split == none { page-one(10pt) } else {
+  context {
+    let width = page.width - 2 * page.margin.left
+    let room = page.height - page.margin.top - page.margin.bottom - (report.signature.height + 12) * 1pt
+    let fits(size) = measure(block(width: width, page-one(size))).height <= room
+    page-one((10pt, 9.5pt, 9pt, 8.5pt, 8pt).find(size => size == 8pt or fits(size)))
+  }
+  for data in report.blocks.slice(split) { draw(data) }
+}
 
 // Placed, so that it never has a page to itself.
 #place(center, dy: 0.8em, text(fill: muted)[End of report])

@@ -68,7 +68,7 @@ def battery_part(
         sample = replace(sample, batteries=[sample.batteries[0], *undoing])
     part = part_of(examine([with_plugin_tests(sample, profile.plugin_tests)], context)[0])
     tried = SeedsToTry(opened and opened // 1000)
-    part = with_seed_search(part, [sample], 1, tried, context)
+    part = with_seed_search(part, sample, [sample], 1, tried, context)
     limits = generator_limits([sample], [part], [tried]) if predictor_of(sample) else [_NOT_SOUGHT]
     # A log that is long enough to pass may still hold too few shoes for some of these tests.
     kept = [
