@@ -6,7 +6,7 @@ import lzma
 import re
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -35,6 +35,16 @@ _DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+def form_of(head: bytes) -> str | None:
+    """The container that starts with these 512 bytes, if any does."""
+    return next((form for form, sign in _SIGNATURES.items() if re.match(sign, head, re.S)), None)
+
+
+def is_office_document(entries: Collection[str]) -> bool:
+    signs = ("xl/workbook.xml", "[Content_Types].xml", "META-INF/manifest.xml")
+    return any(sign in entries for sign in signs)
+
+
 @dataclass(frozen=True)
 class Member:
     """A file with its wrappers off."""
@@ -54,9 +64,7 @@ class Unpacker:
         self._unpacked = self._members = 0
 
     def walk(self, member: Member) -> Iterator[Member]:
-        head = member.file.bytes_at(0, 512)
-        form = next((f for f, sign in _SIGNATURES.items() if re.match(sign, head, re.S)), None)
-        if form is None:
+        if (form := form_of(member.file.bytes_at(0, 512))) is None:
             yield member
             return
         with blamed_on(member.name):
@@ -65,21 +73,21 @@ class Unpacker:
                     f"archives are nested over {MAX_CONTAINER_DEPTH} deep. Unpack it first."
                 )
             with damage_in(form):
-                entries = self._entries(member.file, form)
+                entries = self.entries(member.file, form)
             if form == "zip" and "xl/workbook.xml" in dict(entries):
                 yield Member(member.name, member.file, member.containers, is_workbook=True)
                 return
-            if {"[Content_Types].xml", "META-INF/manifest.xml"} & dict(entries).keys():
+            if is_office_document(dict(entries)):
                 raise Fault("this office document is not an xlsx workbook. Save it as xlsx or CSV.")
             for entry, opener in sorted(entries, key=lambda each: each[0]):
                 name = f"{member.name}/{entry.removeprefix('./')}" if entry else member.name
                 if is_covering_document(entry) and not is_system_file(entry):
                     self.passed_over.append(name)
                 elif not is_system_file(entry):
-                    file = self._scratch.write(self._unpack(opener, form))
+                    file = self._scratch.write(self.unpack(opener, form))
                     yield from self.walk(Member(name, file, inside))
 
-    def _entries(self, file: File, form: str) -> list[tuple[str, Callable[[], Any]]]:
+    def entries(self, file: File, form: str) -> list[tuple[str, Callable[[], Any]]]:
         """Each file's name, and how to open it. A compressor holds one, which has no name."""
         if form == "tar":
             tar = tarfile.TarFile(fileobj=file.open())
@@ -97,7 +105,7 @@ class Unpacker:
             raise Fault("the archive has a password. Unpack it first.")
         return [(e.filename, partial(archive.open, e)) for e in listed if e.filename[-1:] != "/"]
 
-    def _unpack(self, opener: Callable[[], Any], form: str) -> Iterator[bytes]:
+    def unpack(self, opener: Callable[[], Any], form: str) -> Iterator[bytes]:
         with damage_in(form), opener() as file:
             while chunk := file.read(CHUNK):
                 self._unpacked += len(chunk)

@@ -40,8 +40,17 @@ def open_files(
     workspace: Workspace,
     prepare: Callable[[FileTable, Scratch], Prepared],
 ) -> list[tuple[Source, OpenedFile[Prepared]]]:
-    """A task for each file unpacks it, and has `prepare` look at the head of each of its tables."""
     sources = [Source(location, workspace, hints.checksums) for location in locations]
+    return open_sources(sources, hints, workspace, prepare)
+
+
+def open_sources(
+    sources: Sequence[Source],
+    hints: Hints,
+    workspace: Workspace,
+    prepare: Callable[[FileTable, Scratch], Prepared],
+) -> list[tuple[Source, OpenedFile[Prepared]]]:
+    """A task for each file unpacks it, and has `prepare` look at the head of each of its tables."""
     scratch, given = workspace.scratch, workspace.given
     tasks = ((Member(e.name, e.file), hints, scratch, e.name in given, prepare) for e in sources)
     found = []

@@ -1,5 +1,6 @@
 """From a location to data sets: open it, plan how to read each table, read, and assemble."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from certify.inputs.faults import Fault, blamed_on, listed, plain
 from certify.inputs.formats import FORMATS
 from certify.inputs.forms import prepare
 from certify.inputs.limits import MAX_DRAW, MAX_VALUE_BITS
-from certify.inputs.opening import open_files
+from certify.inputs.opening import open_sources
 from certify.inputs.planning import TablePlan
 from certify.inputs.scanning import Progress, read_tables
 from certify.inputs.sources import Source, files_in, name_of
@@ -27,9 +28,23 @@ def read_data(
     "-" is standard input. The values are kept in the workspace, which must outlive their use.
     `progress` is told how many bytes are done, and of how many.
     """
+    files, documents = files_in(location)
+    sources = [Source(file, workspace, hints.checksums) for file in files]
+    return read_sources(name_of(location), sources, documents, hints, workspace, progress)
+
+
+def read_sources(
+    name: str,
+    sources: Sequence[Source],
+    documents: Sequence[str],
+    hints: Hints,
+    workspace: Workspace,
+    progress: Progress | None = None,
+) -> list[Data]:
+    """As `read_data`, of files that are open. `documents` came with them, and are not data."""
     _check(hints)
-    files, passed_over = files_in(location)
-    opened = open_files(files, hints, workspace, partial(prepare, hints))
+    passed_over = list(documents)
+    opened = open_sources(sources, hints, workspace, partial(prepare, hints))
     plans = [
         (s, plan.scan) for s, own in opened for plan in own.tables if isinstance(plan, TablePlan)
     ]
@@ -45,6 +60,7 @@ def read_data(
                 sets.append(_in_place(each, source, workspace))
         books = [data.name.rpartition(", sheet ")[0] for data in sets[:: len(hints.ranges) or 1]]
         size, sums = source.file.size, source.checksums()
+        sums = {kind: sums[kind] for kind in ("sha256", *hints.checksums)}
         found += [replace(e, name=_name(e, books), file_size=size, checksums=sums) for e in sets]
         passed_over += own.passed_over
         if sheets := [plain(sheet.title) for sheet in own.other_sheets]:
@@ -53,7 +69,7 @@ def read_data(
                     raise Fault("no sheet holds numbers or cards. Ask for the file again.")
             sets[0].notes.append(f"Sheets without values were not read: {listed(sheets)}.")
     if not found:
-        with blamed_on(name_of(location)):
+        with blamed_on(name):
             raise Fault("there are no data files in it. Check the name, or ask for it again.")
     if passed_over:
         names = listed(plain(name, 200) for name in passed_over)

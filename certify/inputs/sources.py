@@ -119,6 +119,14 @@ class Source:
         return sums
 
 
+class MemberSource(Source):
+    """A member of an archive, in the scratch folder. It was hashed on its way there."""
+
+    def __init__(self, name: str, file: File, sums: dict[str, str], workspace: Workspace) -> None:
+        self.name, self.file, self.on_workers = name, file, workspace.shared
+        self._sums = lambda: (sums, [])
+
+
 def checksums_of(file: File, more: Sequence[str]) -> tuple[dict[str, str], list[int]]:
     """By name. Also, the quick hash of each section."""
     hashes = [hashlib.new(n, usedforsecurity=False) for n in dict.fromkeys(["sha256", *more])]

@@ -8,13 +8,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, StrictBool, StrictInt, StrictStr
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, StrictStr
 
 from certify import options
 from certify.errors import InputError
 from certify.inputs import FORMATS, Hints
+from certify.inputs.archives import member_name
 from certify.inputs.faults import quoted
 from certify.inputs.layout import SEPARATORS
+from certify.inputs.sources import name_of
 from certify.inputs.where import Condition
 from games.table import Positive, Section
 
@@ -69,6 +71,7 @@ class Declaration(Overrides):
     """One data set. The keys are the flags of `certify verify`."""
 
     file: StrictStr
+    member: Annotated[StrictStr, Field(min_length=1), AfterValidator(member_name)] | None = None
     name: Annotated[StrictStr, Field(min_length=1, max_length=200)] | None = None
     format: StrictStr | None = None
     bits: Annotated[StrictInt, Field(ge=1, le=256)] | None = None
@@ -88,6 +91,11 @@ class Declaration(Overrides):
     sha256: StrictStr | None = None
     sha1: StrictStr | None = None
     md5: StrictStr | None = None
+
+    @property
+    def path(self) -> str:
+        """As the results name it, such as vendor.zip/reels/reel3.txt."""
+        return f"{name_of(self.file)}/{self.member}" if self.member else name_of(self.file)
 
     @property
     def copies(self) -> int | None:
@@ -121,7 +129,7 @@ class Declaration(Overrides):
                 raise InputError(f"--positions {self.positions}: positions count from 1")
         for kind, text in self.checksums.items():
             if not re.fullmatch(f"[0-9a-f]{{{_CHECKSUM_DIGITS[kind]}}}", text):
-                raise InputError(f"{self.file}: {kind} must be {_CHECKSUM_DIGITS[kind]} hex digits")
+                raise InputError(f"{self.path}: {kind} must be {_CHECKSUM_DIGITS[kind]} hex digits")
         if self.with_replacement and self.copies:
             raise InputError("--with-replacement cannot go with --no-replacement or --decks")
         self._check_weights(bounds)

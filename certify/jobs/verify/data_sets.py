@@ -7,11 +7,12 @@ from typing import Any
 
 from certify import options
 from certify.errors import InputError
-from certify.inputs import Data, Hints, read_data
-from certify.inputs.sources import name_of
+from certify.inputs import Data, Hints
+from certify.inputs.reader import read_sources
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.verify import columns, counts, guesses, impossible, narrow_words, periods
+from certify.jobs.verify.delivery import open_declared
 from certify.pipeline.declaration import Declaration
 from certify.pipeline.progress import Progress
 from certify.profiles import Minimum
@@ -42,10 +43,13 @@ class DataSetReader:
         hints = [declared.hints() for declared in sets]  # all are checked before any is read
         samples: dict[str, Sample] = {}
         by_source: dict[str, list[tuple[str, Data, Hints]]] = {}
-        for declared, hint in zip(sets, hints, strict=True):
-            progress = partial(self.progress, f"Reading {name_of(declared.file)}")
+        opened = open_declared(sets, self.workspace)
+        for declared, hint, files in zip(sets, hints, opened, strict=True):
+            progress = partial(self.progress, f"Reading {declared.path}")
             progress(0, 0)
-            found = read_data(declared.file, hint, self.workspace, progress)
+            found = read_sources(
+                declared.path, files.sources, files.documents, hint, self.workspace, progress
+            )
             alone = len(found) == max(1, len(hint.ranges))
             for number, data in enumerate(found):
                 stem = declared.name if declared.name and alone else data.name

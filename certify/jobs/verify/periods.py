@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from certify.errors import InputError
-from certify.inputs import Data, read_data
+from certify.inputs import Data
+from certify.inputs.reader import read_sources
 from certify.jobs.examine.sample import View
+from certify.jobs.verify.delivery import open_declared
 from certify.pipeline.declaration import Declaration
 from certify.scratch.workspace import Workspace
 from rng.arrays import Array
@@ -178,7 +180,8 @@ def _flags_for(
         column = re.sub(r"^column (?=\d+$)", "", label)
         hints = replace(declared.hints(), order_by=column)
         try:
-            found = read_data(declared.file, hints, workspace)
+            (files,) = open_declared([declared], workspace)
+            found = read_sources(declared.path, files.sources, (), hints, workspace)
         except InputError:
             continue
         for keyed in found:
