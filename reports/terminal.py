@@ -16,7 +16,7 @@ from reports.audit_words import terminal_facts
 from reports.collected import Collected
 from reports.data_sets import Preview
 from reports.engine import EngineResult
-from reports.faults import action_of
+from reports.faults import action_of, faults_in_brief
 from reports.monitor import RunningRecord
 from reports.par_sheet import ParSheet
 from reports.par_tables import par_tables
@@ -27,6 +27,7 @@ from reports.wording import at_most, percent, plural, printable
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 _MOST_FINDINGS, _MOST_TABLES, _MOST_IN_FULL = 8, 20, 3
+_MOST_NOTES = 5
 
 
 class _Page:
@@ -71,15 +72,19 @@ def summary(results: Results, folder: str, report: str | None) -> str:
     page = _Page()
     style = f"bold {_COLOURS[results.verdict]}"
     page.line(f"  {sentences.headline(results)}", sentences.verdict_word(results), style)
-    for finding in results.findings[:_MOST_FINDINGS]:
+    if len(results.findings) <= _MOST_FINDINGS:
+        faults = [
+            (f"{e.part}: {e.message} [{e.kind}]", action_of(results, e)) for e in results.findings
+        ]
+    else:
+        faults = [(f"{e.title}. {e.words}", e.action) for e in faults_in_brief(results, 0)]
+    for words, action in faults:
         page.line()
-        page.line(f"- {finding.part}: {finding.message} [{finding.kind}]")
-        page.line(action_of(results, finding), "  To do: ")
+        page.line(f"- {words}")
+        page.line(action, "  To do: ")
     notes = history.attempts(results)
-    if (more := len(results.findings) - _MOST_FINDINGS) > 0:
-        notes.insert(0, f"{more:,} more findings are in results.json.")
     for own in sentences.still_needed(results), sentences.cautions(results):
-        notes += at_most(own, _MOST_FINDINGS, "like these in results.json")
+        notes += at_most(own, _MOST_NOTES, "like these in results.json")
     if notes:
         page.line()
     for note in notes:

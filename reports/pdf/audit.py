@@ -133,7 +133,7 @@ def _faults(results: Results, audit: AuditResult) -> Iterator[Block]:
         )
         for each in audit.faults
     ]
-    yield blocks.table(("Kind", "Cause", "Count", "Overpaid", "Underpaid"), rows, "wWrrr")
+    yield blocks.table(("Kind", "Cause", "Count", "Overpaid", "Underpaid"), rows, "w2rrr")
     yield blocks.note(f"{' and '.join(audit.fault_files)} in the output folder list every one.")
     only_file = results.files[0].path if len(results.files) == 1 else None
     for group in audit.faults:

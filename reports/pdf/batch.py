@@ -14,7 +14,7 @@ from reports.tables import BetResult, JackpotLedger, TableResult
 from reports.wording import DECLARED, money, percent, plural
 
 _MOST_BETS_IN_PLACE = 24
-_MOST_CHARTED = 2
+_MOST_IN_FULL = 2
 
 
 def overview(results: Results) -> Iterator[Block]:
@@ -56,9 +56,8 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
         lead=f"{sentences.own_verdict(results, table.name).capitalize()}.",
         sticky=True,
     )
-    yield from faults_of(results, table.name)
-    if _is_charted(results, table):
-        yield from _charts(results, table)
+    shown = _charts(results, table)
+    yield from faults_of(results, table.name, shown if _in_full(results, table) else shown[-2:])
     yield blocks.label("Return to player")
     if len(bets) <= _MOST_BETS_IN_PLACE:
         yield from _bet_table(results, bets)
@@ -73,22 +72,22 @@ def section(results: Results, table: TableResult) -> Iterator[Block]:
     yield from par_sheet(table, _name(table))
 
 
-def _is_charted(results: Results, table: TableResult) -> bool:
-    few = len(results.tables) <= _MOST_CHARTED
+def _in_full(results: Results, table: TableResult) -> bool:
+    few = len(results.tables) <= _MOST_IN_FULL
     return few or sentences.own_verdict(results, table.name).startswith("fail")
 
 
-def _charts(results: Results, table: TableResult) -> Iterator[Block]:
+def _charts(results: Results, table: TableResult) -> list[Block]:
+    """Two of the counts, and then two of the return, if it is judged."""
     confidence = sentences.confidence(results)
-    yield blocks.columns(
+    shown = [
         charts.counts(table.frequencies),
         charts.count_deviations(table.frequencies, table.band, confidence),
-    )
+    ]
     if table.convergence:
-        yield blocks.columns(
-            charts.funnel(table.convergence, confidence),
-            charts.bet_deviations(results.bets_of(table.name), table.band, confidence),
-        )
+        shown += [charts.funnel(table.convergence, confidence)]
+        shown += [charts.bet_deviations(results.bets_of(table.name), table.band, confidence)]
+    return shown
 
 
 def _sampling(table: TableResult) -> str:
@@ -168,9 +167,9 @@ def _ledger(ledger: JackpotLedger) -> Iterator[Block]:
 
 
 def annex(results: Results, table: TableResult) -> Iterator[Block]:
-    if not _is_charted(results, table):
-        yield blocks.heading(f"{_name(table)}: charts", 2)
-        yield from _charts(results, table)
+    if not _in_full(results, table):
+        yield blocks.heading(f"{_name(table)}: counts", 2)
+        yield from blocks.in_pairs(_charts(results, table)[:2])
     if len(bets := results.bets_of(table.name)) > _MOST_BETS_IN_PLACE:
         yield blocks.heading(f"{_name(table)}: every bet", 2)
         yield from _bet_table(results, bets)

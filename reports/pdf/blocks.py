@@ -44,7 +44,7 @@ def table(
     marked: Iterable[int] = (),
 ) -> Block:
     """`align` has a letter a column: left, right, centre, or `w` for one that takes the spare
-    width (`W` takes twice as much). The `marked` rows stand out."""
+    width (a digit takes so many shares of it). The `marked` rows stand out."""
     cells = [list(row) for row in rows]
     return {"kind": "table", "header": header, "rows": cells, "align": align, "marked": [*marked]}
 

@@ -12,8 +12,8 @@ from reports.pdf.plot import shortened
 from reports.results import Results
 from reports.wording import plural
 
-_MOST_ON_PAGE_ONE, _MOST_LISTED, _MOST_GROUPS = 16, 120, 30
-_MOST_PASSED_IN_FULL, _MOST_FAILED_IN_FULL = 2, 15
+_MOST_ON_PAGE_ONE, _MOST_LISTED, _MOST_GROUPS = 16, 100, 30
+_MOST_PASSED_IN_FULL, _MOST_FAILED_IN_FULL = 2, 13
 
 
 def overview(results: Results) -> Iterator[Block]:
@@ -79,16 +79,15 @@ def _section(results: Results, data: DataSetResult) -> Iterator[Block]:
     tests = results.tests_of(data.name)
     ran = sum(test.log10_p is not None for test in tests)
     yield blocks.heading(
-        data.name[:1].upper() + data.name[1:] if results.kind == "run" else data.name
+        data.name[:1].upper() + data.name[1:] if results.kind == "run" else data.name, new_page=True
     )
     yield blocks.paragraph(
-        f"{data.summary}. {plural(ran, 'test')} ran, of {len(tests):,} that apply. "
-        + ("Supplied by the client." if results.files else "Made by this batch's own generator."),
+        f"{data.summary}. {plural(ran, 'test')} ran, of {len(tests):,} that apply."
+        + ("" if results.files else " Made by this batch's own generator."),
         lead=f"{sentences.own_verdict(results, data.name).capitalize()}.",
         sticky=True,
     )
-    yield from faults_of(results, data.name)
-    yield from _charts(results, data)
+    yield from faults_of(results, data.name, _charts(results, data))
     yield from failed_tests(results, data.name)
     facts = sentences.reading_facts(data)[1:]
     facts += [("Bytes", sentences.ent_figures(data.ent))] if data.ent else []
@@ -109,7 +108,7 @@ def _charts(results: Results, data: DataSetResult) -> list[Block]:
         shown += [charts.heat_map(data.by_position, "Value by position", "Position")]
     if data.over_time:
         shown += [charts.over_time(data.over_time, data.band, confidence)]
-    return blocks.in_pairs(shown)
+    return shown
 
 
 def _with_short_labels(data: DataSetResult) -> DataSetResult:

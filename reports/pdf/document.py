@@ -35,12 +35,15 @@ _ATTACHED = "in the attached results"
 def compose(jobs: Sequence[Results], issue: Issue) -> dict[str, Any]:
     issue = issue.model_copy(update={"details": issue.details.without_placeholders()})
     first, bound = jobs[0], len(jobs) > 1
-    body = [*front.parties(jobs, issue), *(front.binder(jobs) if bound else front.summary(first))]
+    body = [
+        *front.parties(jobs, issue),
+        *(front.binder(jobs) if bound else front.summary(first, issue.details)),
+    ]
     body += [blocks.contents(1), *clauses.section(jobs)]
     for number, results in enumerate(jobs, 1):
         if bound:
             body += [blocks.heading(f"Part {number}: {front.TITLES[results.kind]}", new_page=True)]
-            body += front.summary(results)
+            body += front.summary(results, issue.details)
         body += [blocks.sunk(block) if bound else block for block in _chapters(results, issue)]
     body += [*lab.statement(issue.details), *_revisions(issue)]
     if issue.annex:
@@ -57,11 +60,6 @@ def compose(jobs: Sequence[Results], issue: Issue) -> dict[str, Any]:
 
 
 def _chapters(results: Results, issue: Issue) -> Iterator[Block]:
-    if longer := front.left_off_page_one(results):
-        yield blocks.heading("Notes that page one has no room for")
-    for title, notes in longer.items():
-        yield blocks.label(title)
-        yield blocks.bullets(at_most(notes, _MOST_NOTES, _ATTACHED), small=True)
     yield from _history(results)
     if results.monitor:
         yield from monitor.sections(results, results.monitor)
@@ -78,6 +76,11 @@ def _chapters(results: Results, issue: Issue) -> Iterator[Block]:
         yield from programs.collections(results.collected)
     for record in results.collected:
         yield from faults.faults_of(results, f"restarts of {record.output.path}")
+    if longer := front.left_off_page_one(results):
+        yield blocks.heading("Notes, continued from page one")
+    for title, notes in longer.items():
+        yield blocks.label(title)
+        yield blocks.bullets(at_most(notes, _MOST_NOTES, _ATTACHED), small=True)
     if results.engine:
         yield from engine.sections(results, results.engine)
     else:
@@ -100,7 +103,7 @@ def _history(results: Results) -> Iterator[Block]:
     if rows := history.history_rows(results):
         yield blocks.heading("Each item's history")
         failed = [at for at, row in enumerate(rows) if row[-1] == "fail"]
-        yield blocks.table(("Item", "History", "Today"), rows[:_MOST_ITEMS], "wWl", failed)
+        yield blocks.table(("Item", "History", "Today"), rows[:_MOST_ITEMS], "w2l", failed)
         if (more := len(rows) - _MOST_ITEMS) > 0:
             yield blocks.note(f"There are {more:,} more items {_ATTACHED}.")
 

@@ -19,7 +19,8 @@ _LONGEST_BAR = 30
 """In powers of ten. Beyond this, a longer bar would tell the reader nothing more."""
 
 
-def faults_of(results: Results, part: str) -> Iterator[Block]:
+def faults_of(results: Results, part: str, own_charts: Sequence[Block] = ()) -> Iterator[Block]:
+    """`own_charts` show the item's data itself, so they come first."""
     findings = [each for each in results.findings if each.part == part]
     by_kind: dict[str, list[Finding]] = {}
     for each in findings[:_MOST_FINDINGS]:
@@ -28,13 +29,13 @@ def faults_of(results: Results, part: str) -> Iterator[Block]:
         yield blocks.fault(title_of(kind), " ".join(map(_located, own)), action_of(results, own[0]))
     if (more := len(findings) - _MOST_FINDINGS) > 0:
         yield blocks.note(f"The attached results have {plural(more, 'more finding')} here.")
-    yield from charts_of(results, part)
+    yield from charts_of(results, part, own_charts)
 
 
-def charts_of(results: Results, part: str) -> list[Block]:
+def charts_of(results: Results, part: str, own: Sequence[Block] = ()) -> list[Block]:
     findings = [each for each in results.findings if each.part == part]
     measures = [each.measure for each in findings if each.measure]
-    charts = [*map(_measured, measures[:_MOST_MEASURES]), *_of_tests(results, part)]
+    charts = [*map(_measured, measures[:_MOST_MEASURES]), *own, *_of_tests(results, part)]
     charts += [c for log in results.logs if log.name == part for c in _of_rows(log)]
     charts += _of_engine(results.engine) if results.engine else ()
     charts += _of_draws(results, findings)
@@ -46,7 +47,7 @@ def other_findings(results: Results, parts: Container[str], title: str) -> Itera
     if others := [each for each in results.findings if each.part in parts]:
         rows = [(e.part, _located(e), action_of(results, e)) for e in others[:_MOST_OTHERS]]
         yield blocks.heading(title)
-        yield blocks.table(("Item", "Finding", "What must be done"), rows, "wWw")
+        yield blocks.table(("Item", "Finding", "What must be done"), rows, "w2w")
         if more := len(others) - len(rows):
             yield blocks.note(f"The attached results have {plural(more, 'more finding')}.")
 
@@ -82,10 +83,10 @@ def _measured(measure: Measure) -> Block:
 def _one_in(log10_p: float) -> str:
     """
     >>> _one_in(-2), _one_in(-4.6), _one_in(-300.2)
-    ('1 in 100', '1 in 40,000', '1 in 1e300')
+    ('1 in 100', '1 in 40,000', '1 in 10^300')
     """
     if log10_p <= -7:
-        return f"1 in 1e{math.floor(-log10_p)}"
+        return f"1 in 10^{math.floor(-log10_p)}"
     return f"1 in {float(f'{10**-log10_p:.1g}'):,.0f}"
 
 

@@ -119,7 +119,7 @@ def _subject(results: Results) -> str:
     return named(names or [each.name for each in results.parts])
 
 
-def summary(results: Results) -> Iterator[Block]:
+def summary(results: Results, details: Details) -> Iterator[Block]:
     yield blocks.verdict(
         results.verdict, sentences.headline(results), sentences.verdict_word(results)
     )
@@ -135,7 +135,7 @@ def summary(results: Results) -> Iterator[Block]:
     if results.monitor:
         yield from monitor.overview(results, results.monitor)
     else:
-        yield from engine.overview(results.engine) if results.engine else _tested(results)
+        yield from engine.overview(results.engine) if results.engine else _tested(results, details)
     yield from _listed(_NOT_COVERED, *notes[_NOT_COVERED])
     yield blocks.label("How it was judged")
     yield blocks.paragraph(f"{_rule(results)} {_SCOPE}")
@@ -176,7 +176,7 @@ def _opening(words: str) -> str:
     return f"{whole}." if stop else f"{words[:_LONGEST_FINDING]}\u2026"
 
 
-def _tested(results: Results) -> Iterator[Block]:
+def _tested(results: Results, details: Details) -> Iterator[Block]:
     if results.tables:
         yield from batch.overview(results)
     if results.data_sets:
@@ -186,6 +186,11 @@ def _tested(results: Results) -> Iterator[Block]:
     if results.audits:
         yield from export.overview(results)
     whose = audit.WHOSE if results.logs else _whose(results)
+    if details.collected_by and not results.batch:
+        whose = (
+            f"Who collected the data: {details.collected_by.rstrip('.')}. The results speak of "
+            "these files, and of the product only as far as they are its true and complete output."
+        )
     yield blocks.paragraph(programs.who_collected(results) or whose)
 
 

@@ -62,7 +62,7 @@ def _tests_run(tests: Sequence[TestResult], methods: dict[str, Method]) -> Block
         for test, own in _by_id(tests).items()
     ]
     header = "Test", "What it does", "Runs", "Failed", "Adjusted p"
-    return blocks.table(header, rows, "lwrrr", [at for at, row in enumerate(rows) if row[3] != "0"])
+    return blocks.table(header, rows, "w4rrr", [at for at, row in enumerate(rows) if row[3] != "0"])
 
 
 def _in_words(method: Method | None) -> str:

@@ -31,11 +31,11 @@
 #let listing(data) = {
   set text(size: small)
   let sides = data.align.clusters()
-  let aligns = (l: left, w: left, W: left, r: right, c: center)
+  let aligns = (l: left, w: left, r: right, c: center)
   show: block.with(breakable: data.rows.len() > 8)
   table(
-    columns: sides.map(side => (w: 1fr, W: 2fr).at(side, default: auto)),
-    align: sides.map(side => aligns.at(side)),
+    columns: sides.map(side => if side in "lrc" { auto } else if side == "w" { 1fr } else { int(side) * 1fr }),
+    align: sides.map(side => aligns.at(side, default: left)),
     inset: (x: 4pt, y: 0.33em),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt + ink } else { hairline }),
     fill: (_, y) => if y - 1 in data.marked { at-fault },
