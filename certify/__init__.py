@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from certify.api.report import report
     from certify.api.run import run
     from certify.api.selftest import selftest
+    from certify.api.submission import submission
     from certify.api.theory import theory
     from certify.api.verify import verify
     from certify.jobs.job import Job
@@ -37,6 +38,7 @@ __all__ = [
     "run",
     "selftest",
     "show_round",
+    "submission",
     "theory",
     "verify",
 ]

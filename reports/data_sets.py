@@ -15,6 +15,15 @@ class FileFacts(Record):
     declared_checksums: list[str] = Field([], description="Those that the vendor gave; all match")
 
 
+class Delivery(Record):
+    """What came with a data set's file. A replay takes this as stored, since it finds the data by
+    content. The job's first data set holds `left_out` and `gaps` for them all."""
+
+    checksum_lists: list[str] = Field([], description="Those that name the file; all match")
+    left_out: list[str] = Field([], description="Files of the vendor's that no data set reads")
+    gaps: list[str] = Field([], description="What the checksum lists leave open, in sentences")
+
+
 class Reading(Record):
     """How a data set was understood."""
 
@@ -32,6 +41,7 @@ class Reading(Record):
     values: list[str] | None = Field(None, description="The outcomes' names, if they were given")
     counts_only: bool = Field(False, description="Whether it holds only how often each value came")
     file: FileFacts | None = Field(description="None for the output of a batch's own generator")
+    delivery: Delivery | None = None
     details: list[tuple[str, str]]
     notes: list[str]
 

@@ -11,10 +11,12 @@ from certify.api.locations import Inputs, Location, named, several
 from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.folder import RESULTS, Folder
+from certify.inputs.contents import data_files
 from certify.installed import changed_since
 from certify.issuing import issued_in, stem
 from certify.jobs.replay import Comparison, one_round, pdfs
-from certify.jobs.replay.rerun import ChangedInputError, batch_request, checksum_of, rerun
+from certify.jobs.replay.matching import ChangedInputError, inputs_of
+from certify.jobs.replay.rerun import batch_request, rerun
 from certify.jobs.replay.store import ReplayStore
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import BatchPlan, read_plan
@@ -48,6 +50,7 @@ def replay(
     Args:
         evidence: The output folder, or the PDF.
         inputs: The vendor's files, if the job read any, or the objects that stood for them.
+            An archive or a folder stands for the files in it.
         trust: Certificate files. The report must then carry a signature that leads to one of them.
         sample: Of a batch, play only so many blocks again, chosen at random.
         command: For a test of an engine: what starts it. The one in the evidence is never run.
@@ -99,6 +102,7 @@ def replay(
         raise InputError(
             "this report binds the tests of several engines. Replay each one's folder."
         )
+    files = data_files(paths) if plans[1:] else []
     with ExitStack() as stack:
         executor = stack.enter_context(connect(workers, scheduler))
         workspace = stack.enter_context(workspace_for(executor, given=given))
@@ -111,7 +115,8 @@ def replay(
             known, changes = len(comparison.differences), changed_since(plan.plugins)
             try:
                 with options.documents_as_input():
-                    own = _own(paths, results) if plans[1:] and not results.engine else paths
+                    is_part = plans[1:] and not results.engine
+                    own = inputs_of(results.files, paths, files) if is_part else paths
                     rerun(store, context, own, sample, launch)
             except ChangedInputError as error:
                 comparison.differences.append(str(error))
@@ -192,12 +197,3 @@ def _open(
             f"{name} was judged by newer methods. It needs a newer version of certify."
         )
     return folder, report, stored, documents
-
-
-def _own(paths: list[str], results: Results) -> list[str]:
-    """Of a bound report's inputs, those that one part read: by content, or else by name."""
-    sums, own = {path: checksum_of(path) for path in paths}, []
-    for file in results.files:
-        same = [path for path in paths if sums[path] == file.checksums["sha256"]]
-        own += (same or [path for path in paths if Path(path).name == Path(file.path).name])[:1]
-    return list(dict.fromkeys(own))

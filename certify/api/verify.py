@@ -38,6 +38,7 @@ def verify(
     no_replacement: bool = False,
     with_replacement: bool = False,
     decks: int | None = None,
+    fold: str | None = None,
     weights: Sequence[float] | None = None,
     columns: Sequence[str] = (),
     positions: _Span | None = None,
@@ -77,6 +78,7 @@ def verify(
     no_replacement: bool = False,
     with_replacement: bool = False,
     decks: int | None = None,
+    fold: str | None = None,
     weights: Sequence[float] | None = None,
     columns: Sequence[str] = (),
     positions: _Span | None = None,
@@ -115,6 +117,7 @@ def verify(
     no_replacement: bool = False,
     with_replacement: bool = False,
     decks: int | None = None,
+    fold: str | None = None,
     weights: Sequence[float] | None = None,
     columns: Sequence[str] = (),
     positions: _Span | None = None,
@@ -156,6 +159,8 @@ def verify(
         no_replacement: No value can come twice in a draw.
         with_replacement: Named cards come from an endless shoe.
         decks: Draws come from a shoe that holds each value so many times.
+        fold: Test cards that are numbered through a shoe, such as 0 to 311, as 52 cards. The
+            numbers run "deck-after-deck" (n mod 52) or "copy-after-copy" (n div 6).
         weights: Each value's weight, as on a slot's reel.
         columns: The columns to read, by name or by a pattern such as "ball*".
         positions: Take only these values of a row or cell, counted from 1.
@@ -222,6 +227,7 @@ def verify(
         "no_replacement": no_replacement or None,
         "with_replacement": with_replacement or None,
         "decks": decks,
+        "fold": fold,
         "weights": weights,
         "columns": several(columns or ()) or None,
         "positions": _spans(positions),

@@ -16,6 +16,7 @@ from certify.cli import (
     report,
     run,
     selftest,
+    submission,
     tables,
     theory,
     verify,
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(verify.verify)
+app.command()(submission.submission)
 app.command()(audit.audit)
 app.command()(engine.engine)
 app.command()(collect.collect)

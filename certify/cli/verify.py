@@ -34,6 +34,14 @@ def verify(
     decks: Annotated[
         int | None, text_option("--decks", "N", "Drawn from a shoe that holds each value N times.")
     ] = None,
+    fold: Annotated[
+        str | None,
+        text_option(
+            "--fold",
+            "deck-after-deck|copy-after-copy",
+            "Test cards numbered through a shoe as 52 cards.",
+        ),
+    ] = None,
     weights: Annotated[
         str | None, text_option("--weights", "W,W,...", "Each value's weight, as on a slot reel.")
     ] = None,
@@ -108,6 +116,7 @@ def verify(
         no_replacement=no_replacement,
         with_replacement=with_replacement,
         decks=decks,
+        fold=fold,
         weights=None if weights is None else parse_weights(weights),
         columns=columns or (),
         positions=positions,

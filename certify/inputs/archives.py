@@ -3,27 +3,23 @@
 import difflib
 import hashlib
 import posixpath
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from certify.inputs.checksum_lists import (
+    ListCheck,
+    ListedFile,
+    check_lists,
+    is_checksum_list,
+    read_list,
+)
 from certify.inputs.containers import Unpacker, form_of, is_office_document
 from certify.inputs.faults import Fault, blamed_on, damage_in, listed, plain
 from certify.inputs.limits import MAX_CONTAINER_DEPTH
-from certify.inputs.sources import is_covering_document, is_system_file
+from certify.inputs.sources import is_covering_document, is_system_file, member_name
 from certify.scratch.files import File, Scratch
-
-
-def member_name(written: str) -> str:
-    r"""One spelling for a member, whichever system packed it or named it.
-
-    >>> member_name("./reels\\reel3.txt")
-    'reels/reel3.txt'
-    """
-    name = written.replace("\\", "/").encode(errors="replace").decode()
-    return posixpath.normpath(unicodedata.normalize("NFC", name)).lstrip("/")
 
 
 @dataclass(frozen=True)
@@ -41,6 +37,8 @@ class Archive:
             entries = [(member_name(e), opener) for e, opener in unpacker.entries(file, form)]
         self._openers, self._copies = dict(entries), Counter(entry for entry, _ in entries)
         self._checksums: dict[str, dict[str, str]] = {}
+        self._kinds = {"sha256"}
+        self._lists: dict[str, list[ListedFile]] | None = None
         self.members = sorted(entry for entry in self._openers if not is_system_file(entry))
 
     @classmethod
@@ -80,6 +78,18 @@ class Archive:
         file = scratch.write(self.chunks(member, kinds))
         return UnpackedMember(file, self._checksums[member])
 
+    def lists(self, scratch: Scratch) -> dict[str, list[ListedFile]]:
+        """Its checksum lists. Once they are read, each member is hashed as they need."""
+        if self._lists is None:
+            names = filter(is_checksum_list, self.members)
+            self._lists = {name: read_list(self.unpack(name, (), scratch).file) for name in names}
+            self._kinds |= {each.kind for own in self._lists.values() for each in own}
+        return self._lists
+
+    def check_lists(self, scratch: Scratch) -> ListCheck:
+        """Raises InputError on a mismatch."""
+        return check_lists(self.name, self.lists(scratch), self.members, self.checksum)
+
     def checksum(self, member: str, kind: str) -> str:
         """The member is read if need be, but is not written anywhere."""
         if kind not in self._checksums.get(member, ()):
@@ -88,7 +98,7 @@ class Archive:
         return self._checksums[member][kind]
 
     def chunks(self, member: str, kinds: Collection[str] = ()) -> Iterator[bytes]:
-        hashes = {kind: hashlib.new(kind, usedforsecurity=False) for kind in ("sha256", *kinds)}
+        hashes = {kind: hashlib.new(kind, usedforsecurity=False) for kind in {*self._kinds, *kinds}}
         with blamed_on(f"{self.name}/{member}"):
             if self._copies[member] > 1:
                 raise Fault("the archive holds several files of this name. Ask for it again.")
@@ -104,19 +114,20 @@ class Archive:
 class ArchiveContents:
     data_members: list[str]
     unpacked: dict[str, UnpackedMember]
+    check: ListCheck
 
 
 def read_archive(
-    name: str, file: File, wanted: Mapping[str, Collection[str]], scratch: Scratch
+    name: str, file: File, wanted: Mapping[str, Collection[str]], checked: bool, scratch: Scratch
 ) -> ArchiveContents | None:
     """What a worker runs, once for each archive. `wanted` gives the members to unpack, each with
-    the checksums to take. None if the file is no archive."""
+    the checksums to take. If `checked`, its checksum lists must hold. None if it is no archive."""
     if (archive := Archive.at(name, file, scratch)) is None:
-        if wanted:
-            with blamed_on(name):
-                raise Fault("this is not a zip or a tar, so it has no members. Leave out member.")
         return None
     for member in wanted:
         archive.require(member)
-    unpacked = {m: archive.unpack(m, wanted[m], scratch) for m in archive.members if m in wanted}
-    return ArchiveContents(archive.data_members, unpacked)
+    if checked:
+        archive.lists(scratch)
+    unpacked = {member: archive.unpack(member, kinds, scratch) for member, kinds in wanted.items()}
+    check = archive.check_lists(scratch) if checked else ListCheck()
+    return ArchiveContents(archive.data_members, unpacked, check)

@@ -18,6 +18,8 @@ from certify.inputs.sources import Source, files_in, name_of
 from certify.options import one_of
 from certify.scratch.workspace import Workspace
 
+PASSED_OVER = "Not read, because the names are not those of data"
+
 
 def read_data(
     location: str, hints: Hints, workspace: Workspace, progress: Progress | None = None
@@ -73,7 +75,7 @@ def read_sources(
             raise Fault("there are no data files in it. Check the name, or ask for it again.")
     if passed_over:
         names = listed(plain(name, 200) for name in passed_over)
-        found[0].notes.append(f"Not read, because the names are not those of data: {names}.")
+        found[0].notes.append(f"{PASSED_OVER}: {names}.")
     return found
 
 

@@ -3,8 +3,10 @@
 import base64
 import errno
 import hashlib
+import posixpath
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -26,6 +28,9 @@ _SILENCE = 60
 """Seconds to wait for a web server's next bytes."""
 _URL = re.compile(r"[a-z][a-z0-9+.-]+(://|::)", re.I)
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
+CHECKSUM_LIST = re.compile(
+    r"((.*[-_. ])?((md5|sha\d+)sums?|checksums)|checksum)(\.(txt|csv|lst))?|.*\.(md5|sha\d+)", re.I
+)
 _COVERING_DOCUMENTS = re.compile(
     r"(readme|licen[cs]e|(md5|sha\d+)sums?|checksums?)(\.\w+)?|.*\.(md|pdf|docx?|md5|sha\d+|toml)",
     re.I,
@@ -45,6 +50,16 @@ def name_of(location: str) -> str:
     return re.split(r"[?#]", re.sub(r"(?<=://)[^/]*@", "", location))[0]
 
 
+def member_name(written: str) -> str:
+    r"""One spelling for a member, whichever system packed it or named it.
+
+    >>> member_name("./reels\\reel3.txt")
+    'reels/reel3.txt'
+    """
+    name = written.replace("\\", "/").encode(errors="replace").decode()
+    return posixpath.normpath(unicodedata.normalize("NFC", name)).lstrip("/")
+
+
 def is_system_file(member: str) -> bool:
     """Whether an operating system left this in a folder or archive for its own use."""
     return any(
@@ -56,7 +71,9 @@ def is_system_file(member: str) -> bool:
 def is_covering_document(member: str) -> bool:
     """Whether this file's name says that it goes with the data, and is not data."""
     name = PurePosixPath(member).name
-    return name.endswith(RECORD_SUFFIX) or bool(_COVERING_DOCUMENTS.fullmatch(name))
+    return name.endswith(RECORD_SUFFIX) or bool(
+        _COVERING_DOCUMENTS.fullmatch(name) or CHECKSUM_LIST.fullmatch(name)
+    )
 
 
 def files_in(location: str) -> tuple[list[str], list[str]]:
@@ -100,6 +117,7 @@ class Source:
                 "pass through it. To spare it, name a folder or URL with --scratch."
             )
         self._sums = workspace.start(checksums_of, self.file, checksums, on_workers=self.on_workers)
+        self._workspace, self._more = workspace, dict[str, str]()
 
     def note(self, seen: Iterable[tuple[int, int]]) -> None:
         """Takes what a task has read of this file."""
@@ -118,13 +136,21 @@ class Source:
                     raise file.changed()
         return sums
 
+    def checksum(self, kind: str) -> str:
+        """Of any kind. One that was not asked for at the start takes another reading."""
+        if kind not in (known := self.checksums() | self._more):
+            start = partial(self._workspace.start, on_workers=self.on_workers)
+            known = start(checksums_of, self.file, [kind])()[0]
+            self._more |= known
+        return known[kind]
+
 
 class MemberSource(Source):
     """A member of an archive, in the scratch folder. It was hashed on its way there."""
 
     def __init__(self, name: str, file: File, sums: dict[str, str], workspace: Workspace) -> None:
         self.name, self.file, self.on_workers = name, file, workspace.shared
-        self._sums = lambda: (sums, [])
+        self._sums, self._workspace, self._more = lambda: (sums, []), workspace, {}
 
 
 def checksums_of(file: File, more: Sequence[str]) -> tuple[dict[str, str], list[int]]:

@@ -13,10 +13,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictI
 from certify import options
 from certify.errors import InputError
 from certify.inputs import FORMATS, Hints
-from certify.inputs.archives import member_name
 from certify.inputs.faults import quoted
 from certify.inputs.layout import SEPARATORS
-from certify.inputs.sources import name_of
+from certify.inputs.sources import member_name, name_of
 from certify.inputs.where import Condition
 from games.table import Positive, Section
 
@@ -81,6 +80,7 @@ class Declaration(Overrides):
     no_replacement: StrictBool = False
     with_replacement: StrictBool = False
     decks: Annotated[Positive, Field(le=1000)] | None = None
+    fold: Literal["deck-after-deck", "copy-after-copy"] | None = None
     columns: tuple[StrictStr, ...] = ()
     positions: StrictStr | None = None
     order_by: StrictStr | None = None
@@ -99,6 +99,9 @@ class Declaration(Overrides):
 
     @property
     def copies(self) -> int | None:
+        """In the file. Where a shoe is folded, each card has a number of its own."""
+        if self.fold:
+            return 1
         return self.decks or (1 if self.no_replacement else None)
 
     @property
@@ -118,6 +121,12 @@ class Declaration(Overrides):
         if self.counts and (self.positions or self.order_by or self.bits):
             raise InputError("--counts cannot go with --positions, --order-by or --bits")
         several = len(ranges) > 1
+        others = self.with_replacement, self.weights, self.values, self.counts, several
+        if self.fold and any(others):
+            raise InputError(
+                "--fold is for numbered cards from one shoe, so it cannot go with "
+                "--with-replacement, --weights, --values, --counts or a range for each column"
+            )
         if several:
             self._check_columns(ranges)
         positions = None

@@ -1,8 +1,7 @@
 """From a stored plan back to a job. A path in the plan is only a name: it is never opened."""
 
-import hashlib
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -12,11 +11,11 @@ import pyarrow.parquet as pq
 from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.folder import Folder
-from certify.inputs.sources import RECORD_SUFFIX, name_of
 from certify.jobs.audit import AuditRequest, audit_logs
 from certify.jobs.monitor import monitor_audits
 from certify.jobs.monitor.joining import plan_of
 from certify.jobs.replay.engine import rerun_engine
+from certify.jobs.replay.matching import ChangedInputError, matched, matched_files
 from certify.jobs.replay.store import ReplayStore
 from certify.jobs.run import run_batch
 from certify.jobs.run.origins import Seeded, Supplied, share_out
@@ -35,18 +34,14 @@ from certify.pipeline.declaration import Declaration
 from certify.pipeline.plans import AuditPlan, BatchPlan, EnginePlan, MonitorPlan, VerifyPlan
 from certify.programs.running import Launch
 from games.registry import compile_table
-from reports.data_sets import FileFacts, Reading
+from reports.data_sets import Reading
 from reports.wording import plural
-
-
-class ChangedInputError(Exception):
-    """A vendor's file is not the one that was tested."""
 
 
 def batch_request(plan: BatchPlan, inputs: Sequence[str]) -> BatchRequest:
     origin: Seeded | Supplied
     if facts := plan.source:
-        (path,) = _matched([facts.path], [facts], inputs)
+        (path,) = matched_files([facts], inputs)
         tables, rounds = [e.table for e in plan.tables], [e.rounds for e in plan.tables]
         origin = share_out(Path(path), tables, rounds)[0]
         if origin.facts.checksums != facts.checksums:
@@ -125,18 +120,20 @@ def _files(
     plan: VerifyPlan, store: ReplayStore, context: JobContext, inputs: Sequence[str]
 ) -> None:
     data_sets = store.stored.data_sets
-    names = list(dict.fromkeys(each.file for each in plan.data))
     facts = [each.file for each in data_sets if each.file]
-    paths = dict(zip(names, _matched(names, facts, inputs), strict=True))
+    places = matched([(each.file, each.member) for each in plan.data], facts, inputs)
     reader = DataSetReader(
         plan.profile.minimum,
         plan.battery,
         plan.nist,
         context.workspace,
         context.progress,
-        [each.name for each in data_sets],
+        data_sets,
     )
-    sets = [each.model_copy(update={"file": paths[each.file]}) for each in plan.data]
+    sets = []
+    for each in plan.data:
+        file, member = places[each.file, each.member]
+        sets.append(each.model_copy(update={"file": file, "member": member}))
     if len(sets) == len(data_sets):
         sets = list(map(_grouped_as_stored, sets, data_sets))
     verify_files(sets, reader, plan.profile, context, plan.seed_search, plan)
@@ -155,7 +152,7 @@ def _logs(plan: AuditPlan, store: ReplayStore, context: JobContext, inputs: Sequ
     unread = {"account": "", "currency": ""} if plan.method_version < 2 else {}
     unread |= {name: "" for name in LATER if name not in plan.later_columns}
     request = AuditRequest(
-        _matched([file.path for file in stored.files], stored.files, inputs),
+        matched_files(stored.files, inputs),
         plan.all_games,
         Spelling(plan.mapping | unread, plan.decimal, plan.dates, plan.layout),
         plan.profile,
@@ -203,41 +200,3 @@ def _pieces(folder: Folder, name: str) -> Iterator[object]:
             yield from pq.ParquetFile(file).iter_batches()
         else:
             yield from iter(partial(file.read, 1 << 20), b"")
-
-
-def _matched(names: Sequence[str], facts: Sequence[FileFacts], inputs: Sequence[str]) -> list[str]:
-    """The user's file for each that the job read: by content, else by name, else in order."""
-    inputs = [each for each in inputs if not each.endswith(RECORD_SUFFIX)]  # the plan has those
-    if len(inputs) != len(names):
-        raise InputError(f"name each file that the job read with --input: {', '.join(names)}")
-    known = {file.path: file.checksums["sha256"] for file in facts}
-    sums = {path: checksum_of(path) for path in inputs}
-
-    def base(path: str) -> str:
-        return Path(name_of(path)).name
-
-    paths, left = {}, list(inputs)
-    ways: tuple[Callable[[str, str], bool], ...] = (
-        lambda name, path: sums[path] is not None and sums[path] == known.get(name),
-        lambda name, path: base(name) == base(path),
-        lambda name, path: True,
-    )
-    for fits in ways:
-        for name in names:
-            if name not in paths and (path := next((p for p in left if fits(name, p)), None)):
-                paths[name] = left.pop(left.index(path))
-    for name, path in paths.items():
-        if None not in (known.get(name), sums[path]) and sums[path] != known[name]:
-            raise ChangedInputError(
-                f"{path} is not the {name} that was tested: its SHA-256 is {sums[path]}, "
-                f"not {known[name]}"
-            )
-    return [paths[name] for name in names]
-
-
-def checksum_of(path: str) -> str | None:
-    """Of a plain local file. Folders, pipes and URLs are checked as they are read."""
-    if "://" in path or not Path(path).is_file():
-        return None
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

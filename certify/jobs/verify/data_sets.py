@@ -8,17 +8,18 @@ from typing import Any
 from certify import options
 from certify.errors import InputError
 from certify.inputs import Data, Hints
-from certify.inputs.reader import read_sources
+from certify.inputs.faults import listed, plain
+from certify.inputs.reader import PASSED_OVER, read_sources
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.verify import columns, counts, guesses, impossible, narrow_words, periods
-from certify.jobs.verify.delivery import open_declared
+from certify.jobs.verify import columns, counts, folding, guesses, impossible, narrow_words, periods
+from certify.jobs.verify.delivery import Receipt, not_covered, open_declared
 from certify.pipeline.declaration import Declaration
 from certify.pipeline.progress import Progress
 from certify.profiles import Minimum
 from certify.scratch.workspace import Workspace
 from games.cards import CARD_NAMES, DECK
-from reports.data_sets import FileFacts
+from reports.data_sets import Delivery, FileFacts, Reading
 from rng.battery import Flaw
 from rng.outcomes import with_order_detected
 from rng.outcomes.design import Design
@@ -35,15 +36,16 @@ class DataSetReader:
     nist: NistParameters
     workspace: Workspace
     progress: Progress
-    names: Sequence[str] = ()
-    """For a replay: what the data sets were called, since their files may have moved. A job that
-    was accepted once is not asked about again."""
+    stored: Sequence[Reading] = ()
+    """For a replay: what the data sets were called and what came with them, since their files may
+    have moved. A job that was accepted once is not asked about again."""
 
     def samples(self, sets: Sequence[Declaration]) -> list[Sample]:
         hints = [declared.hints() for declared in sets]  # all are checked before any is read
         samples: dict[str, Sample] = {}
         by_source: dict[str, list[tuple[str, Data, Hints]]] = {}
-        opened = open_declared(sets, self.workspace)
+        receipt = Receipt()
+        opened = open_declared(sets, self.workspace, None if self.stored else receipt)
         for declared, hint, files in zip(sets, hints, opened, strict=True):
             progress = partial(self.progress, f"Reading {declared.path}")
             progress(0, 0)
@@ -54,28 +56,39 @@ class DataSetReader:
             for number, data in enumerate(found):
                 stem = declared.name if declared.name and alone else data.name
                 stem = f"{stem}: {data.column}" if data.column else stem
-                stem = self.names[len(samples)] if len(samples) < len(self.names) else stem
+                delivery = receipt.delivery(data.name, is_first=not samples)
+                if len(samples) < len(self.stored):
+                    then = self.stored[len(samples)]
+                    stem, delivery, data = then.name, then.delivery, _with_documents(data, then)
                 name = next(each for each in _numbered(stem) if each not in samples)
                 source = f"{data.checksums['sha256']} {data.name}"
                 samples[name] = replace(
-                    self._sample(name, data, declared), source=source, on_workers=data.on_workers
+                    self._sample(name, data, declared, delivery),
+                    source=source,
+                    on_workers=data.on_workers,
                 )
                 if not (hint.ranges and number % len(hint.ranges)):  # columns count as one reading
                     by_source.setdefault(source, []).append((name, data, hint))
         for readings in by_source.values():
-            if not self.names:
+            if not self.stored:
                 columns.refuse_overlap(readings)
             first = samples[readings[0][0]]
-            limits = [*first.not_covered, *columns.left_out(readings)]
-            samples[first.name] = replace(first, not_covered=limits)
+            limits = [*not_covered(first.reading.delivery), *first.not_covered]
+            samples[first.name] = replace(first, not_covered=[*limits, *columns.left_out(readings)])
         return list(samples.values())
 
-    def _sample(self, name: str, data: Data, declared: Declaration) -> Sample:
+    def _sample(
+        self, name: str, data: Data, declared: Declaration, delivery: Delivery | None
+    ) -> Sample:
         reading: dict[str, Any] = {
+            "delivery": delivery,
             "file": file_facts(data, declared.checksums),
             "details": data.description,
             "notes": list(data.notes),
         }
+        if delivery and delivery.checksum_lists:
+            matches = f"it matches {listed(plain(each) for each in delivery.checksum_lists)}"
+            reading["details"] = [*data.description, ("Checksum list", matches)]
         if data.kind == "draws":
             if self.battery != "standard":
                 raise InputError(
@@ -157,13 +170,19 @@ class DataSetReader:
             )
         elif not design.whole_shoe:
             guesses.check_bonus_balls(data.name, design, glance)
-            if data.range_source == "inferred" and shape.per_draw > 1 and not self.names:
+            if data.range_source == "inferred" and shape.per_draw > 1 and not self.stored:
                 guesses.check_column_ranges(data, design, glance)
-            if not self.names:
+            if not self.stored:
                 periods.refuse_sorted_stretches(data, rows, design, declared, self.workspace)
 
         grid = guesses.float_grid(data) if bins else None
-        sample = draws_sample(name, rows, design, labels, self.minimum, what, grid, **reading)
+        if declared.fold:
+            sample = folding.folded_sample(
+                name, rows, design, labels, declared, self.minimum, **reading
+            )
+        else:
+            sample = draws_sample(name, rows, design, labels, self.minimum, what, grid, **reading)
+            sample = folding.with_advice_to_fold(sample, self.minimum)
         if data.range_source == "inferred":
             sample.shortfalls.append(
                 f"{name}: the range {data.low}..{data.low + size - 1} was read off the data, so a "
@@ -179,6 +198,7 @@ class DataSetReader:
             return data.key_of(row * together)
 
         def advise(flaws: list[Flaw]) -> list[Flaw]:
+            flaws = folding.impossible_once(flaws) if declared.fold else flaws
             flaws = impossible.with_values(flaws, rows, design, labels, line_of)
             return periods.with_periods(flaws, data, declared.order_by, key_of)
 
@@ -206,6 +226,12 @@ def _record_outcomes(declared: Declaration, reading: dict[str, Any]) -> tuple[fl
         spelt = ", ".join(f"{weight:.12g}" for weight in weights)
         reading["details"] = [*reading["details"], ("Weights", spelt)]
     return weights
+
+
+def _with_documents(data: Data, stored: Reading) -> Data:
+    """The note on covering documents gives their paths, which were those of the stored job."""
+    notes = [note for note in data.notes if not note.startswith(PASSED_OVER)]
+    return replace(data, notes=notes + [e for e in stored.notes if e.startswith(PASSED_OVER)])
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -61,17 +61,22 @@ def check_bonus_balls(name: str, design: Design, glance: Array) -> None:
             )
 
 
-def check_column_ranges(data: Data, design: Design, glance: Array) -> None:
-    """For a range that was read off the data. Reels of different lengths, tested as one range,
-    would fail for the values that the shorter ones lack."""
+def column_spans(data: Data, design: Design, glance: Array) -> list[str] | None:
+    """The range that each column shows, if they plainly do not share one."""
     lows, highs = glance.min(axis=0).tolist(), glance.max(axis=0).tolist()
     narrowest = min(high - low + 1 for low, high in zip(lows, highs, strict=True))
     # The chance that some column of an honest file keeps within so narrow a span, at most.
     places = len(lows) * (design.shape.size - narrowest + 1)
     if math.log(places) + len(glance) * math.log(narrowest / design.shape.size) > math.log(1e-6):
-        return
+        return None
     spans = [f"{low + data.low}..{high + data.low}" for low, high in zip(lows, highs, strict=True)]
-    if len(set(spans)) > 1:
+    return spans if len(set(spans)) > 1 else None
+
+
+def check_column_ranges(data: Data, design: Design, glance: Array) -> None:
+    """For a range that was read off the data. Reels of different lengths, tested as one range,
+    would fail for the values that the shorter ones lack."""
+    if spans := column_spans(data, design, glance):
         seen = ",".join(spans) if len(spans) <= _MOST_RANGES_SHOWN else f"{spans[0]},{spans[1]},..."
         raise InputError(
             f"{data.name}: its columns do not hold the same range of values. Ask the vendor for "

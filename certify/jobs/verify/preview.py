@@ -5,14 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from certify import options
+from certify.errors import InputError
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.seeds import planned_search, require_seeds
 from certify.jobs.examine.stretches import repeat_test
+from certify.jobs.verify import folding
 from certify.jobs.verify.counts import NoRows, counted_shape, counts_sample
 from certify.jobs.verify.data_sets import DataSetReader, labels_of
+from certify.jobs.verify.delivery import not_covered
 from certify.pipeline.declaration import Declaration
 from reports.data_sets import Outlook, Preview
 from reports.sentences import reading_facts
@@ -36,6 +39,7 @@ def outlook(sample: Sample, plugin_tests: Sequence[str], alone: bool = True) -> 
 
 def of_files(samples: list[Sample], plugin_tests: Sequence[str], seed_search: bool) -> Preview:
     notes = [shortfall for sample in samples for shortfall in sample.shortfalls]
+    notes += [gap for sample in samples for gap in not_covered(sample.reading.delivery)]
     if seed_search:
         require_seeds(samples)
         notes.append("Trying every seed takes about half an hour of one core for each data set.")
@@ -50,6 +54,8 @@ def of_request(
     name, rows, minimum = "Ask the vendor for at least", View(NoRows()), reader.minimum
     blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
     if (bounds := declared.hints().range) is None:
+        if declared.fold:
+            raise InputError("--fold needs the numbers of the cards, as in --range 0..311")
         bits = min(declared.bits or 32, 64)
         words = Words(-(-minimum.raw_bits // bits), bits)
         sample = raw_sample(name, rows, words, minimum, reader.battery, reader.nist, **blank)
@@ -77,8 +83,14 @@ def of_request(
     per_draw = declared.per_draw or (size * declared.copies if declared.copies else None)
     design = Design(options.shape(size, per_draw, declared.copies), 1, weights=declared.weights)
     design = replace(design, count=draws_needed(design, minimum))
-    sample = draws_sample(name, rows, design, labels, minimum, None, **blank)
-    return Preview(
-        items=[outlook(sample, plugin_tests)],
-        notes=["Ask for draws in the order drawn, not sorted."],
+    notes, folded = (
+        ["Ask for draws in the order drawn, not sorted."],
+        folding.needed_if_folded(design, minimum),
     )
+    if declared.fold:
+        design = replace(design, count=folded or design.count)
+        sample = folding.folded_sample(name, rows, design, labels, declared, minimum, **blank)
+    else:
+        sample = draws_sample(name, rows, design, labels, minimum, None, **blank)
+        notes += [folding.advice_to_fold(folded)] if folded else []
+    return Preview(items=[outlook(sample, plugin_tests)], notes=notes)

@@ -1,0 +1,61 @@
+"""The data files under a user's paths, each with its own SHA-256, to be found by content."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from certify.errors import InputError
+from certify.inputs.archives import Archive
+from certify.inputs.sources import files_in, name_of
+from certify.scratch.files import File
+from certify.scratch.workspace import workspace_for
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """`file` and `member` are as a `Declaration` takes them."""
+
+    file: str
+    member: str | None
+    sha256: str | None
+    """None for what can be read only once or only over a network, and for what is damaged."""
+    given: str
+    """The user's path that holds it."""
+
+    @property
+    def path(self) -> str:
+        return f"{name_of(self.file)}/{self.member}" if self.member else name_of(self.file)
+
+
+def data_files(paths: Sequence[str], members: bool = True) -> list[DataFile]:
+    """Each file, and each file in each folder. An archive is listed itself, and is followed by its
+    `members`, which are hashed in place. Covering documents in either are left out."""
+    found = []
+    for given in dict.fromkeys(paths):
+        for file in [given] if "://" in given else files_in(given)[0]:
+            found.append(DataFile(file, None, checksum := _checksum_of(file), given))
+            if members and checksum:
+                found += [DataFile(file, name, own, given) for name, own in _members_of(file)]
+    return found
+
+
+def _checksum_of(path: str) -> str | None:
+    if "://" not in path and Path(path).is_file():
+        with suppress(OSError), Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
+
+
+def _members_of(path: str) -> Iterator[tuple[str, str | None]]:
+    """Damage is left for the job to report, if it reads that file."""
+    with workspace_for(None) as workspace, suppress(InputError):
+        archive = Archive.at(path, File(path, Path(path).stat().st_size), workspace.scratch)
+        if archive is None:
+            return
+        for member in archive.data_members:
+            checksum = None
+            with suppress(InputError):
+                checksum = archive.checksum(member, "sha256")
+            yield member, checksum
