@@ -78,6 +78,9 @@ class DataSetResult(Reading):
     band: float
     frequencies: Frequencies | None = None
     by_position: HeatMap | None = None
+    by_predecessor: HeatMap | None = Field(
+        None, description="By the value before and the value. Only if some pair stands out"
+    )
     over_time: list[float] | None = Field(
         None, description="Standard errors of the mean value, in equal parts of the data"
     )

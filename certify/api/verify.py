@@ -11,9 +11,10 @@ from certify.api.options import JobOptions
 from certify.errors import InputError
 from certify.jobs.examine.assembly import BatteryName
 from certify.jobs.job import Job
-from certify.jobs.verify import preview, verify_files
+from certify.jobs.verify import plan_files, preview, verify_files
 from certify.jobs.verify.data_sets import DataSetReader
-from certify.jobs.verify.request import resolve
+from certify.jobs.verify.request import is_submission, resolve
+from certify.jobs.verify.resubmission import files_that_failed, resubmitted
 from certify.pipeline.declaration import Declaration
 from certify.pipeline.plans import VerifyPlan, read_plan
 from certify.pipeline.progress import Progress, quiet
@@ -21,11 +22,13 @@ from certify.profiles import load_profile
 from certify.scratch.workspace import Workspace
 from games.documents import validate
 from reports.data_sets import Preview
+from reports.results import Results
 from rng.raw import NistParameters
 
 if TYPE_CHECKING:
     from certify.execution import Scheduler
 
+_LONGEST_DECLARATION = 500
 _Span = str | tuple[int, int]
 
 
@@ -63,6 +66,7 @@ def verify(
     report: bool = True,
     resume: bool = False,
     retest_of: Location | None = None,
+    carry_over: str | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
     scratch: Location | None = None,
@@ -103,6 +107,7 @@ def verify(
     report: bool = True,
     resume: bool = False,
     retest_of: Location | None = None,
+    carry_over: str | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
     scratch: Location | None = None,
@@ -142,6 +147,7 @@ def verify(
     report: bool = True,
     resume: bool = False,
     retest_of: Location | None = None,
+    carry_over: str | None = None,
     workers: int | None = None,
     scheduler: "Scheduler | None" = None,
     scratch: Location | None = None,
@@ -186,6 +192,9 @@ def verify(
         report: Whether to make the PDF.
         resume: Go on with the unfinished job in `out`.
         retest_of: The output folder of the attempt that this job follows.
+        carry_over: In a retest: the client's declaration that its fix did not touch the data sets
+            that passed, which then need no new data. `files` may be only those that were fixed:
+            each is then declared as before, and the others are read from where they were.
         workers: How many cores of this machine to use. By default, all.
         scheduler: A Dask cluster to use instead: its address, or a `distributed.Client`.
         scratch: A folder or URL for temporary files, which a cluster's workers can reach.
@@ -246,10 +255,18 @@ def verify(
     flags = {key: value for key, value in declared.items() if value is not None}
     chosen = cast(BatteryName, options.one_of(battery, get_args(BatteryName), "battery"))
     parameters = _nist(nist or {})
+    earlier = job.earlier.results if job.earlier else None
+    before = _plan_carried_from(earlier, carry_over)
     with options.documents_as_input():
         request = resolve(names, flags, profile)
         standard = load_profile(request.profile, several(tests))
         blank = validate(Declaration, {"file": "", **flags}, "verify")
+    sets = request.sets
+    if earlier and before and not (flags or given or is_submission(names)):
+        sets, seed_search = resubmitted(names, before, earlier), seed_search or before.seed_search
+        chosen = before.battery if battery == "standard" else chosen
+        parameters = parameters if nist else before.nist
+        standard = standard if profile or tests else before.profile
 
     def reader(workspace: Workspace) -> DataSetReader:
         return DataSetReader(
@@ -258,20 +275,41 @@ def verify(
             parameters,
             workspace,
             progress or quiet,
+            superseded=files_that_failed(earlier) if earlier else (),
         )
 
+    stored = job.plan_to_resume()
+    begun = read_plan("verify", stored) if stored and stored.get("kind") == "verify" else None
+    assert begun is None or isinstance(begun, VerifyPlan)
     if dry_run:
+        job.check()
         with job.workspace() as workspace, options.documents_as_input():
+            own = reader(workspace)
             if not names:
-                return preview.of_request(blank, reader(workspace), standard.plugin_tests)
-            samples = reader(workspace).samples(request.sets)
-            return preview.of_files(samples, standard.plugin_tests, seed_search)
+                return preview.of_request(blank, own, standard.plugin_tests)
+            planned = plan_files(sets, own, standard, seed_search, begun, earlier, carry_over)
+            job.check_plan(planned.plan, planned.new_items)
+            return preview.of_files(planned.samples, planned.plan)
     with job.context(request.details) as context:
-        stored = job.plan_to_resume()
-        begun = read_plan("verify", stored) if stored and stored.get("kind") == "verify" else None
-        assert begun is None or isinstance(begun, VerifyPlan)
-        sets, own = request.sets, reader(context.workspace)
-        return job.finished(verify_files(sets, own, standard, context, seed_search, begun))
+        own = reader(context.workspace)
+        return job.finished(
+            verify_files(sets, own, standard, context, seed_search, begun, carry_over)
+        )
+
+
+def _plan_carried_from(earlier: Results | None, carry_over: str | None) -> VerifyPlan | None:
+    if carry_over is None:
+        return None
+    if not 0 < len(carry_over.strip()) <= _LONGEST_DECLARATION:
+        raise InputError(
+            f"--carry-over needs the client's declaration, in up to {_LONGEST_DECLARATION} "
+            "characters. The report prints it."
+        )
+    if earlier and isinstance(plan := read_plan(earlier.kind, earlier.plan), VerifyPlan):
+        return plan
+    raise InputError(
+        "--carry-over needs --retest-of, with the folder of an earlier `certify verify`"
+    )
 
 
 def _spans(given: Any) -> Any:

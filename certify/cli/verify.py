@@ -100,6 +100,15 @@ def verify(
     dry_run: common.DryRun = False,
     resume: common.Resume = False,
     retest_of: common.RetestOf = None,
+    carry_over: Annotated[
+        str | None,
+        text_option(
+            "--carry-over",
+            "DECLARATION",
+            "In a retest, keep the data sets that passed. Give the client's word that its fix did "
+            "not touch them.",
+        ),
+    ] = None,
     workers: common.Workers = None,
     scheduler: common.Scheduler = None,
     scratch: common.Scratch = None,
@@ -142,6 +151,7 @@ def verify(
         dry_run=dry_run,
         resume=resume,
         retest_of=retest_of,
+        carry_over=carry_over,
         workers=workers,
         scheduler=scheduler,
         scratch=scratch,

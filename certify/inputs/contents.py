@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from certify.errors import InputError
 from certify.inputs.archives import Archive
-from certify.inputs.sources import files_in, name_of
+from certify.inputs.sources import files_in, member_name, name_of
 from certify.scratch.files import File
 from certify.scratch.workspace import workspace_for
 
@@ -39,6 +40,16 @@ def data_files(paths: Sequence[str], members: bool = True) -> list[DataFile]:
             if members and checksum:
                 found += [DataFile(file, name, own, given) for name, own in _members_of(file)]
     return found
+
+
+def shared_ending(one: str, other: str) -> int:
+    """How many parts two paths share, from their ends.
+
+    >>> shared_ending("old.zip/reels/3.txt", "/mail/new.zip/reels/3.txt")
+    2
+    """
+    ends = (member_name(path).split("/")[::-1] for path in (one, other))
+    return len([*takewhile(lambda pair: pair[0] == pair[1], zip(*ends, strict=False))])
 
 
 def _checksum_of(path: str) -> str | None:

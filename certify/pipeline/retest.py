@@ -73,6 +73,8 @@ def data_item(reading: Reading, plan: VerifyPlan) -> Item:
             "weights": _chances(reading.weights) if reading.weights else None,
         }
         shape |= {"values": ", ".join(reading.values)} if reading.values else {}
+        if how := dict(reading.details).get("Folded"):
+            shape["fold"] = how
     return Item(name=reading.name, shape=shape, size=reading.count)
 
 

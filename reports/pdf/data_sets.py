@@ -106,6 +106,8 @@ def _charts(results: Results, data: DataSetResult) -> list[Block]:
         shown += [charts.count_deviations(data.frequencies, data.band, confidence)]
     if data.by_position:
         shown += [charts.heat_map(data.by_position, "Value by position", "Position")]
+    if data.by_predecessor and any(e.part == data.name for e in results.findings):
+        shown += [charts.heat_map(data.by_predecessor, "What follows what", "The value before")]
     if data.over_time:
         shown += [charts.over_time(data.over_time, data.band, confidence)]
     return shown
@@ -119,6 +121,11 @@ def _with_short_labels(data: DataSetResult) -> DataSetResult:
     if table := data.by_position:
         labels = shortened(table.column_labels)
         changes["by_position"] = table.model_copy(update={"column_labels": labels})
+    if table := data.by_predecessor:
+        labels = shortened(table.column_labels)
+        changes["by_predecessor"] = table.model_copy(
+            update={"column_labels": labels, "row_labels": labels}
+        )
     return data.model_copy(update=changes)
 
 

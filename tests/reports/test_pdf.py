@@ -24,9 +24,9 @@ def results(tmp_path_factory):
     return job.results
 
 
-def render(results, **details):
+def render(results, annex=False, **details):
     issue = first_issue([results.to_json().encode()], Details(**details), results.finished)
-    return Edition.of([results.to_json().encode()], issue).pdf
+    return Edition.of([results.to_json().encode()], issue.model_copy(update={"annex": annex})).pdf
 
 
 def pages_of(pdf):
@@ -39,8 +39,8 @@ def test_page_one_stands_alone(results):
         assert words in first
 
 
-def test_the_report_holds_every_bet_the_strategy_and_the_ledger(results):
-    pages = pages_of(render(results))
+def test_the_report_with_its_annex_holds_every_bet_the_strategy_and_the_ledger(results):
+    pages = pages_of(render(results, annex=True))
     text = " ".join(pages)
     for words in (*(bet.bet for bet in results.bets), "9-9 P P P P P - P P - -", "Jackpot ledger"):
         assert words in text

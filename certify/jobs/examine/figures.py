@@ -17,9 +17,12 @@ from rng.counted import CountsBattery
 from rng.outcomes import OutcomeBattery
 from rng.outcomes.counts import segment_scores
 from rng.outcomes.positions import table_classes
+from rng.outcomes.sequence import pair_table
 
 _MOST_BARS = 100
 _MOST_SQUARES = 54
+_STANDS_OUT = 4.5
+"""Standard errors."""
 
 
 def data_set_result(examined: Examined, level: float) -> DataSetResult:
@@ -33,6 +36,7 @@ def data_set_result(examined: Examined, level: float) -> DataSetResult:
         extras = {
             "frequencies": _frequencies(form, totals[0], result.band),
             "by_position": _heat_map(form, totals[0]),
+            "by_predecessor": _pair_map(form, totals[0]),
             "over_time": segment_scores(form.design, totals[0]).round(2).tolist(),
         }
         if unsorted := int(totals[0].get("unsorted", 0)):
@@ -99,6 +103,23 @@ def _heat_map(battery: OutcomeBattery, total: Tally) -> HeatMap | None:
         column_labels=[labels[column] for column in columns.tolist()],
         z=((counts - expected) / np.sqrt(variance)).round(2).tolist(),
     )
+
+
+def _pair_map(battery: OutcomeBattery, total: Tally) -> HeatMap | None:
+    if "tuples of 2" not in total:
+        return None
+    classes, counts, expected = pair_table(battery.design, total)
+    starts = np.arange(0, len(classes), math.ceil(len(classes) / _MOST_SQUARES))
+    counts, expected = (
+        np.add.reduceat(np.add.reduceat(each, starts), starts, axis=1)
+        for each in (counts, expected)
+    )
+    z = (counts - expected) / np.sqrt(expected.clip(1))
+    if abs(z).max() < _STANDS_OUT:
+        return None
+    every = _span_labels(battery, classes.of_cell)
+    labels = [every[start] for start in starts.tolist()]
+    return HeatMap(row_labels=labels, column_labels=labels, z=z.round(2).tolist())
 
 
 def _ones(examined: Examined, band: float) -> Frequencies | None:

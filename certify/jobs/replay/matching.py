@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from certify.errors import InputError
-from certify.inputs.contents import DataFile, data_files
+from certify.inputs.contents import DataFile, data_files, shared_ending
 from certify.inputs.faults import listed
 from certify.inputs.sources import RECORD_SUFFIX, member_name, name_of
 from reports.data_sets import FileFacts
@@ -50,7 +49,7 @@ class _Offered:
             each
             for each in self._by_content[checksum]
             if all(
-                _likeness(path, other.path) <= _likeness(path, each.path)
+                shared_ending(path, other.path) <= shared_ending(path, each.path)
                 for other in namesakes
                 if other.given == each.given
             )
@@ -62,7 +61,7 @@ class _Offered:
 
     def _take(self, path: str, files: Iterable[DataFile]) -> DataFile | None:
         free = [each for each in files if each not in self.taken]
-        if best := max(free, key=lambda each: _likeness(path, each.path), default=None):
+        if best := max(free, key=lambda each: shared_ending(path, each.path), default=None):
             self.taken.add(best)
         return best
 
@@ -178,13 +177,3 @@ def _is_plain(given: str, files: Sequence[DataFile]) -> bool:
 
 def _base(path: str) -> str:
     return PurePosixPath(member_name(name_of(path))).name
-
-
-def _likeness(one: str, other: str) -> int:
-    """How many parts two paths share, from their ends.
-
-    >>> _likeness("old.zip/reels/3.txt", "/mail/new.zip/reels/3.txt")
-    2
-    """
-    ends = (member_name(path).split("/")[::-1] for path in (one, other))
-    return len([*takewhile(lambda pair: pair[0] == pair[1], zip(*ends, strict=False))])

@@ -10,6 +10,7 @@ from certify.errors import InputError
 from certify.inputs import Data, Hints
 from certify.inputs.faults import listed, plain
 from certify.inputs.reader import PASSED_OVER, read_sources
+from certify.inputs.sources import member_name
 from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.verify import columns, counts, folding, guesses, impossible, narrow_words, periods
@@ -39,6 +40,8 @@ class DataSetReader:
     stored: Sequence[Reading] = ()
     """For a replay: what the data sets were called and what came with them, since their files may
     have moved. A job that was accepted once is not asked about again."""
+    superseded: Sequence[str] = ()
+    """In a retest: the paths of the files that failed. Nobody expects those to be read again."""
 
     def samples(self, sets: Sequence[Declaration]) -> list[Sample]:
         hints = [declared.hints() for declared in sets]  # all are checked before any is read
@@ -46,6 +49,10 @@ class DataSetReader:
         by_source: dict[str, list[tuple[str, Data, Hints]]] = {}
         receipt = Receipt()
         opened = open_declared(sets, self.workspace, None if self.stored else receipt)
+        old = [f"/{member_name(path)}" for path in self.superseded]
+        receipt.left_out = [
+            e for e in receipt.left_out if not any(o.endswith(f"/{e}") for o in old)
+        ]
         for declared, hint, files in zip(sets, hints, opened, strict=True):
             progress = partial(self.progress, f"Reading {declared.path}")
             progress(0, 0)

@@ -10,15 +10,17 @@ from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.examine.seeds import planned_search, require_seeds
+from certify.jobs.examine.seeds import planned_search
 from certify.jobs.examine.stretches import repeat_test
 from certify.jobs.verify import folding
 from certify.jobs.verify.counts import NoRows, counted_shape, counts_sample
 from certify.jobs.verify.data_sets import DataSetReader, labels_of
 from certify.jobs.verify.delivery import not_covered
 from certify.pipeline.declaration import Declaration
+from certify.pipeline.plans import VerifyPlan
 from reports.data_sets import Outlook, Preview
 from reports.sentences import reading_facts
+from reports.wording import named
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
 from rng.raw import Words
@@ -37,14 +39,17 @@ def outlook(sample: Sample, plugin_tests: Sequence[str], alone: bool = True) -> 
     return Outlook(name=sample.name, facts=facts, tests=tests)
 
 
-def of_files(samples: list[Sample], plugin_tests: Sequence[str], seed_search: bool) -> Preview:
+def of_files(samples: Sequence[Sample], plan: VerifyPlan) -> Preview:
     notes = [shortfall for sample in samples for shortfall in sample.shortfalls]
     notes += [gap for sample in samples for gap in not_covered(sample.reading.delivery)]
-    if seed_search:
-        require_seeds(samples)
+    if plan.carried:
+        notes.append(f"Carried over, with the same data as before: {named([*plan.carried], 20)}.")
+    if plan.seed_search:
         notes.append("Trying every seed takes about half an hour of one core for each data set.")
     alone = sum(not sample.reading.counts_only for sample in samples) == 1
-    return Preview(items=[outlook(each, plugin_tests, alone) for each in samples], notes=notes)
+    return Preview(
+        items=[outlook(each, plan.profile.plugin_tests, alone) for each in samples], notes=notes
+    )
 
 
 def of_request(

@@ -31,11 +31,15 @@ class VerifyRequest:
     details: Details | None = None
 
 
+def is_submission(files: Sequence[str]) -> bool:
+    return any(file.lower().endswith(".toml") for file in files)
+
+
 def resolve(
     files: Sequence[str], flags: Mapping[str, Any], profile: str | Path | None
 ) -> VerifyRequest:
     """`flags` holds those that were given. They override a submission's keys."""
-    if not any(file.lower().endswith(".toml") for file in files):
+    if not is_submission(files):
         sets = [validate(Declaration, {"file": file, **flags}, "verify") for file in files]
         return VerifyRequest(sets, profile or DEFAULT_PROFILE)
     if len(files) > 1:

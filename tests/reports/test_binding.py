@@ -1,0 +1,87 @@
+"""One certificate for a generator's files, a table's theory, its engine and its log."""
+
+import sys
+
+import pytest
+
+import certify
+from reports.binding import clauses_across, disagreements
+from tests import labs, logs
+from tests.pdfs import text_of
+from tests.reference import ROOT
+from tests.seeds import unguessed_rng
+
+
+@pytest.fixture(scope="module")
+def jobs(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder := tmp_path_factory.mktemp("jobs"))
+        patch.setenv("PYTHONPATH", str(ROOT))
+        patch.setattr("certify.jobs.run.own_output", lambda plan, scratch: [])
+        labs.set_up(folder)
+        small, wheel = {"profile": "small.toml", "report": False}, {"range": "0..36"}
+        rows = [
+            {
+                "round": n,
+                "result": pocket,
+                "bet": "straight-7",
+                "stake": 1,
+                "payout": 36 * (pocket == 7),
+            }
+            for n, pocket in enumerate(unguessed_rng(1).integers(37, size=600))
+        ]
+        logs.write(folder / "log.csv", rows)
+        engine, spins = (
+            [sys.executable, "-m", "tests.engines", "roulette"],
+            unguessed_rng(2).integers,
+        )
+        batch = {"games": "roulette", "rounds": 5000, "seed": "bound", **small}
+        yield {
+            "files": certify.verify(spins(37, size=50_000), **wheel, **small),
+            "theory": certify.run(**batch),
+            "engine": certify.engine(engine, game="roulette", rounds=200, seed="bound", **small),
+            "log": certify.audit("log.csv", game="roulette", **small),
+            "biased": certify.verify(spins(64, size=50_000) % 37, **wheel, **small),
+            "short": certify.verify(spins(37, size=500), **wheel, **small),
+            "other table": certify.run(**batch, settings={"pays.straight": 34}),
+        }
+
+
+def statuses(jobs, *names):
+    (clauses,) = clauses_across([jobs[name].results for name in names]).values()
+    return {each.id: each.status for each in clauses}
+
+
+def test_one_table_of_clauses_spans_all_four(jobs, tmp_path):
+    folders = [jobs[name].folder for name in ("files", "theory", "engine", "log")]
+    report = certify.report(folders, out=tmp_path, details="lab.toml")
+    page, whole = text_of(report, 1), text_of(report)
+    assert "No fault was found in any of the 4 parts" in page
+    assert "at most 3% of the time" in page  # the engine's test has no false alarms
+    assert whole.count("Scaling and shuffling are unbiased met Part 1") == 1
+    assert whole.count("Scaling and shuffling are unbiased") == 1
+    # The engine's test closes the first gap. Nothing closes the second.
+    assert ("vendor's game software" in page, "can be predicted" in page) == (False, True)
+    assert "do not agree" not in page
+
+
+def test_one_part_cannot_meet_a_clause_that_another_refutes_or_doubts(jobs):
+    assert statuses(jobs, "theory", "engine")["3.2.3"] == "not-assessed"
+    assert statuses(jobs, "theory", "files")["3.2.3"] == "met"
+    assert statuses(jobs, "files", "biased")["3.2.3"] == "not-met"
+    assert statuses(jobs, "files", "short")["3.2.3"] == "not-assessed"
+
+
+def test_page_one_has_the_fault_of_any_part_and_its_remedy(jobs, tmp_path):
+    page = text_of(certify.report([jobs["theory"].folder, jobs["biased"].folder], out=tmp_path), 1)
+    for words in ("FAIL", "Part 2 of 2 failed", "0-26 come up 16% too often", "Fix the scaling"):
+        assert words in page
+
+
+def test_page_one_says_if_the_engine_was_tested_on_another_table(jobs, tmp_path):
+    assert disagreements([jobs[name].results for name in ("theory", "engine", "log")]) == []
+    page = text_of(
+        certify.report([jobs[n].folder for n in ("other table", "engine")], out=tmp_path), 1
+    )
+    assert "pays: straight is 34 in one, and 35 in the other" in page
+    assert "vendor's game software" in page
