@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import tarfile
+import threading
 import zipfile
 
 import pytest
@@ -113,3 +114,16 @@ def test_a_compressed_member_of_a_compressed_tar_is_found_however_its_path_is_wr
     own = {"file": "vendor.tgz", "member": "out\\wheel.gz", "md5": hashlib.md5(content).hexdigest()}
     (item,) = previewed(submit(tmp_path, WHEEL | own)).items
     assert item.name.endswith("vendor.tgz/out/wheel.gz")
+
+
+def test_workers_unpack_the_members(tmp_path, monkeypatch):
+    threads, unpack = [], Unpacker.unpack
+
+    def watched(*given):
+        threads.append(threading.current_thread().name)
+        return unpack(*given)
+
+    monkeypatch.setattr(Unpacker, "unpack", watched)
+    pack(tmp_path / "vendor.zip", FILES)
+    certify.verify(submit(tmp_path, REEL, WHEEL), out=tmp_path / "job", report=False, workers=2)
+    assert ["Dask" in name for name in threads] == [True, True]

@@ -46,7 +46,7 @@ def draft_submission(
         )
     lines = [*_heading(location, len(sent), receipt), "format = 1"]
     for done, each in enumerate(sent):
-        progress("Reading the files", done, len(sent))
+        progress("Drafting", done, len(sent))
         lines += ["", *_entry(each, minimum, workspace)]
     return "".join(f"{line}\n" for line in lines)
 
