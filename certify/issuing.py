@@ -28,6 +28,10 @@ def renderer() -> str:
     return f"{build.source_hash('reports')} typst {version('typst')}"
 
 
+def same_typesetter(issue: Issue) -> bool:
+    return issue.renderer.endswith(f" typst {version('typst')}")
+
+
 def hashes_of(documents: Sequence[bytes]) -> list[str]:
     return [hashlib.sha256(document).hexdigest() for document in documents]
 
@@ -82,6 +86,18 @@ class Edition:
         ):
             keep_once(folder, path, content)
         return folder.path(f"{name}.pdf")
+
+
+def check_same_layout(folder: Folder, edition: Edition, issued: IssuedFile) -> None:
+    """An issued revision can be made again, or signed, only if it comes out as it did then."""
+    if hashes_of([edition.pdf]) != [issued.sha256]:
+        same_version = issued.issue.renderer == renderer()
+        cause = "with other fonts" if same_version else "by another version of certify"
+        raise InputError(
+            f"{folder.path(stem(issued.issue.revision))}.pdf was laid out {cause}, and is never "
+            "overwritten. Add --amend REASON to issue the next revision, which you can sign in "
+            "the same command. Or pass --out to render a copy elsewhere."
+        )
 
 
 def issue_first_report(folder: Folder, results: Results) -> str:

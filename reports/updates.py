@@ -16,6 +16,9 @@ import typst
 from pyhanko.pdf_utils.generic import IndirectObject
 from pyhanko.pdf_utils.reader import PdfFileReader
 
+from reports.signature import tags
+
+_Box = tuple[float, float, float, float]
 _NO_SIGNATURE = "something other than a signature has been added to it"
 _END = b"%%EOF"
 _LONGEST_SIDE = 1000
@@ -31,9 +34,10 @@ def as_made(pdf: bytes) -> bytes:
     return pdf[: pdf.index(_END, reader.xrefs.get_startxref_for_revision(0)) + len(_END)]
 
 
-def changes_seen(pdf: bytes, trusted_fields: Sequence[Any]) -> list[str]:
+def changes_seen(pdf: bytes, trusted_fields: Sequence[Any], own_field: Any = None) -> list[str]:
     """Each way in which the updates change what a reader sees. A trusted signer, whose field is
-    among `trusted_fields`, may put a stamp where the page was empty."""
+    among `trusted_fields`, may put a stamp where the page was empty. So may any signer in
+    `own_field`, whose stamp the caller has found to be certify's own."""
     reader, original = PdfFileReader(io.BytesIO(pdf)), as_made(pdf)
     if original == pdf:
         return []
@@ -43,19 +47,21 @@ def changes_seen(pdf: bytes, trusted_fields: Sequence[Any]) -> list[str]:
     changes = []
     pages = zip(_pages(made.root["/Pages"]), _pages(reader.root["/Pages"]), strict=True)
     for number, (old, new) in enumerate(pages, 1):
-        known = _annotations(old)
+        known, taken = _annotations(old), list[_Box]()
         for stamp in (each for key, each in _annotations(new).items() if key not in known):
             left, bottom, right, top = box = _box(stamp)
             if stamp["/Subtype"] != "/Widget":
                 return [_NO_SIGNATURE]
             if left == right and bottom == top:
                 continue
-            if not _is_blank(original, number, box):
+            allowed = stamp.container_ref in (own_field, *trusted_fields)
+            if not _is_blank(original, number, box) or any(_overlap(box, b) for b in taken):
                 changes.append(f"a signature's picture covers part of page {number}")
-            elif stamp.container_ref not in trusted_fields and _parent(stamp) not in trusted_fields:
+            elif not allowed and _parent(stamp) not in trusted_fields:
                 changes.append(
                     f"a picture has been added to page {number}, by no signer that leads to --trust"
                 )
+            taken.append(box)
     return changes
 
 
@@ -63,8 +69,10 @@ def _rewrites_content(made: Any, now: Any) -> bool:
     """Whether an object of the report has changed, other than as signing changes it."""
     if now.root_ref != made.root_ref or "/XFA" in _entry(now.root, "/AcroForm"):
         return True
+    if not tags.only_fields_tagged(made, now):
+        return True
     pages = list(_pages(made.root["/Pages"]))
-    may_change = {page.container_ref: {"/Annots"} for page in pages}
+    may_change = {page.container_ref: {"/Annots"} for page in pages} | tags.changed_by_tagging(made)
     may_change[made.root_ref] = {"/AcroForm", "/DSS", "/Extensions", "/Perms", "/Version"}
     unseen = [_entry(made.root, "/Metadata"), _entry(made.trailer_view, "/Info")]
     replaceable = {each.container_ref for each in unseen if each}
@@ -120,13 +128,17 @@ def _parent(stamp: Any) -> Any:
     return stamp.raw_get("/Parent").reference if "/Parent" in stamp else None
 
 
-def _box(stamp: Any) -> tuple[float, float, float, float]:
+def _box(stamp: Any) -> _Box:
     """A PDF may give any two opposite corners."""
     x0, y0, x1, y1 = (float(each.get_object()) for each in stamp["/Rect"])
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
-def _is_blank(pdf: bytes, page: int, box: tuple[float, float, float, float]) -> bool:
+def _overlap(one: _Box, other: _Box) -> bool:
+    return all(one[side] < other[side + 2] and other[side] < one[side + 2] for side in (0, 1))
+
+
+def _is_blank(pdf: bytes, page: int, box: _Box) -> bool:
     """Whether nothing is printed in this box: left, bottom, right and top, in points from the
     page's lower left corner."""
     left, bottom, right, top = (min(max(each, 0), _LONGEST_SIDE) for each in box)

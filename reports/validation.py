@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, computed_field
 
+from reports.details import Details
 from reports.record import Record
 
 VALIDATION = "validation.json"
@@ -73,6 +74,7 @@ class Validation(Record):
     tails: list[Tail]
     untried_tests: list[str] = Field([], description="Those that no honest source was put to")
     power: list[Catch]
+    details: Details = Details()
 
     @property
     def silent_tests(self) -> list[str]:

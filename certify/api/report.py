@@ -1,8 +1,7 @@
 """certify.report"""
 
+import os
 from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
 
 from certify.api.locations import Location, several
 from certify.catalogue import methods_of
@@ -11,6 +10,7 @@ from certify.errors import InputError
 from certify.folder import Folder
 from certify.issuing import (
     Edition,
+    check_same_layout,
     first_issue,
     hashes_of,
     issued_in,
@@ -19,11 +19,13 @@ from certify.issuing import (
     renderer,
     stem,
 )
+from certify.jobs.selftest import report as selftest_report
 from certify.pipeline.progress import now
 from certify.stored import stored_results
 from reports.details import Details
 from reports.issue import Issue, IssuedFile
 from reports.results import Results
+from reports.validation import VALIDATION
 
 
 def report(
@@ -35,19 +37,25 @@ def report(
     annex: bool = False,
     sign: Location | None = None,
     passphrase: str = "",
+    timestamp: str | None = None,
+    validation_data: Sequence[Location] | Location = (),
+    ocsp: str | None = None,
 ) -> str:
     """Render one finished job's report again, or bind several into one. Returns the PDF's path.
 
     Nothing is run again, and no file is overwritten.
 
     Args:
-        folders: The output folder of each job.
+        folders: The output folder of each job, or that of one self-test.
         out: Where the PDF goes. By default that is the job's own folder, or a new one for several.
         details: A TOML file with the lab, the client, the product and the signatory.
         amend: The reason for a new revision, which the report prints.
         annex: Print every item and test in full, after the report. Later revisions keep it.
-        sign: A PKCS#12 file with the key and certificate to sign with.
-        passphrase: Of that file.
+        sign: A PKCS#12 file with the key and certificate to sign with, or a token's `pkcs11:` URI.
+        passphrase: Of that file, or the token's PIN.
+        timestamp: The address of an RFC 3161 authority, which is asked to date the signature.
+        validation_data: Files or addresses of certificates, CRLs and OCSP responses to embed.
+        ocsp: The address of a responder, whose answer about the signer's certificate is embedded.
 
     Raises:
         InputError: The report cannot be made as asked. Nothing has been changed.
@@ -63,14 +71,19 @@ def report(
         raise InputError("name the output folder of a job")
     if amend is not None and not amend.strip():
         raise InputError("--amend needs a reason, which the report prints")
+    given = None if details is None else read_details(details)
+    signer = _signer(sign, passphrase, timestamp, several(validation_data), ocsp)
+    if len(sources) == 1 and VALIDATION in sources[0].names():
+        if amend is not None or annex:
+            raise InputError("a validation report has no revisions and no annex")
+        target = sources[0] if out is None else Folder.at(out)
+        return selftest_report.issue(sources[0], target, given, signer)
     stored, documents = zip(*map(stored_results, sources), strict=True)
     if len(set(documents)) < len(documents):
         raise InputError("the same results are named twice")
-    given = None if details is None else read_details(details)
-    signer = None if sign is None else _signer(Path(sign), passphrase)
 
     target = sources[0] if out is None and len(sources) == 1 else Folder.at(out)
-    history = issued_in(target)
+    history = here = issued_in(target)
     if not history and len(sources) == 1:
         history = issued_in(sources[0])
         if history and amend is not None:  # or the folder could issue another of the same number
@@ -89,8 +102,13 @@ def report(
     edition = Edition.of(documents, issue.model_copy(update={"annex": annex or issue.annex}))
     signed_name = f"{stem(edition.issue.revision)}-signed.pdf"
     if signer and target.holds(signed_name):
-        raise InputError(f"{target.path(signed_name)} exists, and is never overwritten")
-    signed = signer(edition.pdf) if signer else None
+        raise InputError(
+            f"{target.path(signed_name)} exists, and is never overwritten. To sign again, add "
+            "--amend REASON for the next revision, or pass --out to sign a copy elsewhere."
+        )
+    if here and here[-1].issue.revision == issue.revision:
+        check_same_layout(target, edition, here[-1])
+    signed = signer(edition.pdf, issue.details) if signer else None
     with target.locked():
         path = edition.store(target)
         if signed:
@@ -98,13 +116,30 @@ def report(
     return target.path(signed_name) if signed else path
 
 
-def _signer(path: Path, passphrase: str) -> Callable[[bytes], bytes]:
-    from reports import signature  # it takes longer to load than a short report does to render
+def _signer(
+    key: Location | None,
+    passphrase: str,
+    timestamp: str | None,
+    validation_data: Sequence[Location],
+    ocsp: str | None,
+) -> Callable[[bytes, Details], bytes] | None:
+    if key is None:
+        if timestamp is not None or validation_data or ocsp is not None:
+            raise InputError("--timestamp, --validation-data and --ocsp need --sign")
+        return None
+    # It takes longer to load than a short report does to render.
+    from reports.signature import SigningError, signing
 
-    try:
-        return partial(signature.sign, signer=signature.load_signer(path, passphrase))
-    except signature.KeyFileError as error:
-        raise InputError(str(error)) from None
+    sources = [os.fspath(each) for each in validation_data]
+    request = signing.SigningRequest(os.fspath(key), passphrase, timestamp, sources, ocsp)
+
+    def signed(pdf: bytes, details: Details) -> bytes:
+        try:
+            return signing.sign(pdf, request, details.without_placeholders().signatory.name)
+        except SigningError as error:
+            raise InputError(str(error)) from None
+
+    return signed
 
 
 def _issue(

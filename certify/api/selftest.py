@@ -23,6 +23,7 @@ def selftest(
     only: Sequence[str] | str = (),
     out: Location | None = None,
     report: bool = True,
+    details: Location | None = None,
     resume: bool = False,
     workers: int | None = None,
     scheduler: Scheduler | None = None,
@@ -37,6 +38,7 @@ def selftest(
         only: Try only the sources and defects whose job or name holds one of these texts.
         out: A new or empty folder. By default, a new one under runs/.
         report: Whether to make the PDF.
+        details: A TOML file with the lab and its people, for the report.
         resume: Go on with the unfinished self-test in `out`.
         workers: How many cores of this machine to use. By default, all.
         scheduler: A Dask cluster to use instead: its address, or a `distributed.Client`.
@@ -66,6 +68,7 @@ def selftest(
     job = JobOptions(
         out=out,
         report=report,
+        details=details,
         resume=resume,
         workers=workers,
         scheduler=scheduler,

@@ -34,17 +34,40 @@ def report(
     sign: Annotated[
         str | None,
         text_option(
-            "--sign", "KEY.p12", f"Sign it. The passphrase is asked for, or is {_PASSPHRASE}."
+            "--sign",
+            "KEY",
+            "Sign it, with a PKCS#12 file or a token's pkcs11: URI. The passphrase or PIN is "
+            f"asked for, or is {_PASSPHRASE}.",
+        ),
+    ] = None,
+    timestamp: Annotated[
+        str | None,
+        text_option("--timestamp", "URL", "An RFC 3161 authority, to date the signature."),
+    ] = None,
+    validation_data: Annotated[
+        list[str] | None,
+        text_option(
+            "--validation-data",
+            "FILE|URL",
+            "Certificates, a CRL or an OCSP response to embed. Repeat for more.",
+        ),
+    ] = None,
+    ocsp: Annotated[
+        str | None,
+        text_option(
+            "--ocsp", "URL", "A responder to ask about the signer. Its answer is embedded."
         ),
     ] = None,
 ) -> None:
     """Render a report again, bind several, amend or sign."""
     passphrase = os.environ.get(_PASSPHRASE)
     if sign and passphrase is None and sys.stdin.isatty():
+        on_token = sign.lower().startswith("pkcs11:")
+        secret, owner = ("PIN", "the token") if on_token else ("passphrase", printable(sign))
         try:
-            passphrase = getpass.getpass(printable(f"Passphrase for {sign}: "))
+            passphrase = getpass.getpass(f"The {secret} for {owner}: ")
         except EOFError:
-            raise InputError(f"no passphrase was typed. Type it, or set {_PASSPHRASE}.") from None
+            raise InputError(f"no {secret} was typed. Type it, or set {_PASSPHRASE}.") from None
     path = certify.report(
         folders,
         out=out,
@@ -53,5 +76,8 @@ def report(
         annex=annex,
         sign=sign,
         passphrase=passphrase or "",
+        timestamp=timestamp,
+        validation_data=validation_data or (),
+        ocsp=ocsp,
     )
     common.show(f"{printable(path)}\n")

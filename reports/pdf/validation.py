@@ -23,18 +23,36 @@ _ANSWERS = {
     ),
 }
 _SHOWN_DIGITS = 16
+_NEEDED = ("lab", "signatory", "accreditation number")
 
 
-def render(results: Validation) -> bytes:
+def render(stored: bytes) -> bytes:
+    """From the bytes of validation.json, which are attached as they are."""
+    results = Validation.model_validate_json(stored)
+    details, own = results.details.without_placeholders(), f"{results.started:%Y%m%d-%H%M%S}"
+    # The lab validates its own tool, so there is no client, product or date of receipt.
+    missing = [what for what in details.missing if what in _NEEDED]
+    body = [*_front(results), *_answers(results), *_alarms(results), *_power(results)]
     document = {
         "title": "Validation report",
-        "id": f"{results.started:%Y%m%d-%H%M%S}",
+        "id": f"{details.reference} ({own})" if details.reference else own,
         "revision": 1,
-        "draft": None,
-        **lab.letterhead(Details()),
-        "blocks": [*_front(results), *_answers(results), *_alarms(results), *_power(results)],
+        "draft": f"Draft. Not given: {', '.join(missing)}." if missing else None,
+        **lab.letterhead(details),
+        "blocks": [_laboratory(details), *body],
     }
-    return typeset(document, {VALIDATION: results.to_json().encode()}, results.finished, {})[0]
+    return typeset(document, {VALIDATION: stored}, results.finished, details.images)[0]
+
+
+def _laboratory(details: Details) -> Block:
+    further = {
+        "Accreditation": details.lab.accreditation,
+        "Its method": details.method,
+        "Tested by": details.tester.name and lab.person(details.tester),
+        "Reviewed by": details.reviewer.name and lab.person(details.reviewer),
+    }
+    name = lab.given(details.lab.name, details.lab.address)
+    return blocks.facts([("Laboratory", name), *((k, v) for k, v in further.items() if v)])
 
 
 def _front(results: Validation) -> Iterator[Block]:

@@ -10,11 +10,13 @@ from typing import Any
 
 from certify.errors import InputError
 from certify.folder import Folder
-from certify.issuing import Edition, issued_in, renderer, stem
-from certify.jobs.replay import Comparison
+from certify.issuing import Edition, issued_in, renderer, same_typesetter, stem
+from certify.jobs.replay import Comparison, signers
 from reports import signature, updates
 from reports.issue import Issue, IssuedFile
 from reports.pdf import ISSUE, attachment_names
+from reports.signature import stamp
+from reports.signature.checking import Signature
 from reports.validation import VALIDATION
 
 _REPORT = re.compile(r"(report(?:-r\d+)?)(-signed)?\.pdf")
@@ -49,10 +51,13 @@ def check_pdf(
 ) -> bool:
     """Returns whether it has a trusted signature."""
     name, pdf = report.name, report.pdf
+    signatory = report.issue.details.without_placeholders().signatory.name
     try:
         signed = signature.signatures(pdf, roots)
         unsigned = updates.as_made(pdf) if signed else pdf
-        changes = updates.changes_seen(pdf, [each.field for each in signed if each.trusted])
+        trusted = [each.field.container_ref for each in signed if each.trusted]
+        own = _own_stamp(report, signed[0], signatory, comparison) if signed else None
+        changes = updates.changes_seen(pdf, trusted, own)
     except Exception:
         comparison.differences.append(f"{name}: its signature, or an addition to it, is damaged")
         return False
@@ -77,15 +82,25 @@ def check_pdf(
 
     if changes:  # a signature that is valid for the earlier pages says nothing of these
         return False
-    for each in signed:
-        trust = "and trusted" if each.trusted else "but NOT trusted: anyone can sign in any name"
-        fault = f"{name} has been changed since {each.signer} signed it"
-        comparison.expect(
-            each.intact,
-            fault,
-            f"{name}: the signature of {each.signer} is intact, {trust}",
-        )
-    return any(each.trusted for each in signed)
+    signers.describe(name, signed, signatory, comparison)
+    return bool(trusted)
+
+
+def _own_stamp(
+    report: Opened, first: Signature, signatory: str | None, comparison: Comparison
+) -> Any:
+    """The first signature's field, if its stamp says only who signed and when."""
+    if not first.intact or first.time is None or not stamp.is_in_its_box(first.field):
+        return None
+    if stamp.is_genuine(first.field, first.certificate, first.time, signatory):
+        return first.field.container_ref
+    if same_typesetter(report.issue) or first.trusted:
+        return None
+    comparison.notes.append(
+        f"{report.name} was set by another version of Typst, so the picture of its signature "
+        "could not be made again to compare. Only a trusted signature vouches for it."
+    )
+    return first.field.container_ref
 
 
 def check_folder(folder: Folder, results: bytes, roots: list[Any], comparison: Comparison) -> bool:

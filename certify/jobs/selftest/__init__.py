@@ -17,14 +17,15 @@ from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.jobs.selftest import alarms, answers, cases, power
 from certify.jobs.selftest.cases import Defect, Honest
+from certify.jobs.selftest.report import REPORT
 from certify.jobs.selftest.trials import profile
 from certify.pipeline.blocks import BlockWork, Counted, Task, TrialBlock
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import Plan
 from certify.pipeline.progress import now
+from reports.details import Details
 from reports.validation import VALIDATION, Validation
 
-REPORT = "validation.pdf"
 _SEEDS_A_BLOCK = 10
 
 
@@ -73,11 +74,13 @@ def validate(plan: SelftestPlan, context: JobContext, report: bool) -> Selftest:
     if not folder.holds(VALIDATION):
         folder.write(VALIDATION, _measured(plan, sources, defects, context).to_json().encode())
     results = Validation.model_validate_json(folder.read(VALIDATION))
+    if context.details not in (Details(), results.details):
+        raise InputError("this self-test has finished. Give it new details with `certify report`.")
     if report and not folder.holds(REPORT):
         from reports.pdf.validation import render
 
         context.progress("Writing the report", 0, 0)
-        folder.write(REPORT, render(results))
+        folder.write(REPORT, render(folder.read(VALIDATION)))
     return Selftest(results, folder.url, folder.path(REPORT) if report else None)
 
 
@@ -131,6 +134,7 @@ def _measured(
         machine=f"{platform.system()} {platform.release()}, {platform.machine()}",
         started=context.started,
         finished=now(),
+        details=context.details,
     )
 
 
