@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import tomllib
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -44,8 +45,10 @@ def follow(cli, tmp_path, monkeypatch):
 
 def test_the_readme(follow):
     follow(["generate --seed readme --range 0..36 --draws 1M > spins.csv"])
+    with zipfile.ZipFile("vendor.zip", "w") as archive:
+        archive.write("spins.csv")
     smaller = [("1e8", "1e6 --seed readme"), ("selftest", "selftest --only lotto")]
-    assert follow(commands_in("README.md"), smaller) == [0, 0, 0, 0, 1, 0, 0, 0, 0, 0]
+    assert follow(commands_in("README.md"), smaller) == [0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0]
     assert Path("batch/report-r2-signed.pdf").exists()
 
 

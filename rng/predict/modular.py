@@ -30,6 +30,7 @@ LEAST_VALUES, MOST_VALUES = 600, 1 << 20
 _TERMS, _CLASSES, _HIGHEST_ORDER = 1 << 14, 256, 6
 _LONGEST_LAG, _TERMS_OF_TRIPLES, _CLEARLY_MORE = 640, 1400, 4
 _OTHER_CALLS, _PARITIES, _LONG_DATA = range(8), 80, 200_000
+_CYCLE = 1024
 _OF_ANY_SHORT_DRAW = math.lcm(*range(1, 9))
 """For a file that holds draws of several values, but on a line each."""
 _MINSTD, _JAVA = 2**31 - 1, 0x5DEECE66D
@@ -70,10 +71,17 @@ def attempts(readings: Iterable[Calls]) -> Iterator[Proof | None]:
             continue
         series = replace(series, values=series.values[:MOST_VALUES].astype(np.int64))
         if proof := _best_of(series, _differences(len(series.values))):
-            yield _named(series, proof)
-        yield _best_of(series, _of_known_generators(series))
-        if series.steps == (1,):
-            yield _best_of(series, _triples(series))
+            yield proof if _cycles(series) else _named(series, proof)
+        for sums in (_of_known_generators, _triples)[: 2 if series.steps == (1,) else 1]:
+            proof = _best_of(series, sums(series))
+            yield replace(proof, generator=None) if proof and _cycles(series) else proof
+
+
+def _cycles(series: DrawSeries) -> bool:
+    """Values that go round a short cycle fit almost any sum, so the sum names no generator."""
+    last, before = series.values[-_CYCLE:], series.values[-2 * _CYCLE : -1]
+    windows = np.lib.stride_tricks.sliding_window_view(before, min(len(last), len(before) // 2))
+    return bool((windows == last[-windows.shape[1] :]).all(axis=1).any())
 
 
 def _differences(count: int) -> Iterator[ModularSum]:

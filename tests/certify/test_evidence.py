@@ -18,12 +18,11 @@ from pypdf import PdfReader, PdfWriter
 import certify
 from certify.catalogue import method_version, own_records
 from reports.replay import check_sheet
-from tests import dealers
+from tests import dealers, labs
 from tests.certificates import self_signed
 from tests.pdfs import text_of
 from tests.reference import DATA, ROOT, THEORY
 
-DETAILS = ROOT / "examples/details.toml"
 PART = "outcomes/game=blackjack/part-000000.parquet"
 
 
@@ -33,7 +32,8 @@ def originals(tmp_path_factory):
     games, settings = ["blackjack", "three-card-poker"], {"blackjack.seats": 2}
     certify.run(games=games, settings=settings, rounds=300, seed="evidence", out=root / "batch")
     np.savetxt(root / "spins.txt", np.random.default_rng(41).integers(256, size=40_000) % 37, "%d")
-    certify.verify(root / "spins.txt", range="0..36", out=root / "files", details=DETAILS)
+    labs.set_up(root)
+    certify.verify(root / "spins.txt", range="0..36", out=root / "files", details=root / "lab.toml")
     return root
 
 
@@ -235,9 +235,7 @@ def test_rendering_again_gives_the_same_bytes(cli, here):
 
 def test_an_amendment_stands_beside_what_it_replaces(cli, here):
     before = contents(here / "files")
-    (here / "new.toml").write_text(
-        DETAILS.read_text().replace("Name of the client", "Other client")
-    )
+    (here / "new.toml").write_text(labs.DETAILS.replace("Client", "Other client"))
     assert cli("report", "files", "--details=new.toml").returncode == 2
     assert cli("report", "files", "--details=new.toml", "--amend=Wrong *client*").returncode == 0
     assert before.items() < contents(here / "files").items()

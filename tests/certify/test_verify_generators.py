@@ -130,3 +130,10 @@ def test_an_audit_names_the_generator_of_its_deals(tmp_path):
     log = logs.write(tmp_path / "log.csv", logs.log("baccarat", 6000, shuffle=shuffle, per_shoe=1))
     results = certify.audit(log, game="baccarat", out=tmp_path / "out", report=False).results
     assert [each.kind for each in results.findings] == ["predictable"]
+
+
+@pytest.mark.parametrize("cycle", [[1, 2, 3, 4, 5, 5], [6, 1, 1, 3, 2, 5, 4], [2, 4, 6, 1]])
+def test_a_short_cycle_is_not_blamed_on_a_known_generator(cycle, tmp_path):
+    job = certify.verify(np.tile(cycle, 500), range="1..6", out=tmp_path, report=False)
+    assert job.results.verdict == "fail"
+    assert {finding.generator for finding in job.results.findings} == {None}

@@ -91,7 +91,8 @@ def _words(data: Data, read: Callable[[Hints], list[Data]]) -> GuessedEntry:
     keys = [GuessedKey("bits", 32, "bytes do not show the width of a word")]
     if len(head) >= 4 * _LEAST_WORDS and head.view("<u4").max() < 2**31:
         keys.append(_range([f"0..{2 ** int(head.view('<u4').max()).bit_length() - 1}"]))
-    return GuessedEntry(summary, keys)
+    coin = 'If these are tosses of a coin, take out bits and give range = "0..1".'
+    return GuessedEntry(summary, keys, [coin] if data.format == "bits" else [])
 
 
 def _draws(data: Data, minimum: Minimum) -> GuessedEntry:

@@ -119,14 +119,16 @@ def verify_files(
 
 
 def _times_written(samples: Sequence[Sample], collected: Sequence[Collection]) -> dict[str, int]:
-    """That of its record, or else of its file, or else now."""
+    """That of its record, or else of its file or archive, or else now."""
     recorded = {each.output.checksums.get("sha256"): each.started for each in collected}
     times = {}
     for sample in samples:
         if sample.reading.kind == "draws" and (file := sample.reading.file):
             seconds = now().timestamp()
             with suppress(OSError):
-                seconds = Path(file.path).stat().st_mtime
+                path = Path(file.path)
+                holder = next((each for each in path.parents if each.is_file()), path)
+                seconds = holder.stat().st_mtime
             if started := recorded.get(file.checksums["sha256"]):
                 seconds = started.timestamp() + _TO_START
             times[sample.name] = int(1000 * seconds)
