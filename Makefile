@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check benchmark schema lock
+.PHONY: demo test lint wheel-check lowest-check benchmark schema lock
 
 demo: $(VENV)/.product
 	$(BIN)/certify run --seed demo
@@ -20,6 +20,9 @@ lint: $(VENV)/.tools
 
 wheel-check: $(VENV)/.tools
 	bash .ci/wheel-check $(BIN)/python
+
+lowest-check: $(VENV)/.tools
+	bash .ci/lowest-check $(BIN)/python
 
 benchmark: $(VENV)/.tools
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -2,28 +2,22 @@
 
 import json
 import shutil
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-import psutil
-
 from benchmarks.batches import BATCHES, batch
+from benchmarks.clusters import cluster
 from benchmarks.files import generated
 from benchmarks.logs import baccarat_log
 from benchmarks.measure import CERTIFY, Bench, Cost, Speed, cost_of
 from games.registry import DEFAULT_TABLES
 
 Command = Callable[[Bench, int], list[str | Path]]
-_DASK = (sys.executable, "-m", "dask")
-_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
 def text(bench: Bench, values: int) -> list[str | Path]:
@@ -99,25 +93,6 @@ class SideBySide:
         return sorted(speeds, key=lambda speed: speed.ratio)[len(speeds) // 2]
 
 
-@contextmanager
-def _cluster(bench: Bench) -> Iterator[tuple[str, list[psutil.Popen]]]:
-    """A stock scheduler and two workers. Gives its address and the processes, scheduler first."""
-    file = bench.scratch / f"scheduler-{time.monotonic_ns()}.json"
-    with ExitStack() as stack:
-
-        def start(*words: str | Path) -> psutil.Popen:
-            process = psutil.Popen([*_DASK, *words, *_LOOPBACK], stderr=subprocess.DEVNULL)
-            stack.callback(lambda: process.poll() is None and (process.kill(), process.wait()))
-            return process
-
-        processes = [start("scheduler", "--port=0", "--scheduler-file", file)]
-        while not (file.exists() and file.read_text().endswith("}")):
-            time.sleep(0.1)
-        address = json.loads(file.read_text())["address"]
-        processes += [start("worker", address, "--nthreads=1", "--no-nanny") for _ in range(2)]
-        yield address, processes
-
-
 @dataclass(frozen=True)
 class OnWorkers:
     """The workers' share of the CPU time, with the scheduler and each worker in its own process. It
@@ -132,7 +107,7 @@ class OnWorkers:
 
     def measure(self, bench: Bench) -> Speed:
         short, long = (self.command(bench, size) for size in (self.small, self.large))
-        with _cluster(bench) as (address, (scheduler, *workers)), ThreadPoolExecutor(1) as pool:
+        with cluster(bench) as (address, (scheduler, *workers)), ThreadPoolExecutor(1) as pool:
 
             def spent() -> list[float]:
                 return [sum(each.cpu_times()[:2]) for each in (scheduler, *workers)]

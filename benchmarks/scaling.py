@@ -1,38 +1,44 @@
 """What the cluster gains and what it costs."""
 
 import shutil
+import subprocess
+import sys
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 
+import psutil
+
+from benchmarks.clusters import cluster
 from benchmarks.measure import Bench, Speed
+from benchmarks.stand_ins import ROUNDS, assignment_of
 from certify.execution import Executor, connect
 from certify.folder import Folder
 from certify.jobs.run import play
-from certify.jobs.run.blocks import Assignment
-from certify.jobs.run.origins import Seeded
+from certify.jobs.run.sizes import blocks_to_merge
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import PlannedTable
 from certify.pipeline.stores import FolderStore
 from certify.scratch.files import Scratch
 from certify.scratch.workspace import Workspace
-from games.loading import shipped_table
-from games.registry import compile_table
 
 
-def _seconds_to_play(rounds: int, executor: Executor, bench: Bench) -> float:
-    """Of baccarat as `certify run` plays it: through Dask, with every tally stored and merged."""
-    table, origin = shipped_table("baccarat"), Seeded("aes-256-ctr", "benchmark")
-    assignment = Assignment(table, compile_table(table).theory.strategy, origin, None)
-    store = FolderStore(Folder.at(out := bench.scratch / "scaling"), str(bench.scratch))
+def _seconds_to_play(
+    rounds: int, executor: Executor, bench: Bench, game: str = "baccarat"
+) -> float:
+    """As `certify run` plays it: through Dask, with every tally stored and merged."""
+    assignment, out = assignment_of(game), bench.scratch / "scaling"
+    shutil.rmtree(out, ignore_errors=True)
+    store, table = FolderStore(Folder.at(out), str(bench.scratch)), assignment.table
+    merged = blocks_to_merge(table, rounds)
     started = time.perf_counter()
     play(
         [PlannedTable(table=table, rounds=rounds)],
         [assignment],
         JobContext(executor, store, Workspace(Scratch(str(bench.scratch)))),
+        {table.name: merged} if merged > 1 else {},
     )
-    seconds = time.perf_counter() - started
-    shutil.rmtree(out)
-    return seconds
+    return time.perf_counter() - started
 
 
 @dataclass(frozen=True)
@@ -83,4 +89,63 @@ class Overhead:
         return Speed(self.large / whole, useful / whole, None, None)
 
 
-SCALING = (TwoWorkers(), Overhead())
+@dataclass(frozen=True)
+class BatchOnWorkers:
+    """The workers' share of the CPU time while a large batch of roulette is played, with the
+    client, the scheduler and two workers each in its own process."""
+
+    name: str = "roulette-cluster"
+    target: float = 0.99
+    aim: float = 0.999
+    small: int = 5 * 10**10
+    large: int = small
+
+    def measure(self, bench: Bench) -> Speed:
+        with cluster(bench) as (address, processes), connect(None, address) as executor:
+
+            def spent() -> list[float]:
+                return [sum(each.cpu_times()[:2]) for each in (psutil.Process(), *processes)]
+
+            while executor.threads < 2:
+                time.sleep(0.1)
+            _seconds_to_play(4 * 10**8, executor, bench, "roulette")  # each worker compiles
+            before, _ = spent(), _seconds_to_play(self.large, executor, bench, "roulette")
+            client, scheduler, *workers = (b - a for a, b in zip(before, spent(), strict=True))
+        whole = client + scheduler + sum(workers)
+        print(f"({self.name}: client {client:.2f} s, scheduler {scheduler:.2f} s of {whole:.0f} s)")
+        return Speed(self.large / whole, sum(workers) / whole, None, None)
+
+
+@dataclass(frozen=True)
+class ThousandCores:
+    """How busy a real scheduler and client keep 200 stand-in workers of five threads."""
+
+    name: str = "thousand-cores"
+    target: float = 0.9
+    aim: float = 1
+    small: int = ROUNDS
+    large: int = small
+
+    def measure(self, bench: Bench) -> Speed:
+        with cluster(bench, workers=0) as (address, (scheduler,)), ExitStack() as stack:
+            command = [sys.executable, "-m", "benchmarks.stand_ins", address, "200", "5"]
+            stand_ins = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
+            stack.callback(stand_ins.kill)
+            task_seconds = float(stand_ins.stdout.readline())
+            executor = stack.enter_context(connect(None, address))
+            while executor.threads < 1000:
+                time.sleep(0.1)
+            before = time.process_time(), sum(scheduler.cpu_times()[:2])
+            seconds = _seconds_to_play(self.large, executor, bench)
+            own, its = time.process_time() - before[0], sum(scheduler.cpu_times()[:2]) - before[1]
+            memory = [each.memory_info().rss / 1e6 for each in (psutil.Process(), scheduler)]
+        sizes = [each.stat().st_size for each in (bench.scratch / "scaling").rglob("*.npz")]
+        print(
+            f"({self.name}: {len(sizes):,} tasks of {task_seconds:.1f} s take {seconds:.0f} s, and "
+            f"leave {sum(sizes) / 1e6:.0f} MB of tallies. The client uses {own:.0f} s and "
+            f"{memory[0]:.0f} MB, and the scheduler {its:.0f} s and {memory[1]:.0f} MB.)"
+        )
+        return Speed(self.large / seconds, len(sizes) * task_seconds / 1000 / seconds, None, None)
+
+
+SCALING = (TwoWorkers(), Overhead(), BatchOnWorkers(), ThousandCores())

@@ -1,6 +1,8 @@
 """Blocks on a Dask cluster. Nothing else in the product knows of Dask."""
 
 import logging
+import platform
+import sys
 import time
 import uuid
 from collections import deque
@@ -34,6 +36,7 @@ _PATIENCE = 10
 _PATIENCE_MID_JOB = 60
 """Seconds to wait when every worker has gone, since a batch queue may be starting others."""
 _TASKS_PER_THREAD = 3
+_PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 _LOOPBACK = "127.0.0.1"
 _CHATTY = ("distributed", "distributed.client", "tornado.application")
 _EMBEDDED = {
@@ -191,8 +194,11 @@ class Executor:
             return identity()
 
         for worker in sorted(workers):
+            # Dask sends a nested function as bytecode, which would crash another Python.
+            if (python := self._ask(worker, platform.python_version)) and not _same_python(python):
+                raise JobError(_mismatch(f"worker {worker}", f"Python {python}", _PYTHON))
             if (theirs := self._ask(worker, identity)) not in (build.identity(), None):
-                raise JobError(_mismatch(worker, theirs, build.identity()))
+                raise JobError(_mismatch(f"worker {worker}", theirs, build.identity()))
             for need in self._needs:
                 if fault := self._ask(worker, need):
                     raise JobError(f"worker {worker} {fault}")
@@ -249,8 +255,12 @@ def _is_busy(prefix: str, dask_worker: Any = None) -> bool:
     )
 
 
-def _mismatch(worker: str, theirs: str, ours: str) -> str:
-    return f"worker {worker} has {theirs}, but this job needs {ours}. Install the same on all."
+def _same_python(version: str) -> bool:
+    return f"Python {version}".startswith(f"{_PYTHON}.")
+
+
+def _mismatch(who: str, theirs: str, ours: str) -> str:
+    return f"{who} has {theirs}, but this job needs {ours}. Install the same on all."
 
 
 @dataclass(frozen=True)
@@ -266,7 +276,7 @@ def _if_same_code(*task: Any) -> Any:
     expected, function, *arguments = (_unbox(e) if isinstance(e, _Box) else e for e in task)
     worker = get_worker()
     if build.identity() != expected.identity:
-        raise JobError(_mismatch(worker.address, build.identity(), expected.identity))
+        raise JobError(_mismatch(f"worker {worker.address}", build.identity(), expected.identity))
     if fault := worker_fault(expected.plugins):
         raise JobError(f"worker {worker.address} {fault}")
     state = worker.state.tasks.get(worker.get_current_task())

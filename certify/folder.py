@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import secrets
 import shutil
 import threading
@@ -39,7 +40,9 @@ class Folder:
         """With no location, a new name under runs/. Nothing is created yet."""
         if location is None:
             location = Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
-        name = os.fspath(location).removeprefix("file://")
+        name = re.sub(
+            r"^file://(/(?=[A-Za-z]:/))?", "", os.fspath(location)
+        )  # as in file:///C:/out
         if not name:
             raise InputError("the folder's name is empty")
         if "://" not in name:

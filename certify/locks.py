@@ -70,7 +70,8 @@ def lease(system: Any, folder: str) -> Iterator[threading.Event]:
 
     def renew() -> None:
         while not done.wait(_BEAT):
-            with suppress(OSError):  # the job's own writes will report a store that is down
+            # Not every library's errors are an OSError. The job's own writes will report an outage.
+            with suppress(Exception):
                 if not (holder() or owner).startswith(owner):
                     return lost.set()
                 system.pipe_file(path, owner + b" " + secrets.token_hex(8).encode())
@@ -83,6 +84,6 @@ def lease(system: Any, folder: str) -> Iterator[threading.Event]:
     finally:
         done.set()
         renewer.join(_BEAT)
-        with suppress(OSError):
+        with suppress(Exception):  # the lease then expires
             if not lost.is_set():
                 system.rm_file(path)

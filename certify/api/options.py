@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from certify.api.locations import Location
 from certify.details import read_details
-from certify.errors import InputError, JobError
+from certify.errors import InputError, JobError, is_storage_error
 from certify.folder import PLAN, Folder
 from certify.issuing import issue_first_report
 from certify.jobs.job import Job
@@ -119,11 +119,13 @@ class JobOptions:
                 )
             except PluginError as error:
                 raise (JobError if store.begun else InputError)(str(error)) from error
-            except (OSError, JobError) as error:
-                raise JobError(f"{str(error).rstrip('.')}.{_how_to_go_on(store)}") from error
             except KeyboardInterrupt as interrupt:
                 interrupt.add_note(f"interrupted.{_how_to_go_on(store)}")
                 raise
+            except Exception as error:
+                if not (isinstance(error, OSError | JobError) or is_storage_error(error)):
+                    raise
+                raise JobError(f"{str(error).rstrip('.')}.{_how_to_go_on(store)}") from error
 
     def finished(self, results: Results) -> Job:
         """Makes the report. The results are stored by now, so a fault here loses no work."""

@@ -8,7 +8,7 @@ import warnings
 from contextlib import suppress
 
 from certify.cli.exits import Exit, complain, drop_unwritten_output, tell
-from certify.errors import InputError, JobError, SeveralLines
+from certify.errors import InputError, JobError, SeveralLines, is_storage_error
 from certify.interrupts import remembering_interrupts
 from reports.wording import printable
 
@@ -44,7 +44,8 @@ def _run_command() -> Exit:
     from certify.cli.commands import app
 
     try:
-        app(prog_name="certify")
+        # On Windows, Click would expand wildcards and variables in seeds and patterns too.
+        app(prog_name="certify", windows_expand_args=False)
     except SystemExit as stop:
         if isinstance(stop.code, Exit) or stop.code in (0, Exit.BAD_INPUT, Exit.INTERRUPTED):
             return Exit(stop.code)
@@ -66,6 +67,8 @@ def _explain(error: BaseException) -> Exit:
         return Exit.BAD_INPUT
     if isinstance(error, JobError | OSError):
         complain(str(error))
+    elif is_storage_error(error):
+        complain(f"the object store failed: {error}")
     elif isinstance(error, MemoryError):
         complain("there is not enough memory. Try fewer --workers.")
     else:

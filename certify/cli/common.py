@@ -1,5 +1,6 @@
 """Flags, output and exit codes that the commands share."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -127,7 +128,9 @@ def closed_pipe_ends_quietly() -> Iterator[None]:
     try:
         yield
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+            raise
         # Python flushes once more on its way out, so give that somewhere to go.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -9,28 +9,32 @@ from datetime import timedelta
 from certify.cli.exits import tell
 from reports.wording import compact, printable
 
-_SECONDS_BETWEEN_LINES = 10
+_SECONDS_BETWEEN_LINES, _SECONDS_TO_JUDGE = 10, 2
 _NOTE = "Note:"
 """A stage that begins so stays on the screen."""
 _UNITS = {"Playing": "rounds", "Forcing": "rounds", "Collecting": "bytes", "Reading": "bytes"}
 
 
 class _Pace:
-    def __init__(self) -> None:
-        self._stage, self._since = "", 0.0
+    """A stage's first step may have waited for the compiler, so the clock starts after it."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock, self._stage = clock, ""
+        self._first: tuple[float, int] | None = None
 
     def describe(self, stage: str, done: int, total: int) -> str:
         if stage != self._stage:
-            self._stage, self._since = stage, time.monotonic()
-        elapsed = time.monotonic() - self._since
-        if not (done and elapsed):
+            self._stage, self._first = stage, None
+        if not done:
             return ""
-        unit = _UNITS.get(stage.partition(" ")[0], "blocks")
-        rate = f"{compact(done / elapsed)} {unit}/s"
-        if not total:
-            return f"{compact(done)} {unit}, {rate}"
-        left = timedelta(seconds=round(max(0, total - done) * elapsed / done))
-        return f"{done / total:.0%}, {rate}, {left} left"
+        since, before = self._first = self._first or (self._clock(), done)
+        unit, elapsed = _UNITS.get(stage.partition(" ")[0], "blocks"), self._clock() - since
+        so_far = f"{done / total:.0%}" if total else f"{compact(done)} {unit}"
+        if elapsed < _SECONDS_TO_JUDGE or done <= before:
+            return so_far
+        rate = (done - before) / elapsed
+        left = f", {timedelta(seconds=round(max(0, total - done) / rate))} left" if total else ""
+        return f"{so_far}, {compact(rate)} {unit}/s{left}"
 
 
 @contextmanager

@@ -91,11 +91,14 @@ def files_in(location: str) -> tuple[list[str], list[str]]:
             files = {str(path): path.relative_to(location).as_posix() for path in paths}
         else:
             return [location], []
-        kept = sorted(path for path, member in files.items() if not is_system_file(member))
+        # By their names with forward slashes, so that Windows reads them in the same order.
+        kept = sorted(
+            (path for path in files if not is_system_file(files[path])), key=files.__getitem__
+        )
         if len(kept) > MAX_MEMBERS:
             raise Fault(f"the folder holds over {MAX_MEMBERS:,} files. Name the ones to read.")
-    documents = [name_of(path) for path in kept if is_covering_document(path)]
-    return [path for path in kept if not is_covering_document(path)], documents
+    documents = [name_of(path) for path in kept if is_covering_document(files[path])]
+    return [path for path in kept if not is_covering_document(files[path])], documents
 
 
 class Source:

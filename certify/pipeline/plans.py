@@ -40,7 +40,7 @@ LOG_TALLY_FORMAT = 2
 """Of the tallies that an audit stores. A replay compares only those of this format."""
 _LEFT_OUT_IF_EMPTY = {"plugins", "retest_of", "seed", "generator", "source", "reading"}
 _LEFT_OUT_IF_EMPTY |= {"table", "games", "layout", "later_columns", "collected"}
-_LEFT_OUT_IF_EMPTY |= {"written", "seed_search", "carry_over", "carried"}
+_LEFT_OUT_IF_EMPTY |= {"written", "seed_search", "carry_over", "carried", "merged_blocks"}
 _ORIGIN = "the stored plan is damaged"
 
 
@@ -141,6 +141,14 @@ class BatchPlan(JudgedPlan):
     stream_version: int = stream.VERSION
     store: Literal["rounds", "summary"]
     tables: Annotated[tuple[PlannedTable, ...], Field(min_length=1)]
+    merged_blocks: dict[str, Annotated[StrictInt, Field(ge=1)]] = {}
+    """By table: how many blocks each stored tally holds, where that is more than one."""
+
+    @model_validator(mode="after")
+    def _merges_only_summaries(self) -> Self:
+        if self.merged_blocks and self.store == "rounds":
+            raise ValueError("blocks whose rounds are stored are never merged")
+        return self
 
 
 class VerifyPlan(JudgedPlan):

@@ -1,10 +1,12 @@
 """Files that any machine can name, by a path or a URL, and read by byte range."""
 
+import errno
 import io
 import os
 import pickle
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar, cast
@@ -12,6 +14,7 @@ from typing import IO, Any, Generic, TypeVar, cast
 import fsspec
 import numpy as np
 
+from certify.errors import JobError
 from certify.interrupts import stop_if_interrupted
 from rng.arrays import Bytes
 
@@ -104,12 +107,24 @@ class Scratch:
     def write(self, chunks: Iterable[Any]) -> File:
         """Takes bytes, or the memory of arrays."""
         system, path = storage_of(url := f"{self.url}/{uuid.uuid4().hex}")
-        with system.open(path, "wb") as file:
+        with self._named_if_full(), system.open(path, "wb") as file:
             size = 0
             for chunk in (memoryview(each) for each in chunks):
                 stop_if_interrupted()
                 size += file.write(chunk.cast("B")) if chunk.nbytes else 0
         return File(url, size)
+
+    @contextmanager
+    def _named_if_full(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            raise JobError(
+                f"the temporary folder {self.url.rpartition('/')[0]} is full. Free some space, or "
+                "choose another with --scratch or the variable TMPDIR"
+            ) from error
 
     def put(self, value: Value) -> Stored[Value]:
         return Stored(self.write([pickle.dumps(value, pickle.HIGHEST_PROTOCOL)]))

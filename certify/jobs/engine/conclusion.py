@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from certify.inputs.arrow import arrow_csv, pa
-from certify.jobs.audit.settling.fault_list import as_spreadsheet_text
 from certify.jobs.engine.block import MILLIONTHS, BrokenExchange
 from certify.jobs.engine.coverage import RuleCounts
 from certify.jobs.engine.effect import rtp_effects
@@ -26,6 +25,7 @@ from certify.jobs.table_facts import table_caveats, table_facts
 from certify.jobs.table_rules import rules_of
 from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.plans import EnginePlan
+from certify.spreadsheets import as_spreadsheet_text
 from certify.verdict import Part
 from games.model import Model
 from games.table import Rounding

@@ -22,7 +22,7 @@ from certify.jobs.run.origins import Seeded, Supplied, share_out
 from certify.jobs.run.parts import part_fault, part_name
 from certify.jobs.run.pays import pays_fault
 from certify.jobs.run.request import BatchRequest
-from certify.jobs.run.sizes import block_sizes
+from certify.jobs.run.sizes import task_sizes
 from certify.jobs.run.tally import RoundsTally
 from certify.jobs.verify import verify_files
 from certify.jobs.verify.data_sets import DataSetReader
@@ -50,7 +50,7 @@ def batch_request(plan: BatchPlan, inputs: Sequence[str]) -> BatchRequest:
         origin = Seeded(generator(plan.generator), seed_or_new(plan.seed))
     else:
         raise InputError("the stored plan is damaged: it has no seed and generator, and no source")
-    return BatchRequest(plan.tables, origin, plan.store, plan.profile)
+    return BatchRequest(plan.tables, origin, plan.store, plan.profile, None, plan.merged_blocks)
 
 
 def rerun(
@@ -78,10 +78,11 @@ def rerun(
 def _batch(
     request: BatchRequest, store: ReplayStore, context: JobContext, sample: int | None
 ) -> None:
+    merged = request.merged_blocks or {}
     blocks = {
         TableBlock(each.table.name, number): (each.table, number, rounds)
         for each in request.tables
-        for number, rounds in enumerate(block_sizes(each.table, each.rounds))
+        for number, rounds in task_sizes(each.table, each.rounds, merged.get(each.table.name, 1))
     }
     chosen, folder, comparison = list(blocks), store.evidence, store.comparison
     if sample is not None and sample < len(blocks):
@@ -91,7 +92,8 @@ def _batch(
             )
         chosen = secrets.SystemRandom().sample(chosen, sample)  # so that no forger can foresee it
         store.played = frozenset(chosen)
-        comparison.notes.append(f"Only {sample:,} of {len(blocks):,} blocks were played again.")
+        what = "runs of blocks" if merged else "blocks"
+        comparison.notes.append(f"Only {sample:,} of {len(blocks):,} {what} were played again.")
     run_batch(request, context)
     if folder is None or request.store != "rounds":
         return

@@ -1,6 +1,6 @@
 """A certification batch: seeded rounds of each table, held against exact theory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +13,7 @@ from certify.jobs.run.conclusion import conclude
 from certify.jobs.run.own_output import own_output
 from certify.jobs.run.pays import write_pays
 from certify.jobs.run.request import BatchRequest
-from certify.jobs.run.sizes import block_rounds, block_sizes
+from certify.jobs.run.sizes import block_rounds, task_sizes
 from certify.jobs.run.tally import TableTotal
 from certify.pipeline.blocks import TableBlock, Task
 from certify.pipeline.context import JobContext
@@ -40,7 +40,7 @@ def run_batch(request: BatchRequest, context: JobContext) -> Results:
         context.executor.require(partial(_out_of_reach, folder))
         write_pays(folder, [compile_table(each.table) for each in plan.tables])
         assignments = [replace(each, folder=folder) for each in assignments]
-    totals = play(plan.tables, assignments, context)
+    totals = play(plan.tables, assignments, context, plan.merged_blocks)
     context.progress("Sampling the generator", 0, 0)
     samples = own_output(request, context.workspace.scratch)
     examined = examine([with_plugin_tests(s, plan.profile.plugin_tests) for s in samples], context)
@@ -57,27 +57,34 @@ def items_of(plan: BatchPlan) -> list[Item]:
 
 
 def play(
-    tables: Sequence[PlannedTable], assignments: Sequence[Assignment], context: JobContext
+    tables: Sequence[PlannedTable],
+    assignments: Sequence[Assignment],
+    context: JobContext,
+    merged_blocks: Mapping[str, int] | None = None,
 ) -> list[TableTotal]:
-    shared = list(map(context.executor.share, assignments))
+    shared, merged = list(map(context.executor.share, assignments)), merged_blocks or {}
+
+    def sizes(each: PlannedTable) -> Iterator[tuple[int, int]]:
+        return task_sizes(each.table, each.rounds, merged.get(each.table.name, 1))
 
     def tasks() -> Iterator[Task]:
         for each, assignment in zip(tables, shared, strict=True):
-            for number, rounds in enumerate(block_sizes(each.table, each.rounds)):
+            for number, rounds in sizes(each):
                 yield TableBlock(each.table.name, number), (assignment, number, rounds)
 
     totals: list[TableTotal] = []
+    blocks = sum(-(-each.rounds // block_rounds(each.table)) for each in tables)
     tallies = context.tallies(
         PLAYING,
         tasks(),
-        together=_lot_sizes(sum(-(-e.rounds // block_rounds(e.table)) for e in tables), context),
+        together=None if merged else _lot_sizes(blocks, context),
         complete=lambda tally: totals[-1].with_opening(tally),
     )
     done, in_all = 0, sum(each.rounds for each in tables)
     context.progress("Playing", done, in_all)
     for each in tables:
         totals.append(TableTotal(compile_table(each.table)))
-        for rounds in block_sizes(each.table, each.rounds):
+        for _, rounds in sizes(each):
             totals[-1].add(next(tallies))
             context.progress("Playing", done := done + rounds, in_all)
     return totals

@@ -1,4 +1,4 @@
-"""Playing one block of a table. This is what a worker runs."""
+"""Playing the blocks of a table. This is what a worker runs."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -9,6 +9,7 @@ import numpy as np
 
 from certify.errors import JobError
 from certify.folder import PLAN, Folder
+from certify.interrupts import stop_if_interrupted
 from certify.jobs.run.origins import Seeded, Supplied
 from certify.jobs.run.parts import (
     RowHash,
@@ -18,8 +19,8 @@ from certify.jobs.run.parts import (
     part_fault,
     part_name,
 )
-from certify.jobs.run.sizes import block_rounds
-from certify.jobs.run.tally import RoundsTally, milestones_of, tally_block
+from certify.jobs.run.sizes import block_rounds, block_sizes
+from certify.jobs.run.tally import RoundsTally, TableTotal, milestones_of, tally_block
 from certify.jobs.run.wins import WinSums
 from certify.pipeline.blocks import BlockWork
 from games.documents import DocumentError
@@ -84,10 +85,23 @@ def play_block(assignment: Assignment, block: int, rounds: int) -> RoundsTally:
     return replace(tally, frame=frame_hash(folder, part_name(table, block))) if folder else tally
 
 
+def play_blocks(assignment: Assignment, first: int, rounds: int) -> RoundsTally:
+    """So many rounds, from the start of this block. They may fill further blocks."""
+    if rounds <= block_rounds(assignment.table):
+        return play_block(assignment, first, rounds)
+    total = TableTotal(compile_table(assignment.table), charted=first == 0)
+    digests = []
+    for block, own in enumerate(block_sizes(assignment.table, rounds), first):
+        stop_if_interrupted()
+        total.add(tally := play_block(assignment, block, own))
+        digests.append(tally.digest)
+    return total.as_tally(np.concatenate(digests))
+
+
 def is_stored(kept: RoundsTally, assignment: Assignment, block: int, rounds: int) -> bool:
     """Whether a finished block's rounds, if they are stored, are still those of its tally."""
     folder = assignment.folder
     return folder is None or not part_fault(folder, assignment.table, block, rounds, kept)
 
 
-PLAYING = BlockWork(RoundsTally, play_block, is_stored)
+PLAYING = BlockWork(RoundsTally, play_blocks, is_stored)

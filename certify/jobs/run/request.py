@@ -13,12 +13,13 @@ from certify.details import details_from
 from certify.errors import InputError
 from certify.installed import plugins_used
 from certify.jobs.run.origins import Seeded, Supplied, share_out
+from certify.jobs.run.sizes import blocks_to_merge
 from certify.pipeline.plans import BatchPlan, PlannedTable
 from certify.profiles import DEFAULT_PROFILE, Profile, load_profile
 from certify.table_files import named_table, table_in
 from games.documents import flatten, read_toml, validate
 from games.loading import files_beside
-from games.registry import DEFAULT_TABLES
+from games.registry import DEFAULT_TABLES, compile_table
 from games.table import Section, Table
 from reports.details import Details
 from rng import stream
@@ -35,6 +36,19 @@ class BatchRequest:
     store: Literal["rounds", "summary"]
     profile: Profile
     details: Details | None = None
+    merged_blocks: dict[str, int] | None = None
+    """For a replay: as in the stored plan."""
+
+    def _blocks_to_merge(self) -> dict[str, int]:
+        """Stored rounds are checked block by block, and a jackpot's meter is followed so too."""
+        if self.merged_blocks is not None or self.store == "rounds":
+            return self.merged_blocks or {}
+        return {
+            each.table.name: size
+            for each in self.tables
+            if (size := blocks_to_merge(each.table, each.rounds)) > 1
+            and not compile_table(each.table).jackpot
+        }
 
     def plan(self) -> BatchPlan:
         seeded = self.origin if isinstance(self.origin, Seeded) else None
@@ -49,6 +63,7 @@ class BatchRequest:
             source=self.origin.facts if isinstance(self.origin, Supplied) else None,
             store=self.store,
             tables=tuple(self.tables),
+            merged_blocks=self._blocks_to_merge(),
         )
 
 

@@ -1,9 +1,11 @@
 """What a block of rounds comes down to, and the sum of a table's blocks."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -35,6 +37,7 @@ def milestones_of(model: Model, block: int, rounds: int) -> list[int]:
 @dataclass(frozen=True)
 class RoundsTally(BlockTally):
     digest: Bytes
+    """Of the block. A tally of several blocks has each one's, end to end."""
     all_rounds: Counts
     """By seat and outcome code."""
     counts: Counts
@@ -63,6 +66,10 @@ def counter_for(model: Model) -> SeriesCounter:
     return SeriesCounter(model.wins, model.scores, model.table.opening_rounds)
 
 
+def _by_seat(seats: Sequence[Series]) -> dict[str, Any]:
+    return {name: np.array([vars(each)[name] for each in seats]) for name in vars(seats[0])}
+
+
 def tally_block(
     model: Model, block: int, digest: bytes, outcomes: Array, opening: Array | None
 ) -> RoundsTally:
@@ -79,11 +86,7 @@ def tally_block(
     return RoundsTally(
         digest=np.frombuffer(digest, np.uint8),
         all_rounds=np.array([series.counts for series in whole]),
-        counts=np.array([series.counts for series in tested]),
-        changes=np.array([series.changes for series in tested]),
-        turns=np.array([series.turns for series in tested]),
-        head=np.array([series.head for series in tested]),
-        tail=np.array([series.tail for series in tested]),
+        **_by_seat(tested),
         milestones=np.array(milestones, np.int64).reshape(-1, len(counts)),
         hits=jackpot_hits(model, outcomes.ravel()),
     )
@@ -99,10 +102,10 @@ def jackpot_hits(model: Model, outcomes: Array) -> Array:
 
 
 class TableTotal:
-    """Takes a table's blocks in order."""
+    """Takes a table's blocks in order. It is `charted` if they start with the table's first."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, charted: bool = True) -> None:
+        self.model, self._charted = model, charted
         self.all_rounds = np.zeros((model.table.seat_count, len(model.outcomes)), np.int64)
         self.tested: list[Series] = []
         self.milestones: list[Counts] = []
@@ -132,10 +135,22 @@ class TableTotal:
             return
         so_far = self.tested[0].counts
         step = _milestone_step(self.model)
-        if not self.milestones or so_far.sum() >= self.milestones[-1].sum() * step:
+        is_due = not self.milestones or so_far.sum() >= self.milestones[-1].sum() * step
+        if self._charted and is_due:
             self.milestones.append(so_far)
             self.wins.milestones.append(won_before)
         self.tested = list(map(counter_for(self.model).join, self.tested, tested))
+
+    def as_tally(self, digests: Bytes) -> RoundsTally:
+        """Adding this equals adding each of its blocks, for a table with no jackpot."""
+        return RoundsTally(
+            digest=digests,
+            all_rounds=self.all_rounds,
+            **_by_seat(self.tested),
+            milestones=np.array(self.milestones, np.int64).reshape(-1, len(self.tested[0].counts)),
+            hits=np.empty((0, 2), np.int32),
+            wins=self.wins if self.model.own_wins else None,
+        )
 
     @property
     def rounds(self) -> int:

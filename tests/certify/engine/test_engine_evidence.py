@@ -92,7 +92,7 @@ def test_a_job_resumes_with_its_seed_and_its_finished_blocks(command):
 def test_a_retest_needs_as_many_random_rounds(command):
     run([*command, "fault=big-wins-on-triple"])
     assert run(command, out="few", retest_of="out", rounds=5).results.verdict == "inconclusive"
-    results = run(command, out="again", retest_of="out").results
+    results = run(command, out="again", retest_of="few").results
     assert (results.verdict, results.earlier_attempts[0].verdict) == ("pass", "fail")
 
 

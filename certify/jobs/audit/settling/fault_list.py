@@ -19,6 +19,7 @@ from certify.jobs.audit.settling.variants import VariantSearch
 from certify.jobs.money import RULES, joined_sum, split_sum
 from certify.logs.reader import LogReader
 from certify.scratch.files import Scratch, Stored
+from certify.spreadsheets import as_spreadsheet_text
 from games.model import Model
 from games.table import Rounding
 from reports.audit import Example, FaultGroup
@@ -195,8 +196,3 @@ class FaultList:
             words = example(self._setup, {name: column[at] for name, column in rows.items()})
             group.earliest.append((times[at], Example(**where, words=words)))
         group.earliest = sorted(group.earliest, key=lambda each: each[0])[:_EXAMPLES]
-
-
-def as_spreadsheet_text(cells: Any) -> Any:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return pc.replace_substring_regex(cells, r"^(\s*[=+\-@\t\r＝＋－＠])", r"'\1")  # noqa: RUF001
