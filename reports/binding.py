@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from reports.details import Details
 from reports.results import ClauseResult, Results, Verdict
 from reports.tables import TableRules
 from reports.wording import named
@@ -28,7 +29,7 @@ def worst_verdict(jobs: Sequence[Results]) -> Verdict:
     return min((each.verdict for each in jobs), key=_WORST_FIRST.index)
 
 
-def _parts(numbers: Sequence[int]) -> str:
+def parts_named(numbers: Sequence[int]) -> str:
     return f"Part{'s' if numbers[1:] else ''} {named(list(map(str, numbers)), len(numbers))}"
 
 
@@ -51,7 +52,9 @@ def clauses_across(jobs: Sequence[Results]) -> dict[str, list[ClauseResult]]:
         by_evidence: dict[str, list[int]] = {}
         for number, clause in deciding:
             by_evidence.setdefault(clause.evidence, []).append(number)
-        evidence = " ".join(f"{_parts(numbers)}: {words}" for words, numbers in by_evidence.items())
+        evidence = " ".join(
+            f"{parts_named(numbers)}: {words}" for words, numbers in by_evidence.items()
+        )
         joined.setdefault(title, []).append(
             deciding[0][1].model_copy(update={"evidence": evidence})
         )
@@ -77,9 +80,13 @@ def _tables(jobs: Sequence[Results]) -> list[_Tested]:
     ]
 
 
-def disagreements(jobs: Sequence[Results]) -> list[str]:
+def disagreements(jobs: Sequence[Results], details: Details) -> list[str]:
     """Where jobs that are meant to speak of one product speak of different ones."""
-    return list(dict.fromkeys([*_other_tables(_tables(jobs)), *_other_products(jobs)]))
+    return list(
+        dict.fromkeys(
+            [*_other_tables(_tables(jobs)), *_other_parties(jobs, details), *_rival_retests(jobs)]
+        )
+    )
 
 
 def _other_tables(tables: Sequence[_Tested]) -> Iterator[str]:
@@ -89,7 +96,7 @@ def _other_tables(tables: Sequence[_Tested]) -> Iterator[str]:
     for first, second in combinations(by_part.values(), 2):
         if first[0].job == second[0].job:
             continue
-        parts = _parts([first[0].part, second[0].part])
+        parts = parts_named([first[0].part, second[0].part])
         pairs = [(a, b) for a in first for b in second if a.table.game == b.table.game]
         if not pairs:
             yield f"{parts} tested different games, so neither supports the other."
@@ -106,11 +113,25 @@ def _other_tables(tables: Sequence[_Tested]) -> Iterator[str]:
                 )
 
 
-def _other_products(jobs: Sequence[Results]) -> Iterator[str]:
-    products = [each.details.without_placeholders().product for each in jobs]
-    for what in ("name", "version"):
-        if len(given := dict.fromkeys(filter(None, (getattr(e, what) for e in products)))) > 1:
-            yield f"The parts were tested under different product {what}s: {named([*given])}."
+def _other_parties(jobs: Sequence[Results], certificate: Details) -> Iterator[str]:
+    every = [each.without_placeholders() for each in (certificate, *(e.details for e in jobs))]
+    for what, values in {
+        "clients": [each.client.name for each in every],
+        "products": [each.product.name for each in every],
+        "versions of the product": [each.product.version for each in every],
+    }.items():
+        if len(given := [*dict.fromkeys(filter(None, values))]) > 1:
+            yield f"This report and its parts name different {what}: {named(given)}."
+
+
+def _rival_retests(jobs: Sequence[Results]) -> Iterator[str]:
+    for (first, one), (second, other) in combinations(enumerate(jobs, 1), 2):
+        ids = [{job.id, *(each.id for each in job.earlier_attempts)} for job in (one, other)]
+        if ids[0] & ids[1] and one.id not in ids[1] and other.id not in ids[0]:
+            yield (
+                f"{parts_named([first, second])} are separate retests of one attempt, which the "
+                "rule for retests does not allow."
+            )
 
 
 def not_covered(jobs: Sequence[Results]) -> list[str]:
@@ -130,5 +151,5 @@ def not_covered(jobs: Sequence[Results]) -> list[str]:
     joins = ["Whether the game draws its outcomes from the generator whose output was tested."]
     return [
         *(joins if kinds and tables else ()),
-        *(f"{_parts(numbers)}: {sentence}" for sentence, numbers in left.items()),
+        *(f"{parts_named(numbers)}: {sentence}" for sentence, numbers in left.items()),
     ]

@@ -12,7 +12,7 @@ class FileFacts(Record):
     path: str
     size: int
     checksums: dict[str, str]
-    declared_checksums: list[str] = Field([], description="Those that the vendor gave; all match")
+    declared_checksums: list[str] = Field([], description="Those in the submission file; all match")
 
 
 class Delivery(Record):

@@ -31,7 +31,11 @@ def _is_current(results: Results, steps: Sequence[ItemStep]) -> bool:
 def _this_attempt(results: Results) -> Iterator[str]:
     now = [steps[-1] for steps in results.history if _is_current(results, steps)]
     if carried := [each for each in now if each.carried_over]:
-        new = [each.name for each in now if not each.carried_over]
+        new = [
+            _new_data(results, steps)
+            for steps in results.history
+            if _is_current(results, steps) and not steps[-1].carried_over
+        ]
         yield (
             f"New data was tested for {named(new or ['no item'])}. Carried over, with the same "
             f"data as before: {plural(len(carried), 'other item')}. No test can show that the fix "
@@ -48,12 +52,27 @@ def _this_attempt(results: Results) -> Iterator[str]:
             )
     if left := [steps[-1].name for steps in results.history if not _is_current(results, steps)]:
         yield f"This verdict does not cover what was only in earlier attempts: {named(left)}."
+    failures = 1 + sum(each.verdict == "fail" for each in results.earlier_attempts)
+    most = results.plan.get("profile", {}).get("retest", {}).get("most", failures)
+    if results.verdict == "fail" and failures > most and not results.monitor:
+        yield (
+            "The profile allows no further retest. What is resubmitted must be a new submission, "
+            "with new data for every item."
+        )
     for number, each in enumerate(results.earlier_attempts, 1):
         if not each.remembers_retest:
             yield (
                 f"The folder of attempt {number} could not record this retest, so other retests of "
                 "it are not ruled out."
             )
+
+
+def _new_data(results: Results, steps: Sequence[ItemStep]) -> str:
+    """The item, and the file that now stands for it if that has another name."""
+    name, was = steps[-1].name, steps[-2].name if steps[1:] else steps[-1].name
+    path = next((e.file.path for e in results.data_sets if e.name == name and e.file), name)
+    now = path if name == was else name
+    return was if now == was else f"{was} (from {now})"
 
 
 def _in_generator(step: ItemStep) -> bool:

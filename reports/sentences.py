@@ -175,7 +175,7 @@ def reading_facts(reading: Reading) -> list[tuple[str, str]]:
         for kind, checksum in file.checksums.items():
             name = kind.upper().replace("SHA", "SHA-")
             if kind in file.declared_checksums:
-                name += ", as declared"
+                name += ", as in the submission"
             facts.append((name, checksum))
     return facts
 

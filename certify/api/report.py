@@ -7,7 +7,7 @@ from certify.api.locations import Location, several
 from certify.catalogue import methods_of
 from certify.details import read_details
 from certify.errors import InputError
-from certify.folder import Folder
+from certify.folder import RESULTS, Folder
 from certify.issuing import (
     Edition,
     check_same_layout,
@@ -81,6 +81,8 @@ def report(
     stored, documents = zip(*map(stored_results, sources), strict=True)
     if len(set(documents)) < len(documents):
         raise InputError("the same results are named twice")
+    for source, results, document in zip(sources, stored, documents, strict=True):
+        _check_unchanged(source, results, document)
 
     target = sources[0] if out is None and len(sources) == 1 else Folder.at(out)
     history = here = issued_in(target)
@@ -114,6 +116,18 @@ def report(
         if signed:
             keep_once(target, signed_name, signed)
     return target.path(signed_name) if signed else path
+
+
+def _check_unchanged(folder: Folder, results: Results, document: bytes) -> None:
+    """As far as that shows without a replay."""
+    issued = [each.issue.reports for each in issued_in(folder) if len(each.issue.reports) == 1]
+    if issued and issued[-1] != hashes_of([document]):
+        fault = "they are not those of the report that was issued there"
+    elif results.findings and results.verdict != "fail":
+        fault = "their verdict does not follow from their findings"
+    else:
+        return
+    raise InputError(f"{folder.path(RESULTS)} has been changed: {fault}")
 
 
 def _signer(

@@ -39,6 +39,15 @@ def refuse_reuse(attempts: Sequence[Attempt], marks: set[str], what: str) -> Non
             )
 
 
+def short_name(name: str) -> str:
+    """What is left of an item's name when it comes in another folder, archive or file.
+
+    >>> short_name("vendor.zip/reels/3.txt"), short_name("v2/reels.csv: reel3")
+    ('3.txt', 'reel3')
+    """
+    return PurePath(name.rpartition(": ")[2]).name
+
+
 def history_after(
     earlier: Results, plan: JudgedPlan, parts: Sequence[PartVerdict], findings: Sequence[Finding]
 ) -> list[list[ItemStep]]:
@@ -50,10 +59,10 @@ def history_after(
     was = carried | {item.name: item.earlier_name for item in plan.retest_items}
     now = _steps(number + 1, parts, findings)
     past = {name: before.pop(old, []) for name, old in was.items() if old}
-    by_file_name = {PurePath(name).name: name for name in before}
+    by_file_name = {short_name(name): name for name in before}
     for name in (step.name for step in now if step.name not in past):
         past[name] = before.pop(
-            name if name in before else by_file_name.get(PurePath(name).name, ""), []
+            name if name in before else by_file_name.get(short_name(name), ""), []
         )
     history = [
         [*past[step.name], step.model_copy(update={"carried_over": step.name in carried})]

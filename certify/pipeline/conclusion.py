@@ -1,5 +1,6 @@
 """From what a job found to its results. Nothing here reads a file or a clock."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -59,6 +60,7 @@ def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumst
     profile, digest = plan.profile, conclusion.digest.hex()
     earlier = circumstances.earlier
     judgement = judge([as_retested(p, plan, conclusion.bets) for p in conclusion.parts], profile)
+    columns = _sharing_a_file(conclusion.data_sets)
     return Results(
         kind=plan.kind,
         id=f"{circumstances.started:%Y%m%d-%H%M%S}-{digest[:8]}",
@@ -86,7 +88,7 @@ def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumst
         marks=list(conclusion.marks),
         shortfalls=judgement.shortfalls,
         not_covered=[*map(_caveat, plan.plugins), *judgement.not_covered],
-        findings=[_with_action(each, plan.kind) for each in judgement.findings],
+        findings=[_with_action(each, plan.kind, columns) for each in judgement.findings],
         parts=judgement.parts,
         clauses=judgement.clauses,
         batch=conclusion.batch,
@@ -104,8 +106,16 @@ def results_of(plan: JudgedPlan, conclusion: Conclusion, circumstances: Circumst
     )
 
 
-def _with_action(finding: Finding, job: str) -> Finding:
-    action = finding.action or action_for(finding.kind, finding.part, job)
+def _sharing_a_file(data_sets: Sequence[DataSetResult]) -> set[str]:
+    """As columns do. None of these can be sent again alone."""
+    paths = {each.name: each.file.path for each in data_sets if each.file}
+    sharing = Counter(paths.values())
+    return {name for name in paths if sharing[paths[name]] > 1}
+
+
+def _with_action(finding: Finding, job: str, columns: set[str]) -> Finding:
+    item = "the whole file that holds it" if finding.part in columns else finding.part
+    action = finding.action or action_for(finding.kind, item, job)
     return finding.model_copy(update={"action": action})
 
 

@@ -7,11 +7,10 @@ yet passed is handed on to the next attempt.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any, TypeVar
 
 from certify.errors import InputError
-from certify.pipeline.attempts import attempts_up_to, refuse_reuse
+from certify.pipeline.attempts import attempts_up_to, refuse_reuse, short_name
 from certify.pipeline.plans import (
     AuditPlan,
     BatchPlan,
@@ -102,12 +101,22 @@ def as_retest(plan: _Plan, items: Sequence[Item], earlier: Results) -> _Plan:
     if isinstance(plan, AuditPlan):
         refuse_reuse(attempts_up_to(earlier), {log.sha256 for log in plan.logs}, "the log")
     free, held = list(items), []
+    outstanding, sound = _outstanding(earlier, before), set[str]()
+    if isinstance(plan, VerifyPlan) and plan.carry_over:
+        names = {each.name for each in earlier.parts} - {each.name for each in outstanding}
+        sound = set(map(short_name, names))
     # The items that are hardest to match choose first.
-    for failed in sorted(_outstanding(earlier, before), key=lambda item: (item.slack, -item.size)):
+    for failed in sorted(outstanding, key=lambda item: (item.slack, -item.size)):
         if earlier.audits and failed.name not in (item.name for item in items):
             raise InputError(f"--retest-of {earlier.id}: the export has no table {failed.name}")
         fitting = [item for item in free if not _differences(failed, item)]
         fitting = [item for item in fitting if item.name == failed.name or not earlier.audits]
+        # Or new data for a sound item would clear the one that failed.
+        fitting = [
+            item
+            for item in fitting
+            if short_name(item.name) not in sound - {short_name(failed.name)}
+        ]
         if not fitting:
             raise InputError(f"--retest-of {earlier.id}: {_missing(failed, free)}")
         match = max(fitting, key=lambda item: (_likeness(item.name, failed.name), item.size))
@@ -119,8 +128,7 @@ def as_retest(plan: _Plan, items: Sequence[Item], earlier: Results) -> _Plan:
 
 
 def _likeness(name: str, other: str) -> tuple[bool, bool]:
-    """A file keeps the end of its name when it comes in another folder or archive."""
-    return name == other, PurePath(name).name == PurePath(other).name
+    return name == other, short_name(name) == short_name(other)
 
 
 def unsettled(earlier: Results) -> set[str]:
@@ -316,4 +324,6 @@ def _missing(failed: Item, free: Sequence[Item]) -> str:
     if not free:
         return f"{words} Nothing is left in this job to stand for it."
     nearest = min(free, key=lambda item: len(_differences(failed, item)))
+    if not _differences(failed, nearest):
+        return f"{words} {nearest.name} cannot stand for it, because it has another item's name."
     return f"{words} The nearest here is {nearest.name}, but {_differences(failed, nearest)[0]}."

@@ -1,5 +1,6 @@
 """Profiles: what a standard asks for, as a TOML file."""
 
+import math
 from collections.abc import Iterable
 from datetime import date
 from importlib.resources import files
@@ -8,12 +9,22 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictInt, model_validator
 
+from certify.errors import InputError
 from certify.options import one_of, plugin_test
 from games.documents import parse_toml, read_toml, validate
 from games.table import Positive, Section
 from rng.record import Topic
 
 DEFAULT_PROFILE = "gli-19"
+_POLICY = {
+    "level": "level",
+    "rtp_floor": "least return",
+    "top_award_odds": "limit on top awards",
+    "minimum": "least amounts of data",
+    "required": "list of required tests",
+    "retest": "rule for retests",
+    "clauses": "clauses",
+}
 _Evidence = Literal["table", "raw", "draws", "log", "engine"]
 
 
@@ -115,9 +126,29 @@ def _read(name: str | Path) -> Profile:
     if isinstance(name, Path) or name.lower().endswith(".toml"):
         path = Path(name)
         own = read_toml(path)
-        base = _shipped(str(own.pop("based_on"))) if "based_on" in own else {"name": path.stem}
-        return validate(Profile, base | own, str(path))
+        if "based_on" not in own:
+            return validate(Profile, {"name": path.stem, **own}, str(path))
+        base = _shipped(str(own.pop("based_on")))
+        return _as_variant(validate(Profile, base | own, str(path)), Profile(**base), path)
     return validate(Profile, _shipped(name), name)
+
+
+def _as_variant(own: Profile, base: Profile, path: Path) -> Profile:
+    """It bears the standard's name, so it may not ask less than the standard does. Its title, which
+    page one prints, says where it departs from the shipped profile."""
+    laxer = {
+        "level": own.level < base.level,
+        "rtp_floor": (own.rtp_floor or 0) < (base.rtp_floor or 0),
+        "top_award_odds": (own.top_award_odds or math.inf) > (base.top_award_odds or math.inf),
+    }
+    if key := next(filter(laxer.get, laxer), None):
+        raise InputError(
+            f"{path}: {key} = {getattr(own, key)} would pass more than {base.name} does, with "
+            f"{getattr(base, key)}. Leave it out, or write a whole profile under another title."
+        )
+    changed = [words for key, words in _POLICY.items() if getattr(own, key) != getattr(base, key)]
+    title = f"{own.title}, with the lab's own {' and '.join(changed)}" if changed else own.title
+    return own.model_copy(update={"title": title})
 
 
 def _shipped(name: str) -> dict[str, Any]:

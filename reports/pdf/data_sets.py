@@ -70,7 +70,7 @@ def _how_read(data: DataSetResult) -> str:
     facts = [f"{name.capitalize()}: {how.rstrip('.')}." for name, how in data.details]
     if file := data.file:
         name = "" if file.path == data.name else f"{file.path}, "
-        declared = ", with the checksum that the client declared" if file.declared_checksums else ""
+        declared = ", with the checksum in the submission file" if file.declared_checksums else ""
         facts.insert(0, f"File: {name}{plural(file.size, 'byte')}{declared}.")
     return " ".join([f"{data.summary}.", *facts, *data.notes])
 

@@ -37,7 +37,7 @@ def compose(jobs: Sequence[Results], issue: Issue) -> dict[str, Any]:
     first, bound = jobs[0], len(jobs) > 1
     body = [
         *front.parties(jobs, issue),
-        *(front.binder(jobs) if bound else front.summary(first, issue.details)),
+        *(front.binder(jobs, issue.details) if bound else front.summary(first, issue.details)),
     ]
     body += [blocks.contents(1), *clauses.section(jobs)]
     for number, results in enumerate(jobs, 1):

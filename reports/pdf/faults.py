@@ -94,7 +94,9 @@ def _of_tests(results: Results, part: str) -> Iterator[Block]:
     if not (failed := _failed(results, part)):
         return
     for test in failed:
-        if test.statistic is not None and test.expected is not None:
+        if test.statistic is None or test.expected is None:
+            continue
+        if test.expected or test.statistic.is_integer():  # a bare score would tell a reader nothing
             of = f", for {about(test)}" if about(test) else ""
             caption = f"What the {test.id} test measures{of}."
             yield _against("Against honest data", caption, test.statistic, test.expected, "Honest")
@@ -127,13 +129,13 @@ def _of_rows(audit: AuditResult) -> Iterator[Block]:
 
 
 def _of_engine(engine: EngineResult) -> Iterator[Block]:
-    if wrong := sorted((e for e in engine.rules if e.wrong), key=lambda e: -e.wrong / e.cases):
-        rows = [(e.title, e.wrong / e.cases, f"{e.wrong:,} of {e.cases:,}", True) for e in wrong]
-        caption = "The share of each rule's cases. None should have one."
-        yield blocks.bars("Cases with a wrong round", caption, rows[:_MOST_BARS])
-    elif engine.wrong_rounds:
-        caption = "All of them were among the rounds dealt at random."
-        yield _against("Wrong rounds", caption, engine.wrong_rounds, 0, "Allowed")
+    if engine.faults:
+        faults = sorted(engine.faults, key=lambda each: -each.rounds)[:_MOST_BARS]
+        rows = [(each.summary, each.rounds, f"{each.rounds:,}", True) for each in faults]
+        caption = (
+            f"Of {engine.forced_rounds + engine.random_rounds:,} rounds. None should be wrong."
+        )
+        yield blocks.bars("Wrong rounds, by fault", caption, rows)
     if engine.error:
         reached, cases = (
             sum(getattr(e, key) for e in engine.rules) for key in ("reached", "cases")

@@ -63,17 +63,19 @@ def draft_note(details: Details) -> str | None:
     return f"Draft. Not given: {', '.join(details.missing)}." if details.missing else None
 
 
-def binder(jobs: Sequence[Results]) -> Iterator[Block]:
+def binder(jobs: Sequence[Results], details: Details) -> Iterator[Block]:
     """Each part has a summary of its own later."""
     verdict, parts = binding.worst_verdict(jobs), list(enumerate(jobs, 1))
-    worst = [str(number) for number, each in parts if each.verdict == verdict]
+    worst = [number for number, each in parts if each.verdict == verdict]
     how = "failed" if verdict == "fail" else "found no fault, but could not pass"
-    words = f"Part{'s' if worst[1:] else ''} {named(worst, 8)} of {len(jobs)} {how}."
+    words = f"{binding.parts_named(worst)} of {len(jobs)} {how}."
     yield blocks.verdict(
         verdict,
         f"No fault was found in any of the {len(jobs)} parts." if verdict == "pass" else words,
     )
-    yield from _listed("The parts do not agree", binding.disagreements(jobs), len(jobs) ** 2)
+    yield from _listed(
+        "The parts do not agree", (odd := binding.disagreements(jobs, details)), len(odd)
+    )
     faults = [
         fault._replace(title=f"Part {number}, {fault.title}")
         for number, each in parts
@@ -101,6 +103,12 @@ def binder(jobs: Sequence[Results]) -> Iterator[Block]:
     failed = [at for at, each in enumerate(jobs) if each.verdict == "fail"]
     yield blocks.label("What was tested")
     yield blocks.table(("Part", "Of", "Result", "Verdict"), rows, "lwwl", failed)
+    origins: dict[str, list[int]] = {}
+    for number, each in parts:
+        if not (each.engine or each.monitor):
+            origins.setdefault(_origin(each, details), []).append(number)
+    told = (f"{binding.parts_named(numbers)}: {words}" for words, numbers in origins.items())
+    yield blocks.bullets(told, small=True)
     yield from _listed(_NOT_COVERED, binding.not_covered(jobs), _most_gaps(verdict))
     yield blocks.label("How it was judged")
     level = sum(each.standard.level for each in jobs if not each.engine)
@@ -165,15 +173,18 @@ def _faults(faults: Sequence[Fault]) -> Iterator[Block]:
     for each in faults[:_MOST_FAULTS]:
         yield blocks.fault(each.title, _opening(each.words), each.action)
     if others := faults[_MOST_FAULTS:]:
-        yield blocks.bullets((f"{each.title}. {each.action}" for each in others), small=True)
+        yield blocks.bullets(
+            (f"{e.title}. {_opening(e.words, _LONGEST_FINDING // 2)} {e.action}" for e in others),
+            small=True,
+        )
 
 
-def _opening(words: str) -> str:
+def _opening(words: str, most: int = _LONGEST_FINDING) -> str:
     """As many whole sentences as there is room for. The item's own section has them all."""
-    if len(words) <= _LONGEST_FINDING:
+    if len(words) <= most:
         return words
-    whole, stop, _ = words[:_LONGEST_FINDING].rpartition(". ")
-    return f"{whole}." if stop else f"{words[:_LONGEST_FINDING]}\u2026"
+    whole, stop, _ = words[:most].rpartition(". ")
+    return f"{whole}." if stop else f"{words[:most]}\u2026"
 
 
 def _tested(results: Results, details: Details) -> Iterator[Block]:
@@ -185,13 +196,17 @@ def _tested(results: Results, details: Details) -> Iterator[Block]:
         yield from audit.overview(results, results.audit)
     if results.audits:
         yield from export.overview(results)
+    yield blocks.paragraph(_origin(results, details))
+
+
+def _origin(results: Results, details: Details) -> str:
     whose = audit.WHOSE if results.logs else _whose(results)
     if details.collected_by and not results.batch:
         whose = (
             f"Who collected the data: {details.collected_by.rstrip('.')}. The results speak of "
             "these files, and of the product only as far as they are its true and complete output."
         )
-    yield blocks.paragraph(programs.who_collected(results) or whose)
+    return programs.who_collected(results) or whose
 
 
 def _rule(results: Results) -> str:

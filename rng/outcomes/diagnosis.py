@@ -399,10 +399,7 @@ def _dependence(found: _Rejections) -> Flaw:
     clearest = next((test for test in tests if test.evidence), tests[0])
     evidence = _evidence(clearest, found.rejected[clearest])
     if not clearest.evidence and SERIAL_PAIRS in found.rejected:
-        classes, counts, due = pair_table(found.design, found.total)
-        pair = np.unravel_index(_furthest_out(counts.ravel(), due.ravel()), counts.shape)
-        first, second = (found.name(np.flatnonzero(classes.of_cell == each)) for each in pair)
-        evidence = f": after {first}, {second} comes {_off_by(counts[pair], due[pair])}"
+        evidence = ""
     elif not clearest.evidence and SERIAL_WAITS in found.rejected:
         worst, cell, limit = waits.least_likely_wait(found.design, found.total)
         how, hits, expected = "at most", worst.hits, worst.expected
@@ -412,4 +409,12 @@ def _dependence(found: _Rejections) -> Flaw:
             f": the wait for {found.name(np.array(cell))} to come again was {how} {limit:,} in "
             f"{hits:,} cases, where about {expected:,.0f} are expected"
         )
-    return Flaw("dependence", f"Values depend on each other{evidence}.")
+    example = _furthest_pair(found) if SERIAL_PAIRS in found.rejected else ""
+    return Flaw("dependence", f"Values depend on each other{evidence}.{example}")
+
+
+def _furthest_pair(found: _Rejections) -> str:
+    classes, counts, due = pair_table(found.design, found.total)
+    pair = np.unravel_index(_furthest_out(counts.ravel(), due.ravel()), counts.shape)
+    first, second = (found.name(np.flatnonzero(classes.of_cell == each)) for each in pair)
+    return f" For example, after {first}, {second} comes {_off_by(counts[pair], due[pair])}."

@@ -83,7 +83,14 @@ def test_five_commands_go_from_a_zip_to_a_signed_pass_that_replays(cli, tmp_path
     assert (replay.returncode, "Verdict: PASS" in replay.stdout) == (0, True)
 
     page, whole = text_of("final/report-signed.pdf", 1), text_of("final/report-signed.pdf")
-    for words in ("PASS", "This is attempt 2", "12 other items", WORD, "Body no. 1234"):
+    for words in (
+        "PASS",
+        "This is attempt 2",
+        "reels/3.txt (from fixed.txt)",
+        "12 other items",
+        WORD,
+        "Body no. 1234",
+    ):
         assert words in page
     assert "Attempt 1: failed (biased scaling). Attempt 2: new data, passed." in whole
     assert whole.count("Attempt 2: carried over, passed.") == 12
@@ -123,7 +130,8 @@ def test_old_data_stays_only_if_it_passed_unchanged_and_is_declared_untouched(fa
         ({}, {"carry_over": None, "range": "0..36"}, "a.txt is unchanged.*--carry-over"),
         ({}, {"range": "0..36", "weights": [2] + [1] * 36}, "not declared as it was"),
         ({"b.txt": spins(2, words=64)}, {}, "needs new data"),
-        ({"b.txt": spins(3)}, {}, "needs new data"),
+        ({"b.txt": spins(3)}, {}, r"b\.txt holds the data that was v/c\.txt"),
+        ({"a.txt": spins(4), "b.txt": spins(1)}, {}, r"b\.txt holds the data that was v/a\.txt"),
         ({"a.txt": spins(1) + b"5\n"}, {}, "needs new data"),
     ):
         pack("v2.zip", whole | changes)
@@ -136,6 +144,23 @@ def test_old_data_stays_only_if_it_passed_unchanged_and_is_declared_untouched(fa
 def test_data_that_passed_cannot_stand_for_the_item_that_failed(failed):
     with pytest.raises(certify.InputError, match=r"b\.txt failed.*Nothing is left"):
         retest(["v/a.txt", "v/c.txt"], range="0..36")
+
+
+def test_new_data_for_a_sound_item_does_not_clear_the_one_that_failed(failed):
+    Path("a.txt").write_bytes(spins(4))
+    with pytest.raises(certify.InputError, match="it has another item's name"):
+        retest(["a.txt", "v/c.txt"], range="0..36")
+
+
+def test_a_further_file_is_never_passed_over_in_silence(failed):
+    sent = {"b.txt": spins(4), "d.txt": spins(5, words=64)}
+    Path("new").mkdir()
+    for name, content in sent.items():
+        Path("new", name).write_bytes(content)
+    with pytest.raises(certify.InputError, match=r"no file like new/d\.txt"):
+        retest("new")
+    pack("new.zip", sent)
+    assert "not tested: new.zip/d.txt" in text_of(retest("new.zip", report=True).report, 1)
 
 
 def test_the_new_data_is_compared_with_what_is_carried_over(failed):
@@ -163,8 +188,8 @@ def test_page_one_names_the_items_that_a_retest_leaves_out(failed):
 
 def test_the_limit_cannot_be_dodged_by_naming_the_first_attempt_again(failed):
     Path("b.txt").write_bytes(spins(4, words=64))
-    second = retest("b.txt").results
-    assert second.verdict == "fail"
+    second = retest("b.txt", report=True).results
+    assert "allows no further retest" in text_of("second/report.pdf", 1)
     shutil.move("second", "hidden")
     Path("b.txt").write_bytes(spins(5))
     for more in ({}, {"resume": True}, {"dry_run": True}, {"out": "third"}):

@@ -1,11 +1,13 @@
 """One certificate for a generator's files, a table's theory, its engine and its log."""
 
+import shutil
 import sys
 
 import pytest
 
 import certify
 from reports.binding import clauses_across, disagreements
+from reports.details import Details
 from tests import labs, logs
 from tests.pdfs import text_of
 from tests.reference import ROOT
@@ -62,7 +64,10 @@ def test_one_table_of_clauses_spans_all_four(jobs, tmp_path):
     assert whole.count("Scaling and shuffling are unbiased") == 1
     # The engine's test closes the first gap. Nothing closes the second.
     assert ("vendor's game software" in page, "can be predicted" in page) == (False, True)
-    assert "do not agree" not in page
+    assert ("do not agree" in page, "Part 1: The client supplied this data" in page) == (
+        False,
+        True,
+    )
 
 
 def test_one_part_cannot_meet_a_clause_that_another_refutes_or_doubts(jobs):
@@ -79,9 +84,41 @@ def test_page_one_has_the_fault_of_any_part_and_its_remedy(jobs, tmp_path):
 
 
 def test_page_one_says_if_the_engine_was_tested_on_another_table(jobs, tmp_path):
-    assert disagreements([jobs[name].results for name in ("theory", "engine", "log")]) == []
+    assert (
+        disagreements([jobs[name].results for name in ("theory", "engine", "log")], Details()) == []
+    )
     page = text_of(
         certify.report([jobs[n].folder for n in ("other table", "engine")], out=tmp_path), 1
     )
     assert "pays: straight is 34 in one, and 35 in the other" in page
     assert "vendor's game software" in page
+
+
+@pytest.mark.parametrize("issued", [True, False])
+def test_results_that_were_edited_are_not_bound(jobs, tmp_path, issued):
+    edited = shutil.copytree(jobs["biased"].folder, tmp_path / "edited")
+    change = '"verdict": "fail"', '"verdict": "pass"'
+    if issued:
+        certify.report(edited)
+        change = '"level": 0.01', '"level": 0.05'
+    (edited / "results.json").write_text((edited / "results.json").read_text().replace(*change))
+    with pytest.raises(certify.InputError, match=r"results\.json has been changed"):
+        certify.report([edited, jobs["theory"].folder], out=tmp_path / "bound")
+
+
+def test_other_clients_and_rival_retests_do_not_go_unsaid(jobs, tmp_path):
+    retests = [
+        certify.verify(
+            unguessed_rng(seed).integers(37, size=50_000),
+            range="0..36",
+            retest_of=shutil.copytree(jobs["biased"].folder, tmp_path / f"copy-{seed}"),
+            **{"profile": "small.toml", "details": "lab.toml", "report": False},
+        ).results
+        for seed in (3, 4)
+    ]
+    client, rivals = disagreements(retests, Details(client={"name": "Other"}))
+    assert ("Other and Client" in client, "separate retests of one attempt" in rivals) == (
+        True,
+        True,
+    )
+    assert disagreements([jobs["biased"].results, retests[0]], Details()) == []

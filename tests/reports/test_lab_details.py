@@ -73,3 +73,14 @@ def test_a_profile_says_who_checked_its_clauses_and_when(tmp_path):
     path.write_text(labs.PROFILE.replace("checked_on", "# checked_on"))
     with pytest.raises(DocumentError, match="both checked_by and checked_on"):
         load_profile(path)
+
+
+@pytest.mark.parametrize(
+    "laxer", ["level = 1e-200", "rtp_floor = 0.5", "top_award_odds = 200_000_000"]
+)
+def test_a_profile_cannot_weaken_the_standard_that_it_is_based_on(tmp_path, laxer):
+    (path := tmp_path / "own.toml").write_text(f'based_on = "gli-19"\n{laxer}')
+    with pytest.raises(certify.InputError, match="would pass more than gli-19"):
+        load_profile(path)
+    path.write_text('based_on = "gli-19"\nlevel = 0.05\nminimum = { values = 10 }')
+    assert load_profile(path).title.endswith("with the lab's own level and least amounts of data")

@@ -51,7 +51,7 @@ def jobs(tmp_path_factory):
 @pytest.mark.parametrize(
     ("job", "size", "remedy"),
     [
-        ("pairs", "after 3, 5 comes", "Fix the generator, or the code that draws from it"),
+        ("pairs", "For example, after ", "Fix the generator, or the code that draws from it"),
         ("hands", "Draw 701", "Find and fix the cause of those draws"),
         ("table", "returns 56.76%, under the minimum of 75%", "Raise the pays"),
         ("log", "overpaid", "Fix the payouts to follow the rules, and resubmit a new log"),

@@ -10,7 +10,7 @@ from certify.errors import InputError
 from certify.jobs.examine import Examined, block_hashes
 from certify.jobs.examine.reuse import hash_of_counts, reuse_marks_found
 from certify.jobs.examine.sample import Sample
-from certify.pipeline.attempts import attempts_up_to, refuse_reuse
+from certify.pipeline.attempts import attempts_up_to, refuse_reuse, short_name
 from certify.pipeline.plans import VerifyPlan, read_plan
 from certify.pipeline.retest import data_item, unsettled
 from certify.scratch.workspace import Workspace
@@ -34,6 +34,7 @@ def carried_over(
     failed, attempts = unsettled(earlier), attempts_up_to(earlier)
     passed = {each.digest: each for each in earlier.data_sets if each.name not in failed}
     marks, carried = {mark for attempt in attempts for mark in attempt.marks}, {}
+    names = {short_name(each.name) for each in earlier.data_sets}
     for sample in samples:
         bare, there = sample.without_file(), sample.on_workers
         old = (
@@ -52,6 +53,11 @@ def carried_over(
             raise InputError(
                 f"--carry-over: {sample.name} is not declared as it was in attempt {earlier.id}. "
                 "Declare it as before, or send new data for it."
+            )
+        elif short_name(sample.name) in names - {short_name(old.name)}:
+            raise InputError(
+                f"--carry-over: {sample.name} holds the data that was {old.name} in attempt "
+                f"{earlier.id}. One item cannot pass on another's data. Ask for it again."
             )
         else:
             carried[sample.name] = old.name

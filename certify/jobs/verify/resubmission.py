@@ -37,17 +37,19 @@ def resubmitted(paths: Sequence[str], plan: VerifyPlan, earlier: Results) -> lis
     found = {each: in_place[each.path] for each in wanted if each.path in in_place}
     spare: list[DataFile] = []
     for given in paths:
-        matches = _matches(wanted, sent := data_files([given]))
+        matches = _matches(wanted, sent := _without_archives(data_files([given])))
         found |= {
             before: now
             for before, now in matches.items()
             if not (before.failed and before in found and now.sha256 == before.sha256)
         }
-        spare += [] if matches else [each for each in sent if each.member] or sent
+        spare += [each for each in sent if each not in matches.values()]
     unfixed = [e for e in wanted if e.failed and (e not in found or _is_old(found[e], e))]
-    if len(spare) == len(unfixed) == 1:
-        found[unfixed[0]] = spare.pop()
-    if spare:
+    old = {each.sha256 for each in in_place.values()}
+    if len(new := [each for each in spare if each.sha256 not in old]) == len(unfixed) == 1:
+        found[unfixed[0]] = spare.pop(spare.index(new[0]))
+    read = {each.file for each in found.values()}  # page one names what is left of these archives
+    if spare := [each for each in spare if each.file not in read]:
         raise InputError(
             f"--carry-over: attempt {earlier.id} has no file like {listed(e.path for e in spare)}. "
             "Give each new file the name of the one that it replaces, or write a submission file."
@@ -88,6 +90,12 @@ def _one_for_each_file(
             yield from ((bare, each) for each in inside)
 
 
+def _without_archives(files: Sequence[DataFile]) -> list[DataFile]:
+    """Their members stand for them."""
+    archives = {each.file for each in files if each.member}
+    return [each for each in files if each.member or each.file not in archives]
+
+
 def _is_old(now: DataFile, before: _EarlierFile) -> bool:
     return now.sha256 == before.sha256 or member_name(now.path) == before.path
 
@@ -96,8 +104,8 @@ def _matches(
     wanted: Sequence[_EarlierFile], sent: Sequence[DataFile]
 ) -> dict[_EarlierFile, DataFile]:
     """By name, and then by content. Of two namesakes, a new file goes to the one that failed."""
-    archives, alike = {each.file for each in sent if each.member}, defaultdict(list)
-    for now in (each for each in sent if each.member or each.file not in archives):
+    alike = defaultdict(list)
+    for now in sent:
         alike[Path(now.path).name].append(now)
         alike[now.sha256 or ""].append(now)
     pairs = [
