@@ -4,13 +4,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check lowest-check benchmark schema lock
+.PHONY: demo test test-slow lint wheel-check lowest-check benchmark schema lock
 
 demo: $(VENV)/.product
 	$(BIN)/certify run --seed demo
 
 test: $(VENV)/.tools
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m "not slow"
+
+test-slow: $(VENV)/.tools
+	$(BIN)/pytest -q -n auto -m slow
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

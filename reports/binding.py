@@ -61,7 +61,7 @@ def clauses_across(jobs: Sequence[Results]) -> dict[str, list[ClauseResult]]:
     return joined
 
 
-class _Tested(NamedTuple):
+class _BoundTable(NamedTuple):
     part: int
     job: str
     table: TableRules
@@ -72,9 +72,9 @@ class _Tested(NamedTuple):
         return {each.key: each.value for each in settings}
 
 
-def _tables(jobs: Sequence[Results]) -> list[_Tested]:
+def _tables(jobs: Sequence[Results]) -> list[_BoundTable]:
     return [
-        _Tested(number, results.kind, table)
+        _BoundTable(number, results.kind, table)
         for number, results in enumerate(jobs, 1)
         for table in (*results.tables, *results.logs, *filter(None, [results.engine]))
     ]
@@ -89,8 +89,8 @@ def disagreements(jobs: Sequence[Results], details: Details) -> list[str]:
     )
 
 
-def _other_tables(tables: Sequence[_Tested]) -> Iterator[str]:
-    by_part: dict[int, list[_Tested]] = {}
+def _other_tables(tables: Sequence[_BoundTable]) -> Iterator[str]:
+    by_part: dict[int, list[_BoundTable]] = {}
     for each in tables:
         by_part.setdefault(each.part, []).append(each)
     for first, second in combinations(by_part.values(), 2):

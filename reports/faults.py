@@ -141,7 +141,7 @@ def action_of(results: Results, finding: Finding) -> str:
     return finding.action or action_for(finding.kind, finding.part, results.kind)
 
 
-class Fault(NamedTuple):
+class FaultInBrief(NamedTuple):
     """One finding, or several of one kind, as a summary gives them."""
 
     title: str
@@ -149,7 +149,7 @@ class Fault(NamedTuple):
     action: str
 
 
-def faults_in_brief(results: Results, most: int) -> list[Fault]:
+def faults_in_brief(results: Results, most: int) -> list[FaultInBrief]:
     """One for each finding if there are at most so many, and else one for each kind."""
     if len(results.findings) <= most:
         return [_in_brief(results, [each]) for each in results.findings]
@@ -159,12 +159,12 @@ def faults_in_brief(results: Results, most: int) -> list[Fault]:
     return [_in_brief(results, own) for own in by_kind.values()]
 
 
-def _in_brief(results: Results, findings: Sequence[Finding]) -> Fault:
+def _in_brief(results: Results, findings: Sequence[Finding]) -> FaultInBrief:
     first, items = findings[0], list(dict.fromkeys(each.part for each in findings))
     title, words = f"{named(items)}: {title_of(first.kind)}", first.message
     if findings[1:]:
         example = f" In {first.part}:" if items[1:] else " The first:"
         words = f"There are {len(findings):,} such findings.{example} {words}"
     if items[1:]:
-        return Fault(title, words, action_for(first.kind, "each of them", results.kind))
-    return Fault(title, words, action_of(results, first))
+        return FaultInBrief(title, words, action_for(first.kind, "each of them", results.kind))
+    return FaultInBrief(title, words, action_of(results, first))

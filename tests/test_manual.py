@@ -13,6 +13,8 @@ from tests import logs, slot_logs
 from tests.certificates import self_signed
 from tests.reference import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def commands_in(page):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)

@@ -19,7 +19,7 @@ from certify.issuing import (
     renderer,
     stem,
 )
-from certify.jobs.selftest import report as selftest_report
+from certify.jobs import validation_report
 from certify.pipeline.progress import now
 from certify.stored import stored_results
 from reports.details import Details
@@ -77,7 +77,7 @@ def report(
         if amend is not None or annex:
             raise InputError("a validation report has no revisions and no annex")
         target = sources[0] if out is None else Folder.at(out)
-        return selftest_report.issue(sources[0], target, given, signer)
+        return validation_report.issue(sources[0], target, given, signer)
     stored, documents = zip(*map(stored_results, sources), strict=True)
     if len(set(documents)) < len(documents):
         raise InputError("the same results are named twice")

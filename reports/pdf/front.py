@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reports import binding, history, sentences
 from reports.details import Details
-from reports.faults import Fault, faults_in_brief
+from reports.faults import FaultInBrief, faults_in_brief
 from reports.issue import Issue
 from reports.pdf import audit, batch, blocks, data_sets, engine, export, monitor, programs
 from reports.pdf.blocks import Block
@@ -167,7 +167,7 @@ def left_off_page_one(results: Results) -> dict[str, list[str]]:
     return {title: own[most:] for title, (own, most) in _notes(results).items() if own[most + 1 :]}
 
 
-def _faults(faults: Sequence[Fault]) -> Iterator[Block]:
+def _faults(faults: Sequence[FaultInBrief]) -> Iterator[Block]:
     if faults:
         yield blocks.label("What was wrong, and what must be done")
     for each in faults[:_MOST_FAULTS]:

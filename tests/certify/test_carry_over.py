@@ -16,6 +16,8 @@ from tests.certificates import self_signed
 from tests.pdfs import text_of
 from tests.seeds import unguessed_rng
 
+pytestmark = pytest.mark.slow
+
 WORD = "Only the scaling of reel 3 was changed."
 SMALL = {"profile": "small.toml", "report": False}
 

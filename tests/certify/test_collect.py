@@ -14,6 +14,8 @@ import certify
 from tests.pdfs import text_of
 from tests.reference import DATA
 
+pytestmark = pytest.mark.slow
+
 SPINS = "while True: print(rng.randrange(37))"
 RAW = "while True: sys.stdout.buffer.write(rng.randbytes(4096))"
 LOG = """
@@ -184,7 +186,9 @@ def test_ctrl_c_ends_restarts_that_are_waiting(program):
     command = program("open('running', 'w').close()\ntime.sleep(600)")
     flags = "--out=a", "--lines=9", "--restarts=5", "--timeout=600"
     with subprocess.Popen(
-        [sys.executable, "-m", "certify", "collect", *flags, "--", *command]
+        [sys.executable, "-m", "certify", "collect", *flags, "--", *command],
+        # A shell starts background jobs deaf to Ctrl-C, and their children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as job:
         while not Path("running").exists() and job.poll() is None:
             time.sleep(0.05)

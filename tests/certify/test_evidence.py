@@ -249,7 +249,9 @@ def test_several_folders_bind_into_one_report(cli, here):
     assert cli("report", "batch", "files", "--out=bound").returncode == 0
     reader = PdfReader(here / "bound/report.pdf")
     first = " ".join(reader.pages[0].extract_text().split())
-    assert all(words in first for words in ("FAIL", "2 parts", "inconclusive", "modulo 37"))
+    assert all(
+        words in first for words in ("FAIL", "Part 2 of 2 failed", "inconclusive", "modulo 37")
+    )
     assert reader.attachments["results-2.json"] == [(here / "files/results.json").read_bytes()]
     assert cli("replay", "bound", "--input=spins.txt").returncode == 0
 

@@ -5,6 +5,8 @@ import certify
 from certify.execution import connect
 from tests import clusters
 
+pytestmark = pytest.mark.slow
+
 
 def test_any_cluster_gives_the_same_digest_p_values_and_ledger(tmp_path):
     def batch(name, **where):

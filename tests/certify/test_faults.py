@@ -20,6 +20,8 @@ from tests import clusters
 from tests.certificates import self_signed
 from tests.reference import ROOT
 
+pytestmark = pytest.mark.slow
+
 ROUNDS, BLOCKS = 120_000_000, 12
 TABLE = 'game = "roulette"\nbets = ["red"]'
 # The generator's own tests are not what is on trial here, so their sample is kept small.

@@ -18,6 +18,8 @@ from certify.verdict import judge
 from tests import logs
 from tests.pdfs import text_of
 
+pytestmark = pytest.mark.slow
+
 ROWS = logs.log("roulette", 3000, days=91)
 PROFILE = load_profile("gli-19").model_copy(update={"clauses": (), "required": ()})
 

@@ -20,6 +20,8 @@ from certify.scratch.files import File
 from certify.scratch.workspace import workspace_for
 from tests import clusters, logs
 
+pytestmark = pytest.mark.slow
+
 DICE = np.random.default_rng(5).integers(1, 7, (20_000, 2))
 BYTES = np.random.default_rng(6).bytes(60_000)
 

@@ -22,6 +22,8 @@ from tests.pdfs import text_of
 from tests.reference import DATA, ROOT
 from tests.seeds import unguessed_rng
 
+pytestmark = pytest.mark.slow
+
 WITH_ONE_MORE_FILE = """
 import importlib.util, json, sys
 

@@ -10,6 +10,8 @@ from certify.inputs.contents import data_files
 from tests.certify.test_checksum_lists import CHANGED, GNU, unpack
 from tests.certify.test_members import FILES, REEL, WHEEL, lines, pack, submit, verified
 
+pytestmark = pytest.mark.slow
+
 LOOSE = {"die.txt": lines(5, 6)}
 
 

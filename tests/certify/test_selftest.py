@@ -12,6 +12,9 @@ from games.loading import shipped_table
 from games.registry import GAMES
 from reports.validation import Validation
 from rng.stream import FLAWED, GENERATORS, Generator
+from tests.pdfs import text_of
+
+pytestmark = pytest.mark.slow
 
 SMALL = {"only": ["three dice", "dice that never repeat"], "seeds": 3}
 
@@ -25,7 +28,7 @@ def test_the_report_holds_what_was_measured(tmp_path):
     # Honest dice show no pair 5 times in 9, and (5/9) ** 10 is too likely to fail a file.
     assert [(each.size, each.finding) for each in results.power] == [(20, "no-repeats")]
     pdf = PdfReader(done.report)
-    text = " ".join(page.extract_text() for page in pdf.pages)
+    text = text_of(done.report)
     assert all(words in text for words in ("Only part", "0 of 3", "20 draws", "1.0579%"))
     assert Validation.model_validate_json(pdf.attachments["validation.json"][0]) == results
 

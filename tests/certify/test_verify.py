@@ -21,6 +21,8 @@ from tests.batteries import honest_draws, total_of
 from tests.reference import ROOT
 from tests.seeds import unguessed_rng
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = ROOT.parent / "shared" / "samples"
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the public samples are absent")
 WHEEL, PICK_3, DECK = Shape(37), Shape(10, 3), Shape(52, 52, 1)

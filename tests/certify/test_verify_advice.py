@@ -17,6 +17,8 @@ from rng.outcomes.design import Design
 from rng.shape import Shape
 from tests.seeds import unguessed_rng
 
+pytestmark = pytest.mark.slow
+
 KENO = {"range": "1..80", "no_replacement": True}
 
 

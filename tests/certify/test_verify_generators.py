@@ -13,6 +13,8 @@ from tests import generator_models as models
 from tests import logs
 from tests.pdfs import text_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def spins(tmp_path, monkeypatch):

@@ -14,6 +14,8 @@ from rng.shape import Shape
 from tests.batteries import honest_draws
 from tests.seeds import unguessed_rng
 
+pytestmark = pytest.mark.slow
+
 REELS, RANGES = [63, 71, 87], "0..62,1..71,0..86"
 
 

@@ -24,6 +24,8 @@ from tests import blackjack_dealer as plain
 from tests.dealers import blackjack_total, pips
 from tests.logs import DECK
 
+pytestmark = pytest.mark.slow
+
 AMERICAN = "american-blackjack"
 PAYS = {"flush": 5, "straight": 10, "three-of-a-kind": 30, "straight-flush": 40}
 BY_HAND = {"pays.21+3": {**PAYS, "suited-trips": 100}}

@@ -13,6 +13,8 @@ from rng.stream import open_stream
 from tests import blackjack_dealer, dealers, variant_dealers
 from tests.reference import DATA, THEORY
 
+pytestmark = pytest.mark.slow
+
 CHART = THEORY["blackjack"]["main"]["chart"]
 ORIGINAL_CHART = THEORY["blackjack"]["main, dealer_blackjack_takes=original"]["chart"]
 

@@ -21,6 +21,8 @@ from tests import slot_logs
 from tests.reference import ROOT
 from tests.slot_games import MECHANICS, random_game
 
+pytestmark = pytest.mark.slow
+
 REFERENCE = ROOT.parent / "shared/reference/slots"
 QUICK = ("twenty-lines", "doubling-wild", "expanding-symbol", "expanding-wild", "ways")
 GAMES = [(seed, each) for each in MECHANICS for seed in range(2)]

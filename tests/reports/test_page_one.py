@@ -21,6 +21,8 @@ from tests.pdfs import text_of
 from tests.reference import DATA, ROOT
 from tests.seeds import unguessed_rng
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def jobs(tmp_path_factory):

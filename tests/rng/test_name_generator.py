@@ -19,6 +19,8 @@ from tests import generator_models as models
 from tests import runtimes
 from tests.batteries import total_of
 
+pytestmark = pytest.mark.slow
+
 SEED = 1_414_213_562
 WHEEL, DECK = Shape(37), Shape(52, 52, 1)
 

@@ -10,6 +10,8 @@ from rng.shape import Shape
 from tests.batteries import honest_draws, outcome_tests
 from tests.calibration import assert_honest
 
+pytestmark = pytest.mark.slow
+
 SHAPES = {
     "coin": (Shape(2), 20_000, {}),
     "wheel": (Shape(37), 30_000, {}),

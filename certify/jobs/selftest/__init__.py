@@ -17,8 +17,8 @@ from certify.catalogue import method_version
 from certify.errors import InputError
 from certify.jobs.selftest import alarms, answers, cases, power
 from certify.jobs.selftest.cases import Defect, Honest
-from certify.jobs.selftest.report import REPORT
 from certify.jobs.selftest.trials import profile
+from certify.jobs.validation_report import REPORT
 from certify.pipeline.blocks import BlockWork, Counted, Task, TrialBlock
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import Plan

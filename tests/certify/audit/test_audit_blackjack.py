@@ -9,6 +9,8 @@ import pytest
 from games.blackjack.following import FAULTS
 from tests import blackjack_dealer as plain
 
+pytestmark = pytest.mark.slow
+
 AMERICAN = "american-blackjack"
 HEADER = "round,player,dealer,actions,bet,stake,payout"
 STRICT = {"decks": 2, "hole_card": "none", "dealer_blackjack_takes": "original", "split_hands": 3}

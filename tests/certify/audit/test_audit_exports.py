@@ -10,6 +10,8 @@ import certify
 from tests import exports, logs
 from tests.pdfs import text_of
 
+pytestmark = pytest.mark.slow
+
 BETS = exports.bets()
 EACH_SHAPE = pytest.mark.parametrize("shape", exports.SHAPES)
 

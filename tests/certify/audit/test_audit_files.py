@@ -18,6 +18,8 @@ from certify.scratch import sorting
 from tests import logs
 from tests.reference import ROOT
 
+pytestmark = pytest.mark.slow
+
 ROWS = logs.log("baccarat", 400)
 HEADER = "round,player,banker,bet,stake,payout"
 ROW = "1,4h 3d,4c 5s,banker,20,39"

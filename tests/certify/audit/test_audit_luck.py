@@ -19,6 +19,8 @@ from rng.stats.result import Result
 from tests import dealers, logs
 from tests.reference import DATA
 
+pytestmark = pytest.mark.slow
+
 RED = [pocket for pocket in range(37) if logs.ROULETTE[pocket]["red"][1]]
 
 

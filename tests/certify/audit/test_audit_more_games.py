@@ -10,6 +10,8 @@ from tests import logs as plain_logs
 from tests import variant_dealers as plain
 from tests import variant_logs as logs
 
+pytestmark = pytest.mark.slow
+
 HAND = "round,dealt,held,final,stake,payout\n1,Ah Ad 7c 4s 2d,{},{},1,{}\n"
 BET = "round,cash_out,result,stake,payout\n1,{},{},10,{}\n"
 DRAW = " ".join(map(str, range(1, 21)))

@@ -11,6 +11,8 @@ from certify.jobs.audit.deal import block as deal
 from certify.jobs.audit.settling import block as settling
 from tests import logs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def worked(monkeypatch, tmp_path):

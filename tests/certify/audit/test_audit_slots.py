@@ -13,6 +13,8 @@ from tests import slot_logs as logs
 from tests.logs import money
 from tests.slot_games import MECHANICS, random_game
 
+pytestmark = pytest.mark.slow
+
 SLOT = logs.shipped("slot")
 honest = cache(lambda name="slot": logs.by_spin(logs.shipped(name), 3000))
 

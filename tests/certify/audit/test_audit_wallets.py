@@ -10,6 +10,8 @@ import pytest
 from certify import InputError
 from tests import exports, logs, slot_logs, variant_logs
 
+pytestmark = pytest.mark.slow
+
 BETS = exports.bets(600)
 ROULETTE, BLACKJACK = (
     exports.transactions([row for row in BETS if row["table"] == table])[0]

@@ -11,6 +11,8 @@ import pytest
 import certify
 from tests.clusters import wait_for
 
+pytestmark = pytest.mark.slow
+
 ADAPTER = """
 import json, os, signal, subprocess, sys, time
 from decimal import Decimal

@@ -13,6 +13,8 @@ from tests import clusters
 from tests.pdfs import text_of
 from tests.reference import ROOT
 
+pytestmark = pytest.mark.slow
+
 ADAPTER = (
     "import runpy, sys; open('started', 'a'); runpy.run_module('tests.engines', {}, '__main__')"
 )

@@ -15,6 +15,8 @@ from games.registry import GAMES
 from tests import dealers, slot_games, slot_logs
 from tests.reference import DATA, ROOT
 
+pytestmark = pytest.mark.slow
+
 LIMITS = ("min_stake=5", "max_stake=1000")
 
 

@@ -11,6 +11,8 @@ import certify
 from tests import dealers, logs
 from tests.engines.faults import FAULTS
 
+pytestmark = pytest.mark.slow
+
 # What the names must say, by what each fault does.
 NAMES = {
     "banker-stands-on-3-against-9": "^Banker stands on 3 against a third card of 9$",

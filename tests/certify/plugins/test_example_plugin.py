@@ -17,6 +17,8 @@ from certify import InputError, JobError
 from tests import clusters, logs
 from tests.reference import ROOT
 
+pytestmark = pytest.mark.slow
+
 ALL_THREE = {"games": "craps", "generator": "shake-256", "tests": ["odd-even"], "seed": "plug-in"}
 SMALL = {"games": "craps", "rounds": 2000, "seed": "s", "report": False}
 

@@ -21,7 +21,7 @@ from reports.signature import load_trust, network, signatures
 from tests.authorities import TSA_CONFIG, serving
 from tests.pdf_checkers import needs, pdfsig_accepts, verapdf_faults
 
-pytestmark = needs("openssl")
+pytestmark = [pytest.mark.slow, needs("openssl")]
 
 
 @pytest.fixture

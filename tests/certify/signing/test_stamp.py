@@ -18,6 +18,8 @@ from tests.authorities import key_usage, purposes
 from tests.pdf_checkers import needs, output_of, pdfsig_accepts, verapdf_faults
 from tests.reference import DATA, ROOT
 
+pytestmark = pytest.mark.slow
+
 SIGNED = "job/report-signed.pdf"
 FORGED = "a picture has been added to page 1"
 

@@ -14,7 +14,10 @@ from tests.authorities import key_usage
 from tests.pdf_checkers import needs, pdfsig_accepts, verapdf_faults
 
 MODULE, PIN = "/usr/lib/softhsm/libsofthsm2.so", "pin-of-the-lab"
-pytestmark = pytest.mark.skipif(not Path(MODULE).exists(), reason="needs Debian's softhsm2")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not Path(MODULE).exists(), reason="needs Debian's softhsm2"),
+]
 
 
 def uri(path):
