@@ -194,7 +194,7 @@ class Executor:
             return identity()
 
         for worker in sorted(workers):
-            # Dask sends a nested function as bytecode, which would crash another Python.
+            # Dask sends a nested function as bytecode, which another Python cannot run.
             if (python := self._ask(worker, platform.python_version)) and not _same_python(python):
                 raise JobError(_mismatch(f"worker {worker}", f"Python {python}", _PYTHON))
             if (theirs := self._ask(worker, identity)) not in (build.identity(), None):

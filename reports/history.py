@@ -38,8 +38,8 @@ def _this_attempt(results: Results) -> Iterator[str]:
         ]
         yield (
             f"New data was tested for {named(new or ['no item'])}. Carried over, with the same "
-            f"data as before: {plural(len(carried), 'other item')}. No test can show that the fix "
-            "left those alone. The client declares that it did: "
+            f"data as before: {plural(len(carried), 'other item')}. The client declares that the "
+            "fix did not touch those, which no test can show: "
             f"\u201c{results.plan.get('carry_over')}\u201d"
         )
         faulty = {

@@ -40,11 +40,13 @@ def compose(jobs: Sequence[Results], issue: Issue) -> dict[str, Any]:
         *(front.binder(jobs, issue.details) if bound else front.summary(first, issue.details)),
     ]
     body += [blocks.contents(1), *clauses.section(jobs)]
-    for number, results in enumerate(jobs, 1):
-        if bound:
+    if bound:
+        for number, results in enumerate(jobs, 1):
             body += [blocks.heading(f"Part {number}: {front.TITLES[results.kind]}", new_page=True)]
             body += front.summary(results, issue.details)
-        body += [blocks.sunk(block) if bound else block for block in _chapters(results, issue)]
+            body += map(blocks.sunk, [*_chapters(results), *_reproduction(results)])
+    methods_used = methods.sections(jobs, issue.methods)
+    body += methods_used if bound else [*_chapters(first), *methods_used, *_reproduction(first)]
     body += [*lab.statement(issue.details), *_revisions(issue)]
     if issue.annex:
         body += [blocks.heading("Annex", new_page=True), *(b for e in jobs for b in _annex(e))]
@@ -59,7 +61,7 @@ def compose(jobs: Sequence[Results], issue: Issue) -> dict[str, Any]:
     }
 
 
-def _chapters(results: Results, issue: Issue) -> Iterator[Block]:
+def _chapters(results: Results) -> Iterator[Block]:
     yield from _history(results)
     if results.monitor:
         yield from monitor.sections(results, results.monitor)
@@ -77,15 +79,12 @@ def _chapters(results: Results, issue: Issue) -> Iterator[Block]:
     for record in results.collected:
         yield from faults.faults_of(results, f"restarts of {record.output.path}")
     if longer := front.left_off_page_one(results):
-        yield blocks.heading("Notes, continued from page one")
+        yield blocks.heading("Further notes")
     for title, notes in longer.items():
         yield blocks.label(title)
         yield blocks.bullets(at_most(notes, _MOST_NOTES, _ATTACHED), small=True)
     if results.engine:
         yield from engine.sections(results, results.engine)
-    else:
-        yield from methods.sections(results, results.methods or issue.methods)
-    yield from _reproduction(results)
 
 
 def _annex(results: Results) -> Iterator[Block]:

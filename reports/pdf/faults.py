@@ -87,7 +87,7 @@ def _one_in(log10_p: float) -> str:
     """
     if log10_p <= -7:
         return f"1 in 10^{math.floor(-log10_p)}"
-    return f"1 in {float(f'{10**-log10_p:.1g}'):,.0f}"
+    return f"1 in {float(f'{10**-log10_p:.2g}'):,.0f}"
 
 
 def _of_tests(results: Results, part: str) -> Iterator[Block]:

@@ -102,14 +102,16 @@ def binder(jobs: Sequence[Results], details: Details) -> Iterator[Block]:
     ]
     failed = [at for at, each in enumerate(jobs) if each.verdict == "fail"]
     yield blocks.label("What was tested")
-    yield blocks.table(("Part", "Of", "Result", "Verdict"), rows, "lwwl", failed)
+    yield blocks.table(("Part", "Of", "Result", "Verdict"), rows, "lw2l", failed)
     origins: dict[str, list[int]] = {}
     for number, each in parts:
         if not (each.engine or each.monitor):
             origins.setdefault(_origin(each, details), []).append(number)
     told = (f"{binding.parts_named(numbers)}: {words}" for words, numbers in origins.items())
     yield blocks.bullets(told, small=True)
-    yield from _listed(_NOT_COVERED, binding.not_covered(jobs), _most_gaps(verdict))
+    yield from _listed(
+        _NOT_COVERED, binding.not_covered(jobs), _most_gaps(verdict) + (0 if faults else 10)
+    )
     yield blocks.label("How it was judged")
     level = sum(each.standard.level for each in jobs if not each.engine)
     yield blocks.paragraph(

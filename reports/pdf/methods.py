@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from reports import sentences
 from reports.pdf import blocks, charts
 from reports.pdf.blocks import Block
 from reports.results import Method, Results, TestResult
@@ -11,36 +10,39 @@ from reports.wording import named, p_value
 _LEAST_FOR_A_SPREAD = 40
 
 
-def sections(results: Results, described: Sequence[Method]) -> Iterator[Block]:
+def sections(jobs: Sequence[Results], described: Sequence[Method]) -> Iterator[Block]:
+    """Several jobs share one. `described` is for results that do not describe their own tests."""
+    if not (jobs := [each for each in jobs if not each.engine]):
+        return
+    every = [test for each in jobs for test in each.tests]
+    ran = [test for test in every if test.log10_p is not None]
+    tests = f"{len(ran):,}" if ran[1:] and not jobs[1:] else "many"
+    levels = " or ".join(dict.fromkeys(f"{each.standard.level:g}" for each in jobs))
+    rules = " ".join(dict.fromkeys(each.standard.retest_rule for each in jobs if not each.monitor))
+    policy = " The least data for a pass, and the rule for retests, are the profile's policy."
     yield blocks.heading("Methods")
-    tests = f"{count:,}" if (count := sentences.tests_run(results)) > 1 else "many"
-    policy = (
-        "The least data for a pass, and the rule for retests, are the profile's policy. "
-        f"{results.standard.retest_rule}"
-    )
     yield blocks.paragraph(
         "A p-value is the chance that honest data would look at least this unusual to one test. "
-        f"Among {tests} tests, some p-values are small by luck. The "
-        "adjusted p-value allows for that, and a test fails when it is "
-        f"{results.standard.level:g} or less. Passing shows that no fault was found at this sample "
-        "size, not that none exists." + ("" if results.monitor else f" {policy}")
+        f"Among {tests} tests, some p-values are small by luck. The adjusted p-value allows for "
+        f"that, and a test fails when it is {levels} or less. Passing shows that no fault was "
+        f"found at this sample size, not that none exists.{f'{policy} {rules}' if rules else ''}"
     )
-    if results.bets:
-        slots = any(each.par_sheet for each in (*results.tables, *results.logs))
+    if any(each.bets for each in jobs):
+        slots = any(table.par_sheet for each in jobs for table in (*each.tables, *each.logs))
         shared = " For a slot, the two do share the code that pays one window." if slots else ""
         yield blocks.paragraph(
             "Theory is counted from each table's rules, by code that shares no dealing or "
             f"hand-ranking logic with the engine.{shared} The house edge is the expected loss per "
             "unit of initial stake, and SD is the standard deviation of one round's net win."
         )
-    ran = [test for test in results.tests if test.log10_p is not None]
+    described = [*described, *(method for each in jobs for method in each.methods)]
     if len(ran) >= _LEAST_FOR_A_SPREAD:
         yield blocks.columns(charts.p_value_spread([test.log10_p or 0 for test in ran]))
     if ran:
         yield blocks.label("The tests that ran")
         yield _tests_run(ran, {method.id: method for method in described})
         yield blocks.note("The adjusted p-value is the smallest of the test's runs.")
-    yield from _not_run([test for test in results.tests if test.log10_p is None])
+    yield from _not_run([test for test in every if test.log10_p is None])
 
 
 def _by_id(tests: Sequence[TestResult]) -> dict[str, list[TestResult]]:

@@ -14,6 +14,7 @@ from certify.folder import Folder
 from tests import labs
 from tests.certificates import self_signed
 from tests.pdfs import text_of
+from tests.reference import DATA
 from tests.seeds import unguessed_rng
 
 pytestmark = pytest.mark.slow
@@ -223,3 +224,10 @@ def test_a_fault_in_the_generator_casts_doubt_on_what_is_carried_over():
     certify.verify(["a.txt", "b.txt"], range="0..36", out="first", **SMALL)
     Path("b.txt").write_bytes(spins(2))
     assert "lay in the generator or its seed" in text_of(retest("b.txt", report=True).report, 1)
+
+
+def test_a_stored_attempt_still_remembers_its_retest():
+    with pytest.raises(certify.InputError, match=r"retested already.*PASS"):
+        retest(
+            DATA / "stored/verify-6.txt", of=DATA / "stored/verify-5", dry_run=True, profile=None
+        )

@@ -21,11 +21,11 @@ from certify.jobs.engine.simplest import simplest_round, still_wrong
 from certify.jobs.engine.stakes import has_limits
 from certify.jobs.job import hash_of
 from certify.jobs.money import Money
+from certify.jobs.spreadsheets import as_spreadsheet_text
 from certify.jobs.table_facts import table_caveats, table_facts
 from certify.jobs.table_rules import rules_of
 from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.plans import EnginePlan
-from certify.spreadsheets import as_spreadsheet_text
 from certify.verdict import Part
 from games.model import Model
 from games.table import Rounding

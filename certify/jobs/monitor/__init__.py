@@ -10,10 +10,10 @@ from certify.jobs.job import hash_of
 from certify.jobs.monitor.alarm import Evidence, detectable_error
 from certify.jobs.monitor.notices import check_overlaps, not_covered, notices
 from certify.jobs.monitor.series import TableMonths, series_of
+from certify.jobs.spreadsheets import as_spreadsheet_text
 from certify.pipeline.conclusion import Conclusion
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import MonitorPlan
-from certify.spreadsheets import as_spreadsheet_text
 from certify.verdict import Part
 from reports.audit_words import amount
 from reports.monitor import JoinedAudit, RunningRecord, TableRecord

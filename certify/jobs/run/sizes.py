@@ -22,7 +22,8 @@ def blocks_to_merge(table: Table, rounds: int) -> int:
     """How many blocks a worker plays as one task, and adds up to one tally.
 
     The client and the scheduler spend about as long on a task as a worker does on a quarter of a
-    block of roulette. It hangs on the plan alone, so that a replay makes the same tallies.
+    block of the quickest game. The number hangs on the plan alone, so that a replay makes the same
+    tallies.
     """
     return max(1, min(_MOST_MERGED, rounds // block_rounds(table) // _LEAST_TASKS))
 

@@ -44,14 +44,14 @@
   )
 }
 
-#let facts(data) = grid(
+#let facts(data) = block(breakable: data.rows.len() > 8 or data.rows.any(row => row.at(1).len() > 600), grid(
   columns: (auto, 1fr),
   gutter: 0.8em,
   ..data.rows.map(((name, value, code)) => (
     text(fill: muted, name),
     if code { text(font: "DejaVu Sans Mono", size: 8pt, wrapping(value)) } else { wrapping(value) },
   )).flatten(),
-)
+))
 
 #let verdict(data) = {
   let colour = verdict-colours.at(data.verdict)

@@ -17,9 +17,9 @@ from certify.jobs.audit.settling.naming import SharedTraitSearch
 from certify.jobs.audit.settling.rulebook import Cause
 from certify.jobs.audit.settling.variants import VariantSearch
 from certify.jobs.money import RULES, joined_sum, split_sum
+from certify.jobs.spreadsheets import as_spreadsheet_text
 from certify.logs.reader import LogReader
 from certify.scratch.files import Scratch, Stored
-from certify.spreadsheets import as_spreadsheet_text
 from games.model import Model
 from games.table import Rounding
 from reports.audit import Example, FaultGroup

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
+from certify.inputs.arrow import pa, pc
 from reports.wording import printable
 
 _UNPRINTABLE = r"[\p{C}\p{Zl}\p{Zp}]"
