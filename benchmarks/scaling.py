@@ -109,10 +109,16 @@ class BatchOnWorkers:
             while executor.threads < 2:
                 time.sleep(0.1)
             _seconds_to_play(4 * 10**8, executor, bench, "roulette")  # each worker compiles
-            before, _ = spent(), _seconds_to_play(self.large, executor, bench, "roulette")
+            before = spent()
+            time.sleep(10)
+            idle = (spent()[1] - before[1]) / 10
+            before, seconds = spent(), _seconds_to_play(self.large, executor, bench, "roulette")
             client, scheduler, *workers = (b - a for a, b in zip(before, spent(), strict=True))
         whole = client + scheduler + sum(workers)
-        print(f"({self.name}: client {client:.2f} s, scheduler {scheduler:.2f} s of {whole:.0f} s)")
+        print(
+            f"({self.name}: of {whole:.0f} s, the client takes {client:.2f} s and the scheduler "
+            f"{scheduler:.2f} s. Left idle for as long, it would take {idle * seconds:.2f} s.)"
+        )
         return Speed(self.large / whole, sum(workers) / whole, None, None)
 
 

@@ -11,7 +11,7 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, starmap
+from itertools import islice, starmap, takewhile
 from typing import Any, TypeAlias, TypeVar, cast
 from weakref import WeakSet
 
@@ -35,7 +35,7 @@ _PATIENCE = 10
 """Seconds to wait for a scheduler to answer, or for a first worker."""
 _PATIENCE_MID_JOB = 60
 """Seconds to wait when every worker has gone, since a batch queue may be starting others."""
-_TASKS_PER_THREAD = 3
+_TASKS_PER_THREAD, _MOST_FETCHED = 3, 64
 _PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 _LOOPBACK = "127.0.0.1"
 _CHATTY = ("distributed", "distributed.client", "tornado.application")
@@ -127,7 +127,7 @@ class Executor:
             while not (future.done() or self._finishes(future)):
                 stop_if_interrupted()
                 _ = self.threads  # which gives up if no workers are left
-            return cast(Returned, self._result(future))
+            return cast(Returned, self._results([future])[0])
 
         return wait
 
@@ -151,7 +151,10 @@ class Executor:
                 if not waiting:
                     return
                 if waiting[0].done() or self._finishes(waiting[0]):
-                    yield self._result(waiting.popleft())
+                    # Each fetch is a round trip to a worker, so all that are ready come in one.
+                    first = islice(waiting, _MOST_FETCHED)
+                    ready = sum(1 for _ in takewhile(lambda e: e.status == "finished", first))
+                    yield from self._results([waiting.popleft() for _ in range(ready or 1)])
         finally:
             for future in waiting:
                 future.release()
@@ -170,15 +173,16 @@ class Executor:
             future.exception(timeout=1)
         return bool(future.done())
 
-    def _result(self, future: "Future[Any]") -> Any:
-        if future.status == "error":
+    def _results(self, futures: "list[Future[Any]]") -> list[Any]:
+        if futures[0].status == "error":
             self._recount()  # an unfit newcomer is the likeliest cause, and this names it
         try:
-            return future.result()
+            return self._client.gather(futures) if futures[1:] else [futures[0].result()]
         except (CancelledError, CommClosedError, KilledWorker) as error:
             raise JobError(f"the cluster was lost: {error}") from error
         finally:
-            future.release()
+            for future in futures:
+                future.release()
 
     def _recount(self) -> int:
         self._vetted.clear()
