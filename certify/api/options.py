@@ -74,7 +74,7 @@ class JobOptions:
         folder = Folder.at(self.retest_of)
         return EarlierAttempt(stored_results(folder)[0], folder)
 
-    def _check_files(self) -> Details | None:
+    def check_files(self) -> Details | None:
         """Returns the details, if they were given."""
         if not (resuming := self.plan_to_resume() is not None):
             self.folder.check_unused()
@@ -86,7 +86,7 @@ class JobOptions:
         """For a dry run: what the job would check before it reads any data."""
         from certify.execution import connect
 
-        self._check_files()
+        self.check_files()
         self.folder.check_writable()
         if (self.workers, self.scheduler) != (None, None):
             with connect(self.workers, self.scheduler):
@@ -104,7 +104,7 @@ class JobOptions:
         """`planned_details` come from a plan file. The `details` argument overrides them."""
         from certify.execution import connect
 
-        details = self._check_files() or planned_details or Details()
+        details = self.check_files() or planned_details or Details()
         resuming = self.plan_to_resume() is not None
         with ExitStack() as stack:
             executor = stack.enter_context(connect(self.workers, self.scheduler))

@@ -263,6 +263,7 @@ def verify(
         blank = validate(Declaration, {"file": "", **flags}, "verify")
     sets = request.sets
     if earlier and before and not (flags or given or is_submission(names)):
+        job.check_files()  # before any archive is hashed, or any file is asked for
         sets, seed_search = resubmitted(names, before, earlier), seed_search or before.seed_search
         chosen = before.battery if battery == "standard" else chosen
         parameters = parameters if nist else before.nist
