@@ -1,3 +1,3 @@
-from certify.cli import main
+from certify.cli import program
 
-main()
+program()

@@ -1,21 +1,11 @@
 """Every game, by the names of its tables."""
 
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from games import (
-    baccarat,
-    blackjack,
-    crash,
-    keno,
-    prizes,
-    roulette,
-    sicbo,
-    slots,
-    stud,
-    threecard,
-    videopoker,
-)
 from games.game import Game
 from games.guarded import guarded_model
 from games.model import Model
@@ -23,19 +13,37 @@ from games.pay_rules import with_pay_rules
 from games.table import Table
 from rng.plugins import Registry, expect
 
-_SHIPPED: tuple[Game[Any], ...] = (
-    baccarat.GAME,
-    blackjack.GAME,
-    roulette.GAME,
-    sicbo.GAME,
-    threecard.GAME,
-    stud.GAME,
-    keno.GAME,
-    videopoker.GAME,
-    prizes.GAME,
-    crash.GAME,
-    slots.GAME,
+_FOLDERS = (
+    *("baccarat", "blackjack", "roulette", "sicbo", "threecard", "stud"),
+    *("keno", "videopoker", "prizes", "crash", "slots"),
 )
+
+
+class _ShippedGames(Mapping[str, Game[Any]]):
+    """A table's file shows which game it belongs to, so a job imports only its own games."""
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        return {
+            path.stem: folder
+            for folder in _FOLDERS
+            for path in Path(__file__).with_name(folder).glob("*.toml")
+            if path.stem != "selftest"
+        }
+
+    def __getitem__(self, name: str) -> Game[Any]:
+        return _game_in(self._folders[name])
+
+    def __iter__(self) -> Iterator[str]:
+        games = map(_game_in, _FOLDERS)
+        return (name for game in games for name in (*game.tables, *game.variants))
+
+    def __len__(self) -> int:
+        return len(self._folders)
+
+
+def _game_in(folder: str) -> Game[Any]:
+    return expect(import_module(f"games.{folder}").GAME, Game)
 
 
 def _checked(name: str, thing: object) -> Game[Any]:
@@ -46,9 +54,7 @@ def _checked(name: str, thing: object) -> Game[Any]:
     return game
 
 
-GAMES = Registry(
-    "game", {name: game for game in _SHIPPED for name in (*game.tables, *game.variants)}, _checked
-)
+GAMES = Registry("game", _ShippedGames(), _checked)
 DEFAULT_TABLES = (
     *("baccarat", "blackjack", "roulette", "sic-bo"),
     *("three-card-poker", "caribbean-stud", "five-card-stud"),

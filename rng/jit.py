@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import IndexDataCacheFile, _cache_log
+from numba.core.caching import FunctionCache, IndexDataCacheFile, _cache_log
+from numba.core.runtime import rtsys
 
 from rng import cache
 
@@ -14,6 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 index = cast(Callable[[Any], int], numba.uintp)
 """Marks a subscript as never negative, which spares a kernel Python's wrap-around check."""
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -22,11 +24,12 @@ def kernel(function: Function) -> Function:
     theirs = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
-        compiled = numba.njit(nogil=True, error_model="numpy", cache=folder is not None)(function)
+        compiled = numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = theirs
     if folder is not None and not numba.config.DISABLE_JIT:
         # Numba has no setting for how its files are read and written.
+        compiled._cache.__class__ = _KernelCache
         compiled._cache._cache_file.__class__ = _CheckedCacheFile
     return cast(Function, compiled)
 
@@ -39,7 +42,7 @@ def inline(function: Function) -> Function:
 def inline_compiled(function: Function) -> Function:
     """As `inline`, but it is compiled once and then copied, which is quicker for a long function.
     It can make no array, and does not count references to those that it is given."""
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False)(function))
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def _lowest_bit(_: Any, word: Any) -> Any:
@@ -67,6 +70,14 @@ def instruction(emit: Any) -> Any:
 
 ones_in: Any = instruction(lambda builder, word: builder.ctpop(word))
 """The number of ones in a word of 64 bits, by one instruction of the processor."""
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """Numba would import its whole compiler first. Machine code needs only its memory manager."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
 
 class _CheckedCacheFile(IndexDataCacheFile):  # type: ignore[misc]

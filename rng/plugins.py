@@ -53,7 +53,7 @@ class Registry(Mapping[str, Thing], Generic[Thing]):
     ) -> None:
         """`check` takes an entry point's name and object, and raises if they do not fit. `in_use`
         tells of any names of ours that `shipped` does not hold."""
-        self.kind, self.shipped, self._check, self._in_use = kind, dict(shipped), check, in_use
+        self.kind, self.shipped, self._check, self._in_use = kind, shipped, check, in_use
         self._loaded: dict[str, tuple[Thing, Plugin]] = {}
 
     @cached_property

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from certify import options
-from certify.api.locations import Inputs, Location, named, several
+from certify.api.locations import are_small, Inputs, Location, named, several
 from certify.api.options import JobOptions
 from certify.api.theory import one_table
 from certify.errors import InputError
@@ -193,5 +193,5 @@ def audit(
                     plan_of(request, export, records_beside(export.files)), items_of(export)
                 )
                 return preview(request, export, setups)
-    with job.context() as context:
+    with job.context(is_small=are_small(names)) as context:
         return job.finished(audit_logs(request, context))

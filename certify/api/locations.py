@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from stat import S_ISREG
 from typing import IO, Any, Protocol, TypeAlias
 
 from certify.errors import InputError
@@ -19,6 +21,15 @@ class ArrowExporter(Protocol):
 
 Input: TypeAlias = Location | bytes | IO[bytes] | Array | ArrowExporter
 Inputs: TypeAlias = Sequence[Input] | Input
+
+
+def are_small(names: Iterable[str]) -> bool:
+    """Whether these are all files on this machine, with a megabyte or less between them."""
+    try:
+        found = [Path(name).stat() for name in names]
+    except (OSError, ValueError):
+        return False
+    return all(S_ISREG(each.st_mode) for each in found) and sum(e.st_size for e in found) <= 1 << 20
 
 
 def several(values: Any) -> list[Any]:

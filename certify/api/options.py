@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from certify.api.locations import Location
 from certify.details import read_details
 from certify.errors import InputError, JobError, is_storage_error
+from certify.execution import Executor, Scheduler, connect
 from certify.folder import PLAN, Folder
 from certify.issuing import issue_first_report
 from certify.jobs.job import Job
@@ -25,8 +26,6 @@ from reports.details import Details
 from reports.results import Results
 from rng.plugins import PluginError
 
-if TYPE_CHECKING:
-    from certify.execution import Executor, Scheduler
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +61,7 @@ class JobOptions:
                 return plan
         raise InputError(f"{self.folder.path(PLAN)} is damaged, so its job cannot be resumed")
 
-    def workspace(self, executor: "Executor | None" = None) -> AbstractContextManager[Workspace]:
+    def workspace(self, executor: Executor | None = None) -> AbstractContextManager[Workspace]:
         """Without an executor, it is for a dry run."""
         scratch = None if self.scratch is None else Folder.at(self.scratch).url
         return workspace_for(executor, scratch, self.folder.url, self.given)
@@ -84,8 +83,6 @@ class JobOptions:
 
     def check(self) -> None:
         """For a dry run: what the job would check before it reads any data."""
-        from certify.execution import connect
-
         self.check_files()
         self.folder.check_writable()
         if (self.workers, self.scheduler) != (None, None):
@@ -100,14 +97,12 @@ class JobOptions:
             check_same_job(self.folder, plan.document())
 
     @contextmanager
-    def context(self, planned_details: Details | None = None) -> Iterator[JobContext]:
+    def context(self, planned_details: Details | None = None, is_small: bool = False) -> Iterator[JobContext]:
         """`planned_details` come from a plan file. The `details` argument overrides them."""
-        from certify.execution import connect
-
         details = self.check_files() or planned_details or Details()
         resuming = self.plan_to_resume() is not None
         with ExitStack() as stack:
-            executor = stack.enter_context(connect(self.workers, self.scheduler))
+            executor = stack.enter_context(connect(self.workers, self.scheduler, is_small))
             workspace = stack.enter_context(self.workspace(executor))
             store = stack.enter_context(
                 closing(FolderStore(self.folder, workspace.scratch.url, resuming, details))

@@ -17,6 +17,8 @@ from certify.jobs.run.request import resolve
 from certify.pipeline.progress import Progress, quiet
 from reports.data_sets import Preview
 
+_FEW_ROUNDS = 2_000_000
+
 
 @overload
 def run(
@@ -39,7 +41,7 @@ def run(
     resume: bool = False,
     retest_of: Location | None = None,
     workers: int | None = None,
-    scheduler: Scheduler | None = None,
+    scheduler: "Scheduler | None" = None,
     progress: Progress | None = None,
     dry_run: Literal[False] = False,
 ) -> Job: ...
@@ -64,7 +66,7 @@ def run(
     resume: bool = False,
     retest_of: Location | None = None,
     workers: int | None = None,
-    scheduler: Scheduler | None = None,
+    scheduler: "Scheduler | None" = None,
     progress: Progress | None = None,
     dry_run: Literal[True],
 ) -> Preview: ...
@@ -88,7 +90,7 @@ def run(
     resume: bool = False,
     retest_of: Location | None = None,
     workers: int | None = None,
-    scheduler: Scheduler | None = None,
+    scheduler: "Scheduler | None" = None,
     progress: Progress | None = None,
     dry_run: bool = False,
 ) -> Job | Preview:
@@ -170,7 +172,8 @@ def run(
             with connect(workers, scheduler) as executor:
                 cores = executor.threads
             return forecast.preview(request, cores, job.folder.free_bytes())
-    with job.context(request.details) as context:
+    is_small = sum(each.rounds for each in request.tables) <= _FEW_ROUNDS
+    with job.context(request.details, is_small) as context:
         if job.plan_to_resume() is None:
             forecast.check_room(request, job.folder)
         if isinstance(origin := request.origin, Supplied):

@@ -26,7 +26,7 @@ def selftest(
     details: Location | None = None,
     resume: bool = False,
     workers: int | None = None,
-    scheduler: Scheduler | None = None,
+    scheduler: "Scheduler | None" = None,
     progress: Progress | None = None,
 ) -> Selftest:
     """Validate this installation: known answers, false alarms and power.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args, overload
 
 from certify import options
-from certify.api.locations import Inputs, Location, named, several
+from certify.api.locations import are_small, Inputs, Location, named, several
 from certify.api.options import JobOptions
 from certify.errors import InputError
 from certify.jobs.examine.assembly import BatteryName
@@ -291,7 +291,8 @@ def verify(
             planned = plan_files(sets, own, standard, seed_search, begun, earlier, carry_over)
             job.check_plan(planned.plan, planned.new_items)
             return preview.of_files(planned.samples, planned.plan)
-    with job.context(request.details) as context:
+    is_small = are_small(each.file for each in sets) and not seed_search
+    with job.context(request.details, is_small) as context:
         own = reader(context.workspace)
         return job.finished(
             verify_files(sets, own, standard, context, seed_search, begun, carry_over)

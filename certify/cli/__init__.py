@@ -1,8 +1,10 @@
 """The command line's start and end. Exit 1 means FAIL, so nothing else may end with it."""
 
 import ctypes
+import gc
 import os
 import sys
+import threading
 import traceback
 import warnings
 from contextlib import suppress
@@ -13,6 +15,7 @@ from certify.interrupts import remembering_interrupts
 from reports.wording import printable
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
+_SECONDS_TO_START = 2
 
 
 def set_up_process() -> None:
@@ -24,6 +27,27 @@ def set_up_process() -> None:
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 256 << 20)
         mallopt(_M_TOP_PAD, 64 << 20)
+
+
+def program() -> None:
+    """`main`, in a process of its own.
+
+    Starting makes a million objects that all stay in use. Python would search them for garbage
+    several times over, and again at the end, which takes a third of a small job's time.
+    """
+    gc.disable()
+    timer = threading.Timer(_SECONDS_TO_START, _collect_new_garbage)
+    timer.daemon = True
+    timer.start()
+    try:
+        main()
+    finally:
+        gc.freeze()
+
+
+def _collect_new_garbage() -> None:
+    gc.freeze()
+    gc.enable()
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ import numpy as np
 
 from games.stud.strategy import situation
 from rng.arrays import Array
-from rng.jit import kernel
+from rng.jit import index, kernel
 
 _SUIT_SPLITS = ((5,), (4, 1), (3, 2), (3, 1, 1), (2, 2, 1), (2, 1, 1, 1))
 _CHOOSE = np.array([[math.comb(n, k) for k in range(6)] for n in range(5)])
@@ -66,7 +66,6 @@ def rank_sets() -> tuple[Array, Array]:
 
 def count_deals() -> Deals:
     held, worths = rank_sets()
-    ranks = np.array(list(combinations_with_replacement(range(13), 5)))
     suits, copies = map(np.array, zip(*_hands(), strict=True))
     names = held @ 6 ** np.arange(13)
     as_name = (np.arange(1 << 13)[:, None] >> np.arange(13) & 1) @ 6 ** np.arange(13)
@@ -74,10 +73,22 @@ def count_deals() -> Deals:
     rank_set = by_name[np.searchsorted(names, as_name[suits].sum(axis=1), sorter=by_name)]
     kinds = 2 * rank_set + (suits[:, 1] == 0)
 
-    ends = np.zeros((len(suits), 52, 4), np.int32)
-    situations = np.zeros((len(suits), 52), np.int64)
-    _count(suits, kinds, ranks, held, worths, ends, situations)
-    return Deals(copies, kinds, worths[kinds], ends, situations)
+    ends = np.empty((len(suits), 13, 4, 4), np.int32)
+    situations = np.empty((len(suits), 13, 4), np.int64)
+    _spread(suits, kinds, ends_by_ranks(np.unique(kinds), held, worths), ends, situations)
+    _move_flushes(suits, worths[kinds], held, worths, ends)
+    return Deals(copies, kinds, worths[kinds], ends.reshape(-1, 52, 4), situations.reshape(-1, 52))
+
+
+def ends_by_ranks(kinds: Array, held: Array, worths: Array) -> Array:
+    """By the kind of the player's hand, the rank of a given card that the dealer shows, and end.
+    Only these `kinds` are filled in, and no dealer's hand counts as a flush."""
+    ranks = np.array(list(combinations_with_replacement(range(13), 5)))
+    repeats = np.column_stack([(ranks[:, :at] == ranks[:, [at]]).sum(axis=1) for at in range(5)])
+    orders = math.factorial(5) // (repeats + 1).prod(axis=1)
+    ends = np.zeros((len(worths), 13, 4), np.int64)
+    _count_by_ranks(kinds, held, ranks, repeats, orders, worths, ends)
+    return ends
 
 
 def _hands() -> Iterator[tuple[tuple[int, ...], int]]:
@@ -113,32 +124,61 @@ def by_ranks(kind: int, held: Array, worths: Array, out: Array) -> None:
 
 
 @kernel
-def _count(
-    suits: Array, kinds: Array, ranks: Array, held: Array, worths: Array, ends: Array, keys: Array
+def _count_by_ranks(
+    kinds: Array, held: Array, ranks: Array, repeats: Array, orders: Array, worths: Array, out: Array
 ) -> None:
-    """For each player's hand and each card that the dealer may show: how many of the dealer's
-    hands end in each way, into `ends`, and the key of that situation, into `keys`.
+    """Fills in `out`, as `ends_by_ranks` gives it.
 
-    Dealers' hands are first counted by their ranks alone, once for each kind of player's hand. The
-    few flushes that the player's cards leave possible are then moved to their true end.
+    For each of the dealer's five `ranks`, `repeats` says how many before it are the same. `orders`
+    is how many ways there are to arrange them. Hands are counted in all 120 orders of their cards.
     """
-    flushes = [dealer for dealer in range(len(held)) if held[dealer].max() == 1]
-    masks = [np.sum(1 << ranks[dealer]) for dealer in flushes]
-    plain = np.zeros((len(worths), 13, 4), np.int64)
+    for kind in kinds:
+        player, taken, ordered = worths[kind], held[kind // 2], np.zeros((13, 4), np.int64)
+        for row in range(len(ranks)):
+            ways, end = orders[row], end_of(player, worths[2 * row])
+            for place in range(5):
+                ways *= 4 - taken[index(ranks[row, place])] - repeats[row, place]
+            for place in range(5):
+                ordered[index(ranks[row, place]), index(end)] += ways
+        for rank in range(13):
+            for end in range(4):
+                out[kind, rank, end] = ordered[rank, end] // (120 * max(1, 4 - taken[rank]))
+
+
+@kernel
+def _spread(suits: Array, kinds: Array, plain: Array, ends: Array, keys: Array) -> None:
+    """Gives each hand its kind's counts for every card that it does not hold, into `ends`, and the
+    key of each situation, into `keys`. Both are by hand, and by the rank and suit that is shown."""
     for hand in range(len(suits)):
-        kind = kinds[hand]
-        if not plain[kind].any():
-            by_ranks(kind, held, worths, plain[kind])
-        for i, dealer in enumerate(flushes):
-            was = end_of(worths[kind], worths[2 * dealer])
-            now = end_of(worths[kind], worths[2 * dealer + 1])
+        for rank in range(13):
             for suit in range(4):
-                if was != now and not masks[i] & suits[hand, suit]:
-                    for place in range(5):
-                        ends[hand, 4 * ranks[dealer, place] + suit, was] -= 1
-                        ends[hand, 4 * ranks[dealer, place] + suit, now] += 1
-        for card in range(52):
-            keys[hand, card] = situation(suits[hand], card // 4, card % 4)
-            if not suits[hand, card % 4] >> card // 4 & 1:
+                keys[hand, rank, suit] = situation(suits[hand], rank, suit)
+                is_left = 1 - (suits[hand, suit] >> rank & 1)
                 for end in range(4):
-                    ends[hand, card, end] += plain[kind, card // 4, end]
+                    ends[hand, rank, suit, end] = is_left * plain[kinds[hand], rank, end]
+
+
+def _move_flushes(suits: Array, players: Array, held: Array, worths: Array, ends: Array) -> None:
+    """Moves each flush that the player's cards leave possible to its true end.
+
+    Sets of five different ranks have the same order of worth, whether or not they are flushes. In
+    that order, each end is one stretch of them, so running totals give its count.
+    """
+    sets = np.flatnonzero(held.max(axis=1) == 1)
+    sets = sets[np.argsort(worths[2 * sets])]
+    holds, masks = held[sets].astype(np.int16), held[sets] @ (1 << np.arange(13))
+
+    def stretches(dealers: Array) -> Array:
+        """By hand: the five places at which the four ends start and stop."""
+        qualified = np.searchsorted(dealers, _ACE_KING)
+        tie = [np.searchsorted(dealers, players, side).clip(qualified) for side in ("left", "right")]
+        return np.column_stack(np.broadcast_arrays(0, qualified, *tie, len(dealers)))
+
+    was, now = stretches(worths[2 * sets]), stretches(worths[2 * sets + 1])
+    totals, by_mask = np.zeros((len(sets) + 1, 13), np.int16), np.argsort(suits, axis=None)
+    taken, starts = np.unique(suits.ravel()[by_mask], return_index=True)
+    for mask, places in zip(taken, np.split(by_mask, starts[1:]), strict=True):
+        np.cumsum(holds * (masks & mask == 0)[:, None], axis=0, out=totals[1:])
+        hands, suit = np.divmod(places, 4)
+        moved = np.diff(totals[now[hands]] - totals[was[hands]], axis=1)
+        ends[hands, :, suit] += moved.transpose(0, 2, 1)

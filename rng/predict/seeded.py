@@ -114,7 +114,9 @@ def _additive(seeds: Array, count: int, work: Array) -> None:
             word = 16807 * (word + (word < 0) * 2 * (2**31 - 1))
             word = (word & 2**31 - 1) + (word >> 31)
             work[at, index(lane)] = word - (word >= 2**31 - 1) * (2**31 - 1)
-    work[31:34] = work[:3]
+    for at in range(3):
+        for lane in range(len(seeds)):
+            work[31 + at, index(lane)] = work[at, index(lane)]
     for at in range(34, _DROPPED + count):
         near, far, row = work[at - 3], work[at - 31], work[at]
         for lane in range(len(seeds)):
@@ -218,10 +220,10 @@ def search(
     """The first seed from `start` to `stop` that gives some trial's calls, that trial, and the
     words between its draws, which are fewer than `betweens`. The seed is -1 if there is none.
 
-    A trial is a place among `calls`, a scaling, and how many words are skipped at the start.
-    `needed` has how many of those calls must match. A few words are worked out for many seeds at
+    A trial is a place among `calls`, a scaling, and how many words are skipped at the start. The
+    last trial skips the most. `needed` has how many of those calls must match. A few words are worked out for many seeds at
     once, and only a seed that fits them all has more worked out."""
-    few, most = _FEW * betweens + trials[:, 2].max(), 64 * calls.shape[2]
+    few, most = _FEW * betweens + trials[-1, 2], 64 * calls.shape[2]
     work, alone = np.zeros((rows_needed(few), LANES), _U), np.zeros((rows_needed(most), 1), _U)
     seeds, values = np.empty(LANES, np.int64), np.empty(LANES, np.int32)
     for first in range(start, stop, LANES):

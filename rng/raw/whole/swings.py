@@ -47,8 +47,8 @@ def _count_blocks(data: Counts, size: int, bits: int, neighbours: int, counts: A
     by_lane, width = lanes.view(np.uint8), 8 * size
     ones_slot, changes_slot, neighbours_slot = 0, bits + 1, 2 * bits + 2
     by_bit, opening = np.zeros(64, np.int32), np.zeros(LANE_WORDS, np.int64)
-    if len(counts):
-        opening[1:] = data[: LANE_WORDS - 1]
+    for i in range(1, LANE_WORDS if len(counts) else 0):
+        opening[i] = data[i - 1]
     for block in range(len(counts)):
         start, row, unlike = block * LANE_WORDS, counts[block], 0
         words = data[start : start + LANE_WORDS]
