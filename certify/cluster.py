@@ -11,8 +11,8 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, starmap, takewhile
-from typing import Any, TypeAlias, TypeVar, cast
+from itertools import islice, takewhile
+from typing import Any, cast
 from weakref import WeakSet
 
 import dask
@@ -24,7 +24,7 @@ from certify import build
 from certify.errors import InputError, JobError
 from certify.execution import TASKS_PER_THREAD, Executor, Need, Returned, Scheduler
 from certify.installed import worker_fault
-from certify.interrupts import remembering_interrupts, stop_if_interrupted, stopping_once
+from certify.interrupts import stop_if_interrupted, stopping_once
 from rng.plugins import Plugin
 
 _PATIENCE = 10
@@ -53,8 +53,8 @@ _EMBEDDED = {
 
 
 class Cluster(Executor):
-    def __init__(self, client: Client, is_local: bool) -> None:
-        self._client, self.is_local = client, is_local
+    def __init__(self, client: Client, is_embedded: bool) -> None:
+        self._client, self._is_embedded = client, is_embedded
         self._needs: list[Need] = []
         self._plugins: tuple[Plugin, ...] = ()
         self._vetted: set[str] = set()
@@ -78,6 +78,10 @@ class Cluster(Executor):
         elif self._counted - self._last_seen > _PATIENCE_MID_JOB:
             raise JobError(f"the cluster has had no workers for {_PATIENCE_MID_JOB} s")
         return self._threads
+
+    @property
+    def spare_cores(self) -> int:
+        return min(self.threads, CPU_COUNT) - 1 if self._is_embedded else 0
 
     def require(self, need: Need) -> None:
         self._needs.append(need)
@@ -281,7 +285,7 @@ def joined(workers: int | None, scheduler: "Scheduler | None") -> Iterator[Clust
             client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise JobError("the scheduler has no workers. Start one with `dask worker`.") from None
-        cluster = Cluster(client, is_local=scheduler is None)
+        cluster = Cluster(client, is_embedded=scheduler is None)
         cluster.require(lambda: None)
         yield cluster
 

@@ -30,12 +30,14 @@ class Executor:
     """Does each block when it is asked for, so that a worker can run a whole small job. The other
     executors override what they do otherwise."""
 
-    is_local = True
-    """Whether the blocks run on this machine."""
-
     @property
     def threads(self) -> int:
         return 1
+
+    @property
+    def spare_cores(self) -> int:
+        """Those of this machine that the job may use, beyond one."""
+        return self.threads - 1
 
     def require(self, need: Need) -> None:
         """Holds every worker to `need`: those here now, and those that join."""

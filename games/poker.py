@@ -3,14 +3,15 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from typing import Any
 
 import numpy as np
 
-from games.cards import DECK
+from games.showdown import End
 from rng.arrays import Array, Bytes
-from rng.jit import index, kernel
+from rng.jit import index, inline, kernel
+from rng.unaligned import load
 
 ACE, KING, QUEEN = 14, 13, 12
 HEIGHTS = (ACE, *range(2, ACE))
@@ -57,10 +58,15 @@ class Ranking:
     @cache
     def of(cls, size: int, value: Callable[[Heights, bool], Hashable]) -> "Ranking":
         levels = [list(combinations_with_replacement(range(13), n)) for n in range(size + 1)]
-        partial = [ranks for level in levels[:-1] for ranks in level]
-        state = {ranks: 13 * i for i, ranks in enumerate(partial)}
-        state |= {ranks: 2 * i for i, ranks in enumerate(levels[-1])}
-        steps = [state[tuple(sorted((*ranks, rank)))] for ranks in partial for rank in range(13)]
+        # A state is the place of its first step. The last step leads to a kind instead.
+        state = {ranks: 2 * i for i, ranks in enumerate(levels[-1])}
+        moves: list[tuple[int, ...]] = []
+        for held in range(0, size, 2):
+            more = list(product(range(13), repeat=min(2, size - held)))
+            for ranks in levels[held]:
+                state[ranks] = len(moves)
+                moves += [(*ranks, *each) for each in more]
+        steps = [state[tuple(sorted(ranks))] for ranks in moves]
         hands = [tuple(sorted((HEIGHTS[r] for r in ranks), reverse=True)) for ranks in levels[-1]]
         by_kind: list[Any] = [value(hand, flush) for hand in hands for flush in (False, True)]
         values = sorted(set(by_kind))
@@ -79,25 +85,44 @@ class Ranking:
         return next(i for i, each in enumerate(self.values) if each >= value)
 
 
-_SUIT_BITS = np.array([1 << card % 4 for card in range(DECK)], np.uint8)
-
-
 @kernel
 def _kinds(cards: Bytes, steps: Array, places: tuple[int, ...]) -> Array:
     """Each hand's kind, which is its ranks in any order and whether it is a flush.
 
-    `steps` is an automaton: each rank leads from one set of ranks to the next, so nothing is
-    sorted. Only the length of `places` is used, which tells the compiler the size of a hand.
+    `steps` is an automaton: each two ranks, and then the last one, lead from one set of ranks to
+    the next, so nothing is sorted. Only the length of `places` is used, which tells the compiler
+    whether a hand has three cards or five.
     """
-    out = np.empty(len(cards) // len(places), np.uint16)
+    size = len(places)
+    out, each_byte = np.empty(len(cards) // size, np.uint16), 0x01010101 if size == 5 else 0x0101
     for hand in range(len(out)):
-        state, suits = 0, 15
-        for place in range(len(places)):
-            card = cards[index(hand * len(places) + place)]
-            state = steps[index(state + (card >> 2))]
-            suits &= _SUIT_BITS[card]
-        out[index(hand)] = state + (suits != 0)
+        at = hand * size
+        first = np.int64(load(cards, at, np.uint32) if size == 5 else load(cards, at, np.uint16))
+        last, ranks = cards[index(at + size - 1)], first >> 2 & 15 * each_byte
+        twos, state = 13 * ranks + (ranks >> 8), 0  # each byte joins a rank to the next
+        for two in range(size // 2):
+            state = steps[index(state + (twos >> 16 * two & 255))]
+        is_flush = (first ^ last * each_byte) & 3 * each_byte == 0
+        out[index(hand)] = steps[index(state + (last >> 2))] + is_flush
     return out
+
+
+_ENDS = np.array(
+    [
+        End.FOLD if not plays else End.UNQUALIFIED if not qualifies else contest
+        for plays, qualifies in product((False, True), repeat=2)
+        for contest in (End.WIN, End.TIE, End.LOSE, End.LOSE)
+    ],
+    np.uint8,
+)
+
+
+@inline
+def end_against(dealer: int, player: int, qualifies: int, plays: bool) -> int:
+    """A seat's `End`, from two strengths and the least with which the dealer qualifies. A look-up
+    takes the place of branches, which would often be mispredicted."""
+    contest = (dealer >= player) + (dealer > player)
+    return int(_ENDS[index(plays << 3 | (dealer >= qualifies) << 2 | contest)])
 
 
 def seat_rows(packets: Bytes, size: int) -> Bytes:

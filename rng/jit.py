@@ -42,7 +42,10 @@ def inline(function: Function) -> Function:
 def inline_compiled(function: Function) -> Function:
     """As `inline`, but it is compiled once and then copied, which is quicker for a long function.
     It can make no array, and does not count references to those that it is given."""
-    return cast(Function, numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(
+        Function,
+        numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function),
+    )
 
 
 def _lowest_bit(_: Any, word: Any) -> Any:

@@ -18,7 +18,7 @@ from rng.unaligned import load, store
 Sampler: TypeAlias = Callable[[Source, Shape, int], Array]
 
 _LONGEST_ARRAY_SHOE = 1 << 16
-_GROUP = 64
+_GROUP, _LONGEST_HAND, _HANDS_AT_ONCE = 64, 24, 256
 
 
 def word_bits(bound: int) -> int:
@@ -128,6 +128,9 @@ def fresh_shoe(shape: Shape) -> Array:
 def deal(shape: Shape, picks: Array) -> Array:
     """Fisher-Yates from the front: card i trades places with the one `picks[i]` further on."""
     out = np.empty(picks.shape, dtype_for(shape.size))
+    if shape.pool == shape.size <= 256 and shape.per_draw <= _LONGEST_HAND:
+        _deal_hands(picks.astype(np.uint16, copy=False), out)
+        return out
     if shape.pool <= _LONGEST_ARRAY_SHOE:
         _deal_shoes(fresh_shoe(shape), picks.astype(np.uint16, copy=False), out)
         return out
@@ -161,6 +164,31 @@ def _deal_shoes(fresh: Array, picks: Array, out: Array) -> None:
             pick = index(place) + index(offsets[index(start + place)])
             dealt[index(start + place)] = shoe[pick]
             shoe[pick] = shoe[index(place)]
+
+
+@kernel
+def _deal_hands(picks: Array, out: Array) -> None:
+    """As `_deal_shoes`, for a few cards from a single deck, with no deck in memory.
+
+    A card is traced back from the place where it was picked. Any earlier swap with that place
+    brought the card from the earlier swap's own place. What is left at the end is its place in the
+    fresh deck, which is the card. Each step back is taken in all hands by vector instructions.
+    """
+    depth, offsets, dealt = out.shape[1], picks.ravel(), out.ravel()
+    step = depth * _HANDS_AT_ONCE
+    places, picked = np.empty(step, np.uint8), np.zeros(depth + step, np.uint8)
+    for i in range(step):
+        places[i] = i % depth
+    for start in range(0, len(dealt), step):
+        cards, own = dealt[start : start + step], offsets[start : start + step]
+        for i in range(len(cards)):
+            cards[index(i)] = picked[index(depth + i)] = places[index(i)] + own[index(i)]
+        for back in range(1, depth):
+            earlier, steps = picked[depth - back :], np.uint8(back)
+            for i in range(len(cards)):
+                card, place = cards[index(i)], places[index(i)]
+                was_moved = (card == earlier[index(i)]) & (place >= steps)
+                cards[index(i)] = np.uint8(place - steps) if was_moved else card
 
 
 def sample(source: Source, shape: Shape, count: int) -> Array:

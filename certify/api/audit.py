@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from certify import options
-from certify.api.locations import are_small, Inputs, Location, named, several
+from certify.api.locations import Inputs, Location, are_small, named, several
 from certify.api.options import JobOptions
 from certify.api.theory import one_table
 from certify.errors import InputError

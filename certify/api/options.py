@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from certify.api.locations import Location
 from certify.details import read_details
@@ -25,7 +25,6 @@ from certify.stored import stored_results
 from reports.details import Details
 from reports.results import Results
 from rng.plugins import PluginError
-
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +96,9 @@ class JobOptions:
             check_same_job(self.folder, plan.document())
 
     @contextmanager
-    def context(self, planned_details: Details | None = None, is_small: bool = False) -> Iterator[JobContext]:
+    def context(
+        self, planned_details: Details | None = None, is_small: bool = False
+    ) -> Iterator[JobContext]:
         """`planned_details` come from a plan file. The `details` argument overrides them."""
         details = self.check_files() or planned_details or Details()
         resuming = self.plan_to_resume() is not None

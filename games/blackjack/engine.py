@@ -27,7 +27,7 @@ from games.cards import DECK
 from games.odds import Strategy
 from games.rounds import Dealer, Engine, Rounds, ShoeRanOutError, fixed_draws
 from rng.arrays import Array, Bytes
-from rng.jit import index, inline, kernel
+from rng.jit import index, inline, inline_compiled, kernel
 from rng.unaligned import load, store
 
 _ACE, _STATES = 32, 64
@@ -39,12 +39,53 @@ _NO_PLAY = 0
 """In place of the dealer's card, for hands that must stand."""
 _POINTS = np.array([play.points(card) for card in range(DECK)], np.uint8)
 _ACES = np.array([_ACE * (card < 4) for card in range(DECK)], np.uint8)
-_LONGEST_ROW = 128
+_LONGEST_ROW, _ABREAST = 128, 8
 _LONGEST_ROUND = 8 * _LONGEST_ROW
-_HANDS, _START, _STOP, _ENDS = range(4)
-"""The slots of a seat's `notes`: how many hands it has, where its draws start and stop, and then
-each hand's stopped mode and state. The draws lie in the shoe. If the seat split, all of its cards
-lie in its row of `laid_out` instead."""
+_SHOWING = np.array(
+    [(_DEALER_SHOWS * _STATES + up + _ACE * (up == 1)) * _STRIDE for up in range(11)], np.uint16
+)
+"""By the points of the dealer's card: his hand's place in the table of steps."""
+_SPLITS = 0xFFFF
+"""In place of a seat's hand, or of its end."""
+_HANDS, _SIZE, _ENDS = range(3)
+"""The notes on a split: how many hands it has, how many bytes they take when laid out, and then
+each hand's stopped mode and state."""
+
+
+class _Shoes(NamedTuple):
+    count: int  # type: ignore[assignment]  # hides tuple.count
+    depth: int
+    opening: int
+    cut: int
+    longest: int
+    """The most rounds that one shoe can yield."""
+    hole_cards: int
+
+
+class _Notes(NamedTuple):
+    """On the shoes that are played abreast. Each round has a slot for each seat, and then one for
+    the dealer."""
+
+    points: Bytes
+    """Of each card."""
+    next_card: Array
+    """By shoe."""
+    ends: Array
+    """By slot: the hand's stopped mode and state."""
+    stops: Array
+    """By slot: the place of the next card, after its draws."""
+    splits: Array
+    laid_out: Bytes
+    """Both by slot, for a seat that split: its notes, and all of its cards as they are stored."""
+
+
+class _Output(NamedTuple):
+    """The fields of `Rounds`."""
+
+    outcomes: Array
+    deals: Bytes
+    lengths: Bytes
+    places: Bytes
 
 
 class _Tables(NamedTuple):
@@ -52,6 +93,8 @@ class _Tables(NamedTuple):
     """By mode, state and the next card's points. Entries are places in this same table."""
     starts: Array
     """The same for two cards: by whether they come from a split, the dealer's card and state."""
+    firsts: Array
+    """A seat's start, or _SPLITS: by the dealer's card and its two ranks, in four bits each."""
     after_peek: Bytes
     """By the points of the dealer's card and the hole card: the former, or _NO_PLAY."""
     classes: Bytes
@@ -118,14 +161,23 @@ def _tables(table: Blackjack, strategy: Strategy) -> _Tables:
     ]
     most_hands = np.where(strategy["split"], [table.most_hands(each) for each in points], 0)
     most_hands[_NO_PLAY] = 0
+    steps, starts = _machine(table, strategy)
+    classes = np.array([play.split_class(table, card) for card in range(DECK)], np.uint8)
+    firsts = np.zeros((len(points), 16, 16), np.uint16)
+    for one, two in product(range(0, DECK, 4), repeat=2):
+        splits = (most_hands[:, _POINTS[one]] > 0) & (classes[one] == classes[two])
+        state = _POINTS[one] + _POINTS[two] | _ACES[one] | _ACES[two]
+        firsts[:, one >> 2, two >> 2] = np.where(splits, _SPLITS, starts[0, :, state])
     listed = outcomes_of(table)
     by_two_cards = listed.opening_codes.reshape(-1, DECK)
     rows: dict[bytes, int] = {}
     kinds = [rows.setdefault(row.tobytes(), len(rows)) for row in by_two_cards]
     return _Tables(
-        *_machine(table, strategy),
+        steps,
+        starts,
+        firsts.ravel(),
         np.array(after_peek, np.uint8),
-        np.array([play.split_class(table, card) for card in range(DECK)], np.uint8),
+        classes,
         most_hands.astype(np.uint8),
         np.array([max(0, end(*each, False) - DEALER_ENDS[0]) for each in stopped], np.uint8),
         np.take_along_axis(listed.ending_codes[0], stakes(False, False), axis=0),
@@ -146,32 +198,41 @@ def dealer_for(table: Blackjack, strategy: Strategy) -> Dealer:
     longest = max(opening, cut // (2 * seats + 2) + 1)
 
     def deal(shoes: Array) -> Rounds:
-        most = len(shoes) * longest
+        (count, depth), most = shoes.shape, len(shoes) * longest
         # The kernel looks for an empty shoe only between rounds, so the last shoe is padded.
-        cards = np.concatenate([shoes.ravel(), np.zeros(_LONGEST_ROUND, np.uint8)])
-        outcomes, places = np.empty((most, seats), np.uint16), np.empty(most, np.uint8)
-        deals = np.empty(seats * (len(cards) + MOST_HANDS * most) + _LONGEST_ROW, np.uint8)
-        lengths = np.empty(most * seats, np.uint8)
+        cards = np.append(shoes, np.zeros(_ABREAST * depth + _LONGEST_ROUND, np.uint8))
+        out = _Output(
+            outcomes=np.empty(most * seats, np.uint16),
+            deals=np.empty(seats * (len(cards) + MOST_HANDS * most) + _LONGEST_ROW, np.uint8),
+            lengths=np.empty(most * seats, np.uint8),
+            places=np.empty(most, np.uint8),
+        )
         rounds, size = _deal(
             cards,
-            len(shoes),
-            shoes.shape[1],
-            opening,
-            cut,
-            int(table.peeks),
+            _Shoes(count, depth, opening, cut, longest, int(table.peeks)),
             tuple(range(seats)),  # its length is part of its type, so the loops over seats unroll
             tables,
-            outcomes,
-            places,
-            deals,
-            lengths,
+            _blank_notes(depth, _ABREAST * longest * (seats + 1)),
+            out,
         )
         if rounds < 0:
             raise ShoeRanOutError(f"a shoe of {table.name} ran out. Deal less of it.")
-        kept = places[:rounds] if cut else None
-        return Rounds(outcomes[:rounds], deals[:size], lengths[: rounds * seats], kept)
+        outcomes, lengths = out.outcomes[: rounds * seats], out.lengths[: rounds * seats]
+        places = out.places[:rounds] if cut else None
+        return Rounds(outcomes.reshape(-1, seats), out.deals[:size], lengths, places)
 
     return deal
+
+
+def _blank_notes(depth: int, slots: int) -> _Notes:
+    return _Notes(
+        points=np.empty(_ABREAST * depth + _LONGEST_ROUND, np.uint8),
+        next_card=np.empty(_ABREAST, np.int64),
+        ends=np.empty(slots, np.uint16),
+        stops=np.empty(slots, np.int64),
+        splits=np.empty((slots, _ENDS + MOST_HANDS), np.int64),
+        laid_out=np.empty((slots, _LONGEST_ROW), np.uint8),
+    )
 
 
 @inline
@@ -181,14 +242,14 @@ def _add(state: int, card: int) -> int:
 
 
 @inline
-def _draw(steps: Array, hand: int, cards: Bytes, at: int, offers: int) -> tuple[int, int]:
+def _draw(steps: Array, hand: int, points: Bytes, at: int, offers: int) -> tuple[int, int]:
     """Plays a hand out. A stopped hand ignores cards, so a few are offered without asking: a
     branch on each would be mispredicted about once a hand."""
     while True:
         start = at
         for offer in range(offers):
             at += hand >= _DRAWING
-            hand = steps[index(hand) + index(_POINTS[cards[index(start + offer)]])]
+            hand = steps[index(hand) + index(points[index(start + offer)])]
         if hand < _DRAWING:
             return hand // _STRIDE, at
 
@@ -198,17 +259,26 @@ def _append(source: Bytes, start: int, stop: int, target: Bytes, size: int) -> i
     """Eight bytes at a time. What spills past the end is written over by the next. The first eight
     are copied without asking: a branch on whether a hand drew at all would be mispredicted."""
     store(target, size, load(source, start, np.uint64))
-    for at in range(start + 8, stop, 8):
-        store(target, size + at - start, load(source, at, np.uint64))
+    if stop - start > 8:
+        for at in range(start + 8, stop, 8):
+            store(target, size + at - start, load(source, at, np.uint64))
     return size + stop - start
 
 
 @inline
 def _split(
-    tables: _Tables, one: int, two: int, up: int, cards: Bytes, at: int, notes: Array, row: Bytes
+    tables: _Tables,
+    one: int,
+    two: int,
+    up: int,
+    cards: Bytes,
+    at: int,
+    all_notes: _Notes,
+    slot: int,
 ) -> int:
-    """Plays the hands of a split in turn, lays their cards out in `row`, and returns the place of
+    """Plays the hands of a split in turn, lays their cards out, and returns the place of
     the shoe's next card. A second card that is split off again starts a hand after the others."""
+    notes, row = all_notes.splits[slot], all_notes.laid_out[slot]
     most, points = tables.most_hands[up, _POINTS[one]], _POINTS[one]
     starts = tables.starts[1, _NO_PLAY if points == 1 else up]
     # Until a hand is played, the slot for its end holds its first card.
@@ -221,90 +291,121 @@ def _split(
             continue
         first, second = notes[_ENDS + hand], at
         begun = starts[index(_add(_add(0, first), cards[at]))]
-        notes[_ENDS + hand], at = _draw(tables.steps, begun, cards, at + 1, 3)
+        notes[_ENDS + hand], at = _draw(tables.steps, begun, all_notes.points, at + 1, 3)
         row[size] = first
         size = _append(cards, second, at, row, size + 1)
         row[size] = NEXT_HAND
         hand, size = hand + 1, size + 1
-    notes[_HANDS], notes[_STOP] = hands, size - 1
+    notes[_HANDS], notes[_SIZE] = hands, size - 1
     return at
+
+
+@inline_compiled
+def _play_abreast(
+    cards: Bytes, shoes: _Shoes, each_seat: tuple[int, ...], tables: _Tables, notes: _Notes
+) -> bool:
+    """Plays a few shoes, for `opening` rounds and on up to the `cut` card, and takes notes. Each
+    seat plays by the strategy, and then the dealer draws. Returns whether the cards sufficed.
+
+    Each card waits on the one before, so the shoes take turns, and the processor overlaps them.
+    """
+    seats, steps, points, next_card = len(each_seat), tables.steps, notes.points, notes.next_card
+    for at in range(len(points)):
+        points[index(at)] = min(10, (cards[index(at)] >> 2) + 1)
+    for lane in range(shoes.count):
+        next_card[lane] = lane * shoes.depth
+    for place in range(shoes.longest):
+        for lane in range(shoes.count):
+            start = next_card[index(lane)]
+            if place >= shoes.opening and start >= lane * shoes.depth + shoes.cut:
+                continue
+            up, at = points[index(start + seats)], start + 2 * seats + 1
+            dealers, slot = _SHOWING[up], (lane * shoes.longest + place) * (seats + 1)
+            if shoes.hole_cards:
+                dealers = steps[index(dealers) + index(points[index(at)])]
+                up, at = tables.after_peek[up, points[index(at)]], at + 1
+            for seat in range(seats):
+                one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
+                end = tables.firsts[index(up << 8 | one >> 2 << 4 | two >> 2)]
+                if end == _SPLITS:
+                    at = _split(tables, one, two, up, cards, at, notes, slot + seat)
+                else:
+                    end, at = _draw(steps, end, points, at, 3)
+                notes.ends[index(slot + seat)], notes.stops[index(slot + seat)] = end, at
+            notes.ends[index(slot + seats)], at = _draw(steps, dealers, points, at, 5)
+            notes.stops[index(slot + seats)] = next_card[index(lane)] = at
+            if at > (lane + 1) * shoes.depth:
+                return False
+    return True
+
+
+@inline_compiled
+def _settle(
+    cards: Bytes,
+    shoes: _Shoes,
+    each_seat: tuple[int, ...],
+    tables: _Tables,
+    notes: _Notes,
+    out: _Output,
+    rounds: int,
+    size: int,
+) -> tuple[int, int]:
+    """Settles each seat from the notes, and writes the rounds out in order. It takes and returns
+    how many rounds and bytes of deals `out` holds."""
+    seats, deals = len(each_seat), out.deals
+    for lane in range(shoes.count):
+        start, place = lane * shoes.depth, 0
+        while start < notes.next_card[lane]:
+            slot, shown = (lane * shoes.longest + place) * (seats + 1), cards[index(start + seats)]
+            hole, at = cards[index(start + 2 * seats + 1)], start + 2 * seats + 1 + shoes.hole_cards
+            drawn, last = notes.stops[index(slot + seats - 1)], notes.stops[index(slot + seats)]
+            dealer = tables.dealer_ends[notes.ends[index(slot + seats)]]
+            for seat in range(seats):
+                one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
+                end, stop, row = (
+                    notes.ends[index(slot + seat)],
+                    notes.stops[index(slot + seat)],
+                    size,
+                )
+                if end == _SPLITS:
+                    split, money = notes.splits[slot + seat], 0
+                    for hand in range(split[_HANDS]):
+                        money += tables.stakes[min(hand, 1), split[_ENDS + hand], dealer]
+                    ending = tables.ending_codes[int(split[_HANDS] > 2), money, dealer]
+                    size = _append(notes.laid_out[slot + seat], 0, split[_SIZE], deals, size)
+                else:
+                    ending = tables.unsplit_codes[end, dealer]
+                    deals[index(size)], deals[index(size + 1)] = one, two
+                    size = _append(cards, at, stop, deals, size + 2)
+                deals[index(size)], deals[index(size + 1)] = DEALERS_HAND, shown
+                deals[index(size + 2)] = hole  # written over if it is no hole card
+                size, at = _append(cards, drawn, last, deals, size + 2 + shoes.hole_cards), stop
+                out.lengths[index(rounds * seats + seat)] = size - row
+                opened = tables.opening_codes[tables.kinds[one, two], shown]
+                out.outcomes[index(rounds * seats + seat)] = ending + opened
+            out.places[index(rounds)] = place
+            start, place, rounds = last, place + 1, rounds + 1
+    return rounds, size
 
 
 @kernel
 def _deal(
     cards: Bytes,
-    shoes: int,
-    depth: int,
-    opening: int,
-    cut: int,
-    hole_cards: int,
+    shoes: _Shoes,
     each_seat: tuple[int, ...],
     tables: _Tables,
-    outcomes: Array,
-    places: Bytes,
-    deals: Bytes,
-    lengths: Bytes,
+    notes: _Notes,
+    out: _Output,
 ) -> tuple[int, int]:
-    """Plays `shoes` shoes of `depth` cards each, for `opening` rounds and on up to the `cut` card.
-
-    Each seat plays by the strategy, then the dealer draws, and then each seat is settled. It fills
-    the last four arrays, which are the fields of `Rounds`. It returns how many rounds and bytes of
-    deals there are, or -1 rounds if a shoe ran out.
-    """
-    steps, starts, after_peek, classes, most_hands, dealer_ends = tables[:6]
-    unsplit_codes, stakes, ending_codes, kinds, opening_codes = tables[6:]
-    seats = len(each_seat)
-    notes = np.empty((seats, _ENDS + MOST_HANDS), np.int64)
-    laid_out = np.empty((seats, _LONGEST_ROW), np.uint8)
-    rounds = size = 0
-    for shoe in range(shoes):
-        at, place = shoe * depth, 0
-        while place < opening or at < shoe * depth + cut:
-            start, shown = at, cards[index(at + seats)]
-            at += 2 * seats + 1
-            hole, up = cards[index(at)], _POINTS[shown]
-            dealers = (_DEALER_SHOWS * _STATES + _add(0, shown)) * _STRIDE
-            if hole_cards:
-                at += 1
-                dealers = steps[index(dealers) + index(_POINTS[hole])]
-                up = after_peek[up, _POINTS[hole]]
-            for seat in range(seats):
-                one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
-                if most_hands[up, _POINTS[one]] * (classes[one] == classes[two]):
-                    at = _split(tables, one, two, up, cards, at, notes[seat], laid_out[seat])
-                    continue
-                notes[index(seat), _HANDS], notes[index(seat), _START] = 1, at
-                begun = starts[0, up, index(_add(_add(0, one), two))]
-                notes[index(seat), _ENDS], at = _draw(steps, begun, cards, at, 3)
-                notes[index(seat), _STOP] = at
-
-            drawn = at
-            state, at = _draw(steps, dealers, cards, at, 4)
-            if at > (shoe + 1) * depth:
-                return -1, 0
-            dealer = dealer_ends[index(state)]
-
-            for seat in range(seats):
-                one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
-                hands, stop, row = notes[index(seat), _HANDS], notes[index(seat), _STOP], size
-                if hands == 1:
-                    ending = unsplit_codes[index(notes[index(seat), _ENDS]), dealer]
-                    deals[index(size)], deals[index(size + 1)] = one, two
-                    size = _append(cards, notes[index(seat), _START], stop, deals, size + 2)
-                else:
-                    money = 0
-                    for hand in range(hands):
-                        money += stakes[min(hand, 1), notes[seat, _ENDS + hand], dealer]
-                    ending = ending_codes[int(hands > 2), money, dealer]
-                    size = _append(laid_out[seat], 0, stop, deals, size)
-                deals[index(size)], deals[index(size + 1)] = DEALERS_HAND, shown
-                deals[index(size + 2)] = hole  # written over if it is no hole card
-                size = _append(cards, drawn, at, deals, size + 2 + hole_cards)
-                lengths[index(rounds * seats + seat)] = size - row
-                outcomes[index(rounds), index(seat)] = (
-                    ending + opening_codes[kinds[one, two], shown]
-                )
-            places[index(rounds)] = place
-            place += 1
-            rounds += 1
+    """Plays and settles all of the shoes, a few at a time. It returns how many rounds and bytes of
+    deals there are, or -1 rounds if a shoe ran out."""
+    count, depth, opening, cut, longest, hole_cards = shoes
+    rounds = size = int(np.int64(0))  # for a literal, Numba would compile `_settle` twice
+    for first in range(0, count, _ABREAST):
+        few = _Shoes(min(_ABREAST, count - first), depth, opening, cut, longest, hole_cards)
+        if not _play_abreast(cards[first * depth :], few, each_seat, tables, notes):
+            return -1, 0
+        rounds, size = _settle(
+            cards[first * depth :], few, each_seat, tables, notes, out, rounds, size
+        )
     return rounds, size

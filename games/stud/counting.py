@@ -125,7 +125,13 @@ def by_ranks(kind: int, held: Array, worths: Array, out: Array) -> None:
 
 @kernel
 def _count_by_ranks(
-    kinds: Array, held: Array, ranks: Array, repeats: Array, orders: Array, worths: Array, out: Array
+    kinds: Array,
+    held: Array,
+    ranks: Array,
+    repeats: Array,
+    orders: Array,
+    worths: Array,
+    out: Array,
 ) -> None:
     """Fills in `out`, as `ends_by_ranks` gives it.
 
@@ -171,7 +177,9 @@ def _move_flushes(suits: Array, players: Array, held: Array, worths: Array, ends
     def stretches(dealers: Array) -> Array:
         """By hand: the five places at which the four ends start and stop."""
         qualified = np.searchsorted(dealers, _ACE_KING)
-        tie = [np.searchsorted(dealers, players, side).clip(qualified) for side in ("left", "right")]
+        tie = [
+            np.searchsorted(dealers, players, side).clip(qualified) for side in ("left", "right")
+        ]
         return np.column_stack(np.broadcast_arrays(0, qualified, *tie, len(dealers)))
 
     was, now = stretches(worths[2 * sets]), stretches(worths[2 * sets + 1])

@@ -8,11 +8,11 @@ from games.odds import Strategy
 from games.rounds import Dealer, Engine, Rounds, fixed_draws
 from games.showdown import End
 from games.stud.rules import HANDS, Stud
-from games.stud.strategy import BY_SUITS, situation
+from games.stud.strategy import BY_SUITS, FOLD, situation
 from rng.arrays import Array, Bytes
 from rng.jit import index, kernel
 
-_ENDS, _UNQUALIFIED, _WIN = len(End), int(End.UNQUALIFIED), int(End.WIN)
+_ENDS = len(End)
 _GROUPED: dict[poker.Heights, str] = {
     (2, 1, 1, 1): "pair",
     (2, 2, 1): "two-pair",
@@ -42,9 +42,9 @@ def dealer_for(table: Stud, strategy: Strategy) -> Dealer:
     decisions, raises = np.array(strategy["decisions"]), np.array(strategy["raises"])
 
     def play(packets: Array) -> Rounds:
-        kinds = ranking.kinds(packets)
+        kinds, each_seat = ranking.kinds(packets), tuple(range(table.seats))
         outcomes = _settle(
-            packets, kinds, ranking.strength, hands, qualifies_from, decisions, raises
+            packets, kinds, each_seat, ranking.strength, hands, qualifies_from, decisions, raises
         )
         return Rounds(outcomes, poker.seat_rows(packets, 5))
 
@@ -55,6 +55,7 @@ def dealer_for(table: Stud, strategy: Strategy) -> Dealer:
 def _settle(
     packets: Bytes,
     kinds: Array,
+    each_seat: tuple[int, ...],
     strength: Array,
     hands: Array,
     qualifies: int,
@@ -63,7 +64,7 @@ def _settle(
 ) -> Array:
     """Each seat's outcome code: it folds or raises by the strategy, and then the stronger hand wins
     if the dealer qualifies. Suits are looked at only where the decision depends on them."""
-    seats = kinds.shape[1] - 1
+    seats = len(each_seat)
     out = np.empty((len(kinds), seats), np.uint16)
     suits = np.empty(4, np.int64)
     for row in range(len(kinds)):
@@ -79,7 +80,6 @@ def _settle(
                 key = situation(suits, shown >> 2, shown & 3)
                 decision = raises[np.searchsorted(raises[:-1], key)] == key
             player = strength[kind]
-            contest = _WIN + (dealer >= player) + (dealer > player)
-            end = _UNQUALIFIED + (contest - _UNQUALIFIED) * (dealer >= qualifies)
-            out[index(row), index(seat)] = _ENDS * hands[player] + end * decision
+            end = poker.end_against(dealer, player, qualifies, decision != FOLD)
+            out[index(row), index(seat)] = _ENDS * hands[player] + end
     return out

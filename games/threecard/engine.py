@@ -11,7 +11,7 @@ from games.threecard.six_cards import best_of_six
 from rng.arrays import Array
 from rng.jit import index, kernel
 
-_ENDS, _UNQUALIFIED, _WIN = len(End), int(End.UNQUALIFIED), int(End.WIN)
+_ENDS = len(End)
 
 
 def value(hand: poker.Heights, flush: bool) -> tuple[int, poker.Heights]:
@@ -34,9 +34,8 @@ def dealer_for(table: ThreeCardPoker, strategy: Strategy) -> Dealer:
     qualifies_from = ranking.at_least((0, (poker.QUEEN,)))
 
     def play(packets: Array) -> Rounds:
-        outcomes = _settle(
-            ranking.kinds(packets), ranking.strength, hands, plays_from, qualifies_from
-        )
+        kinds, each_seat = ranking.kinds(packets), tuple(range(table.seats))
+        outcomes = _settle(kinds, each_seat, ranking.strength, hands, plays_from, qualifies_from)
         deals = poker.seat_rows(packets, 3)
         if table.ranks_six_cards:
             outcomes += np.uint16(_ENDS * len(table.hands)) * best_of_six(deals).reshape(
@@ -48,19 +47,25 @@ def dealer_for(table: ThreeCardPoker, strategy: Strategy) -> Dealer:
 
 
 @kernel
-def _settle(kinds: Array, strength: Array, hands: Array, plays: int, qualifies: int) -> Array:
+def _settle(
+    kinds: Array,
+    each_seat: tuple[int, ...],
+    strength: Array,
+    hands: Array,
+    plays: int,
+    qualifies: int,
+) -> Array:
     """Each seat's outcome code. A row of `kinds` is the seats' hands and then the dealer's.
 
     A hand weaker than `plays` folds. Otherwise the dealer needs the strength `qualifies`, and then
-    the stronger hand wins. Sums take the place of branches, which would often be mispredicted.
+    the stronger hand wins. The length of `each_seat` is part of its type, so that loop unrolls.
     """
-    seats = kinds.shape[1] - 1
+    seats = len(each_seat)
     out = np.empty((len(kinds), seats), np.uint16)
     for row in range(len(kinds)):
         dealer = strength[kinds[index(row), index(seats)]]
         for seat in range(seats):
             player = strength[kinds[index(row), index(seat)]]
-            contest = _WIN + (dealer >= player) + (dealer > player)
-            end = _UNQUALIFIED + (contest - _UNQUALIFIED) * (dealer >= qualifies)
-            out[index(row), index(seat)] = _ENDS * hands[player] + end * (player >= plays)
+            end = poker.end_against(dealer, player, qualifies, player >= plays)
+            out[index(row), index(seat)] = _ENDS * hands[player] + end
     return out

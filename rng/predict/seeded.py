@@ -221,8 +221,8 @@ def search(
     words between its draws, which are fewer than `betweens`. The seed is -1 if there is none.
 
     A trial is a place among `calls`, a scaling, and how many words are skipped at the start. The
-    last trial skips the most. `needed` has how many of those calls must match. A few words are worked out for many seeds at
-    once, and only a seed that fits them all has more worked out."""
+    last trial skips the most. `needed` has how many of those calls must match. A few words are
+    worked out for many seeds at once, and only a seed that fits them all has more worked out."""
     few, most = _FEW * betweens + trials[-1, 2], 64 * calls.shape[2]
     work, alone = np.zeros((rows_needed(few), LANES), _U), np.zeros((rows_needed(most), 1), _U)
     seeds, values = np.empty(LANES, np.int64), np.empty(LANES, np.int32)

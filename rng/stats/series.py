@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rng.arrays import Array, Counts
-from rng.jit import index, kernel
+from rng.jit import index, inline, kernel
+
+_FEW_CODES, _AT_ONCE = 64, 4096
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class SeriesCounter:
         self._wins = wins
         # Codes that win the same bets are alike to every runs test.
         patterns, kinds = np.unique(wins, axis=1, return_inverse=True)
+        self._is_few = len(scores) <= _FEW_CODES
+        if self._is_few:  # each code is a kind, so its count follows from those of the pairs
+            patterns, kinds = wins, np.arange(len(scores))
         self._patterns = patterns.astype(np.int64)
         self._kinds = kinds.ravel().astype(np.uint16)
         self._scores = np.unique(scores, return_inverse=True)[1].astype(np.int16)  # as ranks
@@ -41,7 +46,11 @@ class SeriesCounter:
         codes = np.ascontiguousarray(codes)
         counts = np.zeros(len(self._kinds), np.int64)
         pairs = np.zeros((self._patterns.shape[1],) * 2, np.int64)
-        turns = _count(codes, self.lag, self._kinds, self._scores, counts, pairs)
+        if self._is_few:
+            turns = _count_few(codes, self.lag, self._scores, pairs)
+            counts += pairs.sum(axis=0) + np.bincount(codes[: self.lag], minlength=len(counts))
+        else:
+            turns = _count(codes, self.lag, self._kinds, self._scores, counts, pairs)
         changes = (self._patterns @ (pairs + pairs.T) * (1 - self._patterns)).sum(axis=1)
         edge = 2 * self.lag
         return Series(counts, changes, np.array(turns), codes[:edge].copy(), codes[-edge:].copy())
@@ -69,18 +78,54 @@ class SeriesCounter:
         return runs
 
 
+@inline
+def _turns(scored: Array, lag: int, count: int) -> int:
+    """How many of the first `count` scores lie above both neighbours, or below both."""
+    turns = np.int32(0)
+    for i in range(count - 2 * lag):
+        before, middle, after = scored[index(i)], scored[index(i + lag)], scored[index(i + 2 * lag)]
+        turns = np.int32(turns + ((middle > max(before, after)) | (middle < min(before, after))))
+    return int(turns)
+
+
 @kernel
 def _count(codes: Array, lag: int, kinds: Array, scores: Array, counts: Array, pairs: Array) -> int:
     """Adds each code to `counts`, and the kinds of each two codes that are `lag` apart to `pairs`.
-    Returns the turns: codes that score above both neighbours, or below both."""
-    for i in range(min(2 * lag, len(codes))):
+    Returns the turns: codes that score above both neighbours, or below both.
+
+    Each code is looked up once, into short arrays where vector instructions find the turns.
+    """
+    for i in range(min(lag, len(codes))):
         counts[codes[i]] += 1
-        if i >= lag:
-            pairs[kinds[codes[i - lag]], kinds[codes[i]]] += 1
-    turns = 0
-    for i in range(2 * lag, len(codes)):
-        before, middle, after = codes[index(i - 2 * lag)], codes[index(i - lag)], codes[index(i)]
-        turns += (scores[middle] - scores[before]) * (scores[middle] - scores[after]) > 0
-        counts[after] += 1
-        pairs[kinds[middle], kinds[after]] += 1
+    turns, scored = 0, np.empty(_AT_ONCE + 2 * lag, np.int16)
+    for start in range(lag, len(codes), _AT_ONCE):
+        earlier, own = codes[start - lag :], codes[start : start + _AT_ONCE]
+        back = min(start, 2 * lag)
+        for i in range(back):
+            scored[i] = scores[codes[start - back + i]]
+        for i in range(len(own)):
+            code = own[index(i)]
+            scored[index(back + i)] = scores[code]
+            counts[code] += 1
+            pairs[kinds[earlier[index(i)]], kinds[code]] += 1
+        turns += _turns(scored, lag, back + len(own))
+    return turns
+
+
+@kernel
+def _count_few(codes: Array, lag: int, scores: Array, pairs: Array) -> int:
+    """As `_count`, but `pairs` is by code, and nothing else is counted."""
+    turns, scored = 0, np.empty(_AT_ONCE + 2 * lag, np.int16)
+    cells, places, width = pairs.ravel(), np.empty(_AT_ONCE, np.uint16), np.uint16(len(pairs))
+    for start in range(lag, len(codes), _AT_ONCE):
+        earlier, own = codes[start - lag :], codes[start : start + _AT_ONCE]
+        back = min(start, 2 * lag)
+        for i in range(back):
+            scored[i] = scores[codes[start - back + i]]
+        for i in range(len(own)):
+            places[index(i)] = earlier[index(i)] * width + own[index(i)]
+        for i in range(len(own)):
+            scored[index(back + i)] = scores[own[index(i)]]
+            cells[places[index(i)]] += 1
+        turns += _turns(scored, lag, back + len(own))
     return turns

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from certify.folder import Folder
 from certify.jobs.counting import count_on
 from certify.jobs.examine import examine
 from certify.jobs.examine.plugin_tests import with_plugin_tests
-from certify.jobs.run.blocks import PLAYING, Assignment
+from certify.jobs.run.blocks import PLAYING, Assignment, table_warm_ups
 from certify.jobs.run.conclusion import conclude
-from certify.jobs.run.own_output import own_output
+from certify.jobs.run.own_output import own_output, own_output_warm_ups
 from certify.jobs.run.pays import write_pays
 from certify.jobs.run.request import BatchRequest
 from certify.jobs.run.sizes import block_rounds, task_sizes
@@ -19,6 +20,7 @@ from certify.pipeline.blocks import TableBlock, Task
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import BatchPlan, Item, PlannedTable
 from certify.pipeline.retest import source_item, table_item
+from certify.precompiling import precompiling
 from games.registry import compile_table
 from reports.results import Results
 
@@ -28,6 +30,14 @@ _MOST_TOGETHER, _LEAST_TASKS = 4, 4
 
 
 def run_batch(request: BatchRequest, context: JobContext) -> Results:
+    warm_ups = chain(
+        table_warm_ups(each.table for each in request.tables), own_output_warm_ups(request)
+    )
+    with precompiling(warm_ups, context.executor.spare_cores):
+        return _run_batch(request, context)
+
+
+def _run_batch(request: BatchRequest, context: JobContext) -> Results:
     plan, assignments = request.plan(), []
     for each in plan.tables:
         context.progress(f"Working out the theory of {each.table.name}", 0, 0)

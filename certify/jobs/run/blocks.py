@@ -1,9 +1,9 @@
 """Playing the blocks of a table. This is what a worker runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,12 +23,13 @@ from certify.jobs.run.sizes import block_rounds, block_sizes
 from certify.jobs.run.tally import RoundsTally, TableTotal, milestones_of, tally_block
 from certify.jobs.run.wins import WinSums
 from certify.pipeline.blocks import BlockWork
+from certify.precompiling import WarmUp
 from games.documents import DocumentError
 from games.odds import Strategy
 from games.registry import compile_table
 from games.rounds import Engine, Rounds, ShoeRanOutError
 from games.table import Table
-from rng.stream import Stream
+from rng.stream import DEFAULT_GENERATOR, Stream
 
 
 @dataclass(frozen=True)
@@ -105,3 +106,15 @@ def is_stored(kept: RoundsTally, assignment: Assignment, block: int, rounds: int
 
 
 PLAYING = BlockWork(RoundsTally, play_blocks, is_stored)
+
+
+def table_warm_ups(tables: Iterable[Table]) -> Iterator[WarmUp]:
+    """Not of a plug-in, nor of a game whose theory is a long count on the cluster."""
+    for table in tables:
+        if not ((model := compile_table(table)).plugin or model.own_wins):
+            yield WarmUp("games", f"{table.game} {table.seat_count}", partial(_play_a_round, table))
+
+
+def _play_a_round(table: Table) -> None:
+    strategy = compile_table(table).theory.strategy
+    play_block(Assignment(table, strategy, Seeded(DEFAULT_GENERATOR, ""), None), 0, 1)

@@ -1,16 +1,19 @@
 """Samples of the batch's own generator: raw, and scaled or shuffled as its tables use it."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from certify.inputs import Rows
 from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
-from certify.jobs.run.origins import Supplied
+from certify.jobs.examine.warm_ups import warm_ups_of
+from certify.jobs.run.origins import Seeded, Supplied
 from certify.jobs.run.request import BatchRequest
+from certify.precompiling import WarmUp
 from certify.profiles import Minimum
 from certify.scratch.files import Scratch
 from games.cards import CARD_NAMES, DECK
@@ -26,30 +29,69 @@ from rng.stream import GENERATORS, open_stream
 _CHUNK_VALUES = 1 << 20
 
 
+@dataclass(frozen=True)
+class _Drawn:
+    """Rows of one of the generator's streams: draws of a shape, or else raw words."""
+
+    origin: Seeded
+    name: str
+    shape: Shape | None = None
+
+    @property
+    def row(self) -> tuple[int, ...]:
+        return (self.shape.per_draw,) if self.shape else ()
+
+    @property
+    def kind(self) -> str:
+        bits = GENERATORS[self.origin.generator].bits
+        return dtype_for(self.shape.size if self.shape else 1 << bits).str
+
+    def chunks(self, count: int, step: int) -> Iterator[Array]:
+        # A table's name holds no space, so these streams are no table's.
+        stream = open_stream(self.origin.generator, self.origin.seed, self.name, 0)
+        for rows in (min(step, count - at) for at in range(0, count, step)):
+            if self.shape:
+                yield stream.draws(self.shape, rows)
+            else:
+                yield stream.read(rows * np.dtype(self.kind).itemsize).view(self.kind)
+
+    def read(self, start: int, count: int) -> Array:
+        return next(self.chunks(start + count, start + count))[start:]
+
+
 def own_output(request: BatchRequest, scratch: Scratch) -> list[Sample]:
     """As much as a pass needs. A batch too short to pass gets a sample as much shorter."""
-    minimum = request.profile.minimum
     if isinstance(origin := request.origin, Supplied):
-        return [_vendors_bytes(origin, minimum)]
-    share = min(1.0, max(entry.rounds for entry in request.tables) / minimum.rounds)
+        return [_vendors_bytes(origin, request.profile.minimum)]
 
-    def spooled(
-        shape: tuple[int, ...], size: int, count: int, rows: Callable[[int], Array]
-    ) -> View:
-        step = max(1, _CHUNK_VALUES // math.prod(shape))
-        file = scratch.write(rows(min(step, count - at)).data for at in range(0, count, step))
-        return View(Rows(file, dtype_for(size).str, shape, count))
+    def spooled(drawn: _Drawn, count: int) -> View:
+        step = max(1, _CHUNK_VALUES // math.prod(drawn.row))
+        file = scratch.write(chunk.data for chunk in drawn.chunks(count, step))
+        return View(Rows(file, drawn.kind, drawn.row, count))
+
+    return [*_samples(request, origin, spooled)]
+
+
+def own_output_warm_ups(request: BatchRequest) -> Iterator[WarmUp]:
+    """They need no file, so they can start before the job has drawn its samples."""
+    origin = request.origin
+    if isinstance(origin, Seeded) and not GENERATORS.plugin(origin.generator):
+        yield from warm_ups_of([*_samples(request, origin, lambda drawn, _: View(drawn))])
+
+
+def _samples(
+    request: BatchRequest, origin: Seeded, view_of: Callable[[_Drawn, int], View]
+) -> Iterator[Sample]:
+    minimum = request.profile.minimum
+    share = min(1.0, max(entry.rounds for entry in request.tables) / minimum.rounds)
 
     def blank() -> dict[str, Any]:
         return {"file": None, "details": [], "notes": []}
 
-    # A table's name holds no space, so these streams are no table's.
     bits = GENERATORS[origin.generator].bits
-    width = dtype_for(1 << bits).itemsize
-    stream = open_stream(origin.generator, origin.seed, "raw output", 0)
     words = Words(max(1, round(share * -(-minimum.raw_bits // bits))), bits)
-    rows = spooled((), 1 << bits, words.count, lambda n: stream.read(n * width).view(f"<u{width}"))
-    samples = [raw_sample("raw output", rows, words, minimum, **blank())]
+    rows = view_of(_Drawn(origin, "raw output"), words.count)
+    yield raw_sample("raw output", rows, words, minimum, **blank())
 
     # An engine with wins of its own takes raw words, and its rounds test their scaling.
     models = (compile_table(each.table) for each in request.tables)
@@ -59,14 +101,10 @@ def own_output(request: BatchRequest, scratch: Scratch) -> list[Sample]:
         if _is_cards(shape):
             labels, what = Labels(names=CARD_NAMES), "52 cards"
         count = max(1, round(share * draws_needed(Design(shape, 1), minimum)))
-        draws = partial(open_stream(origin.generator, origin.seed, name, 0).draws, shape)
-        rows = spooled((shape.per_draw,), shape.size, count, draws)
-        samples.append(
-            draws_sample(
-                name, rows, Design(shape, count), labels, minimum, what, None, False, **blank()
-            )
+        rows = view_of(_Drawn(origin, name, shape), count)
+        yield draws_sample(
+            name, rows, Design(shape, count), labels, minimum, what, None, False, **blank()
         )
-    return samples
 
 
 def _vendors_bytes(source: Supplied, minimum: Minimum) -> Sample:

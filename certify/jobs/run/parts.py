@@ -34,16 +34,25 @@ class RowHash:
 
     def __init__(self) -> None:
         self._columns = [hashlib.sha256() for _ in range(3)]
+        self._deals_are_outcomes = True
+        """So far. A wheel's are, and one hash then serves both columns."""
 
     def add(self, deals: Array, lengths: Array | None, outcomes: Array, wins: Array | None) -> None:
         if wins is not None and len(self._columns) == 3:
             self._columns.append(hashlib.sha256())
+        self._deals_are_outcomes = self._deals_are_outcomes and _same_bytes(deals, outcomes)
         for column, values in zip(self._columns, (deals, lengths, outcomes, wins), strict=False):
-            if values is not None:
+            if values is not None and not (values is outcomes and self._deals_are_outcomes):
                 column.update(values.data)
+        if self._deals_are_outcomes:
+            self._columns[2] = self._columns[0].copy()
 
     def digest(self) -> bytes:
         return hash_of(column.digest() for column in self._columns)
+
+
+def _same_bytes(one: Array, other: Array) -> bool:
+    return one.nbytes == other.nbytes and one is not other and one.tobytes() == other.tobytes()
 
 
 class PartWriter:
