@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from games import cards
-from games.log_spec import CardList, DealColumn, SharedLimit, Side
+from games.log_spec import CardList, DealColumn, SharedLimit
+from games.referee import Side
 
 PLAYER = DealColumn("player", "player", CardList(), cards.CARD_NAMES)
 DEALER = DealColumn("dealer", "dealer", CardList(), cards.CARD_NAMES, aliases=("banker",))

@@ -10,8 +10,7 @@ import numpy as np
 
 from games.log_steps import StepList, Steps
 from games.odds import Strategy
-from games.referee import Luck, Referee
-from games.referee import Side as Side
+from games.referee import Luck, Referee, Side
 from games.rounds import Rounds
 from games.variants import Variants
 from rng.arrays import Array, Bytes, Counts, Floats

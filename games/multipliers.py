@@ -9,7 +9,8 @@ from unicodedata import normalize
 import numpy as np
 
 from games.cards import NO_CARD
-from games.log_spec import DealColumn, Side
+from games.log_spec import DealColumn
+from games.referee import Side
 from rng.arrays import Array, Bytes, Floats
 
 WIDTH = 24

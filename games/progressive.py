@@ -104,11 +104,6 @@ class Ledger:
     def stakes(self) -> int:
         return self.rounds * self.seats * self.terms.stake
 
-    @property
-    def balances(self) -> bool:
-        held = self.meter + self.reserve + self.house
-        return self.terms.seed + self.top_ups + self.stakes == held + sum(self.prizes)
-
     def play(self, rounds: int, hits: Iterable[tuple[int, int]]) -> None:
         """`hits` are the row and outcome of each winning hand among the next so many rounds.
 

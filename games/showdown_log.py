@@ -19,7 +19,6 @@ from games.log_spec import (
     DealColumn,
     HiddenCard,
     LogSpec,
-    Side,
     outcome_law,
     wins_of_bets,
 )
@@ -27,7 +26,7 @@ from games.luck import in_one_step
 from games.made_up import below, seed_of
 from games.model import Model
 from games.odds import Strategy
-from games.referee import Breach, Hands, Luck, Referee, Ruling, lengths, settled
+from games.referee import Breach, Hands, Luck, Referee, Ruling, Side, lengths, settled
 from games.rounds import Dealer, Rounds
 from games.showdown import FIVE_CARD_HANDS, End, Showdown
 from rng.arrays import Array, Bytes, Floats

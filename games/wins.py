@@ -113,6 +113,6 @@ class BandedFigures(Figures):
         return self.wins.hit_rate
 
 
-def to_digits(value: float, digits: int = 9) -> float:
+def to_nine_digits(value: float) -> float:
     """Without the last digits, which a transform can round otherwise on another processor."""
-    return round(value, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0.0
+    return round(value, 8 - math.floor(math.log10(abs(value)))) if value else 0.0

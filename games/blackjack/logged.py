@@ -25,9 +25,10 @@ from games.blackjack.unseen import with_hole_cards
 from games.blackjack.variants import other_table, variants
 from games.cards import CARD_NAMES, DECK, NO_CARD, spell
 from games.log_columns import DEALER, PLAYER, pair_limit, spell_hands
-from games.log_spec import BetLimits, CardList, DealColumn, LogSpec, Side
+from games.log_spec import BetLimits, CardList, DealColumn, LogSpec
 from games.model import Model
 from games.odds import Strategy
+from games.referee import Side
 from games.rounds import Rounds
 from rng.arrays import Array, Bytes
 from rng.shape import Shape

@@ -34,7 +34,7 @@ def other_table(table: Blackjack, bet: str) -> str | None:
 
 def variants(table: Blackjack, fault: LoggedFault) -> Iterator[str]:
     if fault.outcome is not None:
-        yield from _pays(table, fault, fault.outcome)
+        yield from _pays(fault, fault.outcome)
         return
     hands = [
         bytes(c for c in hand if c < DECK)
@@ -111,7 +111,7 @@ def _doubles(table: Blackjack, hands: Sequence[bytes], actions: bytes) -> Iterat
                 yield " and ".join([*keys, after_split])
 
 
-def _pays(table: Blackjack, fault: LoggedFault, outcome: Hand) -> Iterator[str]:
+def _pays(fault: LoggedFault, outcome: Hand) -> Iterator[str]:
     stakes, staked = outcome.ending.stakes, Fraction(sum(outcome.ending.stakes))
     if fault.bet == "main" and stakes == Stakes(1, 0, 0, 0):
         for pay in ("1.2", "1.5", "1"):

@@ -13,11 +13,11 @@ from games import multipliers
 from games.cards import NO_CARD
 from games.crash.luck import figures_of
 from games.crash.rules import ONE, Band, Crash, spell_point
-from games.log_spec import LogSpec, Side, Tickets, outcome_law
+from games.log_spec import LogSpec, Tickets, outcome_law
 from games.luck import CLIP
 from games.model import Model
 from games.odds import Strategy
-from games.referee import Breach, Hands, OwnReturns, Ruling, settled
+from games.referee import Breach, Hands, OwnReturns, Ruling, Side, settled
 from games.rounds import Rounds
 from games.variants import LoggedFault
 from rng.arrays import Array, Bytes, Floats

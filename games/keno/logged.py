@@ -11,11 +11,11 @@ from games.cards import NO_CARD
 from games.keno.engine import marker_for
 from games.keno.rules import Catches, Keno
 from games.log_columns import numbers_in
-from games.log_spec import DealColumn, LogSpec, Side, Tickets, outcome_law
+from games.log_spec import DealColumn, LogSpec, Tickets, outcome_law
 from games.luck import by_stored_code
 from games.model import Model
 from games.numbers import spell_amount
-from games.referee import Breach, Hands, Ruling, lengths, settled
+from games.referee import Breach, Hands, Ruling, Side, lengths, settled
 from games.variants import LoggedFault
 from rng.arrays import Array, Bytes
 from rng.jit import kernel

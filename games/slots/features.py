@@ -176,12 +176,12 @@ def pick_bonus(table: Slot, picks: int, how: Measuring) -> Any:
 
 
 def any_free_spins(
-    table: Slot, kinds: Sequence[Spin], awards: set[int], how: Measuring, worth: Worth = np.multiply
+    table: Slot, kinds: Sequence[Spin], awards: set[int], how: Measuring
 ) -> dict[int, Any]:
     """As `free_spins`, where one of the `kinds` is chosen evenly."""
     sums = {spins: how.sure(0, Fraction(0)) for spins in awards}
     for kind in kinds:
-        feature, share = free_spins(table, kind, how, worth), how.sure(0, Fraction(1, len(kinds)))
+        feature, share = free_spins(table, kind, how), how.sure(0, Fraction(1, len(kinds)))
         sums = {spins: each + share * feature(spins) for spins, each in sums.items()}
     return sums
 

@@ -178,10 +178,10 @@ def _bonus_spins(table: Slot, found: FoundSpins) -> list[_Stops]:
         starts |= found.held >= table.hold_and_spin.trigger
     if table.pick:
         starts |= found.picked >= min(table.pick.picks)
+    if not starts.any():
+        return []
     stops = found.stops[starts]
-    return list(np.resize(stops, (max(len(stops), _BONUS_ROUNDS), stops.shape[1])).tolist())[
-        : None if starts.any() else 0
-    ]
+    return list(np.resize(stops, (max(len(stops), _BONUS_ROUNDS), stops.shape[1])).tolist())
 
 
 def _rules(table: Slot, rounds: SlotRounds) -> Iterator[Rule]:
@@ -213,7 +213,7 @@ def _rules(table: Slot, rounds: SlotRounds) -> Iterator[Rule]:
     for name, bonus in zip(BONUSES, (table.hold_and_spin, table.pick), strict=True):
         if bonus and not table.bought:
             features += (one_round.PRIZE(name, n) for n, e in enumerate(bonus.prizes) if e.weight)
-    if table.hold_and_spin and table.hold_and_spin.chance and not table.bought:
+    if table.hold_and_spin and not table.bought:
         features += (one_round.FULL, one_round.LAST_RESPIN)
     if 1 in played:
         features += map(one_round.EXPANDING, free_rules.expanding_symbol)

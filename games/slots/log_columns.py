@@ -66,9 +66,8 @@ def first_stops(table: Slot, strips: int, reel: int) -> Array:
 def _stops_of(table: Slot, values: Array) -> Array:
     """By spin: the first stops that show its window, on the base strips and then on the free ones.
     Windows go reel by reel, or row by row if more of them are on the strips that way."""
-    reels, rows = len(table.reels), max(table.heights)
-    cells = [(reel, row) for reel in range(reels) for row in range(table.heights[reel])]
-    by_row = sorted(cells, key=lambda cell: cell[::-1]) if rows > 1 else cells
+    cells = [(reel, row) for reel, height in enumerate(table.heights) for row in range(height)]
+    by_row = sorted(cells, key=lambda cell: cell[::-1])
     readings = [_looked_up(table, values, order) for order in (cells, by_row)]
     return min(readings, key=lambda stops: int((stops >= COVERED).sum()))
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from games import luck, multipliers
 from games.cards import NO_CARD
-from games.log_spec import DealLaw, LogSpec, Side
+from games.log_spec import DealLaw, LogSpec
 from games.log_steps import Steps
 from games.model import Model
-from games.referee import UNSETTLED, Breach, Hands, Luck, OwnReturns, Ruling
+from games.referee import UNSETTLED, Breach, Hands, Luck, OwnReturns, Ruling, Side
 from games.rounds import Rounds
 from games.slots import log_counts
 from games.slots.engine import value_type
@@ -19,7 +19,7 @@ from games.slots.log_counts import number
 from games.slots.outcomes import WinClass, classes_for
 from games.slots.referee import FAULTS, NONE_SHOWN, RECORD, TOO_FEW, join
 from games.slots.rules import Slot
-from games.wins import LEAST_CHANCE, Counted, WinLaw, to_digits
+from games.wins import LEAST_CHANCE, Counted, WinLaw, to_nine_digits
 from games.wording import count_of
 from rng.arrays import Array, Bytes, Floats
 from rng.shape import Shape
@@ -68,7 +68,7 @@ def log_spec(table: Slot, model: Model[WinClass]) -> LogSpec:
         ),
         draw=Shape(len(weights)),
         draw_name="wins",
-        draw_weights=tuple(map(to_digits, weights)),
+        draw_weights=tuple(map(to_nine_digits, weights)),
         value_names=names,
         luck=_luck(table, law, model.own_wins.bet),
     )
@@ -100,7 +100,7 @@ def _luck(table: Slot, law: WinLaw, bet: str) -> Luck:
         mean = float(law.chances @ wins.clip(max=most))
         variance = float(law.chances @ (wins.clip(max=most) - mean) ** 2)
         own = (-mean, variance, 1, min(reach, most) - mean, mean - min(wins[0], most))
-        laws += list(map(to_digits, own))
+        laws += list(map(to_nine_digits, own))
 
     def figures(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
         won, found = records.view(np.int64)[:, 0] / table.stake, np.tile(laws, (len(records), 1))

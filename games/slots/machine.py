@@ -74,7 +74,7 @@ MACHINE = np.dtype(
     align=True,
 )
 
-LISTED = np.dtype([(name, "i8") for name in ("window", "line", "row", "count", "ways", "credits")])
+_WIN_FIELDS = ("window", "line", "row", "count", "ways", "credits")
 STATE = np.dtype(
     [
         # Of a spin
@@ -101,7 +101,7 @@ STATE = np.dtype(
         # With `listing`, a spin's windows and wins are kept
         ("listing", "i8"),
         ("listed", "i8"),
-        ("wins", "i8", (MOST_LISTED, len(LISTED.names or ()))),
+        ("wins", "i8", (MOST_LISTED, len(_WIN_FIELDS))),
         ("shown", "i8", (MOST_WINDOWS, MOST_REELS)),
     ],
     align=True,

@@ -78,11 +78,7 @@ def any_stops(table: Slot, chooser: Chooser, free: bool, count: int) -> Array:
 
 
 def _towards(
-    table: Slot,
-    chooser: Chooser,
-    free: bool,
-    wanted: Sequence[set[str]],
-    rows: Sequence[int] | None,
+    table: Slot, free: bool, wanted: Sequence[set[str]], rows: Sequence[int] | None
 ) -> list[Array]:
     """By reel: weights for its stops that favour the symbols wanted, in those rows or in any."""
     weights = []
@@ -102,7 +98,7 @@ def _aimed(table: Slot, chooser: Chooser, free: bool) -> Iterator[Array]:
     yield any_stops(table, chooser, free, _PLAIN)
     for wanted, rows in product(aims, [None, *lines]):
         count = max(8, _AIMED // len(lines)) if rows else _AIMED
-        weights = _towards(table, chooser, free, wanted, rows)
+        weights = _towards(table, free, wanted, rows)
         yield np.column_stack([_drawn(chooser, each, count) for each in weights])
 
 
@@ -113,7 +109,7 @@ def each_stop(table: Slot, chooser: Chooser, free: bool) -> Array:
     for row in range(max(table.heights)):
         line = next((each for each in table.played_lines if {*each} == {row}), None)
         for symbol in table.symbols:
-            weights = _towards(table, chooser, free, [{symbol}] * reels, line)
+            weights = _towards(table, free, [{symbol}] * reels, line)
             for reel, can_stop in enumerate(_can_stop(table, free)):
                 shown = np.array(table.windows(free, reel))[:, row % table.heights[reel]]
                 stops = np.flatnonzero(can_stop & (shown == symbol))

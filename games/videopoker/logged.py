@@ -14,12 +14,12 @@ from functools import cache, partial
 import numpy as np
 
 from games.cards import NO_CARD
-from games.log_spec import CardList, DealColumn, LogSpec, Side, outcome_law
+from games.log_spec import CardList, DealColumn, LogSpec, outcome_law
 from games.made_up import below, seed_of
 from games.model import Model
 from games.numbers import spell_amount
 from games.odds import Strategy
-from games.referee import Breach, Hands, Ruling, settled
+from games.referee import Breach, Hands, Ruling, Side, settled
 from games.rounds import Rounds
 from games.variants import LoggedFault
 from games.videopoker.engine import dealer_for

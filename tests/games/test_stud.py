@@ -61,20 +61,25 @@ def ledger(seats=1, **settings):
     return Ledger(compile_table(shipped_table("caribbean-stud", settings)).jackpot, seats)
 
 
+def balances(book):
+    held = book.meter + book.reserve + book.house
+    return book.terms.seed + book.top_ups + book.stakes == held + sum(book.prizes)
+
+
 def test_a_ledger_worked_by_hand():
     book = ledger()
     book.play(100, [(9, FLUSH), (20, STRAIGHT_FLUSH), (49, ROYAL)])
     # 10,006.00 less 50; then a tenth of 9,962.60; then all of 8,983.74; then 15.00 of reserve.
     assert book.prizes == [5000 + 99_626 + 898_374]
     assert (book.meter, book.reserve, book.house, book.top_ups) == (1500 + 3000, 1500, 1000, 0)
-    assert book.balances
+    assert balances(book)
 
 
 def test_the_house_pays_what_the_meter_cannot():
     book = ledger(seats=2, **{"jackpot.seed": 0})
     book.play(1, [(1, QUADS)])
     assert (book.prizes, book.meter, book.top_ups) == ([0, 50_000], 0, 50_000 - 120)
-    assert book.balances
+    assert balances(book)
 
 
 def test_the_ledger_does_not_depend_on_where_blocks_end():
