@@ -15,9 +15,15 @@ def seed_of(salt: np.uint64, cards: int) -> np.uint64:
 
 
 @inline
+def mixed(word: np.uint64) -> np.uint64:
+    """The mixing function of SplitMix64."""
+    word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return word ^ word >> np.uint64(31)
+
+
+@inline
 def below(state: Array, bound: int) -> int:
     """SplitMix64. Its bias over so small a range is under one part in 2^58."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
-    word = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return int(np.int64((word ^ word >> np.uint64(31)) % np.uint64(bound)))
+    return int(np.int64(mixed(state[0]) % np.uint64(bound)))

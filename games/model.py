@@ -79,6 +79,11 @@ class Model(Generic[Outcome]):
         ]
 
     @cached_property
+    def bets_by_name(self) -> dict[str, Bet[Outcome]]:
+        """Every bet, on offer or not, by its name and by each alias."""
+        return {name: bet for bet in self.bets for name in (bet.name, *bet.aliases)}
+
+    @cached_property
     def jackpot(self) -> Progressive | None:
         """The progressive jackpot, if the table offers its bet."""
         terms = self.progressive

@@ -39,7 +39,7 @@ def check_every_rule_can_hold(model: Model) -> None:
         return
     offered = {settlement.bet for settlement in model.settlements}
     for name, rules in model.table.pay_rules.items():
-        bet = next(bet for bet in model.bets if name in (bet.name, *bet.aliases))
+        bet = model.bets_by_name[name]
         if bet.name not in offered:
             if f"pay_rules.{name}" in model.table.assumed:  # they came with a shipped variant
                 continue
@@ -62,7 +62,7 @@ def _where(bet: str, place: int) -> str:
 
 def _bet_named(model: Model, name: str) -> Bet:
     """The game's own bet, or else a new one that always loses."""
-    known = {alias: bet for bet in model.bets for alias in (bet.name, *bet.aliases)}
+    known = model.bets_by_name
     if not model.facts:
         raise DocumentError(f"pay_rules: the game {model.table.game} has no facts to test")
     if bet := known.get(name):

@@ -23,12 +23,11 @@ from games.model import Model
 from games.referee import Side
 from games.rounds import Dealer
 from games.showdown import FIVE_CARD_HANDS, End, Showdown
-from games.showdown_log import FOLD, PLAY
+from games.showdown_log import ACTION_WORDS, FOLD, PLAY
 from rng.arrays import Array
 from rng.shape import Shape
 
 _Value = Callable[[poker.Heights, bool], tuple[int, poker.Heights]]
-_WORDS = {PLAY: "play", FOLD: "fold"}
 _HEIGHT_NAMES = dict(zip(poker.HEIGHTS, RANKS, strict=True))
 _SIDES = ("the player", "the dealer")
 _TRIES, _LEAST_CASES, _OF_EACH_DECK = 12, 10_000, 3000
@@ -106,7 +105,7 @@ def poker_forcing(
         return "-".join(_HEIGHT_NAMES[each] for each in heights[: 1 if hand or size < 5 else 2])
 
     def of_hands(hands: Sequence[Sequence[int]], actions: Sequence[int]) -> Iterator[Trait]:
-        yield from (_CHOICE(_WORDS[action]) for action in actions)
+        yield from (_CHOICE(ACTION_WORDS[action]) for action in actions)
         values = []
         for side, hand in zip(_SIDES, hands, strict=True):
             if len(hand) != size:
@@ -158,11 +157,11 @@ def poker_forcing(
             spell(round.deal[:size]),
             bytes(round.deal[size : 2 * size]),
             "dealer",
-            _WORDS[round.actions[0]],
+            ACTION_WORDS[round.actions[0]],
         ),
         values="cards",
         value_text=CARD_NAMES.__getitem__,
-        action_text=_WORDS.__getitem__,
+        action_text=ACTION_WORDS.__getitem__,
         main_bet="ante",
     )
 

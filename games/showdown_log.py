@@ -34,7 +34,7 @@ from rng.jit import kernel
 from rng.shape import Shape
 
 PLAY, FOLD = b"PF"
-_WORDS = {PLAY: "play", FOLD: "fold"}
+ACTION_WORDS = {PLAY: "play", FOLD: "fold"}
 _CHOICES = dict.fromkeys(("play", "raise", "call", "p", "r"), PLAY) | {"fold": FOLD, "f": FOLD}
 UP_CARD, FOLDED, PLAYED, HIDES, SORTS, _AT_BEST = range(5, 11)
 """A hand's record, after the player's cards: the dealer's first card as logged, whether the player
@@ -95,7 +95,7 @@ def poker_log(
         return {**luck(records, opens, shuffled, chances), **sides}
 
     most_staked = max(line.staked for bet in model.settlements for line in bet.lines)
-    words = [_WORDS.get(code) for code in range(PLAY + 1)]
+    words = [ACTION_WORDS.get(code) for code in range(PLAY + 1)]
     actions = DealColumn("actions", "actions", _choice, words, if_blank="Write play or fold.")
     return LogSpec(
         columns=(PLAYER, DEALER, actions),
@@ -125,7 +125,7 @@ def _choice(text: str) -> list[int]:
 
 
 def _spell(logged: Mapping[Side, bytes]) -> str:
-    actions = "".join(_WORDS[code] for code in logged["actions"])
+    actions = "".join(ACTION_WORDS[code] for code in logged["actions"])
     return spell_hands(spell(logged["player"]), logged["dealer"], "dealer", actions)
 
 

@@ -84,8 +84,7 @@ def _order_of_rows(table: Table) -> Iterator[Statement]:
 
 
 def _pay_rules(model: Model) -> Iterator[Pay]:
-    names = {alias: bet.name for bet in model.bets for alias in (bet.name, *bet.aliases)}
     for bet, rules in (model.table.pay_rules or {}).items():
         for rule in rules:
             words = condition_in_words(model, rule)
-            yield Pay(names[bet], words, to_one(rule.pays), (f"pay_rules.{bet}",))
+            yield Pay(model.bets_by_name[bet].name, words, to_one(rule.pays), (f"pay_rules.{bet}",))

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from games.bets import Settlement
-from games.blackjack.following import END, FAULT, NOTES, RESPLITS, STAKE
+from games.blackjack.following import END, FAULT, NOTES, POINTS, RESPLITS, STAKE
 from games.blackjack.rules import MOST_HANDS, NEXT_HAND, Blackjack
 from games.blackjack.unseen import (
     KINDS,
@@ -73,12 +73,6 @@ def _step(worths: Floats, weights: Floats, drawn: int, figures: Floats) -> None:
         figures[VARIANCE] += max(0.0, square / count - mean**2)
         figures[STEPS] += 1
         figures[UP], figures[DOWN] = max(figures[UP], high - mean), max(figures[DOWN], mean - low)
-
-
-@inline
-def _points(card: int) -> int:
-    """An ace counts 1, and a face card 10."""
-    return min(10, (card >> 2) + 1)
 
 
 @inline
@@ -150,8 +144,8 @@ def _follow(
 
         under = peek_under(shown) if peeks else NO_PEEK
         if under != NO_PEEK:
-            blackjack = dealer[1] < DECK and _points(shown) + _points(dealer[1]) == 11
-            told = _points(dealer[1]) - 1 if blackjack else _TWO
+            blackjack = dealer[1] < DECK and POINTS[shown] + POINTS[dealer[1]] == 11
+            told = POINTS[dealer[1]] - 1 if blackjack else _TWO
             for row in rows:
                 one, two = records[row, NOTES], _dealt_for(records[row], 1)
                 _step(after_peek[up, one >> 2, two >> 2], ranks, told, main[row])
@@ -181,9 +175,9 @@ def _follow(
                         show(split_off)
                     _step(drawing, ranks, card >> 2, main[row])
                     show(card)
-                held, hard, ace = held + 1, hard + _points(card), ace | (card < 4)
+                held, hard, ace = held + 1, hard + POINTS[card], ace | (card < 4)
 
-        hard, ace = _points(shown), int(up == 0)
+        hard, ace = POINTS[shown], int(up == 0)
         for at in range(1, width):
             card, second = dealer[at], int(at == 1)
             if card >= DECK:
@@ -206,4 +200,4 @@ def _follow(
                 hidden[under] -= 1
                 weigh_next_card(unseen, hidden, weights)
             show(card)
-            hard, ace = hard + _points(card), ace | (card < 4)
+            hard, ace = hard + POINTS[card], ace | (card < 4)

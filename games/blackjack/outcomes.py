@@ -127,16 +127,25 @@ def _places(endings: list[Ending]) -> Array:
     return places
 
 
+def pairs_and_totals() -> tuple[Array, Array]:
+    """By a seat's two cards: their place in PAIRS, and their total."""
+    deck = range(DECK)
+    points = [play.points(card) for card in deck]
+    return (
+        np.array([[play.pair_of(a, b) for b in deck] for a in deck]),
+        np.array([[play.best_total(a + b, 1 in (a, b)) for b in points] for a in points]),
+    )
+
+
 def _openings(details: frozenset[str]) -> tuple[list[Opening], Array]:
     """Every opening, and the place among them of each three cards."""
-    deck = range(DECK)
     one, two, shown = np.ogrid[:DECK, :DECK, :DECK]
-    points = np.array([play.points(card) for card in deck])
-    totals = np.array([[play.best_total(a + b, 1 in (a, b)) for b in points] for a in points])
+    points = np.array([play.points(card) for card in range(DECK)])
+    pairs, totals = pairs_and_totals()
     suited = one % 4 == two % 4
     fields = {
         "ace_shown": shown < 4,
-        "pair": np.array([[play.pair_of(a, b) for b in deck] for a in deck])[one, two],
+        "pair": pairs[one, two],
         "dealer_card": points[shown],
         "player_total": totals[one, two],
         "suited": suited,

@@ -20,7 +20,7 @@ from games.blackjack.following import (
     PlayRules,
     follow,
 )
-from games.blackjack.outcomes import digits, outcomes_of
+from games.blackjack.outcomes import digits, outcomes_of, pairs_and_totals
 from games.blackjack.rules import (
     BLACKJACK,
     BUST,
@@ -46,11 +46,7 @@ def width_for(table: Blackjack) -> int:
 
 def _openings(table: Blackjack) -> tuple[Array, DealLaw]:
     """The code of a player's two cards and the dealer's first, and the chance of each code."""
-    deck = range(DECK)
-    pairs = np.array([[play.pair_of(a, b) for b in deck] for a in deck])
-    totals = np.array(
-        [[play.best_total(POINTS[a] + POINTS[b], min(a, b) < 4) for b in deck] for a in deck]
-    )
+    pairs, totals = pairs_and_totals()
     shape = (22, len(PAIRS), 11)
     codes = np.ravel_multi_index((totals[..., None], pairs[..., None], POINTS[:DECK]), shape)
     a, b, up = np.ogrid[:DECK, :DECK, :DECK]

@@ -9,6 +9,7 @@ import numpy as np
 
 from games.blackjack.rules import Blackjack
 from games.cards import DECK, NO_CARD
+from games.made_up import mixed
 from rng.arrays import Array, Bytes, Floats
 from rng.jit import inline, kernel
 
@@ -109,10 +110,8 @@ def with_hole_cards(table: Blackjack, cards: Bytes, shuffled: Array, salt: Array
 @inline
 def _uniform(salt: int) -> float:
     """A number from 0 to 1 that the salt fixes, by the mixing function of SplitMix64."""
-    mixed = (np.uint64(salt) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return float((mixed ^ mixed >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
+    word = mixed((np.uint64(salt) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15))
+    return float(word >> np.uint64(11)) / 2.0**53
 
 
 @kernel

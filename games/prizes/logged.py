@@ -1,6 +1,7 @@
 """A logged round of a table of prizes. Its result is what it pays, for 1."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -33,7 +34,7 @@ def log_spec(rows: PrizeRows, model: Model[int]) -> LogSpec:
     # Rare prizes hold much of the RTP, and a chi-square would pool them with the rest.
     steps = np.unique(law.scores)[1:].tolist()
     rare = {f"{law.score_label(n).rstrip('+')}x or more": law.scores >= n for n in steps}
-    law = DealLaw(law.chances, law.scores, law.score_name, law.score_label, law.events, rare)
+    law = replace(law, rare_events=rare)
 
     def referee(hands: Hands) -> Ruling:
         codes = multipliers.by_cell(hands.player, lambda digits: code_of.get(digits, -1))
