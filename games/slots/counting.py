@@ -29,11 +29,13 @@ class SpinKind(NamedTuple):
 def line_selections(table: Slot) -> list[int]:
     """The other numbers of lines to give figures for. Where a line's RTP can depend on its rows,
     the first line alone is among them, on offer or not."""
-    choices = {*table.line_choices, len(table.lines)} if table.line_choices else set()
+    if table.line_choices:
+        return sorted(table.other_line_choices)
     uneven = table.weights or (table.wild and table.wild.expands)
-    if not choices and uneven and table.lines and table.cost == len(table.lines):
-        choices = {1} if all(e.denominator == 1 for _, e in multiples_of_cost(table)) else set()
-    return sorted(choices - {len(table.played_lines)})
+    whole = all(multiple.denominator == 1 for _, multiple in multiples_of_cost(table))
+    if uneven and whole and table.cost == len(table.lines) and len(table.played_lines) > 1:
+        return [1]
+    return []
 
 
 def on_lines(table: Slot, lines: int | None) -> Slot:

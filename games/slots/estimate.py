@@ -46,10 +46,7 @@ def needs_estimate(table: Slot) -> bool:
 
 def _ways_to_play(table: Slot) -> dict[str, Slot]:
     """By name. A bought round is long and varies less, so fewer of them are played."""
-    others = {*table.line_choices, len(table.lines)} if table.line_choices else set()
-    tables = {"own": table} | {
-        str(n): on_lines(table, n) for n in others - {len(table.played_lines)}
-    }
+    tables = {"own": table} | {str(n): on_lines(table, n) for n in table.other_line_choices}
     if table.buy:
         tables["other"] = table.model_copy(update={"bought": not table.bought})
     return tables

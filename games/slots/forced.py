@@ -59,12 +59,14 @@ class _ScriptedValues:
 class _DealtValues:
     """Reads a deal back. `numbered` says whether its stops are in the table's own numbering."""
 
-    def __init__(self, rounds: SlotRounds, deal: Sequence[int], numbered: bool) -> None:
-        self._rounds, self._values, self._numbered = rounds, iter(deal), numbered
+    def __init__(self, table: Slot, deal: Sequence[int], numbered: bool) -> None:
+        self._table, self._values, self._numbered = table, iter(deal), numbered
 
     def stops(self, free: int) -> _Stops:
-        stops = enumerate(islice(self._values, len(self._rounds.table.reels)))
-        return [self._rounds.unnumbered(free, *e) if self._numbered else e[1] for e in stops]
+        stops = list(islice(self._values, len(self._table.reels)))
+        if self._numbered:
+            return [self._table.stop_numbered(bool(free), *each) for each in enumerate(stops)]
+        return stops
 
     def prize(self, bonus: int = 0) -> int:
         return next(self._values)
@@ -73,7 +75,8 @@ class _DealtValues:
 
 
 def forcing_spec(table: Slot, model: Model[WinClass]) -> ForcingSpec:
-    def forced(every: Iterator[one_round.Values], rounds: SlotRounds) -> ForcedRounds:
+    def forced(every: Iterator[one_round.Values]) -> ForcedRounds:
+        rounds = SlotRounds(table)
         played = [(*rounds.play(values), rounds.deal) for values in every]
         wins, featured, deals = zip(*played, strict=True)
         codes = classes_for(table.stake).of(np.array(wins), np.array(featured, np.uint8))
@@ -98,14 +101,13 @@ def forcing_spec(table: Slot, model: Model[WinClass]) -> ForcingSpec:
             parts.append(replace(own, returned=played.wins))
         found = end_to_end(parts)
         if table.first_stop or table.stop_row:
-            rounds = SlotRounds(table)
-            found = forced((_DealtValues(rounds, e, False) for e in found.deal.tolist()), rounds)
+            found = forced(_DealtValues(table, deal, False) for deal in found.deal.tolist())
         return with_spare(chooser, found)
 
     described = SlotRounds(table)
 
     def traits(round: ForcedRound) -> list[Trait]:
-        described.play(_DealtValues(described, round.deal, True))
+        described.play(_DealtValues(table, round.deal, True))
         return described.traits
 
     def spell(round: ForcedRound) -> str:
@@ -117,11 +119,9 @@ def forcing_spec(table: Slot, model: Model[WinClass]) -> ForcingSpec:
         return f"{'a bought feature' if table.bought else opening}: {shown}"
 
     return ForcingSpec(
-        cases=lambda chooser: with_spare(
-            chooser, forced(_cases(table, chooser), SlotRounds(table))
-        ),
+        cases=lambda chooser: with_spare(chooser, forced(_cases(table, chooser))),
         at_random=at_random,
-        rules=[rule for rule in _rules(table, described) if rule.cases],
+        rules=[rule for rule in _rules(table) if rule.cases],
         every_outcome=False,
         traits=traits,
         logged_traits=None,
@@ -184,7 +184,7 @@ def _bonus_spins(table: Slot, found: FoundSpins) -> list[_Stops]:
     return list(np.resize(stops, (max(len(stops), _BONUS_ROUNDS), stops.shape[1])).tolist())
 
 
-def _rules(table: Slot, rounds: SlotRounds) -> Iterator[Rule]:
+def _rules(table: Slot) -> Iterator[Rule]:
     known, free_rules = analysis_of(table), table.free_rules
     played = [free for free in (0, 1) if known.hits[free].any()]
     wins = [
@@ -203,7 +203,7 @@ def _rules(table: Slot, rounds: SlotRounds) -> Iterator[Rule]:
     yield Rule(
         "Every stop of every reel",
         [
-            one_round.STOP(SPINS[free], reel + 1, rounds.numbered(free, reel, stop))
+            one_round.STOP(SPINS[free], reel + 1, table.stop_number(bool(free), reel, stop))
             for free in played
             for reel, weights in enumerate(table.stop_weights(bool(free)))
             for stop in np.flatnonzero(weights).tolist()

@@ -27,7 +27,8 @@ SHOWN, BLANK, WITH_FREE_SPINS, HIDDEN, BONUSES, ROUGH, LEFT_OFF = (
 VOID_WINS = "wins of void rounds"
 """By band, and then those that start a feature."""
 _MOST_IN_A_PAIR = 64
-_LEAST_ESTIMATED = 1000
+LEAST_ESTIMATED = 1000
+"""An estimate's chance is tested by itself only if it was counted so often."""
 
 
 def number(counted: Counted, name: str) -> int:
@@ -43,7 +44,7 @@ def reel_weights(table: Slot, strips: int, reel: int, by_window: bool) -> Array:
 
 
 def _pair_name(strips: int, pair: tuple[int, int], what: str) -> str:
-    return f"{what} of reels {pair[0] + 1} and {pair[1] + 1} together{' in free spins' * strips}"
+    return counts.on_strips(strips, f"{what} of reels {pair[0] + 1} and {pair[1] + 1} together")
 
 
 def _in_window(table: Slot, strips: int) -> Iterator[tuple[str, list[Array]]]:
@@ -51,7 +52,7 @@ def _in_window(table: Slot, strips: int) -> Iterator[tuple[str, list[Array]]]:
     name of that count, and by reel and stop how many the window shows."""
     windows = [table.windows(bool(strips), reel) for reel in range(len(table.reels))]
     for symbol in dict.fromkeys(table.feature_symbols):
-        name = f"{symbol} in the window{' in free spins' * strips}"
+        name = counts.on_strips(strips, f"{symbol} in the window")
         yield name, [np.array([each.count(symbol) for each in own]) for own in windows]
 
 
@@ -90,19 +91,17 @@ def laws(table: Slot, law: WinLaw, counted: Counted) -> dict[str, Chances]:
     }
     for by_window, strips in np.ndindex(2, 2):
         found |= _of_reels(table, strips, bool(by_window))
-    chances = by_band(table, *featured_wins(table))
+    if table.bought:
+        return found
+    names, featured = classes_for(table.stake).band_names, featured_wins(table)
+    chances, plain = by_band(table, *featured), by_band(table, *analysis_of(table).plain)
     if law.estimate:
-        chances *= chances * law.estimate.rounds >= _LEAST_ESTIMATED
-    if chances.any() and not table.bought:
-        names = classes_for(table.stake).band_names
+        for each in (chances, plain):
+            each[each * law.estimate.rounds < LEAST_ESTIMATED] = 0
+    if chances.any():
         found[counts.FEATURE_WINS] = Chances(chances / chances.sum(), names.__getitem__)
-    plain = by_band(table, *analysis_of(table).plain)
-    if law.estimate:
-        plain *= plain * law.estimate.rounds >= _LEAST_ESTIMATED
-    if not table.bought:
-        cells = np.append(plain, featured_wins(table).chances.sum())
-        names = [*classes_for(table.stake).band_names, "a feature"]
-        found[VOID_WINS] = Chances(cells / cells.sum(), names.__getitem__)
+    cells = np.append(plain, featured.chances.sum())
+    found[VOID_WINS] = Chances(cells / cells.sum(), [*names, "a feature"].__getitem__)
     return found
 
 
@@ -128,7 +127,6 @@ def _of_reels(table: Slot, strips: int, by_window: bool) -> Iterator[tuple[str, 
 
 
 def _cell(table: Slot, strips: int, reel: int, by_window: bool, stop: int) -> str:
-    windows = table.windows(bool(strips), reel)
     if by_window:
-        return " ".join(windows[stop])
-    return f"stop {(stop + table.stop_row) % len(windows) + table.first_stop}"
+        return " ".join(table.windows(bool(strips), reel)[stop])
+    return f"stop {table.stop_number(bool(strips), reel, stop)}"

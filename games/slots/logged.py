@@ -24,9 +24,6 @@ from games.wording import count_of
 from rng.arrays import Array, Bytes, Floats
 from rng.shape import Shape
 
-_LEAST_ESTIMATED = 1000
-"""An estimate's chance is tested by itself only if it was counted so often."""
-
 
 def log_spec(table: Slot, model: Model[WinClass]) -> LogSpec:
     assert model.own_wins
@@ -80,7 +77,7 @@ def _deal_law(table: Slot, law: WinLaw) -> tuple[DealLaw, Array]:
     dealt = classes.bands if law.estimate else np.arange(len(classes.bands))
     chances: Array = np.bincount(dealt[classes.of(law.credits)], law.chances, dealt[-1] + 1)
     bands = np.arange(len(chances)) if law.estimate else classes.bands
-    least = _LEAST_ESTIMATED / law.estimate.rounds if law.estimate else LEAST_CHANCE
+    least = log_counts.LEAST_ESTIMATED / law.estimate.rounds if law.estimate else LEAST_CHANCE
     rare = {
         "a win" if band == 1 else f"a win of {label.rstrip('+')}x or more": bands >= band
         for band, label in enumerate(classes.band_labels)
@@ -151,8 +148,9 @@ def _unchecked(counted: Counted) -> Iterator[str]:
 
     by_size = "Only the sizes of their wins were tested."
     if number(counted, log_counts.BLANK) and number(counted, log_counts.SHOWN):
-        reels = " The reels were not tested, as the other rounds are no fair sample."
-        reels *= log_counts.shows_only_some(counted)
+        reels = ""
+        if log_counts.shows_only_some(counted):
+            reels = " The reels were not tested, as the other rounds are no fair sample."
         yield f"The payouts of {rounds(log_counts.BLANK)} with no stops or window. {by_size}{reels}"
     if number(counted, log_counts.HIDDEN) and _not_proven(counted):
         yield f"The free spins of {rounds(log_counts.HIDDEN)}, which are not shown. {by_size}"

@@ -57,13 +57,6 @@ class SlotRounds:
         self._counted = [*table.feature_symbols, *([table.wild.symbol] if table.wild else [])]
         self._names: dict[tuple[int, int], tuple[str, str, int | None]] = {}
 
-    def numbered(self, free: int, reel: int, stop: int) -> int:
-        return (stop + self.table.stop_row) % len(self._windows[free][reel]) + self.table.first_stop
-
-    def unnumbered(self, free: int, reel: int, number: int) -> int:
-        table = self.table
-        return (number - table.first_stop - table.stop_row) % len(self._windows[free][reel])
-
     def play(self, values: Values) -> tuple[int, bool]:
         """The credits won, and whether the round had a feature."""
         machine, state, cap = self.machine, self.state, self._cap
@@ -97,7 +90,7 @@ class SlotRounds:
         state["stops"][: len(stops)], state["listing"], state["listed"] = stops, 1, 0
         stop_reels(self.machine, state)
         won = settle_spin(self.machine, state)
-        numbers = [self.numbered(free, *each) for each in enumerate(stops)]
+        numbers = [self.table.stop_number(bool(free), *each) for each in enumerate(stops)]
         self.deal += numbers
         self.traits += (STOP(SPINS[free], *each) for each in enumerate(numbers, 1))
         self.traits += self._of_spin(free, stops)

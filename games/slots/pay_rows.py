@@ -1,14 +1,14 @@
 """The rows of a slot's pay table, with how often each is hit."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from games.slots.analysis import HOLD_AND_SPIN, PICK_BONUS, Analysis
 from games.slots.by_count import by_count, listed_count
-from games.slots.rules import HoldAndSpin, Slot
+from games.slots.rules import BonusPrize, HoldAndSpin, Slot
 from games.slots.runs import COMBINATION_ROW, EXPANDING_ROW, SCATTER_ROW
 
 
@@ -96,17 +96,25 @@ def listed_prizes(table: Slot, known: Analysis) -> Iterator[PrizeHits]:
         yield PrizeHits(row.name, row.credits or 0, hits[row.name])
     for name, bonus in ((HOLD_AND_SPIN, table.hold_and_spin), (PICK_BONUS, table.pick)):
         if bonus and (feature := known.features.get(name)):
-            total, top = (
-                sum(e.weight for e in bonus.prizes),
-                max(e.pays for e in bonus.prizes if e.weight),
-            )
-            share = sum(each.weight for each in bonus.prizes if each.pays == top) / total
+            top = _top_prize(table, name, bonus.prizes)
             draws = bonus.trigger if isinstance(bonus, HoldAndSpin) else min(bonus.picks.values())
-            yield PrizeHits(
-                f"the top prize of {name.lower()}",
-                table.credits(top),
-                feature.chance * draws * share,
-            )
+            share = top.weight / top.total
+            yield PrizeHits(top.name, top.credits, feature.chance * draws * share)
+
+
+class _TopPrize(NamedTuple):
+    name: str
+    credits: int
+    weight: int
+    total: int
+    """The weight of all the bonus's prizes."""
+
+
+def _top_prize(table: Slot, bonus: str, prizes: Sequence[BonusPrize]) -> _TopPrize:
+    top = max(prize.pays for prize in prizes if prize.weight)
+    weight = sum(prize.weight for prize in prizes if prize.pays == top)
+    total = sum(prize.weight for prize in prizes)
+    return _TopPrize(f"the top prize of {bonus.lower()}", table.credits(top), weight, total)
 
 
 def _can_show(table: Slot, symbol: str, count: int) -> bool:
@@ -126,9 +134,7 @@ def _can_show(table: Slot, symbol: str, count: int) -> bool:
 def _bonus_awards(table: Slot, known: Analysis) -> Iterator[tuple[tuple[int, str], float]]:
     for name, bonus in ((HOLD_AND_SPIN, table.hold_and_spin), (PICK_BONUS, table.pick)):
         if bonus and (feature := known.features.get(name)) and feature.prizes:
-            top = max(prize.pays for prize in bonus.prizes if prize.weight)
-            weight = sum(prize.weight for prize in bonus.prizes if prize.pays == top)
-            hits = feature.prizes * weight / sum(prize.weight for prize in bonus.prizes)
-            yield (table.credits(top), f"the top prize of {name.lower()}"), hits
+            top = _top_prize(table, name, bonus.prizes)
+            yield (top.credits, top.name), feature.prizes * top.weight / top.total
     if (hold := table.hold_and_spin) and (held := known.features.get(HOLD_AND_SPIN)) and held.full:
         yield (table.credits(hold.full), "a full window in hold-and-spin"), held.full

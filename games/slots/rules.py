@@ -197,6 +197,12 @@ class Slot(Table):
         return self.lines[: self.lines_played]
 
     @property
+    def other_line_choices(self) -> set[int]:
+        """The numbers of lines that a player can choose, but for the one that is played."""
+        choices = {*self.line_choices, len(self.lines)} if self.line_choices else set()
+        return choices - {len(self.played_lines)}
+
+    @property
     def played_cost(self) -> int:
         """`cost`, or its share for the lines played."""
         return self.cost * len(self.played_lines) // len(self.lines) if self.lines else self.cost
@@ -233,6 +239,14 @@ class Slot(Table):
         own = free and (self.free_rules.reels or self.free_rules.weights)
         given = self.free_rules.weights if own else self.weights
         return given or tuple((1,) * len(strip) for strip in self.strips(free))
+
+    def stop_number(self, free: bool, reel: int, stop: int) -> int:
+        """What logs and a client's engine call the stop, by `first_stop` and `stop_row`."""
+        return (stop + self.stop_row) % len(self.strips(free)[reel]) + self.first_stop
+
+    def stop_numbered(self, free: bool, reel: int, number: int) -> int:
+        """The reverse of `stop_number`."""
+        return (number - self.first_stop - self.stop_row) % len(self.strips(free)[reel])
 
     def windows(self, free: bool, reel: int) -> list[tuple[str, ...]]:
         """By stop: what the reel shows, from the top."""

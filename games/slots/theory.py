@@ -24,6 +24,7 @@ from games.slots.analysis import (
 from games.slots.checks import multiples_of_cost
 from games.slots.counting import SpinKind, free_kinds, line_selections, on_lines, spin_count
 from games.slots.features import Exactly, Spin, WinMoments, Worth
+from games.slots.machine import NO_CAP
 from games.slots.rules import Slot
 from games.slots.spin_count import AWARDED, HELD, PICKS, WEIGHT_LIMIT, WIN, SpinCount
 from games.slots.transform import distribution
@@ -110,7 +111,7 @@ class _Counted:
 
     def analysis(self) -> Analysis:
         table, base, wins = self.table, self.base, self.results[:, WIN]
-        cap, cycle = table.most_won or 1 << 62, float(base.cycle)
+        cap, cycle = table.most_won or NO_CAP, float(base.cycle)
         hits, paid = np.zeros((2, 2, *base.counted.hits.shape))
         hits[0], paid[0] = base.counted.hits / cycle, base.counted.paid / cycle
         for kind in self.kinds:
