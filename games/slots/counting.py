@@ -58,7 +58,8 @@ def spin_count(counts: Arrays, kind: SpinKind) -> SpinCount:
 
 def exact_count(table: Slot) -> LongCount:
     rules = table.model_dump_json(exclude={*table.NOT_IN_THEORY, *_NOT_IN_COUNTS})
-    return LongCount(f"stops {rules}", partial(_cut, table))
+    # Although `max_win` changes no count, it can change which numbers of lines are counted.
+    return LongCount(f"stops {line_selections(table)} {rules}", partial(_cut, table))
 
 
 def _cut(table: Slot) -> CountBlocks:

@@ -139,3 +139,19 @@ def test_the_shipped_line_slot_returns_what_one_line_and_its_scatters_give():
     assert law.rtp == spin + further * 2 * spin / (1 - further)
     assert law.other_rtps == {"with the feature bought": 10 * 2 * spin / (1 - further) / 18}
     assert f"{float(100 - 100 * law.rtp):.4f}" == "5.9116"
+
+
+def test_a_count_that_was_kept_under_another_cap_is_not_short_of_lines():
+    game = {
+        "game": "slot",
+        "rows": 2,
+        "cost": 2,
+        "pays_by": "lines",
+        "lines": [[0, 0], [1, 1]],
+        "reels": [["A", "B", "B"]] * 2,
+        "weights": [[1, 2, 3]] * 2,
+        "pays": {"A": {"2": 4}},
+    }
+    # One line alone costs 1 credit, so it is shown only under a cap that is a whole number.
+    laws = [model_of(game, max_win=cap).own_wins.law for cap in ("2.5", 3)]
+    assert [law.rtp for law in laws] == [Fraction(4 * (1 * 1 + 3 * 3), 2 * 36)] * 2
