@@ -108,7 +108,8 @@ def _count_ends(
         rank, player, taken = ups[row] >> 2, worths[kinds[row]], 0
         for card in cards[row]:
             taken |= (card & 3 == ups[row] & 3) << (card >> 2)
-        ways[row] = ends[kinds[row], rank]
+        for end in range(4):
+            ways[row, end] = ends[kinds[row], rank, end]
         for at in range(flushes.shape[1]):
             if not flushes[rank, at, 0] & taken:
                 dealer = flushes[rank, at, 1]
