@@ -1,4 +1,4 @@
-"""Tables whose keys name a CSV file or a workbook. The one reader reads those too."""
+"""Tables whose keys name a CSV file or a workbook. Those are read as a vendor's files are."""
 
 import csv
 import re
@@ -149,4 +149,4 @@ def _number(way: int | None, text: str) -> str:
         raise ValueError("is an amount of money. Divide it by the stake.")
     if way is None and UNCLEAR.fullmatch(digits):
         raise ValueError("could hold a decimal mark or a thousands separator. Save it as xlsx.")
-    return spell_amount(number) + "%" * text.endswith("%")
+    return spell_amount(number) + ("%" if text.endswith("%") else "")

@@ -1,4 +1,4 @@
-"""What must hold between the keys of a slot. Each check raises ValueError, and names the key."""
+"""What must hold between the keys of a slot. Each check yields its faults, and names their keys."""
 
 import math
 import re
@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 MOST_SYMBOLS = 63
 _MOST_WEIGHT = 1 << 31
 _MOST_CREDITS = 1 << 34
-"""Of one window. The counts keep a spin's win in 40 bits."""
+"""Of one window. The counts keep a spin's win in 37 bits."""
 
 
 def check_slot(table: "Slot") -> None:
+    """Raises ValueError at the first fault. A check relies on those before it having passed."""
     for check in (_reels, _lines, _pays, _symbols, _features, _whole_credits, _largest_win):
         if cause := next(check(table), None):
             raise ValueError(cause)

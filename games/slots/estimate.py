@@ -146,8 +146,8 @@ def _with_seldom_drawn(table: Slot, known: Analysis) -> Analysis:
 
 
 def _analysis(table: Slot, own: Arrays) -> Analysis:
-    (wins, marks), ways, stake = np.divmod(own["keys"], 2), own["ways"], table.stake
-    rounds, featured = int(ways.sum()), marks > 0
+    (wins, has_feature), ways, stake = np.divmod(own["keys"], 2), own["ways"], table.stake
+    rounds, featured = int(ways.sum()), has_feature > 0
     chances = ways / rounds
     rtp = Fraction(sum(map(int.__mul__, wins.tolist(), ways.tolist())), rounds * stake)
     variance, fourth = (math.fsum(chances * (wins / stake - float(rtp)) ** n) for n in (2, 4))

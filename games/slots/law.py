@@ -50,8 +50,8 @@ def featured_wins(table: Slot) -> WinChances:
 
 def outcome_theory(table: Slot, outcomes: Sequence[WinClass]) -> Theory:
     classes, chances = classes_for(table.stake), np.zeros(len(outcomes))
-    for mark, wins in enumerate((analysis_of(table).plain, featured_wins(table))):
-        codes = classes.of(wins.credits, np.full(len(wins.credits), mark, np.uint8))
+    for featured, wins in enumerate((analysis_of(table).plain, featured_wins(table))):
+        codes = classes.of(wins.credits, np.full(len(wins.credits), featured, np.uint8))
         chances += np.bincount(codes, wins.chances, len(outcomes))
     ways = {each: int(p * _TOTAL) for each, p in zip(outcomes, chances.tolist(), strict=True) if p}
     if abs(sum(ways.values()) / _TOTAL - 1) > 1e-9:

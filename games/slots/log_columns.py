@@ -80,8 +80,8 @@ def _looked_up(table: Slot, values: Array, cells: Sequence[tuple[int, int]]) -> 
         covering.append(machine["wild"])
     for reel, height in enumerate(table.heights):
         shown = values[:, [cells.index((reel, row)) for row in range(height)]].astype(np.int64)
-        column, marks = shown @ (1 << 8 * np.arange(height)), np.isin(shown, covering)
-        covered = marks.any(axis=1) if free.sticky_wilds else marks.all(axis=1)
+        column, covers = shown @ (1 << 8 * np.arange(height)), np.isin(shown, covering)
+        covered = covers.any(axis=1) if free.sticky_wilds else covers.all(axis=1)
         for strips in range(2):
             own = machine["columns"][strips, reel, : machine["lengths"][strips, reel]]
             known, firsts = np.unique(own, return_index=True)

@@ -43,8 +43,8 @@ class WinClasses:
 
     def of(self, wins: Array, featured: Array | None = None) -> Array:
         """Each win's outcome code. Those with no feature come first."""
-        marks = np.zeros(len(wins), np.uint8) if featured is None else featured
-        return _codes(wins, marks, self.starts, self._guide)
+        featured = np.zeros(len(wins), np.uint8) if featured is None else featured
+        return _codes(wins, featured, self.starts, self._guide)
 
     def outcomes(self, features: bool) -> list[WinClass]:
         ends = [*(self.starts[1:] - 1).tolist(), 1 << 62]

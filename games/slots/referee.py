@@ -136,7 +136,7 @@ class _Log:
         )
         opened = (stops if self.by_window else self.logged)[rounds.firsts[:-1][shown]]
         records["stops"][shown, : len(table.reels)] = opened
-        marks = {
+        kinds_of_round = {
             log_counts.SHOWN: shown,
             log_counts.BLANK: ~shown & sound,
             log_counts.WITH_FREE_SPINS: shown & (self.spins > 1),
@@ -145,7 +145,9 @@ class _Log:
             log_counts.ROUGH: sound & rough,
             log_counts.LEFT_OFF: left_off,
         }
-        counted = {name: np.array([np.count_nonzero(each)]) for name, each in marks.items()}
+        counted = {
+            name: np.array([np.count_nonzero(each)]) for name, each in kinds_of_round.items()
+        }
         counted |= self._counts(stops, found, sound & shown)
         featured = found.holds + found.picks > 0
         featured[self.round_of[found.awarded > 0]] = True
