@@ -19,7 +19,6 @@ from games.log_spec import (
     DealColumn,
     HiddenCard,
     LogSpec,
-    Side,
     outcome_law,
     wins_of_bets,
 )
@@ -27,7 +26,7 @@ from games.luck import in_one_step
 from games.made_up import below, seed_of
 from games.model import Model
 from games.odds import Strategy
-from games.referee import Breach, Hands, Luck, Referee, Ruling, lengths, settled
+from games.referee import Breach, Hands, Luck, Referee, Ruling, Side, lengths, settled
 from games.rounds import Dealer, Rounds
 from games.showdown import FIVE_CARD_HANDS, End, Showdown
 from rng.arrays import Array, Bytes, Floats
@@ -35,7 +34,7 @@ from rng.jit import kernel
 from rng.shape import Shape
 
 PLAY, FOLD = b"PF"
-_WORDS = {PLAY: "play", FOLD: "fold"}
+ACTION_WORDS = {PLAY: "play", FOLD: "fold"}
 _CHOICES = dict.fromkeys(("play", "raise", "call", "p", "r"), PLAY) | {"fold": FOLD, "f": FOLD}
 UP_CARD, FOLDED, PLAYED, HIDES, SORTS, _AT_BEST = range(5, 11)
 """A hand's record, after the player's cards: the dealer's first card as logged, whether the player
@@ -96,7 +95,7 @@ def poker_log(
         return {**luck(records, opens, shuffled, chances), **sides}
 
     most_staked = max(line.staked for bet in model.settlements for line in bet.lines)
-    words = [_WORDS.get(code) for code in range(PLAY + 1)]
+    words = [ACTION_WORDS.get(code) for code in range(PLAY + 1)]
     actions = DealColumn("actions", "actions", _choice, words, if_blank="Write play or fold.")
     return LogSpec(
         columns=(PLAYER, DEALER, actions),
@@ -126,7 +125,7 @@ def _choice(text: str) -> list[int]:
 
 
 def _spell(logged: Mapping[Side, bytes]) -> str:
-    actions = "".join(_WORDS[code] for code in logged["actions"])
+    actions = "".join(ACTION_WORDS[code] for code in logged["actions"])
     return spell_hands(spell(logged["player"]), logged["dealer"], "dealer", actions)
 
 

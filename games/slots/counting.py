@@ -29,11 +29,13 @@ class SpinKind(NamedTuple):
 def line_selections(table: Slot) -> list[int]:
     """The other numbers of lines to give figures for. Where a line's RTP can depend on its rows,
     the first line alone is among them, on offer or not."""
-    choices = {*table.line_choices, len(table.lines)} if table.line_choices else set()
+    if table.line_choices:
+        return sorted(table.other_line_choices)
     uneven = table.weights or (table.wild and table.wild.expands)
-    if not choices and uneven and table.lines and table.cost == len(table.lines):
-        choices = {1} if all(e.denominator == 1 for _, e in multiples_of_cost(table)) else set()
-    return sorted(choices - {len(table.played_lines)})
+    whole = all(multiple.denominator == 1 for _, multiple in multiples_of_cost(table))
+    if uneven and whole and table.cost == len(table.lines) and len(table.played_lines) > 1:
+        return [1]
+    return []
 
 
 def on_lines(table: Slot, lines: int | None) -> Slot:
@@ -56,7 +58,8 @@ def spin_count(counts: Arrays, kind: SpinKind) -> SpinCount:
 
 def exact_count(table: Slot) -> LongCount:
     rules = table.model_dump_json(exclude={*table.NOT_IN_THEORY, *_NOT_IN_COUNTS})
-    return LongCount(f"stops {rules}", partial(_cut, table))
+    # Although `max_win` changes no count, it can change which numbers of lines are counted.
+    return LongCount(f"stops {line_selections(table)} {rules}", partial(_cut, table))
 
 
 def _cut(table: Slot) -> CountBlocks:

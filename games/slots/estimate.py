@@ -46,10 +46,7 @@ def needs_estimate(table: Slot) -> bool:
 
 def _ways_to_play(table: Slot) -> dict[str, Slot]:
     """By name. A bought round is long and varies less, so fewer of them are played."""
-    others = {*table.line_choices, len(table.lines)} if table.line_choices else set()
-    tables = {"own": table} | {
-        str(n): on_lines(table, n) for n in others - {len(table.played_lines)}
-    }
+    tables = {"own": table} | {str(n): on_lines(table, n) for n in table.other_line_choices}
     if table.buy:
         tables["other"] = table.model_copy(update={"bought": not table.bought})
     return tables
@@ -149,8 +146,8 @@ def _with_seldom_drawn(table: Slot, known: Analysis) -> Analysis:
 
 
 def _analysis(table: Slot, own: Arrays) -> Analysis:
-    (wins, marks), ways, stake = np.divmod(own["keys"], 2), own["ways"], table.stake
-    rounds, featured = int(ways.sum()), marks > 0
+    (wins, has_feature), ways, stake = np.divmod(own["keys"], 2), own["ways"], table.stake
+    rounds, featured = int(ways.sum()), has_feature > 0
     chances = ways / rounds
     rtp = Fraction(sum(map(int.__mul__, wins.tolist(), ways.tolist())), rounds * stake)
     variance, fourth = (math.fsum(chances * (wins / stake - float(rtp)) ** n) for n in (2, 4))

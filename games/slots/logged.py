@@ -7,10 +7,10 @@ import numpy as np
 
 from games import luck, multipliers
 from games.cards import NO_CARD
-from games.log_spec import DealLaw, LogSpec, Side
+from games.log_spec import DealLaw, LogSpec
 from games.log_steps import Steps
 from games.model import Model
-from games.referee import UNSETTLED, Breach, Hands, Luck, OwnReturns, Ruling
+from games.referee import UNSETTLED, Breach, Hands, Luck, OwnReturns, Ruling, Side
 from games.rounds import Rounds
 from games.slots import log_counts
 from games.slots.engine import value_type
@@ -19,13 +19,10 @@ from games.slots.log_counts import number
 from games.slots.outcomes import WinClass, classes_for
 from games.slots.referee import FAULTS, NONE_SHOWN, RECORD, TOO_FEW, join
 from games.slots.rules import Slot
-from games.wins import LEAST_CHANCE, Counted, WinLaw, to_digits
+from games.wins import LEAST_CHANCE, Counted, WinLaw, to_nine_digits
 from games.wording import count_of
 from rng.arrays import Array, Bytes, Floats
 from rng.shape import Shape
-
-_LEAST_ESTIMATED = 1000
-"""An estimate's chance is tested by itself only if it was counted so often."""
 
 
 def log_spec(table: Slot, model: Model[WinClass]) -> LogSpec:
@@ -68,7 +65,7 @@ def log_spec(table: Slot, model: Model[WinClass]) -> LogSpec:
         ),
         draw=Shape(len(weights)),
         draw_name="wins",
-        draw_weights=tuple(map(to_digits, weights)),
+        draw_weights=tuple(map(to_nine_digits, weights)),
         value_names=names,
         luck=_luck(table, law, model.own_wins.bet),
     )
@@ -80,7 +77,7 @@ def _deal_law(table: Slot, law: WinLaw) -> tuple[DealLaw, Array]:
     dealt = classes.bands if law.estimate else np.arange(len(classes.bands))
     chances: Array = np.bincount(dealt[classes.of(law.credits)], law.chances, dealt[-1] + 1)
     bands = np.arange(len(chances)) if law.estimate else classes.bands
-    least = _LEAST_ESTIMATED / law.estimate.rounds if law.estimate else LEAST_CHANCE
+    least = log_counts.LEAST_ESTIMATED / law.estimate.rounds if law.estimate else LEAST_CHANCE
     rare = {
         "a win" if band == 1 else f"a win of {label.rstrip('+')}x or more": bands >= band
         for band, label in enumerate(classes.band_labels)
@@ -100,7 +97,7 @@ def _luck(table: Slot, law: WinLaw, bet: str) -> Luck:
         mean = float(law.chances @ wins.clip(max=most))
         variance = float(law.chances @ (wins.clip(max=most) - mean) ** 2)
         own = (-mean, variance, 1, min(reach, most) - mean, mean - min(wins[0], most))
-        laws += list(map(to_digits, own))
+        laws += list(map(to_nine_digits, own))
 
     def figures(records: Bytes, opens: Array, shuffled: Array, _: Floats) -> Mapping[str, Floats]:
         won, found = records.view(np.int64)[:, 0] / table.stake, np.tile(laws, (len(records), 1))
@@ -151,8 +148,9 @@ def _unchecked(counted: Counted) -> Iterator[str]:
 
     by_size = "Only the sizes of their wins were tested."
     if number(counted, log_counts.BLANK) and number(counted, log_counts.SHOWN):
-        reels = " The reels were not tested, as the other rounds are no fair sample."
-        reels *= log_counts.shows_only_some(counted)
+        reels = ""
+        if log_counts.shows_only_some(counted):
+            reels = " The reels were not tested, as the other rounds are no fair sample."
         yield f"The payouts of {rounds(log_counts.BLANK)} with no stops or window. {by_size}{reels}"
     if number(counted, log_counts.HIDDEN) and _not_proven(counted):
         yield f"The free spins of {rounds(log_counts.HIDDEN)}, which are not shown. {by_size}"
