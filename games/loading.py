@@ -242,8 +242,7 @@ def _nest(keys: Mapping[str, Any]) -> dict[str, Any]:
 
 def _with_known_bets(table: Table) -> Table:
     """Check the bets that the table names, and call each by its first name."""
-    bets = compile_table(table).bets
-    names = {alias: bet.name for bet in bets for alias in (bet.name, *bet.aliases)}
+    names = {alias: bet.name for alias, bet in compile_table(table).bets_by_name.items()}
     patterns = tuple(names.get(pattern, pattern) for pattern in table.bets)
     offered = []
     for pattern in patterns:

@@ -82,10 +82,13 @@ def additive(key: bytes) -> Source:
 @kernel
 def _additive(state: Array, count: int) -> Array:
     """The next `count` values of x[n] = x[n - 31] + x[n - 3]. `state` holds the last 31."""
-    out = np.append(state, np.zeros(count, np.uint32))
+    out = np.empty(31 + count, np.uint32)
+    for i in range(31):
+        out[i] = state[i]
     for i in range(31, len(out)):
         out[i] = out[i - 31] + out[i - 3]
-    state[:] = out[count:]
+    for i in range(31):
+        state[i] = out[count + i]
     return out[31:]
 
 

@@ -19,12 +19,12 @@ class BeyondReachError(ValueError):
     """A flawed method that is not defined for so large a range."""
 
 
-def _scaled_by(reduce: Callable[[Source, Array], Array], largest: int = _LARGEST_RANGE) -> Sampler:
+def _scaled_by(reduce: Callable[[Source, Array], Array]) -> Sampler:
     """A fair shuffle on top of `reduce`, which gives a value below each of an array of bounds."""
 
     def sampler(source: Source, shape: Shape, count: int) -> Array:
-        if shape.pool > largest:
-            raise BeyondReachError(f"this generator scales to at most {largest:,} values")
+        if shape.pool > _LARGEST_RANGE:
+            raise BeyondReachError(f"this generator scales to at most {_LARGEST_RANGE:,} values")
         bounds = np.full(shape.per_draw, shape.pool, np.uint64)
         if shape.copies:
             bounds -= np.arange(shape.per_draw, dtype=np.uint64)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile, _cache_log
 from numba.core.runtime import rtsys
 
@@ -48,17 +49,6 @@ def inline_compiled(function: Function) -> Function:
     )
 
 
-def _lowest_bit(_: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(numba.boolean, False))
-
-    return (numba.int64(word), emit) if word.bitwidth == 64 else None
-
-
-lowest_bit: Any = numba.extending.intrinsic(_lowest_bit)
-"""In a kernel, `lowest_bit(word)` is the place of the lowest bit that is set in a 64-bit word."""
-
-
 def instruction(emit: Any) -> Any:
     """A function for kernels, from and to a word of 64 bits. `emit` takes LLVM's builder too."""
 
@@ -73,6 +63,8 @@ def instruction(emit: Any) -> Any:
 
 ones_in: Any = instruction(lambda builder, word: builder.ctpop(word))
 """The number of ones in a word of 64 bits, by one instruction of the processor."""
+lowest_bit: Any = instruction(lambda builder, word: builder.cttz(word, cgutils.false_bit))
+"""The place of the lowest bit that is set in a word of 64 bits."""
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]

@@ -17,7 +17,6 @@ from rng.arrays import Array
 from rng.jit import index, kernel
 
 _SUIT_SPLITS = ((5,), (4, 1), (3, 2), (3, 1, 1), (2, 2, 1), (2, 1, 1, 1))
-_CHOOSE = np.array([[math.comb(n, k) for k in range(6)] for n in range(5)])
 _PATTERNS = {(2, 1, 1, 1): 1, (2, 2, 1): 2, (3, 1, 1): 3, (3, 2): 6, (4, 1): 7}
 _DIGITS = 15**5
 
@@ -108,19 +107,6 @@ def end_of(player: int, dealer: int) -> int:
     if dealer < _ACE_KING:
         return 0
     return 1 if player > dealer else 2 if player == dealer else 3
-
-
-@kernel
-def by_ranks(kind: int, held: Array, worths: Array, out: Array) -> None:
-    """By the rank of a given card that the dealer shows, and by end."""
-    for dealer in range(len(held)):
-        ways = 1
-        for rank in range(13):
-            ways *= _CHOOSE[4 - held[kind // 2, rank], held[dealer, rank]]
-        end = end_of(worths[kind], worths[2 * dealer])
-        for rank in range(13):
-            if ways and held[dealer, rank]:
-                out[rank, end] += ways * held[dealer, rank] // (4 - held[kind // 2, rank])
 
 
 @kernel

@@ -16,7 +16,7 @@ from games.luck import in_turn, nets_of, step
 from games.referee import Luck
 from games.showdown import End
 from games.showdown_log import FOLDED, HIDES, PLAYED, SORTS, UP_CARD, at_best
-from games.stud.counting import by_ranks, end_of, rank_sets
+from games.stud.counting import end_of, ends_by_ranks, rank_sets
 from games.stud.engine import value
 from games.stud.rules import OUTCOMES, Stud, bets
 from rng.arrays import Array, Bytes, Floats
@@ -78,9 +78,6 @@ def _kinds() -> _Kinds:
     ranking, distinct = poker.Ranking.of(5, value), held.max(axis=1) == 1
     unsuited = np.array([1, 4, 6, 4, 1, 0])[held].prod(axis=1)
     ways = np.column_stack([unsuited - 4 * distinct, 4 * distinct]).ravel()
-    ends = np.zeros((len(ways), 13, 4), np.int64)
-    for kind in np.flatnonzero(ways).tolist():
-        by_ranks(kind, held, worths, ends[kind])
     number = {ranks: i for i, ranks in enumerate(combinations_with_replacement(range(13), 5))}
     sets = list(combinations(range(13), 5))
     flushes = [
@@ -92,7 +89,7 @@ def _kinds() -> _Kinds:
         np.array([hand for hand, _ in ranking.values])[ranking.strength],
         worths,
         np.maximum(4 - held, 0).repeat(2, axis=0),
-        ends,
+        ends_by_ranks(np.flatnonzero(ways), held, worths),
         np.array(flushes),
     )
 

@@ -14,7 +14,7 @@ from scipy import special
 
 from rng.arrays import Array, Floats
 from rng.battery import Merge, Tally
-from rng.jit import index, kernel
+from rng.jit import index, kernel, ones_in
 from rng.outcomes.block import Block
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
@@ -104,13 +104,7 @@ def _count_masked_bits(words: Array, lags: Array, masks: Array) -> Array:
         lag, mask = lags[event], masks[event]
         other = mask if lag else np.uint64(0)
         for i in range(len(words)):
-            bits = (words[i] & mask) ^ (words[i] >> lag & other)
-            # The usual way to count a word's ones, which the compiler makes one instruction.
-            bits -= bits >> np.uint64(1) & np.uint64(0x5555555555555555)
-            pairs = np.uint64(0x3333333333333333)
-            bits = (bits & pairs) + (bits >> np.uint64(2) & pairs)
-            bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-            ones[i] = bits * np.uint64(0x0101010101010101) >> np.uint64(56)
+            ones[i] = ones_in((words[i] & mask) ^ (words[i] >> lag & other))
         for window in range(out.shape[1]):
             for i in range(window * together, (window + 1) * together):
                 out[event, window] += ones[index(i)]
@@ -280,7 +274,7 @@ class WindowExtreme:
     """The band of a spread, or the first draw of a stretch, from 0."""
 
 
-def _least_likely_of(design: Design, found: list[WindowExtreme]) -> tuple[WindowExtreme, float]:
+def _least_likely_of(found: list[WindowExtreme]) -> tuple[WindowExtreme, float]:
     worst = min(found, key=lambda outlier: outlier.extreme.log_p)
     return worst, tails.bonferroni(worst.extreme.log_p, len(found))
 
@@ -302,7 +296,7 @@ def least_likely_spread(design: Design, total: Tally) -> tuple[WindowExtreme, fl
         worst = least_likely(total[f"outside for {events.name}"], windows, beyond)
         size, band, _ = worst.place
         found.append(WindowExtreme(events, worst, _draws_in(events, size), float(_BANDS[band])))
-    return _least_likely_of(design, found)
+    return _least_likely_of(found)
 
 
 def least_likely_stretch(design: Design, total: Tally) -> tuple[WindowExtreme, float]:
@@ -315,7 +309,7 @@ def least_likely_stretch(design: Design, total: Tally) -> tuple[WindowExtreme, f
         worst = least_likely(ends >> _PLACE_BITS, trials, events.chances, windows)
         start = int(ends[worst.place]) & _PLACES
         found.append(WindowExtreme(events, worst, _draws_in(events, worst.place[1]), start))
-    return _least_likely_of(design, found)
+    return _least_likely_of(found)
 
 
 def _result(test: str, design: Design, outlier: WindowExtreme, log_p: float) -> Result:

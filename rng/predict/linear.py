@@ -86,19 +86,23 @@ def _complexity(errors: Array, count: int) -> int:
             continue
         first, stop = step >> 6, (count >> 6) + 1
         grows = 2 * length <= step
-        for word in range(first, stop + 1 if grows else 0):  # Numba copies slices slowly
-            spare[index(word)] = errors[index(word)]
         # Bit `origin` of the older errors falls on this step.
         words, bits = (step - origin) >> 6, np.uint64((step - origin) & 63)
-        target, high = errors[first:stop], older[first - words :]
+        own, high = errors[first:stop], older[first - words :]
         carry = older[first - words - 1] if first > words else np.uint64(0)
         back = np.uint64(63) - bits
-        target[0] ^= high[0] << bits | carry >> back >> one
-        for i in range(1, len(target)):
-            target[index(i)] ^= high[index(i)] << bits | high[index(i - 1)] >> back >> one
-        if grows:
-            older, spare = spare, older
+        if grows:  # these errors become the older ones, so the new ones go elsewhere
+            new = spare[first:stop]
+            new[0] = own[0] ^ (high[0] << bits | carry >> back >> one)
+            for i in range(1, len(own)):
+                shifted = high[index(i)] << bits | high[index(i - 1)] >> back >> one
+                new[index(i)] = own[index(i)] ^ shifted
+            errors, older, spare = spare, errors, older
             length, origin = step + 1 - length, step
+        else:
+            own[0] ^= high[0] << bits | carry >> back >> one
+            for i in range(1, len(own)):
+                own[index(i)] ^= high[index(i)] << bits | high[index(i - 1)] >> back >> one
     return length
 
 

@@ -5,8 +5,9 @@ with the two ways of seeding that they gave in 2002."""
 import numpy as np
 
 from rng.arrays import Array
-from rng.jit import index, inline, inline_compiled, kernel
+from rng.jit import index, inline, inline_compiled, kernel, lowest_bit
 from rng.predict import pcg
+from rng.unaligned import equal_bytes
 
 GENRAND, BY_ARRAY, ADDITIVE, JAVA, SPLITMIX, PCG = range(6)
 """The generators. The first two are the Twister, seeded by a number and by a list of numbers."""
@@ -226,6 +227,7 @@ def search(
     few, most = _FEW * betweens + trials[-1, 2], 64 * calls.shape[2]
     work, alone = np.zeros((rows_needed(few), LANES), _U), np.zeros((rows_needed(most), 1), _U)
     seeds, values = np.empty(LANES, np.int64), np.empty(LANES, np.int32)
+    fits = np.empty(LANES, np.uint8)
     for first in range(start, stop, LANES):
         for lane in range(LANES):
             seeds[lane] = min(first + lane, stop - 1)
@@ -238,13 +240,21 @@ def search(
             # A first word that is dropped is left to the trial that skips one more, if any does.
             dropped = bound if skipped == few - _FEW * betweens else 1 << 31
             for lane in range(LANES):
-                if values[index(lane)] != wanted and values[index(lane)] < dropped:
-                    continue
-                for between in range(betweens):
-                    how = reading, scaling, between
-                    if _matched(work, row + skipped, row + few, lane, calls, how) < enough:
-                        continue
-                    at = fill(generator, seeds[lane : lane + 1], most, alone)
-                    if _matched(alone, at + skipped, at + most, 0, calls, how) >= enough:
-                        return int(seeds[lane]), trial, between
+                fits[index(lane)] = (values[index(lane)] == wanted) | (
+                    values[index(lane)] >= dropped
+                )
+            for half in range(0, LANES, 64):
+                fitting = equal_bytes(fits, half, 1)
+                while fitting:
+                    lane, fitting = half + lowest_bit(fitting), fitting & fitting - np.uint64(1)
+                    for between in range(betweens):
+                        how = reading, scaling, between
+                        matched = _matched(work, row + skipped, row + few, lane, calls, how)
+                        if not matched:  # no word lies between draws before the first
+                            break
+                        if matched < enough:
+                            continue
+                        at = fill(generator, seeds[lane : lane + 1], most, alone)
+                        if _matched(alone, at + skipped, at + most, 0, calls, how) >= enough:
+                            return int(seeds[lane]), trial, between
     return -1, 0, 0

@@ -1,4 +1,4 @@
-"""WordRelations between words or bits that are not neighbours, in a sample of the file."""
+"""Relations between words or bits that are not neighbours, in a sample of the file."""
 
 import math
 from collections.abc import Iterator
@@ -169,8 +169,7 @@ class WordRelations:
         results = []
         for name, (equal, pairs) in zip(names, sums.tolist(), strict=True):
             mean = pairs / 2**self._value_bits
-            tail = tails.poisson_log_at_least if equal > mean else tails.poisson_log_at_most
-            log_p = tails.two_sided(tail(equal, mean))
+            log_p = tails.poisson_two_sided(equal, mean)
             size = math.prod(self._stretches)
             results.append(Result(DUPLICATES.id, size, log_p, equal, expected=mean, about=name))
         return results

@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from rng.arrays import Array, Bytes, Counts, Floats
+from rng.arrays import Array, Bytes, Floats
 from rng.jit import index, kernel
 
 
-def count_tuples(text: Bytes, letter_of: Bytes, length: int) -> Counts:
-    """How often each tuple occurs when the text is read as a circle. One axis for each place."""
-    return np.asarray(tuples_by_part(text, letter_of, length, 1)[0], np.int64)
-
-
 def tuples_by_part(text: Bytes, letter_of: Bytes, length: int, parts: int) -> Array:
-    """The same, with a first axis for the part of the text in which a tuple ends."""
+    """How often each tuple occurs when the text is read as a circle. The first axis is for the part
+    of the text in which a tuple ends, and there is one more for each place."""
     letters = int(letter_of.max()) + 1
     shift = (letters - 1).bit_length()
     counts = _count(text, letter_of, length, shift, parts).reshape(parts, *(1 << shift,) * length)

@@ -84,6 +84,12 @@ def poisson_log_at_most(count: int, mean: float) -> float:
     return gamma_log_sf(count + 1, mean)
 
 
+def poisson_two_sided(count: int, mean: float) -> float:
+    """The log of twice the tail in which `count` lies."""
+    tail = poisson_log_at_least if count > mean else poisson_log_at_most
+    return two_sided(tail(count, mean))
+
+
 def binomial_log_at_least(hits: int, trials: int, chance: float) -> float:
     """Of `hits` or more."""
     if hits <= 0:

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import certify
-from certify import execution
+from certify import cluster as dask_cluster
 from tests import clusters
 from tests.certificates import self_signed
 from tests.reference import ROOT
@@ -333,7 +333,7 @@ def test_a_worker_that_cannot_reach_the_storage_is_named(job, tmp_path):
 
 
 def test_no_scheduler_and_no_workers_are_errors_not_hangs(job, tmp_path, monkeypatch):
-    monkeypatch.setattr(execution, "_PATIENCE", 2)
+    monkeypatch.setattr(dask_cluster, "_PATIENCE", 2)
     with pytest.raises(certify.JobError, match="no scheduler answered"):
         certify.run(**job, out=tmp_path / "a", scheduler=f"tcp://127.0.0.1:{free_port()}")
     with (

@@ -85,7 +85,7 @@ def test_a_lease_outlasts_an_outage(monkeypatch):
 
 
 def test_a_worker_on_another_python_is_refused_before_any_code_is_sent(tmp_path, monkeypatch):
-    monkeypatch.setattr("certify.execution._PYTHON", "Python 3.99")
+    monkeypatch.setattr("certify.cluster._PYTHON", "Python 3.99")
     words = f"has Python {platform.python_version()}, but this job needs Python 3.99"
     with pytest.raises(certify.JobError, match=words):
         certify.run(games="roulette", rounds=1000, out=tmp_path)

@@ -14,7 +14,8 @@ import pyarrow as pa
 import pytest
 
 import certify
-from certify.execution import Executor, connect
+from certify.cluster import Cluster
+from certify.execution import connect
 from certify.inputs.checked import CheckedFile
 from certify.scratch.files import File
 from certify.scratch.workspace import workspace_for
@@ -93,7 +94,7 @@ def in_a_worker():
 def test_what_workers_cannot_reach_goes_through_the_client(jobs, monkeypatch, hidden, said):
     told = []
     monkeypatch.setattr(logging.getLogger("certify"), "warning", told.append)
-    expected, read, ask = jobs(workers=2), File._read_into, Executor.ask_all
+    expected, read, ask = jobs(workers=2), File._read_into, Cluster.ask_all
     assert not told
     questions = {"input": "_size_and_start", "scratch": "_cannot_use", "out": "out_of_reach"}
     readers = set()
@@ -107,7 +108,7 @@ def test_what_workers_cannot_reach_goes_through_the_client(jobs, monkeypatch, hi
             readers.add("input" if isinstance(file, CheckedFile) else "scratch")
         return read(file, buffer, start)
 
-    monkeypatch.setattr(Executor, "ask_all", answers)
+    monkeypatch.setattr(Cluster, "ask_all", answers)
     monkeypatch.setattr(File, "_read_into", watched)
     assert jobs(workers=2) == expected
     assert said in " ".join(told)
@@ -128,7 +129,7 @@ def test_the_scratch_folder_can_be_named_and_is_left_empty(jobs, tmp_path, scrat
 
 def test_a_temporary_folder_that_workers_lack_gives_way_to_one_at_the_output(tmp_path, monkeypatch):
     answers = iter([["cannot use it"], [None]])
-    monkeypatch.setattr(Executor, "ask_all", lambda executor, question: next(answers))
+    monkeypatch.setattr(Cluster, "ask_all", lambda executor, question: next(answers))
     with connect(1, None) as cluster, workspace_for(cluster, None, f"{tmp_path}/a/b") as found:
         assert (found.shared, Path(found.scratch.url).parent) == (True, tmp_path)
     assert not list(tmp_path.iterdir())

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from certify.jobs.examine.sample import Sample
 from certify.jobs.examine.seeds import predictor_of
 from certify.verdict import Part
-from games.facts import any_of
+from reports.wording import named
 from rng.predict.outcomes import MODULAR_SUMS, SCALED_BITS, OutcomePredictor
 from rng.predict.seeds import SEED_SEARCH, SeedsToTry
 
@@ -19,7 +19,6 @@ _HIDDEN = (
     "Ruby's, PHP's and Java's SplittableRandom. Only a seed can show those."
 )
 _SEARCHES = {MODULAR_SUMS.id, SCALED_BITS.id, SEED_SEARCH.id}
-_MOST_NAMED = 3
 
 
 def rules_out(predictor: OutcomePredictor) -> bool:
@@ -48,7 +47,7 @@ def generator_limits(
         searched += [seeds] if SEED_SEARCH.id in own else []
         unsearched += [] if SEED_SEARCH.id in own else [sample.name]
     if cleared:
-        scope = f" for {_listed(cleared)}" if samples[1:] else ""
+        scope = f" for {named(cleared)}" if samples[1:] else ""
         yield (
             f"Generators that we did not rule out. We ruled out these{scope}: {_RULED_OUT}. That "
             "holds if the data shows every call that the program made, and any deck began in a "
@@ -56,20 +55,15 @@ def generator_limits(
         )
     if others:
         yield (
-            f"Which generator gave {_listed(others) if samples[1:] else 'the outcomes'}. We found "
+            f"Which generator gave {named(others) if samples[1:] else 'the outcomes'}. We found "
             "none, but can rule out none in data of this shape and length."
         )
     if searched:
         least = min(searched, key=lambda each: each.far_back)
-        but = f" None was tried for {_listed(unsearched)}." if unsearched else ""
+        but = f" None was tried for {named(unsearched)}." if unsearched else ""
         yield (
             f"{_HIDDEN} We tried {least.in_words()}. That works only if the data starts where the "
             f"program did and shows every call, which a hand from a shuffled deck does not.{but}"
         )
     elif unsearched:
         yield f"{_HIDDEN} No seed was tried."
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return any_of([*names[:_MOST_NAMED], f"{more:,} more"] if more > 1 else names, "and")

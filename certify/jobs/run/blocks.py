@@ -19,7 +19,7 @@ from certify.jobs.run.parts import (
     part_fault,
     part_name,
 )
-from certify.jobs.run.sizes import block_rounds, block_sizes
+from certify.jobs.run.sizes import block_rounds, task_sizes
 from certify.jobs.run.tally import RoundsTally, TableTotal, milestones_of, tally_block
 from certify.jobs.run.wins import WinSums
 from certify.pipeline.blocks import BlockWork
@@ -92,9 +92,9 @@ def play_blocks(assignment: Assignment, first: int, rounds: int) -> RoundsTally:
         return play_block(assignment, first, rounds)
     total = TableTotal(compile_table(assignment.table), charted=first == 0)
     digests = []
-    for block, own in enumerate(block_sizes(assignment.table, rounds), first):
+    for block, own in task_sizes(assignment.table, rounds):
         stop_if_interrupted()
-        total.add(tally := play_block(assignment, block, own))
+        total.add(tally := play_block(assignment, first + block, own))
         digests.append(tally.digest)
     return total.as_tally(np.concatenate(digests))
 

@@ -13,11 +13,6 @@ def block_rounds(table: Table) -> int:
     return BLOCK_ROWS // table.seat_count
 
 
-def block_sizes(table: Table, rounds: int) -> Iterator[int]:
-    full = block_rounds(table)
-    return (min(full, rounds - start) for start in range(0, rounds, full))
-
-
 def blocks_to_merge(table: Table, rounds: int) -> int:
     """How many blocks a worker plays as one task, and adds up to one tally.
 
@@ -28,7 +23,7 @@ def blocks_to_merge(table: Table, rounds: int) -> int:
     return max(1, min(_MOST_MERGED, rounds // block_rounds(table) // _LEAST_TASKS))
 
 
-def task_sizes(table: Table, rounds: int, merged: int) -> Iterator[tuple[int, int]]:
+def task_sizes(table: Table, rounds: int, merged: int = 1) -> Iterator[tuple[int, int]]:
     """Each task's first block, and its rounds."""
     full = block_rounds(table)
     starts = range(0, rounds, full * merged)

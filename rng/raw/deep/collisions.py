@@ -65,8 +65,7 @@ def judge_collisions(words: Words, counts: Array) -> Result:
     for grid, seen in zip(collision_grids(words), counts.tolist(), strict=True):
         points = grid.values - grid.dimensions
         mean = stretches * math.comb(points, 2) / grid.cells * (1 - 0.5**grid.bits)
-        tail = tails.poisson_log_at_least if seen > mean else tails.poisson_log_at_most
-        log_p, size = tails.two_sided(tail(seen, mean)), stretches * points
+        log_p, size = tails.poisson_two_sided(seen, mean), stretches * points
         results.append(
             Result(DEEP_COLLISIONS.id, size, log_p, seen, expected=mean, about=str(grid))
         )

@@ -41,7 +41,7 @@ def squeeze_chances() -> Floats:
     ratio 1/j. Newton's identities expand the product of their generating functions.
     """
     power_sums = special.zeta(np.arange(1, _MOST_STEPS), 2)
-    power_sums[_WINS] = special.digamma(_START + 1) - special.digamma(2)
+    power_sums[0] = special.digamma(_START + 1) - special.digamma(2)
     power_sums[1] -= 1 / _START
     after_first = [1 / _START]
     for steps in range(1, _MOST_STEPS - 1):

@@ -68,8 +68,7 @@ def _judge_bins(counts: Counts, width: int, name: str) -> list[Result]:
     # Twice this is the deviance, which orders the bins much as their Poisson tails do.
     at = (hits * np.log(np.maximum(hits, 1) / expected) - hits + expected).argmax()
     seen, mean, first = int(hits[at]), float(expected[at]), int(bins[at]) * width + 1
-    tail = tails.poisson_log_at_least if seen > mean else tails.poisson_log_at_most
-    log_p = tails.bonferroni(tails.two_sided(tail(seen, mean)), len(bins))
+    log_p = tails.bonferroni(tails.poisson_two_sided(seen, mean), len(bins))
     span = f"{first:,}" if width == 1 else f"{first:,} to {first + width - 1:,}"
     results = [Result(test, size, log_p, seen, expected=mean, about=f"{name}, gaps of {span}")]
     full = expected >= _LEAST_EXPECTED
