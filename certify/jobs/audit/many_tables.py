@@ -15,7 +15,7 @@ from certify.jobs.audit.conclusion import TableAudit
 from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.misreading import of_table
 from certify.jobs.audit.one_table import audit_table
-from certify.jobs.audit.settling.fault_list import FILES
+from certify.jobs.audit.settling.fault_list import FILES, SharedColumns
 from certify.logs.reader import LogReader
 from certify.pipeline.context import JobContext
 from certify.pipeline.progress import quiet
@@ -34,12 +34,12 @@ _MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
-class _Share:
+class _WholeExport:
     """What every table's audit needs to know of the whole."""
 
     profile: Profile
     tables: int
-    decimals: int
+    columns: SharedColumns
     scratch: Scratch
 
     def folder(self, number: int) -> Folder:
@@ -61,23 +61,22 @@ def audit_tables(
     logs: Sequence[tuple[LogSetup, LogReader]], profile: Profile, context: JobContext
 ) -> list[TableAudit]:
     decimals = max(setup.money.decimals for setup, _ in logs)
-    share, keeper = (
-        _Share(profile, len(logs), decimals, context.workspace.scratch),
-        context.store.keeper(),
-    )
+    columns = SharedColumns(decimals, frozenset().union(*(setup.columns for setup, _ in logs)))
+    whole = _WholeExport(profile, len(logs), columns, context.workspace.scratch)
+    keeper = context.store.keeper()
     small = {
         n
         for n, (_, log) in enumerate(logs)
         if log.row_index.rows <= _SMALL and context.workers_keep
     }
-    tasks = ((share, number, *logs[number], keeper) for number in sorted(small))
+    tasks = ((whole, number, *logs[number], keeper) for number in sorted(small))
     on_workers, audits = context.executor.map(_on_a_worker, tasks), []
     for number, log in enumerate(logs):
         context.progress("Auditing the tables", number, len(logs))
         audits.append(
-            next(on_workers) if number in small else _audited(share, number, *log, context)
+            next(on_workers) if number in small else _audited(whole, number, *log, context)
         )
-    _join_faults([share.folder(n) for n in range(len(logs))], context.store.files)
+    _join_faults([whole.folder(n) for n in range(len(logs))], context.store.files)
     caveats = list(_caveats(audits))
     return [
         replace(e, part=replace(e.part, not_covered=caveats if e is audits[0] else ()))
@@ -86,23 +85,23 @@ def audit_tables(
 
 
 def _on_a_worker(
-    share: _Share, number: int, setup: LogSetup, reader: LogReader, keeper: FolderKeeper
+    whole: _WholeExport, number: int, setup: LogSetup, reader: LogReader, keeper: FolderKeeper
 ) -> TableAudit:
-    store = NullStore(share.folder(number), tallies=keeper)
+    store = NullStore(whole.folder(number), tallies=keeper)
     return _audited(
-        share, number, setup, reader, JobContext(InProcess(), store, Workspace(share.scratch))
+        whole, number, setup, reader, JobContext(InProcess(), store, Workspace(whole.scratch))
     )
 
 
 def _audited(
-    share: _Share, number: int, setup: LogSetup, reader: LogReader, context: JobContext
+    whole: _WholeExport, number: int, setup: LogSetup, reader: LogReader, context: JobContext
 ) -> TableAudit:
     own = replace(context, progress=quiet, table=number + 1)
     with of_table(reader.name):
         audit = audit_table(
-            setup, reader, share.profile, own, share.folder(number), share.tables, share.decimals
+            setup, reader, whole.profile, own, whole.folder(number), whole.tables, whole.columns
         )
-    audit = renamed(audit, reader.name, share.profile.level)
+    audit = renamed(audit, reader.name, whole.profile.level)
     result = audit.result.model_copy(update={"not_covered": list(audit.part.not_covered)})
     return replace(audit, result=result, bets=[bet for bet in audit.bets if bet.observed])
 

@@ -6,6 +6,7 @@ from certify.jobs.audit.figures import rounding_rule
 from certify.jobs.audit.judging import LogTests
 from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.passes import add_up
+from certify.jobs.audit.settling.fault_list import SharedColumns
 from certify.logs.reader import LogReader
 from certify.pipeline.context import JobContext
 from certify.profiles import Profile
@@ -18,9 +19,9 @@ def audit_table(
     context: JobContext,
     folder: Folder,
     tables: int = 1,
-    decimals: int | None = None,
+    shared: SharedColumns | None = None,
 ) -> TableAudit:
-    """It lists its faults in `folder`. For one of several `tables`, with so many `decimals`."""
+    """It lists its faults in `folder`. `tables` is how many are judged together."""
     totals = add_up(setup, reader, profile, context)
     context.progress("Judging", 0, 0)
     tests, doubts = LogTests(totals, profile, tables), doubts_about(totals)
@@ -32,7 +33,7 @@ def audit_table(
         doubts.waived,
         tests.victims(),
         totals.counts.lines,
-        decimals,
+        shared,
         on_workers=context.workers_keep,
     )()
     return conclude(totals, tests, doubts, faults, profile.level)

@@ -96,6 +96,24 @@ def test_each_table_has_its_own_verdict_and_the_report_has_the_layout(export, au
     assert certify.replay(audit.out, inputs=[written.path], workers=1).differences == []
 
 
+@pytest.mark.parametrize("fuller", ["A", "B"])
+@pytest.mark.parametrize(("column", "value"), [("currency", "EUR"), ("account", "ann")])
+def test_faults_are_listed_when_only_one_tables_file_has_a_column(
+    audit, tmp_path, fuller, column, value
+):
+    paths = []
+    for table in "AB":
+        more = {"table": table, column: value} if table == fuller else {"table": table}
+        rows = [row | more for row in logs.log("roulette", 50)]
+        rows[3]["payout"] = "7777"
+        paths.append(logs.write(tmp_path / f"{table}.csv", rows))
+    results = audit(tuple(paths), "roulette")
+    assert {each.part for each in results.findings if each.kind == "wrong-payout"} == {"A", "B"}
+    with (audit.out / "findings.csv").open() as file:
+        listed = {row["table"]: row[column] for row in csv.DictReader(file)}
+    assert listed == {"A": "", "B": "", fuller: value}
+
+
 def test_a_cluster_gives_the_same_digest(export, client, tmp_path):
     written = exports.wallet(tmp_path / "export", BETS)
     alone, shared = (

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,9 +27,18 @@ from rng.arrays import Array
 
 FILES = ("findings.parquet", "findings.csv")
 _EXAMPLES = 3
-_TEXTS: tuple[str, ...] = ("kind", "cause", "round", "bet", "file")
+_TEXTS = ("kind", "cause", "round", "bet", "file")
 _USERS_TEXT = {"table", "round", "file", "currency", "account"}
 _AMOUNTS = {"stake": "stake", "paid": "payout", "due": "due"}
+
+
+class SharedColumns(NamedTuple):
+    """For an export of several tables, whose lists of faults are joined into one."""
+
+    decimals: int
+    """The most that any table's amounts have."""
+    names: frozenset[str]
+    """The columns that any table's log has."""
 
 
 @dataclass
@@ -90,19 +99,18 @@ class FaultList:
         waived: Collection[Cause],
         victims: Mapping[int, str],
         lines: Array,
-        decimals: int | None = None,
+        shared: SharedColumns | None,
     ) -> list[FaultGroup]:
         """`victims` are accounts whose luck failed, each with what the report calls it. `lines`
-        counts how all settled bets ended. `decimals` are for one table of several: its files then
-        name it, and keep that many."""
+        counts how all settled bets ended. With `shared`, the files also name the table."""
         mispaid = np.zeros_like(lines)
         groups: dict[tuple[Cause, int], _Group] = {}
-        amount, texts = pa.decimal128(38, decimals or self._money.decimals), _TEXTS
-        texts = ("table", *texts) if decimals else texts
+        decimals, logged = shared or (self._money.decimals, self._setup.columns)
+        amount, texts = pa.decimal128(38, decimals), ("table", *_TEXTS) if shared else _TEXTS
         fields = [*((n, pa.string()) for n in texts), ("line", pa.int64())]
         schema = pa.schema([*fields, *((name, amount) for name in _AMOUNTS)])
-        currencies, named = self._reader.currencies, "account" in self._reader.columns
-        if "currency" in self._reader.columns:
+        currencies, named = self._reader.currencies, "account" in logged
+        if "currency" in logged:
             schema = schema.append(pa.field("currency", pa.string()))
         with_names = schema.append(pa.field("account", pa.string())) if named else schema
         with ExitStack() as stack:
@@ -112,8 +120,7 @@ class FaultList:
             csv = stack.enter_context(arrow_csv.CSVWriter(text, with_names))
 
             def write_csv(columns: dict[str, Any], numbers: Array) -> None:
-                accounts = {"account": self._reader.accounts.of_rows(numbers)} if named else {}
-                typed = {**columns, **accounts}
+                typed = columns | {"account": self._accounts(numbers)}
                 inert = {
                     name: as_spreadsheet_text(typed[name]) for name in typed.keys() & _USERS_TEXT
                 }
@@ -156,6 +163,11 @@ class FaultList:
             for (cause, currency), group in sorted(groups.items())
         ]
 
+    def _accounts(self, rows: Array) -> Any:
+        if "account" in self._reader.columns:
+            return self._reader.accounts.of_rows(rows)
+        return pa.nulls(len(rows), pa.string())
+
     def _columns(self, cause: Cause, rows: Columns, amount: Any) -> dict[str, Any]:
         count, (starts, names) = len(rows["row"]), zip(*self._reader.parts, strict=True)
         rounds, lines = self._reader.row_index.of(rows["row"])
@@ -170,9 +182,8 @@ class FaultList:
             "file": pa.array(names).take(np.searchsorted(starts, rows["row"], "right") - 1),
             "line": pa.array(lines),
         }
-        if "currency" in self._reader.columns:
-            numbers = rows.get("currency", pa.nulls(count, pa.int32()))
-            columns["currency"] = pa.array(self._reader.currencies).take(numbers)
+        numbers = rows.get("currency", pa.nulls(count, pa.int32()))
+        columns["currency"] = pa.array(self._reader.currencies, pa.string()).take(numbers)
         kept = (self._money.in_currency(n).decimals for n in range(len(self._reader.currencies)))
         scales = pa.array([10 ** (amount.scale - each) for each in kept], pa.decimal128(10, 0))
         scales = scales.take(rows.get("currency", np.zeros(count, np.int32)))
