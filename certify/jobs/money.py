@@ -1,5 +1,6 @@
 """Exact money: whole numbers of a ten-thousandth of the table's unit, or finer."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -63,7 +64,7 @@ class Money:
         return f"{whole}.{part}" if part else whole
 
     def rounded(self, rule: Rounding, exact: Array, inexact: Array) -> Array:
-        """`inexact` says where the true amount lies a shade above `exact`."""
+        """`inexact` says where the true amount lies a little above `exact`."""
         if rule == "none":
             return exact
         units, rest = np.divmod(exact, self.unit)
@@ -102,6 +103,10 @@ class PayTable:
     numerators: Array
     denominators: Array
 
+    def by_bet(self, by_line: Array) -> list[Array]:
+        """Splits a count for each line into the counts of each bet's lines."""
+        return np.split(by_line[:-1], self.starts[1:])
+
     def lines_of(self, bets: Array, outcomes: Array) -> Array:
         return _lines_of(self.line_of, bets, outcomes)
 
@@ -121,6 +126,30 @@ def most_paid(table: Table, staked: Array) -> Array:
     cap = int((table.cap or 0) * Money.of(table).one)
     most: Array = cap + staked if table.max_win else np.maximum(cap, staked)
     return most
+
+
+def capped(
+    model: Model, bets: Array, staked: Array, exact: Array, inexact: Array
+) -> tuple[Array, Array]:
+    """What `PayTable.exact` gave, under the table's cap. A jackpot's prizes have no cap."""
+    most = most_paid(model.table, staked)
+    over = (exact >= most) & ~jackpot_bets(model)[bets]
+    return np.where(over, most, exact), inexact & ~over
+
+
+def has_limits(table: Table) -> bool:
+    return table.min_stake is not None or table.max_stake is not None
+
+
+def bets_among(model: Model, names: Iterable[str]) -> Array:
+    """By bet: whether it has one of these names."""
+    wanted = set(names)
+    return np.array([each.bet in wanted for each in model.settlements])
+
+
+def jackpot_bets(model: Model) -> Array:
+    """By bet: whether it is the one on the table's jackpot."""
+    return bets_among(model, [model.jackpot.bet] if model.jackpot else [])
 
 
 def _exact(stakes: Array, lines: Array, above: Array, below: Array) -> tuple[Array, Array]:

@@ -1,1 +1,1 @@
-"""Reads vendors' game logs into columns of whole numbers, a row for each bet."""
+"""Reads vendors' game logs into columns of whole numbers, a row for each bet or transaction."""

@@ -89,16 +89,20 @@ class Transactions(Section):
     result: Texts = ()
     ignore: Texts = ()
 
+    @property
+    def _lists(self) -> tuple[tuple[str, ...], ...]:
+        """By kind of transaction."""
+        return self.stake, self.payout, self.void, self.result, self.ignore
+
     @cached_property
     def kinds(self) -> dict[str, int]:
         """By the type's name, in lower case."""
-        lists = self.stake, self.payout, self.void, self.result, self.ignore
-        return {name.strip().casefold(): kind for kind, own in enumerate(lists) for name in own}
+        lists = enumerate(self._lists)
+        return {name.strip().casefold(): kind for kind, own in lists for name in own}
 
     @model_validator(mode="after")
     def _one_kind_each(self) -> Self:
-        lists = self.stake, self.payout, self.void, self.result, self.ignore
-        if len(self.kinds) < sum(map(len, lists)):
+        if len(self.kinds) < sum(map(len, self._lists)):
             raise ValueError("a type stands in its lists twice")
         return self
 
@@ -136,7 +140,8 @@ class ExportLayout(Section):
         columns = {
             name: own[0].always or own[0].column[0] for name, own in self.origins.items() if own
         }
-        sections = {"columns": columns, "tables": self.tables, **self._value_sections}
+        values = {f"values.{column}": own for column, own in self.values.items()}
+        sections = {"columns": columns, "tables": self.tables, **values}
         for section, own in sections.items():
             if open_keys := [key for key, value in own.items() if value == TO_DO]:
                 yield f'[{section}] still has "{TO_DO}" for {", ".join(open_keys[:20])}. Fill it in'
@@ -149,10 +154,6 @@ class ExportLayout(Section):
         given = sorted(name for name in money if self.columns.get(name))
         if len(given) > 1 or (given and self.transactions):
             yield f"columns.{given[0]} cannot go with {given[1] if given[1:] else '[transactions]'}"
-
-    @property
-    def _value_sections(self) -> dict[str, dict[str, str]]:
-        return {f"values.{column}": own for column, own in self.values.items()}
 
     @property
     def origins(self) -> dict[str, tuple[Origin, ...]]:

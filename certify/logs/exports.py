@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 
 from certify.errors import InputError
-from certify.inputs.cells import strings
 from certify.inputs.columns import Column
 from certify.inputs.data import Hints
 from certify.inputs.dates import DATE_ORDERS
@@ -29,7 +28,7 @@ from certify.logs.reader import LogReader, check_alike
 from certify.logs.splitting import Excerpt, SplitTable, Splitter
 from certify.logs.suitless import Suitless, suitless_in
 from certify.logs.translation import Translation
-from certify.logs.unknown import UnknownValue, question_about
+from certify.logs.unknown import UnknownValue, question_about, texts_of
 from certify.scratch.files import Scratch
 from certify.scratch.workspace import Workspace
 from games.log_spec import CardList
@@ -72,11 +71,11 @@ class Export:
     skipped: dict[str, int] = field(default_factory=dict)
     """The rows of each table that the layout skips."""
 
-    def call_files(self, names: Sequence[str]) -> None:
+    def rename_files(self, names: Sequence[str]) -> None:
         renamed = {file.path: name for file, name in zip(self.files, names, strict=True)}
         self.files = [file.model_copy(update={"path": renamed[file.path]}) for file in self.files]
         for log in self.logs:
-            log.call_files(renamed)
+            log.rename_files(renamed)
 
 
 def read_export(
@@ -138,7 +137,7 @@ def _first_scan(form: ExportForm, rows: FileTable, _: Scratch) -> Scan:
         splitter = _splitter(header, form)
         scan, header = Scan(header.table, splitter), _with_all_columns(header, form)
     else:
-        scan = scan_of(header, ANY_TABLE, form)
+        scan = _scan_of(header, ANY_TABLE, form)
     header.table.check(scan.parser.places)
     _check_payouts_are_by_bet(header)
     # --where takes the log's name for a column, or ours.
@@ -174,10 +173,8 @@ def _check_payouts_are_by_bet(header: Header) -> None:
 
 
 def _ways(spelling: Spelling) -> list[int | None]:
-    dates, decimal = (
-        spelling.dates or spelling.layout.dates,
-        spelling.decimal or spelling.layout.decimal,
-    )
+    dates = spelling.dates or spelling.layout.dates
+    decimal = spelling.decimal or spelling.layout.decimal
     told = ((dates, DATE_ORDERS), (decimal, DECIMAL_MARKS))
     return [ways.index(given) if given else None for given, ways in told]
 
@@ -206,7 +203,7 @@ def _splitter(header: Header, form: ExportForm) -> Splitter:
     return Splitter(translation, (*sorted(kept),), (*header.names,))
 
 
-def scan_of(header: Header, game: str, form: ExportForm) -> Scan:
+def _scan_of(header: Header, game: str, form: ExportForm) -> Scan:
     table, origins = form.games[game], {n: e for n, e in header.origins.items() if n != "table"}
     translation = Translation(form.spelling.layout, origins)
     suitless = _suitless(header.table, table, translation)
@@ -231,13 +228,7 @@ def _suitless(rows: FileTable, table: Table, translation: Translation) -> Suitle
         for batch in rows.batches(rows.whole(), translation.places):
             sample = batch.only(np.arange(min(len(batch.lines), _SAMPLE_ROWS)))
             cells = [translation.cells(sample, name).distinct()[0] for name in hands]
-            texts = [
-                e
-                for own in cells
-                for e, on in zip(strings(own.text), own.each(bool, bool), strict=True)
-                if on
-            ]
-            if texts:
+            if texts := [text for own in cells for text in texts_of(own) if text]:
                 return (found := suitless_in(texts)) and (translation.layout.cards or found)
     return None
 
@@ -273,7 +264,7 @@ def _by_table(
                             rows, compile_table(form.games[game]), form.spelling
                         )
                     by_table[name].append(
-                        (source, scan_of(replace(headers[game], table=rows), game, form))
+                        (source, _scan_of(replace(headers[game], table=rows), game, form))
                     )
     for own_scans in by_table.values():
         check_alike([scan for _, scan in own_scans])

@@ -18,7 +18,7 @@ from games.model import Model
 LABELS = ("seat", "channel", "currency")
 ALWAYS = ("round", "bet", "stake", "payout")
 LATER = ("table", "shoe_round")
-"""Those that the first versions did not read. A plan says whether its job did."""
+"""Columns that a replay reads only if the stored plan lists them. Older jobs did not read them."""
 OPTIONAL = (*LABELS, "account", "shoe", "time", "closed_at", "status", "meter", *LATER)
 NETS = ("net", "house_net")
 """In place of payout."""
@@ -131,7 +131,9 @@ def find_header(table: FileTable, model: Model, spelling: Spelling) -> Header:
     paid = next((name for name in NETS if name in told), "payout")
     money = ["type", "amount"] if layout.transactions else ["stake", paid]
     deal = [column.name for column in log.columns]
-    fixed = ["round", "bet", *money, *OPTIONAL, *deal, *(["ticket"] * bool(layout.transactions))]
+    fixed = ["round", "bet", *money, *OPTIONAL, *deal]
+    if layout.transactions:
+        fixed.append("ticket")
     if log.tickets:  # each ticket shows what its bet is
         fixed.remove("bet")
     bets = [*(["bet"] if len(model.settlements) > 1 and not log.tickets else []), *money]

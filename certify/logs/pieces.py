@@ -50,9 +50,9 @@ class LogParser:
     translation: Translation
     money: MoneyForm
     date_format: str | None
-    stake_unit: str = ""
-    suitless: Suitless | None = None
-    notes: Sequence[str] = ()
+    stake_unit: str
+    suitless: Suitless | None
+    notes: Sequence[str]
 
     @property
     def columns(self) -> list[str]:
@@ -81,9 +81,8 @@ class LogParser:
         for batch in batches:
             cells = {name: self.translation.cells(batch, name) for name in self.columns}
             parts.append(part := reader.read(cells))
-            part["row"] = part.get("row", np.arange(len(batch.lines), dtype=np.int32)) + np.int32(
-                count
-            )
+            in_batch = part.get("row", np.arange(len(batch.lines), dtype=np.int32))
+            part["row"] = in_batch + np.int32(count)
             count += len(batch.lines)
             lines.append(batch.lines)
             ids["round"].append(self.translation.shown_id(batch, cells["round"]))

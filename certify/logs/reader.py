@@ -76,7 +76,7 @@ class LogReader:
             self.accounts = replace(self.accounts, stored=stored)
 
     def _take(self, scan: Scan) -> None:
-        """Numbers a table's rows and labels after those of the tables before."""
+        """Numbers the rows and labels of one file or sheet, after those of the ones before."""
         assert isinstance(scan.parser, LogParser)
         self.parts.append((self.row_index.rows, scan.table.name))
         self.columns, self.suitless = scan.parser.columns, scan.parser.suitless
@@ -103,13 +103,12 @@ class LogReader:
                 replace(each, line=line + each.line, file=scan.table.name) for each in piece.unknown
             ]
             for name, ids in piece.ids.items():
-                (self.row_index if name == "round" else self.accounts.names).add(
-                    piece.count, line, ids
-                )
+                index = self.row_index if name == "round" else self.accounts.names
+                index.add(piece.count, line, ids)
         if self.row_index.rows > _MOST_ROWS:
             raise InputError(f"an audit takes {_MOST_ROWS:,} rows at most. Audit the log in parts.")
 
-    def call_files(self, renamed: Mapping[str, str]) -> None:
+    def rename_files(self, renamed: Mapping[str, str]) -> None:
         """Gives the files that were read other names."""
         for at, (row, part) in enumerate(self.parts):
             old = max(filter(part.startswith, renamed), key=len)  # a sheet or member, or the file

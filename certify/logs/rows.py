@@ -102,10 +102,8 @@ class RowReader:
         spare = columns[KIND] != STAKE if KIND in columns else columns[NO_BET]
         if not (KIND in columns or spare.any()):
             return {"bet": each_known(cells, self._bet, self.unknown)}
-        named, bets = (
-            ~spare | cells.each(bool, bool) & ~columns[NO_BET],
-            np.zeros(len(cells), np.uint8),
-        )
+        named = ~spare | cells.each(bool, bool) & ~columns[NO_BET]
+        bets = np.zeros(len(cells), np.uint8)
         if named.any():
             bets[named] = each_known(cells.only(np.flatnonzero(named)), self._bet, self.unknown)
         return {"bet": bets, UNNAMED: ~named} if KIND in columns else {"bet": bets}
@@ -140,8 +138,7 @@ class RowReader:
                     raise cells[column.name].fault(int(bets.argmin()), complaint)
                 deal["bet"] = bets.astype(np.uint8)
             if column.if_blank and KIND not in columns and not self.unknown:
-                main = np.array([each.bet == log.chosen[0] for each in self.model.settlements])
-                blank = main[columns["bet"]] & (deal[column.side][:, 0] == NO_CARD)
+                blank = _is_main(self.model)[columns["bet"]] & (deal[column.side][:, 0] == NO_CARD)
                 blank &= columns.get("status", SETTLED) == SETTLED
                 if (blank := blank & _not_refunded(columns)).any():
                     complaint = f"is empty. {column.if_blank}"
@@ -156,14 +153,18 @@ def _not_refunded(columns: Columns) -> Array:
     return changed
 
 
+def _is_main(model: Model) -> Array:
+    """By bet: whether it is the one whose hand the player plays."""
+    return np.array([each.bet == model.log.chosen[0] for each in model.settlements])
+
+
 def times_staked(model: Model, rows: Columns) -> Array:
     """By row: 1, with 1 more for each stake that its `actions` add."""
     if not (added := model.log.added_stakes):
         return np.ones(len(rows["bet"]), np.int64)
     by_action = np.zeros(NO_CARD + 1, np.int64)
     by_action[list(added)] = list(added.values())
-    main = np.array([each.bet == model.log.chosen[0] for each in model.settlements])
-    times: Array = 1 + main[rows["bet"]] * by_action[rows["actions"]].sum(axis=1)
+    times: Array = 1 + _is_main(model)[rows["bet"]] * by_action[rows["actions"]].sum(axis=1)
     return times
 
 
@@ -200,10 +201,8 @@ def _read_column(cells: Cells, column: DealColumn, width: int, suitless: Suitles
 @kernel
 def _hands(text: Bytes, bounds: Array, width: int, bar: int) -> tuple[Bytes, Array]:
     """Reads cards written rank first, and marks the cells that hold anything else."""
-    rows, odd = (
-        np.full((len(bounds) - 1, width), NO_CARD, np.uint8),
-        np.zeros(len(bounds) - 1, np.bool_),
-    )
+    rows = np.full((len(bounds) - 1, width), NO_CARD, np.uint8)
+    odd = np.zeros(len(bounds) - 1, np.bool_)
     for row in range(len(odd)):
         at, stop, count = bounds[row], bounds[row + 1], 0
         # Most are "Ah Td 5c" or less, and are read with no branch.

@@ -77,10 +77,8 @@ class Splitter:
 
     def _tables(self, batch: RowBatch, numbers: dict[str, int]) -> Any:
         """By row: its table's number, or MOST_TABLES for a transaction that is ignored."""
-        tables, kept = (
-            np.full(len(batch.lines), MOST_TABLES, np.int16),
-            np.ones(len(batch.lines), bool),
-        )
+        tables = np.full(len(batch.lines), MOST_TABLES, np.int16)
+        kept = np.ones(len(batch.lines), bool)
         if (own := self.translation.layout.transactions) and own.ignore:
             types = self.translation.cells(batch, "type")
             kept = types.each(lambda text: own.kinds.get(text.casefold()) != IGNORED, bool, True)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 
@@ -39,7 +38,7 @@ def each_known(cells: Cells, parse: Callable[[str], int], unknown: list[UnknownV
             complaints[-1] = str(error)
             return 0
 
-    values = np.array([tried(e if filled else "") for e, filled in _texts(distinct)], np.uint8)
+    values = np.array([tried(text) for text in texts_of(distinct)], np.uint8)
     if any(complaints):
         rows = zip(
             strings(distinct.text), complaints, np.bincount(codes), distinct.lines, strict=True
@@ -49,8 +48,10 @@ def each_known(cells: Cells, parse: Callable[[str], int], unknown: list[UnknownV
     return values.take(codes)
 
 
-def _texts(distinct: Cells) -> Iterable[tuple[str, Any]]:
-    return zip(strings(distinct.text), distinct.each(bool, bool), strict=True)
+def texts_of(cells: Cells) -> list[str]:
+    """Each cell's text, with words such as null made empty."""
+    pairs = zip(strings(cells.text), cells.each(bool, bool), strict=True)
+    return [text if filled else "" for text, filled in pairs]
 
 
 def merged(values: Iterable[UnknownValue]) -> list[UnknownValue]:
@@ -83,7 +84,8 @@ def question_about(unknown: Iterable[UnknownValue]) -> InputError:
         complaint, _, advice = each.complaint.partition(". ")
         where = f"{plain(each.file, 500)}, line {each.line}"
         listing.append(f"{where}: {each.column} {quoted(each.value)} {complaint.rstrip('.')}.")
-        listing[-1] += f" {advice}" * (bool(advice) and advice not in said)
+        if advice and advice not in said:
+            listing[-1] += f" {advice}"
         listing[-1] += f" ({counted(each.count, 'row')})"
         said.add(advice)
     if more := len(values) - len(shown):

@@ -33,7 +33,7 @@ _MOST_MARKS = 2048
 def audit_logs(
     request: AuditRequest, context: JobContext, collected: tuple[Collection, ...] | None = None
 ) -> Results:
-    """Without `collected`, such records are looked for beside the files."""
+    """`collected` holds the records of `certify collect`. By default, those beside the files."""
     for table in request.games.values():
         count_on(context.executor, table, context.progress)
     export, setups = read_logs(request, context.workspace, context.progress)
@@ -61,14 +61,16 @@ def items_of(export: Export) -> list[Item]:
 
 def plan_of(request: AuditRequest, export: Export, collected: tuple[Collection, ...]) -> AuditPlan:
     spelling = request.spelling
-    by_shoe = any("shoe_round" in log.columns for log in export.logs)
+    later_columns = ["table"] if export.by_table else []
+    if any("shoe_round" in log.columns for log in export.logs):
+        later_columns.append("shoe_round")
     return AuditPlan(
         plugins=plugins_used(request.games.values(), tests=request.profile.plugin_tests),
         profile=request.profile,
         table=request.games.get(ANY_TABLE),
         games={name: table for name, table in request.games.items() if name != ANY_TABLE},
         layout=spelling.layout,
-        later_columns=(*["table"] * export.by_table, *["shoe_round"] * by_shoe),
+        later_columns=tuple(later_columns),
         mapping=dict(spelling.mapping),
         decimal=spelling.decimal,
         dates=spelling.dates,

@@ -77,10 +77,8 @@ def conclude(
     part = tests.part(
         [figures.finding_of(each, model.table.name) for each in faults], doubts.waived
     )
-    money, windows = (
-        setup.money.in_currency(totals.currencies[0]),
-        tests.windows[totals.currencies[0]],
-    )
+    money = setup.money.in_currency(totals.currencies[0])
+    windows = tests.windows[totals.currencies[0]]
     sums = list(figures.money_totals(totals, level))
     result = AuditResult(
         **dict(_rules_of(compile_table(reader.table))),

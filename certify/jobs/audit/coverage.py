@@ -22,7 +22,7 @@ from certify.jobs.audit.settling.meter import ADRIFT
 from certify.jobs.audit.settling.rulebook import DOUBLED, Cause
 from certify.jobs.audit.settling.unseen import unseen_bets
 from certify.jobs.audit.totals import LogTotals
-from certify.jobs.money import pay_table
+from certify.jobs.money import has_limits, pay_table
 from certify.jobs.table_facts import table_caveats
 from games.model import Model
 from reports.wording import plural
@@ -30,8 +30,8 @@ from rng.arrays import Counts
 
 _MOST_NAMED = 4
 _LEAST_DUE, _RARE, _LEAST_SHARE = 15, 1e-3, 0.005
-"""Top prizes are named if together they were due fewer times than the first, have a chance under
-the second, and hold the third as their share of the stakes."""
+"""Top prizes are named as too rare to test if together they were due fewer than _LEAST_DUE times,
+have a chance under _RARE, and return at least _LEAST_SHARE of the stakes."""
 _LEAST_TO_SEE_ORDER = 1000
 
 
@@ -91,7 +91,7 @@ def _gaps_in_bets(model: Model, columns: list[str]) -> Iterator[str]:
     yield from (e.if_absent for e in model.log.columns if e.if_absent and e.name not in columns)
     if players_column(columns) and not timed:
         yield "Rigging by a player's earlier wins and losses: that needs times."
-    if model.table.max_stake is None and model.table.min_stake is None:
+    if not has_limits(model.table):
         yield "Limits on stakes: the table sets no least or greatest stake."
     if len(timed) < 2:
         yield "Bets placed late: that needs the time of each bet, and when betting closed."
@@ -107,7 +107,7 @@ def _blanks(totals: LogTotals) -> dict[str, int]:
     firsts = {name: labels.names()[0] for name, labels in reader.labels.items()}
     empty = {name for name, first in firsts.items() if not first}
     empty |= {"account"} if 0 in reader.accounts.keys[:1] else set()
-    empty |= {"time"} if {"time", "closed_at"} & {*reader.columns} else set()
+    empty |= {"time"} if totals.setup.has_times else set()
     counts = zip((*LABELS, "time"), totals.counts.unlabelled.tolist(), strict=True)
     return {name: count for name, count in counts if count and name in empty}
 
@@ -159,18 +159,17 @@ def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
     yield from table_caveats([model])
     yield from _rare_prizes(model, totals.counts.lines)
     placed = {bet for book in totals.settled.values() for bet in book[Breakdown.BET]}
-    unused = [each.bet for n, each in enumerate(model.settlements) if n not in placed]
-    unseen = [
+    unseen = unseen_bets(totals.setup)
+    unused = [
         each.bet
-        for each, hidden in zip(model.settlements, unseen_bets(totals.setup), strict=True)
-        if hidden
+        for n, each in enumerate(model.settlements)
+        if not (n in placed or unseen[n] or each.bet in model.log.not_logged)
     ]
-    unused = [bet for bet in unused if bet not in (*model.log.not_logged, *unseen)]
     if unused and totals.setup.has_bets:
         more = f" and {len(unused) - _MOST_NAMED} more" if len(unused) > _MOST_NAMED else ""
         yield f"Bets that nobody placed: {', '.join(unused[:_MOST_NAMED])}{more}."
     judged = sum(overall(book).bets for book in totals.refunded.values())
-    judged += int(np.sum(totals.joins.counted.get(steps.of_refunds, 0))) if steps else 0
+    judged += totals.joins.count(steps.of_refunds) if steps else 0
     if unjudged := totals.counts.barred - judged:
         yield (
             f"Whether {plural(unjudged, 'void or barred bet')} would have won: the log does not "
@@ -192,8 +191,8 @@ def _rare_prizes(model: Model, lines: Counts) -> Iterator[str]:
     """A game could withhold its top prizes unseen, where the log was due too few of them. `lines`
     counts how every bet ended."""
     shares = {}
-    for settlement, start in zip(model.settlements, pay_table(model).starts, strict=True):
-        exact, bets = model.exact(settlement), int(lines[start:][: len(settlement.lines)].sum())
+    for settlement, counts in zip(model.settlements, pay_table(model).by_bet(lines), strict=True):
+        exact, bets = model.exact(settlement), int(counts.sum())
         if not bets or model.jackpot_on(settlement):
             continue
         chances = np.array([ways / exact.total for ways in exact.counts])
@@ -229,7 +228,7 @@ def _hidden_cards(totals: LogTotals) -> Iterator[str]:
 def notes_on(totals: LogTotals) -> Iterator[str]:
     """How the log was taken, where that leaves nothing unchecked."""
     reader = totals.reader
-    if not {"time", "closed_at"} & {*reader.columns}:
+    if not totals.setup.has_times:
         yield "With no time column, rounds go in the order of their ids."
     if totals.model.table.cap:
         yield "Payouts were held against the cap. The tests of RTP take each win before the cap."

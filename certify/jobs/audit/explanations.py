@@ -50,7 +50,7 @@ def explain(model: Model, rejected: list[Result], rounds: int) -> list[Finding]:
 
 
 def _drift(model: Model, test: Result) -> str:
-    if test.id == "outcome-drift":
+    if test.id == OUTCOME_DRIFT.id:
         return (
             f"The count of '{test.about}' is {test.statistic:,.0f}, where about "
             f"{test.expected:,.0f} is expected."

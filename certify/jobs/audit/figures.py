@@ -8,7 +8,7 @@ import numpy as np
 from certify.jobs.audit.days import day_name
 from certify.jobs.audit.deal.tally import DealTotal
 from certify.jobs.audit.rtp.risks import risks
-from certify.jobs.audit.rtp.tolerance import tolerance
+from certify.jobs.audit.rtp.tolerance import DETECTION_MARGIN, tolerance
 from certify.jobs.audit.rtp.turnover import (
     DOWN,
     REACH,
@@ -34,19 +34,18 @@ from reports.results import Finding
 from reports.tables import BetResult, Frequencies, Observed
 from reports.wording import printable
 
-_MISSED = 0.05
-
 
 def bet_results(totals: LogTotals, level: float, family: int) -> Iterator[BetResult]:
     """Counts are of every currency, and returns are of the first."""
     model = totals.model
-    by_bet, pays = totals.settled[totals.currencies[0]][Breakdown.BET], pay_table(model)
-    for place, (settlement, start) in enumerate(zip(model.settlements, pays.starts, strict=True)):
+    by_bet = totals.settled[totals.currencies[0]][Breakdown.BET]
+    lines = pay_table(model).by_bet(totals.counts.lines)
+    for place, settlement in enumerate(model.settlements):
         theory, turnover = exact_figures(model, settlement), by_bet.get(place)
         if not (turnover and turnover.staked):
             yield theory
             continue
-        counts = totals.counts.lines[start : start + len(settlement.lines)].tolist()
+        counts = lines[place].tolist()
         seen, rtp = Figures(settlement.lines, counts), turnover.paid / turnover.staked
         observed = Observed(
             rounds=turnover.rounds,
@@ -65,7 +64,7 @@ def bet_results(totals: LogTotals, level: float, family: int) -> Iterator[BetRes
                 "sd": seen.sd,
                 "rtp_interval": (max(0.0, rtp - up), rtp + down),
                 "z": turnover.residual / turnover.sd,
-                "detectable_error": least + band_of(2 * _MISSED) * error,
+                "detectable_error": least + DETECTION_MARGIN * error,
             }
             observed = observed.model_copy(update=more)
         yield theory.model_copy(update={"observed": observed})
@@ -134,10 +133,8 @@ def money_totals(totals: LogTotals, level: float) -> Iterator[MoneyTotal]:
 
 def months(totals: LogTotals) -> Iterator[MonthSums]:
     for currency in totals.currencies:
-        money, by_month = (
-            totals.setup.money.in_currency(currency),
-            defaultdict[str, Turnover](Turnover),
-        )
+        money = totals.setup.money.in_currency(currency)
+        by_month = defaultdict[str, Turnover](Turnover)
         for day, turnover in sorted(totals.settled[currency][Breakdown.DAY].items()):
             by_month[day_name(day)[:7] if day else ""] += turnover
         for month, own in by_month.items():

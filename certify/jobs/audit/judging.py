@@ -32,7 +32,7 @@ _UNKNOWN_ORDER = "the log does not show the order of the rounds"
 class LogTests:
     """Every statistical test of one log."""
 
-    def __init__(self, totals: LogTotals, profile: Profile, tables: int = 1) -> None:
+    def __init__(self, totals: LogTotals, profile: Profile, tables: int) -> None:
         """`tables` is how many are judged together."""
         self._totals, self._profile, self._battery = totals, profile, totals.battery
         self._tables, setup = tables, totals.setup

@@ -11,6 +11,7 @@ from certify.logs.money_columns import SPARE_DECIMALS, decimals_for
 from certify.logs.reader import LogReader
 from certify.logs.suitless import Suitless
 from games.model import Model
+from games.referee import Side
 from games.registry import compile_table
 from games.table import Table
 
@@ -71,6 +72,15 @@ class LogSetup:
         """With steps, a round's win stands for its deal."""
         log = self.model.log
         return bool(log.steps) or any(each.name in self.columns for each in log.columns)
+
+    @property
+    def has_times(self) -> bool:
+        return not self.columns.isdisjoint(("time", "closed_at"))
+
+    @property
+    def dealt_side(self) -> Side:
+        """The side that every dealt round fills. A ticket is the player's, and is not dealt."""
+        return "dealer" if self.model.log.tickets else "player"
 
     @property
     def by_shoe(self) -> bool:

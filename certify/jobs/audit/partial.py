@@ -1,9 +1,6 @@
 """What a log could not show for want of its bets, its deal, its suits or its ends."""
 
 from collections.abc import Iterator
-from functools import partial
-
-import numpy as np
 
 from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.settling import imbalances
@@ -12,10 +9,6 @@ from certify.jobs.audit.settling.unseen import unseen_bets
 from certify.jobs.audit.totals import LogTotals
 from games.facts import any_of
 from reports.wording import plural
-
-
-def _count(totals: LogTotals, name: str) -> int:
-    return int(np.sum(totals.joins.counted.get(name, 0)))
 
 
 def _unseen(setup: LogSetup) -> str:
@@ -47,7 +40,7 @@ def parts_missing(setup: LogSetup) -> Iterator[str]:
 
 
 def rounds_missing(totals: LogTotals) -> Iterator[str]:
-    if count := _count(totals, imbalances.CUT_OFF):
+    if count := totals.joins.count(imbalances.CUT_OFF):
         yield f"{plural(count, 'round')} that the first or last moments of the log cut off."
     yield from _transactions_in_doubt(totals)
     if count := totals.deal.headless:
@@ -62,27 +55,28 @@ def _transactions_in_doubt(totals: LogTotals) -> Iterator[str]:
     if waived & {imbalances.NO_CREDIT, imbalances.NO_OWN_CREDIT} and not totals.setup.has_deal:
         yield "Whether a stake with no credit really lost: the log has no row for a loss."
     if imbalances.SAME_WIN in waived:
+        count = totals.joins.count(imbalances.REPEATED)
         yield (
-            f"Whether {plural(_count(totals, imbalances.REPEATED), 'credit')} paid a win twice. "
+            f"Whether {plural(count, 'credit')} paid a win twice. "
             "Each repeats an amount of its round, but the log also pays rounds in several parts."
         )
     named = imbalances.TWO_DEBITS in totals.faults and imbalances.TWO_DEBITS not in waived
-    if (count := _count(totals, imbalances.SAME_STAKE)) and not named:
+    if (count := totals.joins.count(imbalances.SAME_STAKE)) and not named:
         yield (
             f"Whether {plural(count, 'debit')} charged a stake twice. Each repeats a player's bet "
             "and amount, as a second chip would. A ticket for each bet would tell."
         )
-    if count := _count(totals, imbalances.NO_AMOUNT):
+    if count := totals.joins.count(imbalances.NO_AMOUNT):
         yield (
             f"What {plural(count, 'rollback')} really moved. Each has an empty amount, or 0, and "
             "was taken to undo its bet in full."
         )
-    if count := _count(totals, imbalances.STAKE_TWICE):
+    if count := totals.joins.count(imbalances.STAKE_TWICE):
         yield (
             f"Whether {plural(count, 'credit')} paid a stake back twice. Each was taken as the "
             "winnings of an even-money win."
         )
-    if (count := _count(totals, imbalances.TAKEN_BACK)) and not totals.setup.has_deal:
+    if (count := totals.joins.count(imbalances.TAKEN_BACK)) and not totals.setup.has_deal:
         yield f"Whether {plural(count, 'win')} that a credit below 0 took back had been due."
 
 
@@ -90,7 +84,7 @@ def not_proven(totals: LogTotals) -> set[Cause]:
     """Many operators write no credit for a loss, or just one if all of a player's bets lose. And
     a round of several steps may have a credit for each, and one ticket may hold all of a
     player's chips."""
-    of = partial(_count, totals)
+    of = totals.joins.count
     waived = {
         imbalances.NO_CREDIT: of(imbalances.EMPTY_CREDITS) < of(imbalances.UNCREDITED),
         imbalances.NO_OWN_CREDIT: of(imbalances.EMPTY_BESIDE) < of(imbalances.PASSED_OVER),

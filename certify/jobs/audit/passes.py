@@ -19,7 +19,7 @@ from certify.jobs.audit.misreading import check_currencies, check_files, check_r
 from certify.jobs.audit.rtp.luck.groups import sorted_luck
 from certify.jobs.audit.settling.block import SETTLING
 from certify.jobs.audit.settling.tally import SettlingCounts, SettlingTally
-from certify.jobs.audit.totals import Handed, LogSums, LogTotals
+from certify.jobs.audit.totals import LogSums, LogTotals, WaitingTally
 from certify.logs.labels import Accounts
 from certify.logs.reader import LogReader
 from certify.pipeline.blocks import LogBlock, Unread
@@ -31,7 +31,7 @@ from certify.scratch.sorting import Run, SortedBlock, block_edges, blocks_betwee
 
 def add_up(setup: LogSetup, reader: LogReader, profile: Profile, context: JobContext) -> LogTotals:
     reader.number_accounts(context.workspace)
-    counts, played, settled = _settle(setup, reader, reader.runs, context)
+    counts, played, settled = _settle(setup, reader, context)
     hidden = setup.model.log.hidden_card
     blind = bool(hidden and hidden.too_often(int(counts.hidden.sum()), counts.rounds))
     dealt = _follow_deal(setup, played, blind, context)
@@ -50,17 +50,17 @@ def _blocks(runs: list[Run], what: str, context: JobContext) -> tuple[int, Itera
 
 
 def _settle(
-    setup: LogSetup, reader: LogReader, runs: list[Run], context: JobContext
-) -> tuple[SettlingCounts, list[Run], list[Stored[Handed]]]:
+    setup: LogSetup, reader: LogReader, context: JobContext
+) -> tuple[SettlingCounts, list[Run], list[Stored[WaitingTally]]]:
     """Gives the counts, the rounds' deals, and the rest of each tally."""
-    workspace, (count, blocks) = context.workspace, _blocks(runs, "round", context)
+    workspace, (count, blocks) = context.workspace, _blocks(reader.runs, "round", context)
     tasks = (
         (LogBlock("settling", n), (setup, Unread(partial(_rows, block, reader.accounts))))
         for n, block in enumerate(blocks)
     )
     hand_on = partial(_hand_on_settled, setup, workspace.scratch)
     counts, played, rounds = SettlingCounts.zero(setup), [], 0
-    settled: list[Stored[Handed]] = []
+    settled: list[Stored[WaitingTally]] = []
     for own, hands, rest in context.handed_on(SETTLING, tasks, count, hand_on, workspace.shared):
         context.progress("Settling the rounds", len(settled), count)
         counts += own
@@ -84,28 +84,28 @@ def _rows(block: SortedBlock, accounts: Accounts) -> Columns:
 
 def _hand_on_settled(
     setup: LogSetup, scratch: Scratch, tally: SettlingTally
-) -> tuple[SettlingCounts, Run | None, Stored[Handed]]:
+) -> tuple[SettlingCounts, Run | None, Stored[WaitingTally]]:
     run, ends = None, {}
     if hands := tally.hands:
         ends = {"key": hands["key"][[0, -1]]}
         run = Run.of(*((hands, "shoe") if setup.by_shoe else (by_time(hands), "moment")), scratch)
     lucks = [sorted_luck(each, scratch) for each in (tally.luck, tally.refunded_luck)]
     rest = replace(tally, hands=ends, luck=None, refunded_luck=None)
-    return tally.counts, run, scratch.put(Handed(rest, *lucks))
+    return tally.counts, run, scratch.put(WaitingTally(rest, *lucks))
 
 
 def _follow_deal(
     setup: LogSetup, played: list[Run], blind: bool, context: JobContext
-) -> list[Stored[Handed]]:
+) -> list[Stored[WaitingTally]]:
     workspace, (count, blocks) = context.workspace, _blocks(played, "shoe", context)
     tasks = ((LogBlock("deal", n), (setup, Unread(b.load), blind)) for n, b in enumerate(blocks))
     hand_on = partial(_hand_on_dealt, workspace.scratch)
-    dealt: list[Stored[Handed]] = []
+    dealt: list[Stored[WaitingTally]] = []
     for each in context.handed_on(FOLLOWING, tasks, count, hand_on, workspace.shared):
         context.progress("Following the deal", len(dealt), count)
         dealt.append(each)
     return dealt
 
 
-def _hand_on_dealt(scratch: Scratch, tally: DealTally) -> Stored[Handed]:
-    return scratch.put(Handed(replace(tally, luck=None), sorted_luck(tally.luck, scratch)))
+def _hand_on_dealt(scratch: Scratch, tally: DealTally) -> Stored[WaitingTally]:
+    return scratch.put(WaitingTally(replace(tally, luck=None), sorted_luck(tally.luck, scratch)))

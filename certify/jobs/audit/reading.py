@@ -11,7 +11,7 @@ from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.misreading import check_currencies, of_table
 from certify.jobs.audit.rtp.luck.groups import players_column
 from certify.jobs.audit.settling.unseen import unseen_bets
-from certify.jobs.money import Money
+from certify.jobs.money import Money, has_limits
 from certify.logs.amounts import ONE_CURRENCY
 from certify.logs.exports import Export, ExportForm, read_export
 from certify.logs.header import Spelling
@@ -41,7 +41,7 @@ class AuditRequest:
     overrides: Overrides = field(default_factory=Overrides)
 
 
-def form_of(games: Mapping[str, Table], spelling: Spelling, overrides: Overrides) -> ExportForm:
+def _form_of(games: Mapping[str, Table], spelling: Spelling, overrides: Overrides) -> ExportForm:
     money = {
         name: MoneyForm((m := Money.of(each)).decimals, m.unit) for name, each in games.items()
     }
@@ -52,7 +52,7 @@ def read_logs(
     request: AuditRequest, workspace: Workspace, progress: Progress
 ) -> tuple[Export, list[LogSetup]]:
     """With a setup for each of the export's logs."""
-    form = form_of(request.games, request.spelling, request.overrides)
+    form = _form_of(request.games, request.spelling, request.overrides)
     export, setups = read_export(request.logs, form, workspace, progress), []
     period = joined_period([log.period for log in export.logs])
     for log in export.logs:
@@ -60,7 +60,7 @@ def read_logs(
             setups.append(LogSetup.of(log, request.spelling.layout, period))
             _check(setups[-1], log, replayed=bool(request.names))
     if len(request.names) == len(export.files):
-        export.call_files(request.names)
+        export.rename_files(request.names)
     return export, setups
 
 
@@ -77,7 +77,7 @@ def _check(setup: LogSetup, reader: LogReader, replayed: bool) -> None:
             f"{table.name} has {table.seat_count} seats, but the log has no seat "
             "column to tell their hands apart. Name one with --map seat=NAME."
         )
-    if table.min_stake is not None or table.max_stake is not None:
+    if has_limits(table):
         check_currencies("its limits on stakes", reader.currencies)
     if table.cap:
         check_currencies("its cap on payouts", reader.currencies)
@@ -100,9 +100,11 @@ def preview(request: AuditRequest, export: Export, setups: Sequence[LogSetup]) -
     items, notes = [], [*export.notes, *rows_left_out(export, request.overrides)]
     for reader, setup in zip(export.logs, setups, strict=True):
         one_each = setup.has_bets and not (setup.model.log.steps or "amount" in setup.columns)
-        facts = [
-            *(("Log", file.path) for file in export.files if len(setups) == 1),
-            *(("Game", setup.table.title) for _ in setups[1:2]),
+        if len(setups) == 1:
+            facts = [("Log", file.path) for file in export.files]
+        else:
+            facts = [("Game", setup.table.title)]
+        facts += [
             ("Holds", plural(reader.row_index.rows, "bet" if one_each else "row")),
             ("Columns used", ", ".join(reader.columns)),
             ("Checked for", ", ".join(sorted(coverage.kinds_checked(setup)))),

@@ -16,7 +16,7 @@ from games.cards import DECK, NO_CARD
 from games.log_spec import CardList
 from games.model import Model
 from games.referee import UNSETTLED, Hands
-from games.registry import compile_table
+from games.registry import for_one_seat
 from rng.arrays import Array, Bytes
 from rng.jit import kernel
 from rng.stream import DEFAULT_GENERATOR, open_stream
@@ -73,8 +73,7 @@ def hands_with_suits(model: Model, hands: Hands, kind: Suitless) -> Hands:
 def hidden_bets(model: Model, kind: Suitless) -> Array:
     """By bet: whether its pay can hang on what the log leaves out. That is tried on rounds of our
     own, with the missing parts drawn at random, made all alike, and made all different."""
-    table = model.table
-    alone = compile_table(table.model_copy(update={"seats": 1})) if table.seat_count > 1 else model
+    table, alone = model.table, for_one_seat(model.table)
     true = _our_hands(alone)
     trials = [hands_with_suits(alone, true, kind), *(_changed(true, kind, n) for n in (0, 1))]
     due, *others = (alone.log.referee(each).outcomes[:, 0] for each in (true, *trials))
@@ -83,8 +82,9 @@ def hidden_bets(model: Model, kind: Suitless) -> Array:
     lines = [np.append(each.line_of, -2) for each in model.settlements]
     hidden = np.array([any((own[due] != own[each]).any() for each in others) for own in lines])
     if hidden[0]:
+        lacking = "ranks or suits" if kind == "points" else "suits"
         raise InputError(
-            f"the log's cards have no {'ranks or ' * (kind == 'points')}suits, but {table.name} "
+            f"the log's cards have no {lacking}, but {table.name} "
             "cannot be settled without them. Ask for the whole cards, or check the bets alone with "
             "--map player="
         )

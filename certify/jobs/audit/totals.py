@@ -57,7 +57,7 @@ class LogTotals:
 
 
 @dataclass(frozen=True)
-class Handed:
+class WaitingTally:
     """A block's tally as it waits in the scratch folder, with its bulk in sorted runs."""
 
     tally: Any
@@ -81,31 +81,33 @@ class LogSums:
         self._luck = LogLuck(setup.money, reader.columns)
         self._faults = FaultList(setup, reader, scratch)
 
-    def of(self, settled: list[Stored[Handed]], dealt: list[Stored[Handed]]) -> LogTotals:
+    def of(
+        self, settled: list[Stored[WaitingTally]], dealt: list[Stored[WaitingTally]]
+    ) -> LogTotals:
         model, reader, money = self._setup.model, self._reader, self._setup.money
         meter = Meter(model.jackpot, money, self._faults) if model.jackpot else None
         refunded, refunded_luck = TurnoverTally(), LogLuck(money, reader.columns)
         hashes, marks, keys, joins = [], list[int](), list[int](), JoinSums()
-        for handed in map(Stored.load, settled):
-            self._add(handed)
-            tally: SettlingTally = handed.tally
+        for waiting in map(Stored.load, settled):
+            self._add(waiting)
+            tally: SettlingTally = waiting.tally
             hashes.append(tally.digest.tobytes())
             marks = sorted([*marks, *tally.marks.tolist()])[:MARKS]
             keys += tally.hands["key"].tolist() if tally.hands else []
             refunded = TurnoverTally.total([refunded, tally.refunded])
-            refunded_luck.add(handed.refunded_luck)
+            refunded_luck.add(waiting.refunded_luck)
             joins += tally.joins or JoinSums()
             if meter:
                 meter.note(tally.prizes)
         deal = DealTotal(model, self._blind, self._counts.cards)
 
         def draws() -> Iterator[bytes]:
-            for handed in map(Stored.load, dealt):
-                self._add(handed)
-                deal.add(handed.tally)
-                if meter and handed.tally.meters:
-                    meter.follow(handed.tally.meters)
-                yield handed.tally.draws.tobytes()
+            for waiting in map(Stored.load, dealt):
+                self._add(waiting)
+                deal.add(waiting.tally)
+                if meter and waiting.tally.meters:
+                    meter.follow(waiting.tally.meters)
+                yield waiting.tally.draws.tobytes()
 
         deal.draws_file = self._scratch.write(draws())
         # The report does not hold the blocks' hashes, so its reader cannot try out accounts' names.
@@ -128,10 +130,10 @@ class LogSums:
             refunded=refunded.books(),
         )
 
-    def _add(self, handed: Handed) -> None:
+    def _add(self, waiting: WaitingTally) -> None:
         stop_if_interrupted()
-        if len(handed.tally.turnover.cells):
-            self._turnover = TurnoverTally.total([self._turnover, handed.tally.turnover])
-        self._luck.add(handed.luck)
-        for fault in handed.tally.faults:
+        if len(waiting.tally.turnover.cells):
+            self._turnover = TurnoverTally.total([self._turnover, waiting.tally.turnover])
+        self._luck.add(waiting.luck)
+        for fault in waiting.tally.faults:
             self._faults.add(fault.cause, fault.rows)

@@ -18,9 +18,8 @@ from certify.jobs.engine.faults import NamedFault
 from certify.jobs.engine.parts import rows_of
 from certify.jobs.engine.requests import RequestText, request_line
 from certify.jobs.engine.simplest import simplest_round, still_wrong
-from certify.jobs.engine.stakes import has_limits
 from certify.jobs.job import hash_of
-from certify.jobs.money import Money
+from certify.jobs.money import Money, has_limits
 from certify.jobs.spreadsheets import as_spreadsheet_text
 from certify.jobs.table_facts import table_caveats, table_facts
 from certify.jobs.table_rules import rules_of
@@ -125,7 +124,7 @@ def _part(plan: EnginePlan, model: Model, result: EngineResult) -> Part:
         facts.insert(
             0, Finding(kind="engine-error", part=name, message=words, round=str(error.round))
         )
-    followed = ["wrong-draw", "wrong-payout", *(["over-limit"] if has_limits(model) else [])]
+    followed = ["wrong-draw", "wrong-payout", *(["over-limit"] if has_limits(model.table) else [])]
     shown |= dict.fromkeys(followed, _RULES_FOLLOWED)
     return Part(
         name,
@@ -160,7 +159,7 @@ def _not_covered(plan: EnginePlan, model: Model, result: EngineResult) -> Iterat
         "A fault that hangs on anything but the cases listed, such as the time, the account or "
         f"earlier rounds{f', and that shows {rare}' if result.random_rounds >= 300 else ''}."
     )
-    if not has_limits(model):
+    if not has_limits(model.table):
         yield "Limits on bets. The table sets none, so no bet was sent that must be refused."
     if plan.table.seat_count > 1:
         yield f"Rounds with several players. The table has {plan.table.seat_count} seats."

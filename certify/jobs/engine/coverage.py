@@ -5,7 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from certify.jobs.engine.exchange import STANDS, Checked, Requests, dues_of
+from certify.jobs.engine.exchange import (
+    NO_MAIN_BET,
+    OVER_LIMIT,
+    OVER_SHARED_LIMIT,
+    STANDS,
+    UNDER_LIMIT,
+    Checked,
+    Requests,
+    dues_of,
+)
 from certify.jobs.engine.stakes import limits_of
 from certify.jobs.money import Money, pay_table
 from certify.jobs.naming.trait_table import TraitTable
@@ -54,7 +63,7 @@ def rule_counts(
     requests, spec = checked.exchange.requests, model.forcing
     chosen = checked.exchange.numbers <= len(planned)
     of_bets = chosen[requests.of_round]
-    stood = np.bincount(requests.of_round[requests.standing == STANDS], minlength=len(requests)) > 0
+    stood = requests.any_bet(requests.standing == STANDS)
     counts = [np.append(traits.counts(chosen & e), 0) for e in (stood, checked.wrong)]
     places = {trait: place for place, trait in enumerate(traits.traits)}
     for rule in spec.rules:
@@ -113,5 +122,6 @@ def _stake_cases(model: Model, requests: Requests) -> tuple[Array, Array]:
     kinds = [units == limits.least[bets], units == limits.most[bets]]
     kinds += [odd & (half == side) for side in (-1, 0, 1)]
     kinds += [stands & (dues.exact < uncapped) & bool(model.table.cap)]
-    kind, rows = np.nonzero(kinds + [requests.standing == n for n in range(1, 5)])
+    refusals = UNDER_LIMIT, OVER_LIMIT, NO_MAIN_BET, OVER_SHARED_LIMIT
+    kind, rows = np.nonzero(kinds + [requests.standing == each for each in refusals])
     return rows, bets[rows] * len(_STAKES) + kind

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from certify.jobs.audit.settling.rulebook import bets_among
-from certify.jobs.money import RULES, Money, in_proportion, most_paid, pay_table
+from certify.jobs.money import RULES, Money, bets_among, capped, in_proportion, pay_table
 from games.forcing.rounds import ForcedRounds, Lists, end_to_end
 from games.model import Model
 from games.table import Rounding
@@ -42,6 +41,10 @@ class Requests:
         if self.tickets is None:
             return self.rounds, self.of_round
         return self.tickets, np.arange(len(self.tickets))
+
+    def any_bet(self, chosen: Array) -> Array:
+        """By round: whether it has one of the `chosen` bets."""
+        return np.bincount(self.of_round[chosen], minlength=len(self)) > 0
 
     def tickets_of(self, bets: Array | slice = slice(None)) -> ForcedRounds:
         rounds, places = self.settled_on
@@ -79,7 +82,7 @@ def as_taken(exchange: Exchange) -> Exchange:
     standing, back = requests.standing.copy(), exchange.payouts == requests.stakes
 
     def any_of_its_round(marked: Array) -> Array:
-        return (np.bincount(of_round[marked], minlength=len(requests)) > 0)[of_round]
+        return requests.any_bet(marked).take(of_round)
 
     shared, stands = standing == OVER_SHARED_LIMIT, standing == STANDS
     standing[stands & any_of_its_round(~stands) & ~any_of_its_round(~back)] = OVER_LIMIT
@@ -131,10 +134,7 @@ def dues_of(model: Model, requests: Requests) -> Dues:
         returned = rounds.returned[of_round[own]]
         exact[own], inexact[own] = in_proportion(stakes[own], returned, spec.returned_for)
     if model.table.cap:
-        most = most_paid(model.table, stakes * pays.staked[line])
-        jackpot = bets_among(model, [model.jackpot.bet] if model.jackpot else [])[bets]
-        over = (exact >= most) & ~jackpot
-        exact, inexact = np.where(over, most, exact), inexact & ~over
+        exact, inexact = capped(model, bets, stakes * pays.staked[line], exact, inexact)
     stands = requests.standing == STANDS
     return Dues(np.where(stands, exact, stakes), inexact & stands, line)
 
@@ -166,12 +166,12 @@ class Checked:
     @classmethod
     def of(cls, model: Model, exchange: Exchange, rules: Sequence[Rounding]) -> "Checked":
         requests, money, used = exchange.requests, Money.of(model.table), exchange.used
-        dues, rounds, of_round = dues_of(model, requests), requests.rounds, requests.of_round
+        dues, rounds = dues_of(model, requests), requests.rounds
         fits = money.fitting(exchange.payouts, dues.exact, dues.inexact)
         mispaid = fits & sum(1 << RULES.index(rule) for rule in rules) == 0
         # An engine may deal nothing, or deal as usual, in a round whose bets it refuses.
-        played = np.bincount(of_round[requests.standing == STANDS], minlength=len(rounds)) > 0
+        played = requests.any_bet(requests.standing == STANDS)
         misdealt = played & ((used < rounds.least_used) | (used > rounds.most_used))
-        wrong = misdealt | (np.bincount(of_round[mispaid], minlength=len(rounds)) > 0)
+        wrong = misdealt | requests.any_bet(mispaid)
         due = money.rounded(rules[0], dues.exact, dues.inexact)
         return cls(exchange, dues, due, mispaid, misdealt, wrong)

@@ -144,7 +144,7 @@ def _bet_traits(model: Model, checked: Checked, rows: Array) -> Iterator[Iterato
     uncapped = pays.exact(requests.stakes, checked.dues.line)[0]
 
     def of(
-        row: int, bet: int, stake: int, exact: int, shade: bool, line: int, full: int
+        row: int, bet: int, stake: int, exact: int, inexact: bool, line: int, before_cap: int
     ) -> Iterator[Trait]:
         yield _BET(names[bet])
         yield from () if model.own_wins else [_LINE(f"'{pays.lines[line].name}'")]
@@ -152,10 +152,10 @@ def _bet_traits(model: Model, checked: Checked, rows: Array) -> Iterator[Iterato
         yield from (_SMALL(spelt[step]) for step in steps[:9] if stake < step)
         yield from (_LARGE(spelt[step]) for step in steps if exact >= step)
         yield from [_WINS] if exact > stake * pays.staked[line] else ()
-        yield from [_ROUNDED] if shade or exact % money.unit else ()
+        yield from [_ROUNDED] if inexact or exact % money.unit else ()
         yield from [_HALF] if 2 * (exact % money.unit) == money.unit else ()
         yield from [_ODD] if stake % money.one else ()
-        yield from [_CAPPED] if model.table.cap and exact < full else ()
+        yield from [_CAPPED] if model.table.cap and exact < before_cap else ()
         if len(others := beside[of_round[row]]) == 1:
             yield _ALONE
         elif model.forcing.another_ticket:

@@ -14,7 +14,9 @@ from certify.programs.running import LONGEST_LINE, RunningProgram
 from rng.arrays import Array
 
 _AMOUNT = re.compile(r"-?(\d{1,40}(\.\d{0,400})?|\.\d{1,400})([eE][-+]?\d{1,3})?", re.ASCII)
-_LARGEST, _MOST_SHOWN, _LAST_WORDS = 1 << 61, 400, 0.5
+_LARGEST, _MOST_SHOWN = 1 << 61, 400
+_WAIT_AT_END = 0.5
+"""In seconds: how long we wait after the last reply, for more output or an exit code."""
 
 
 class ReplyError(Exception):
@@ -46,7 +48,7 @@ class Replies:
             if self.count > before:
                 since = time.monotonic()
             elif self.count == len(self._numbers):
-                if time.monotonic() - since > _LAST_WORDS:
+                if time.monotonic() - since > _WAIT_AT_END:
                     break
             elif time.monotonic() - since > timeout:
                 with suppress(ReplyError):
@@ -54,7 +56,7 @@ class Replies:
                 if self.count < len(self._numbers):
                     raise ReplyError(f"gave no reply within {timeout:g} s", rest)
                 rest = b""
-        if failure := program.ending(_LAST_WORDS):
+        if failure := program.ending(_WAIT_AT_END):
             done = " after this, its last reply" if self.count == len(self._numbers) else ""
             raise ReplyError(failure + done, rest)
         self._take(rest)
@@ -67,7 +69,7 @@ class Replies:
                 self._take_one(line)
 
     def _taken_at_once(self, lines: bytes) -> bool:
-        """False unless all is in order. Only then must they be looked at one by one."""
+        """Takes all the lines if all are good. Otherwise it takes none, and gives False."""
         breaks = np.flatnonzero(np.frombuffer(b"\n%b\n" % lines, np.uint8) == ord("\n"))
         count = len(breaks) - 1
         if (b"\n" + lines).count(b"\n{") != count or np.diff(breaks).max() > LONGEST_LINE:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from certify.inputs.arrow import Arrow, pa, pc
-from certify.jobs.audit.settling.rulebook import bets_among
 from certify.jobs.engine.exchange import Requests
-from certify.jobs.money import Money
+from certify.jobs.money import Money, bets_among
 from games.forcing.rounds import Lists
 from games.model import Model
 from rng.arrays import Array
@@ -35,10 +34,8 @@ class RequestText(NamedTuple):
             own = np.where(bets_among(model, spec.own_bets)[bets], places, len(keys))
             terms = pa.array([*keys, ""]).take(own)
         names = pa.array([json.dumps(each.bet)[1:-1] for each in model.settlements])
-        deal, actions = (
-            _listed(rounds.deal, spec.value_text),
-            _listed(rounds.actions, spec.action_text),
-        )
+        deal = _listed(rounds.deal, spec.value_text)
+        actions = _listed(rounds.actions, spec.action_text)
         return cls(deal, actions, names.take(bets), terms)
 
     def lines(self, money: Money, requests: Requests, numbers: Array) -> Arrow:

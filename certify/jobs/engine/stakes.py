@@ -18,7 +18,7 @@ from certify.jobs.engine.exchange import (
     Requests,
     side_by_side,
 )
-from certify.jobs.money import Money, pay_table
+from certify.jobs.money import Money, has_limits, pay_table
 from games.forcing.chooser import Chooser
 from games.forcing.rounds import ANY_BET, ForcedRounds, Lists, first_of_each
 from games.log_spec import BetLimits
@@ -184,7 +184,7 @@ def _stakes_for(model: Model, bet: int, returned: Fraction) -> list[int]:
 def _refused_slips(model: Model, bet: int) -> Iterator[_Slip]:
     limits = limits_of(model)
     least, most, main = (int(each[bet]) for each in (limits.least, limits.most, limits.main))
-    if limits.halves[bet] or not has_limits(model):
+    if limits.halves[bet] or not has_limits(model.table):
         return
     outside = [(least - limits.step, UNDER_LIMIT)] if least > limits.step else []
     if model.table.max_stake is not None:
@@ -203,7 +203,3 @@ def _refused_slips(model: Model, bet: int) -> Iterator[_Slip]:
         yield from () if model.forcing.main_bet else [[alone]]
         if model.table.max_stake is not None:
             yield [(main, int(limits.most[main]) + limits.step, OVER_LIMIT), alone]
-
-
-def has_limits(model: Model) -> bool:
-    return model.table.min_stake is not None or model.table.max_stake is not None

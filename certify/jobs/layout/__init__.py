@@ -67,12 +67,13 @@ def _comment(text: str) -> list[str]:
 
 def _section(name: str, proposals: Iterable[Proposal]) -> Iterator[str]:
     for place, (key, value, why) in enumerate(proposals):
-        yield from () if place else ("", f"[{name}]")
+        if place == 0:
+            yield from ("", f"[{name}]")
         if not key and name == "transactions":
             yield from _comment(f"{why} {_toml(value)}")
         else:
             bare = key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _toml(key)
-            yield f"{bare} = {_toml(value)}" + f"  # {why}" * bool(why)
+            yield f"{bare} = {_toml(value)}" + (f"  # {why}" if why else "")
 
 
 def _toml(value: Any) -> str:

@@ -60,7 +60,7 @@ class Proposals:
         ]
         return shipped_table(max(fitting, key=len)) if fitting else None
 
-    def _suits(self, trial: SettledSample) -> bool:
+    def _is_convincing(self, trial: SettledSample) -> bool:
         return any(trial.fit(*each).convincing for each in product(self._paid_columns, MEANINGS))
 
     @cached_property
@@ -78,7 +78,7 @@ class Proposals:
             trials = (
                 SettledSample.of(shipped_table(name), sample, columns) for name in DEFAULT_TABLES
             )
-            trial = next((e for e in trials if e and self._suits(e)), None)
+            trial = next((e for e in trials if e and self._is_convincing(e)), None)
             found[table] = trial.table if trial else None, trial
         return found
 
@@ -101,7 +101,8 @@ class Proposals:
             if ours not in ("round", "type", "amount"):
                 yield Proposal(ours, theirs if theirs[1:] else theirs[0])
         if "type" not in found and (self._paid_columns or "stake" in found):
-            yield from [Proposal("stake", TO_DO, "the initial stake")] * ("stake" not in found)
+            if "stake" not in found:
+                yield Proposal("stake", TO_DO, "the initial stake")
             yield self._money_paid()
         elif "type" not in found:
             yield Proposal("stake", "", "CHECK: no bets were found, so only results are read")
@@ -140,9 +141,9 @@ class Proposals:
             return Proposal("round", TO_DO, "the round's id, or a list of columns that make one")
         rows, own = pa.concat_batches(self.survey.watched), found["round"][0]
         cells = {name: strings(rows[name]) for name in self.survey.names}
-        deal = [
-            cells[name] for ours in _DEAL[bool("seat" in found) :] for name in found.get(ours, ())
-        ]
+        # Seats have hands of their own, so those may differ within a round.
+        sides = [ours for ours in _DEAL if ours != "player" or "seat" not in found]
+        deal = [cells[name] for ours in sides for name in found.get(ours, ())]
         ids = [cells[own], *(cells[name] for name in found.get("table", ()))]
 
         def clashes(*more: list[str]) -> int:

@@ -103,10 +103,8 @@ class SettledSample:
 
     def bets_shown(self, column: str, meaning: str) -> Iterator[tuple[str, str]]:
         """The names that only one of our bets explains, with enough wins to show it."""
-        (right, known), settlements = (
-            self._right(column, meaning),
-            compile_table(self.table).settlements,
-        )
+        right, known = self._right(column, meaning)
+        settlements = compile_table(self.table).settlements
         for name, rows, _ in self._groups():
             tried, won = known[:, rows].sum(axis=1), (right & (self.dues > 0))[:, rows].sum(axis=1)
             fitting = (right[:, rows].sum(axis=1) >= NEARLY_ALL * tried) & (won >= _LEAST_WINS)

@@ -18,8 +18,8 @@ from operator import add
 import numpy as np
 from scipy import special
 
+from certify.jobs.audit.rtp.tolerance import DETECTION_MARGIN
 from certify.jobs.audit.rtp.turnover import DOWN, UP
-from certify.jobs.job import band_of
 from certify.jobs.monitor.series import Months, TableMonths
 from rng.arrays import Floats
 from rng.record import StatisticalTest
@@ -40,7 +40,6 @@ _TILTS: Floats = np.exp2(np.arange(-44, 24))
 """Per unit of money, so they must span every currency from bitcoin to the rial."""
 _EARLY_MONTHS = 12
 """So many months share half of the weight."""
-_MISSED = 0.05
 
 
 def _log_weight(place: Floats) -> Floats:
@@ -106,4 +105,4 @@ def detectable_error(series: TableMonths, first: int, level: float) -> float | N
         return None
     chance = level * math.exp(_log_weight(np.array(series.months[0].number - first, float)))
     luck = max(chernoff_total(*whole.classes(side), _TILTS, chance) for side in (UP, DOWN))
-    return float(luck + band_of(2 * _MISSED) * whole.sd) / float(whole.staked)
+    return float(luck + DETECTION_MARGIN * whole.sd) / float(whole.staked)

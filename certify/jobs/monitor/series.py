@@ -9,7 +9,7 @@ from operator import add
 
 import numpy as np
 
-from certify.jobs.audit.rtp.tolerance import farthest
+from certify.jobs.audit.rtp.tolerance import tolerated_luck
 from certify.jobs.audit.rtp.turnover import DOWN, UP
 from certify.pipeline.plans import MonitorPlan
 from reports.audit import MonthSums, Window
@@ -70,7 +70,8 @@ class Months:
     def window(self, level: float) -> Window:
         staked = float(self.staked)
         down, up = (
-            farthest(*self.classes(side), self.sd, level) if self.sd else 0.0 for side in (DOWN, UP)
+            tolerated_luck(*self.classes(side), self.sd, level) if self.sd else 0.0
+            for side in (DOWN, UP)
         )
         return Window(
             name=self.name,

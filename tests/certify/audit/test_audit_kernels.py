@@ -9,8 +9,8 @@ import pytest
 
 from certify.errors import InputError
 from certify.jobs.audit.deal.cards import tally_cards
+from certify.jobs.audit.row_groups import RowGroups
 from certify.jobs.audit.rtp.risks import FALL, RISE, SD, TURNS, group_of, grouped, risks
-from certify.jobs.audit.settling.seating import RowGroups
 from certify.jobs.money import PayTable
 from games.cards import DECK, NO_CARD
 from games.loading import shipped_table

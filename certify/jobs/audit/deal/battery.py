@@ -23,7 +23,6 @@ from rng.arrays import Array
 from rng.outcomes import with_order_detected
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
-from rng.predict.outcomes import OutcomePredictor
 from rng.predict.seeds import SeedsToTry
 from rng.stats.result import Result
 
@@ -63,13 +62,13 @@ def battery_part(
     sample = draws_sample(
         name, view, design, labels, profile.minimum, name_generator=log.draws_as_dealt, **reading
     )
+    predictor = predictor_of(sample)
     if shape.copies:  # of the methods of prediction, only those that undo a shuffle apply
-        undoing = [each for each in sample.batteries if isinstance(each[0], OutcomePredictor)]
-        sample = replace(sample, batteries=[sample.batteries[0], *undoing])
+        sample = replace(sample, batteries=[sample.batteries[0], *filter(None, [predictor])])
     part = part_of(examine([with_plugin_tests(sample, profile.plugin_tests)], context)[0])
     tried = SeedsToTry(opened and opened // 1000)
     part = with_seed_search(part, sample, [sample], 1, tried, context)
-    limits = generator_limits([sample], [part], [tried]) if predictor_of(sample) else [_NOT_SOUGHT]
+    limits = generator_limits([sample], [part], [tried]) if predictor else [_NOT_SOUGHT]
     # A log that is long enough to pass may still hold too few shoes for some of these tests.
     kept = [
         test

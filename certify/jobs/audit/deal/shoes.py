@@ -8,8 +8,8 @@ import numpy as np
 from certify.columns import Columns, picked, starts_of
 from certify.jobs.audit.deal.cards import tally_cards
 from certify.jobs.audit.misreading import check_shoes
+from certify.jobs.audit.row_groups import RowGroups, numbered
 from certify.jobs.audit.settling.rulebook import OVERDRAWN, Cause
-from certify.jobs.audit.settling.seating import RowGroups, numbered
 from certify.jobs.audit.settling.tally import RETURNED, TAKEN, FaultyRows
 from certify.jobs.audit.suits import with_suits
 from certify.logs.suitless import Suitless

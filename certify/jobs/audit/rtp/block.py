@@ -9,8 +9,7 @@ from certify.inputs.dates import DAY
 from certify.jobs.audit.rtp.luck.groups import BlockLuck, luck_of_block
 from certify.jobs.audit.rtp.risks import EXPECTED, FALL, RISE, SD, TURNS, risks
 from certify.jobs.audit.rtp.turnover import Breakdown, TurnoverTally, tally_turnover
-from certify.jobs.audit.settling.rulebook import bets_among
-from certify.jobs.money import Money
+from certify.jobs.money import Money, jackpot_bets
 from games import luck
 from games.model import Model
 from rng.arrays import Array, Floats
@@ -41,7 +40,7 @@ def returns_of(model: Model, bets: Columns, channels: int) -> Returns:
         for currency, own in by_currency(bets).items()
     ]
     if model.jackpot:
-        bets = among(bets, ~bets_among(model, [model.jackpot.bet]).take(bets["bet"]))
+        bets = among(bets, ~jackpot_bets(model).take(bets["bet"]))
     for currency, own in (parts := by_currency(bets)).items():
         bands = _bands(own["stake"], edges[edges <= own["stake"].max()])
         cells = {Breakdown.DAY: own["time"] // DAY, Breakdown.STAKE: bands}

@@ -54,9 +54,9 @@ def refunded_bets_test(refunded: Book) -> Result:
 def jackpot_tests(model: Model, lines: Array) -> Iterator[Result]:
     """Null: hands that staked on the jackpot win its prizes as often as any. Statistic: the count
     of each prize, and of none, by the exact binomial. `lines` counts every bet's lines."""
-    for settlement, start in zip(model.settlements, pay_table(model).starts, strict=True):
-        counts, exact = lines[start : start + len(settlement.lines)], model.exact(settlement)
+    for settlement, counts in zip(model.settlements, pay_table(model).by_bet(lines), strict=True):
         if model.jackpot_on(settlement) and (bets := int(counts.sum())):
+            exact = model.exact(settlement)
             for line, hits, ways in zip(exact.lines, counts.tolist(), exact.counts, strict=True):
                 test = hit_count(hits, bets, ways / exact.total, JACKPOT_HITS.id)
                 yield replace(test, about=f"{settlement.bet}, {line.name}")

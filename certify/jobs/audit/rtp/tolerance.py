@@ -3,12 +3,15 @@
 import numpy as np
 
 from certify.jobs.audit.rtp.turnover import DOWN, REACH, STEPS, UP, VARIANCE, Turnover
+from certify.jobs.job import band_of
 from rng.arrays import Floats
 from rng.stats import tails
 from rng.stats.martingale import chernoff_log_p, chernoff_total
 from rng.stats.result import Result
 
 SOURCE = "The bound of Bennett, JASA 57, 1962, and Hoeffding, JASA 58, 1963"
+DETECTION_MARGIN = band_of(0.1)
+"""In standard errors: an error that lies so far beyond a tolerance is caught 95 times in 100."""
 _TILTS = 2 ** (np.arange(-24, 49) / 4)
 
 
@@ -16,7 +19,9 @@ def _classes(turnover: Turnover, side: int) -> tuple[Floats, Floats, Floats]:
     return turnover.spread[side, STEPS], turnover.spread[side, VARIANCE], REACH
 
 
-def farthest(steps: Floats, variance: Floats, reach: Floats, sd: float, level: float) -> float:
+def tolerated_luck(
+    steps: Floats, variance: Floats, reach: Floats, sd: float, level: float
+) -> float:
     """The luck, on the side of these classes of steps, at which `rtp_test` gives `level`."""
     return chernoff_total(steps, variance, reach, _TILTS / sd, level / 2)
 
@@ -44,4 +49,4 @@ def tolerance(turnover: Turnover, side: int, level: float) -> float:
     """The distance from theory, as a share of the stakes, at which `rtp_test` gives `level`."""
     if not ((sd := turnover.sd) and turnover.staked):
         return 0.0
-    return farthest(*_classes(turnover, side), sd, level) / turnover.staked
+    return tolerated_luck(*_classes(turnover, side), sd, level) / turnover.staked

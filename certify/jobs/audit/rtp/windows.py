@@ -67,7 +67,7 @@ RTP_BY_CHANNEL = WindowTest(
 WINDOW_TESTS = (RTP_SINCE, RTP_ROLLING, RTP_DAILY, RTP_BY_STAKE, RTP_BY_CHANNEL)
 
 
-def windows_of(book: Book, channels: Sequence[str], shift: int = 0) -> dict[WindowTest, Windows]:
+def windows_of(book: Book, channels: Sequence[str], shift: int) -> dict[WindowTest, Windows]:
     """`shift` is as in `Money.band_shift`."""
     days = sorted((day, each) for day, each in book[Breakdown.DAY].items() if day and each.staked)
     since = accumulate((turnover for _, turnover in reversed(days)), Turnover.__add__)

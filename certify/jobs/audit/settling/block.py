@@ -19,9 +19,9 @@ from certify.jobs.audit.rtp.block import (
 from certify.jobs.audit.rtp.luck.groups import LABELS
 from certify.jobs.audit.rtp.risks import EXPECTED, risks
 from certify.jobs.audit.settling import payouts, rulebook
-from certify.jobs.audit.settling.dealt_hands import LATEST, JudgedHands, RowMarks, hands_for_deal
+from certify.jobs.audit.settling.dealt_hands import LATEST, JudgedHands, RowFacts, hands_for_deal
 from certify.jobs.audit.settling.readings import nearest_reading
-from certify.jobs.audit.settling.rulebook import Cause, bets_among, by_row
+from certify.jobs.audit.settling.rulebook import Cause, by_row
 from certify.jobs.audit.settling.seating import seat
 from certify.jobs.audit.settling.steps import join_steps
 from certify.jobs.audit.settling.tally import (
@@ -38,7 +38,10 @@ from certify.jobs.money import (
     EVERY_RULE,
     RULES,
     UNKNOWN,
+    bets_among,
+    capped,
     in_proportion,
+    jackpot_bets,
     most_paid,
     pay_table,
     split_sum,
@@ -106,8 +109,7 @@ class _Settler:
         self.faults: list[FaultyRows] = []
         self.prizes: Columns = {}
         self.currency = self.rows.get("currency", np.zeros(len(self.rows["bet"]), np.int32))
-        terms = model.jackpot
-        self.on_jackpot = by_row(bets_among(model, [terms.bet] if terms else []), self.rows["bet"])
+        self.on_jackpot = by_row(jackpot_bets(model), self.rows["bet"])
         # A bet that closes late in a shoe may have been handed back for that reason.
         self.closable = by_row(bets_among(model, model.log.limits.closes_after), self.rows["bet"])
         self.refunded = self.rows["payout"] == self.rows["stake"]
@@ -122,16 +124,15 @@ class _Settler:
 
     @lazy
     def _shown(self) -> Array:
-        """By hand."""
-        side = "dealer" if self.model.log.tickets else "player"
-        shown: Array = self.seating.deal[side][:, 0] != NO_CARD
+        """By hand: whether the log shows its deal."""
+        shown: Array = self.seating.deal[self.setup.dealt_side][:, 0] != NO_CARD
         return shown
 
     def settled(self) -> tuple[Array, JudgedHands | None, Array, Columns]:
         """The rows that are barred, the hands as judged, their outcomes, and the settled bets."""
         seating, barred = self.seating, self._refunds()
-        round_of_hand = seating.rounds.of_row.take(seating.hands.firsts)
-        believed = ~(seating.void | seating.conflicting).take(round_of_hand) & self.setup.has_deal
+        doubted = (seating.void | seating.conflicting).take(seating.round_of_hand)
+        believed = ~doubted & self.setup.has_deal
         played = self._shown | seating.hands.any(~barred & self.placed)
         judged, outcomes = self._deal(np.flatnonzero(believed & played))
         return barred, judged, outcomes, self._settle(barred, outcomes, judged)
@@ -141,7 +142,7 @@ class _Settler:
         for cause, rows in rulebook.contradictions(self.model, seating):
             self.fault(cause, rows)
         barred, judged, outcomes, bets = self.settled()
-        round_of_hand = seating.rounds.of_row.take(seating.hands.firsts)
+        round_of_hand = seating.round_of_hand
         (settled, carried), refunded = self._returns(bets, judged), Returns()
         if (returned := barred & self.refunded & self.seen).any() and self.model.log.tickets:
             chosen = returned & shown & ~seating.conflicting[round_of_hand]
@@ -150,7 +151,7 @@ class _Settler:
             void = np.flatnonzero((seating.void & ~seating.conflicting)[round_of_hand] & shown)
             refunded = self._returns_of_refunds(returned, outcomes[:, 0].copy(), void)
         self._count_rows(barred)
-        marks = RowMarks(barred, self.refunded, self.on_jackpot, self.closable, self.currency)
+        facts = RowFacts(barred, self.refunded, self.on_jackpot, self.closable, self.currency)
         return SettlingTally(
             digest=np.frombuffer(seating.digest, np.uint8),
             marks=seating.marks,
@@ -160,7 +161,7 @@ class _Settler:
             luck=settled.luck,
             refunded_luck=refunded.luck,
             faults=self.faults,
-            hands=hands_for_deal(self.setup, seating, judged, self._times, marks, carried)
+            hands=hands_for_deal(self.setup, seating, judged, self._times, facts, carried)
             if judged
             else {},
             prizes=self.prizes,
@@ -237,12 +238,10 @@ class _Settler:
         rows, pays, hand = self.rows, self.pays, self.seating.hands.of_row
         stake, paid, outcome = rows["stake"], rows["payout"], open_outcomes[:, 0].take(hand)
         if not self.setup.has_deal:
-            capped = bool(self.model.table.cap) and paid >= most_paid(self.model.table, stake)
-            outcome = outcomes_by_payout(self.model, rows, capped)
-        line, live = (
-            pays.lines_of(rows["bet"], outcome),
-            ~barred & (outcome != UNSETTLED) & self.seen,
-        )
+            at_cap = bool(self.model.table.cap) and paid >= most_paid(self.model.table, stake)
+            outcome = outcomes_by_payout(self.model, rows, at_cap)
+        line = pays.lines_of(rows["bet"], outcome)
+        live = ~barred & (outcome != UNSETTLED) & self.seen
         if open_outcomes.shape[1] > 1:
             each = pays.line_of[rows["bet"][:, None], open_outcomes[hand]]
             unfinished = live & (each != line[:, None]).any(axis=1)
@@ -267,9 +266,8 @@ class _Settler:
         # The tests of RTP are of the deal, so they take each win as it was before any cap.
         uncapped = exact
         if self.model.table.cap:
-            most = most_paid(self.model.table, stake * pays.staked[line])
-            over = (exact >= most) & ~self.on_jackpot
-            exact, inexact = np.where(over, most, exact), inexact & ~over
+            in_all = stake * pays.staked[line]
+            exact, inexact = capped(self.model, rows["bet"], in_all, exact, inexact)
         if terms := self.model.jackpot:
             won = live & self.on_jackpot & np.isin(outcome, list(terms.prizes))
             shares = won & np.isin(outcome, [code for code, p in terms.prizes.items() if p.share])

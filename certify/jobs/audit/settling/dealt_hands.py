@@ -23,7 +23,7 @@ class JudgedHands(NamedTuple):
     ruling: Ruling
 
 
-class RowMarks(NamedTuple):
+class RowFacts(NamedTuple):
     """What the settling found of each row."""
 
     barred: Array
@@ -38,12 +38,12 @@ def hands_for_deal(
     seating: Seating,
     judged: JudgedHands,
     times: Array,
-    marks: RowMarks,
+    facts: RowFacts,
     carried: Columns,
 ) -> Columns:
     """`times` are by round. `carried` are the bets that wait for their shoes."""
     model, rows, rounds, (places, hands, ruling) = setup.model, seating.rows, seating.rounds, judged
-    barred = marks.barred
+    barred = facts.barred
     firsts = seating.hands.firsts.take(places)
     of_round = rounds.of_row.take(firsts)
     stands = hands.opens
@@ -66,7 +66,7 @@ def hands_for_deal(
         return np.where(reduced == LATEST, UNKNOWN, reduced)
 
     if model.jackpot and "meter" in rows:
-        staked = marks.on_jackpot & ~barred
+        staked = facts.on_jackpot & ~barred
         out["stakes"], shown = rounds.count(staked)[of_round], staked & (rows["meter"] >= 0)
         out["low"] = by_round(shown, rows["meter"], np.minimum)
         out["high"] = by_round(shown, rows["meter"])
@@ -79,9 +79,9 @@ def hands_for_deal(
         out["shoe_round"] = rounds.reduce(np.maximum, rows["shoe_round"]).take(of_round)
     if model.log.limits.closes_after:
         every, standing = np.arange(len(barred)), seating.status == SETTLED
-        cells = rows | {"currency": marks.currency}
-        for columns, chosen in ((TAKEN, ~barred), (RETURNED, marks.refunded & standing)):
-            at = by_round(marks.closable & chosen, every)
+        cells = rows | {"currency": facts.currency}
+        for columns, chosen in ((TAKEN, ~barred), (RETURNED, facts.refunded & standing)):
+            at = by_round(facts.closable & chosen, every)
             for name, there in columns.items():
                 out[there] = np.where(at >= 0, cells[name][at].astype(int), UNKNOWN)
     return out

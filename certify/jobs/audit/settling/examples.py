@@ -23,13 +23,10 @@ def example(setup: LogSetup, row: Mapping[str, Any]) -> str:
         return f"it is for {money.spell(int(row['stake'] + row['payout']))}"
     if "bet" not in row:
         return deal
+    bet, payout = model.settlements[row["bet"]].bet, money.spell(int(row["payout"]))
     if "due" in row and not setup.has_deal and "line" in row:
-        bet, amounts = model.settlements[row["bet"]].bet, (row["stake"], row["payout"])
-        return "{} on {bet} was paid {}, which no result gives".format(
-            *map(money.spell, map(int, amounts)), bet=bet
-        )
-    bet, stake = model.settlements[row["bet"]].bet, money.spell(int(row["stake"]), 0)
-    paid = f"{money.spell(int(row['payout']))} was paid"
+        return f"{money.spell(int(row['stake']))} on {bet} was paid {payout}, which no result gives"
+    stake, paid = money.spell(int(row["stake"]), 0), f"{payout} was paid"
     if "due" not in row:
         return deal or f"{stake} was staked on {bet}; {paid}"
     due = money.spell(int(row["due"]))

@@ -9,8 +9,9 @@ import numpy as np
 from certify.columns import Columns, picked, starts_of
 from certify.inputs.dates import SECOND
 from certify.jobs.audit.log_setup import LogSetup
+from certify.jobs.audit.row_groups import RowGroups
 from certify.jobs.audit.settling.rollbacks import ANY_BET, Movements, rolled_back
-from certify.jobs.audit.settling.seating import RowGroups, fingerprints
+from certify.jobs.audit.settling.seating import fingerprints
 from certify.logs.export_layout import PAYOUT, ROLLBACK, STAKE
 from certify.logs.money_columns import KIND, NO_BET, REVERSAL
 from certify.logs.rows import UNNAMED
@@ -29,12 +30,13 @@ class WagerLedger:
             rows[UNNAMED] = rows[KIND] != STAKE
         names = ["key", "tag", "account", "seat", "currency", NO_BET]
         # A free spin or a double may have a ticket of its own.
-        by_ticket = not (setup.model.log.steps or setup.model.log.added_stakes)
-        names = [e for e in (*names, *["ticket"] * by_ticket) if e in rows]
+        if not (setup.model.log.steps or setup.model.log.added_stakes):
+            names.append("ticket")
+        names = [name for name in names if name in rows]
         by_time = rows["row"], rows["time"]
         rows = picked(rows, np.lexsort((*by_time, *(rows[e] for e in reversed(names)))))
         players = RowGroups.at(starts_of(*(rows[name] for name in names)))
-        bets = rows["bet"] * ~players.any(rows[UNNAMED])[players.of_row]
+        bets = rows["bet"] * ~players.any_by_row(rows[UNNAMED])
         order = np.argsort(players.of_row << 8 | bets, kind="stable")
         self.rows = rows = picked(rows, order)
         self.players = players
@@ -82,4 +84,4 @@ class WagerLedger:
         (first, last), times = self.setup.period, rows["time"]
         reach = min(_LONGEST_ROUND, (last - first) // _LEAST_ROUNDS)
         early, late = (times > 0) & (times <= first + reach), times >= last - reach
-        return rounds.any(early)[rounds.of_row], rounds.any(late)[rounds.of_row]
+        return rounds.any_by_row(early), rounds.any_by_row(late)

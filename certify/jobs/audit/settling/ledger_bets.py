@@ -6,8 +6,8 @@ import numpy as np
 
 from certify.columns import Columns, in_order, joined, picked, starts_of
 from certify.errors import InputError
+from certify.jobs.audit.row_groups import RowGroups
 from certify.jobs.audit.settling.ledger import WagerLedger
-from certify.jobs.audit.settling.seating import RowGroups
 from certify.jobs.audit.settling.sharing import ByWager, shares
 from certify.jobs.money import UNKNOWN
 from certify.logs.export_layout import STAKE
@@ -24,7 +24,7 @@ Dues = Callable[[Columns], Array]
 
 def _statuses(ledger: WagerLedger, refunded: Array) -> Array:
     """By row. A round is void if every stake in it was rolled back."""
-    played = ledger.rounds.any(ledger.debit)[ledger.rounds.of_row]
+    played = ledger.rounds.any_by_row(ledger.debit)
     own = ledger.rows.get("status", np.zeros(len(played), np.uint8))
     own = ledger.wagers.reduce(np.maximum, own)[ledger.wagers.of_row]
     return np.where(refunded, np.where(played, UNCONFIRMED, VOID), own).astype(np.uint8)
@@ -42,7 +42,7 @@ def steps_of(ledger: WagerLedger) -> tuple[Columns, Array]:
     rows["status"] = _statuses(ledger, refunded)
     # A debit and its credit may both show the first step.
     rows[PLACE] = rows[PLACE] * ~(
-        ledger.debit & ledger.wagers.any(ledger.credit & (rows[PLACE] > 0))[of_row]
+        ledger.debit & ledger.wagers.any_by_row(ledger.credit & (rows[PLACE] > 0))
     )
     origins = np.flatnonzero(ledger.debit | ledger.credit | refunded)
     return picked(rows, origins), origins
@@ -59,10 +59,8 @@ def bets_of(ledger: WagerLedger) -> tuple[Columns, Array, Array]:
     groups, origins = RowGroups.at(opens), staked[opens]
     refunded, wrong = ledger.undone[origins], np.zeros(len(of_row), bool)
     bets = picked(rows | {"status": _statuses(ledger, ledger.undone)}, origins)
-    whole, times = (
-        groups.reduce(np.add, rows["stake"][staked]),
-        times_staked(ledger.setup.model, bets),
-    )
+    whole = groups.reduce(np.add, rows["stake"][staked])
+    times = times_staked(ledger.setup.model, bets)
     if log.added_stakes:
         several = np.diff(groups.firsts, append=len(staked)) > 1
         shown = bets["actions"][:, 0] != NO_CARD
@@ -75,13 +73,9 @@ def bets_of(ledger: WagerLedger) -> tuple[Columns, Array, Array]:
         whole = np.where(several | refunded | uneven, bets["stake"], whole // times)
     bets["stake"], bets["payout"] = whole, whole * refunded
     results = np.flatnonzero(rows[NO_BET])
-    void = (ledger.rounds.any(ledger.undone) & ~ledger.rounds.any(ledger.debit))[
-        ledger.rounds.of_row
-    ]
-    alone, every = (
-        picked(rows | {"status": _statuses(ledger, void)}, results),
-        np.append(origins, results),
-    )
+    void = ledger.rounds.any_by_row(ledger.undone) & ~ledger.rounds.any_by_row(ledger.debit)
+    alone = picked(rows | {"status": _statuses(ledger, void)}, results)
+    every = np.append(origins, results)
     both = in_order(joined([bets, alone]) | {"origin": every}, of_row[every])
     return both, both.pop("origin"), wrong
 
@@ -132,10 +126,8 @@ def dues_for(
     paid = ledger.paid()
     bets["payout"] = np.where(live, paid[wager], bets["payout"])
     shared = (np.bincount(wager[live], minlength=len(paid)) > 1) & (paid > 0)
-    asked, due = (
-        np.isin(rounds, rounds[live & (wanted | shared[wager])]),
-        np.full(len(live), UNKNOWN),
-    )
+    asked = np.isin(rounds, rounds[live & (wanted | shared[wager])])
+    due = np.full(len(live), UNKNOWN)
     if asked.any():
         due[asked] = dues(picked(bets, asked))
     return due

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from certify.jobs.audit.settling.seating import Seating
-from certify.jobs.money import Money
+from certify.jobs.money import Money, bets_among
 from certify.logs.money_columns import NO_BET
 from certify.logs.rows import UNCONFIRMED, VOID
 from games.model import Model
@@ -28,12 +28,6 @@ DOUBLED = Cause("duplicate-round", "A round is logged twice, bet for bet")
 OVERDRAWN = Cause("impossible-draw", "A card came up more often than the deck or shoe holds it")
 
 
-def bets_among(model: Model, names: Iterable[str]) -> Array:
-    """By bet."""
-    wanted = set(names)
-    return np.array([each.bet in wanted for each in model.settlements])
-
-
 @kernel
 def by_row(by_bet: Array, bets: Array) -> Array:
     """`by_bet[bets]`. NumPy would first widen each of `bets` to eight bytes."""
@@ -48,7 +42,6 @@ def bars(model: Model, seating: Seating) -> Iterator[tuple[Cause, Array]]:
     table, limits, money = model.table, model.log.limits, Money.of(model.table)
     rows, seats, status = seating.rows, seating.seats, seating.status
     stake, bet = rows["stake"], rows["bet"]
-    jackpot = [model.jackpot.bet] if model.jackpot else []
 
     def among(names: Iterable[str]) -> Array:
         return by_row(bets_among(model, names), bet)
@@ -96,7 +89,7 @@ def bars(model: Model, seating: Seating) -> Iterator[tuple[Cause, Array]]:
     if terms := model.jackpot:
         fixed = terms.stake * money.one // 100
         words = f"A jackpot stake other than {money.spell(fixed)} was settled"
-        yield Cause("jackpot-mismatch", words), among(jackpot) & (stake != fixed)
+        yield Cause("jackpot-mismatch", words), among([terms.bet]) & (stake != fixed)
 
 
 def _staked_together(seating: Seating, chosen: Array, mains: Array) -> Array:

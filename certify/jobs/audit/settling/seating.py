@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from certify.columns import Columns, order_by, picked, starts_of
+from certify.jobs.audit.row_groups import RowGroups
 from certify.logs.rows import DISCONNECTED, VOID
 from games.cards import NO_CARD
 from games.referee import Hands
@@ -15,37 +16,6 @@ from rng.lazy import lazy
 
 MARKS, _MARK_ROWS = 128, 32
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_REDUCTIONS = np.add, np.minimum, np.maximum
-_SUM, _LEAST, _GREATEST = range(3)
-
-
-@dataclass(frozen=True)
-class RowGroups:
-    """Runs of neighbouring rows."""
-
-    firsts: Array
-    of_row: Array
-
-    @classmethod
-    def at(cls, opens: Array) -> "RowGroups":
-        return cls(np.flatnonzero(opens), numbered(opens))
-
-    def count(self, chosen: Array) -> Array:
-        return np.bincount(self.of_row[chosen], minlength=len(self.firsts))
-
-    def any(self, chosen: Array) -> Array:
-        if chosen.all():
-            return np.ones(len(self.firsts), bool)
-        found = np.zeros(len(self.firsts), bool)
-        if chosen.any():
-            _any(found, self.of_row, chosen)
-        return found
-
-    def reduce(self, how: np.ufunc, values: Array) -> Array:
-        """By group: the sum, the least or the greatest of its values."""
-        reduced = np.empty(len(self.firsts), values.dtype)
-        _reduce(reduced, self.of_row, values, _REDUCTIONS.index(how))
-        return reduced
 
 
 @dataclass(frozen=True)
@@ -74,6 +44,10 @@ class Seating:
     def void(self) -> Array:
         """By round."""
         return ~self.rounds.any(self.status != VOID)
+
+    @lazy
+    def round_of_hand(self) -> Array:
+        return self.rounds.of_row.take(self.hands.firsts)
 
     def to_judge(self, chosen: Array) -> Hands:
         """`chosen` are places among the hands, in order."""
@@ -111,7 +85,7 @@ def _marks(prints: Array) -> Array:
     return np.sort(np.partition(stretches, MARKS)[:MARKS] if len(stretches) > MARKS else stretches)
 
 
-def seat(rows: Columns, own_hands: bool, tickets: bool = False) -> Seating:
+def seat(rows: Columns, own_hands: bool, tickets: bool) -> Seating:
     """`rows` are sorted by key, and hold whole rounds. With `tickets`, each is a hand."""
     opens = starts_of(rows["key"], rows["tag"])
     if (opens != starts_of(rows["key"])).any():  # such as 7 and 007
@@ -165,38 +139,6 @@ def seat(rows: Columns, own_hands: bool, tickets: bool = False) -> Seating:
         digest.digest(),
         _marks(prints),
     )
-
-
-@kernel
-def numbered(opens: Array) -> Array:
-    """Each row's group, counted from 0, where `opens` marks the first row of each."""
-    of_row, group = np.empty(len(opens), np.int64), -1
-    for row in range(len(opens)):
-        group += opens[row]
-        of_row[row] = group
-    return of_row
-
-
-@kernel
-def _reduce(reduced: Array, of_row: Array, values: Array, how: int) -> None:
-    """Fills in each group's sum, least or greatest value. Each row writes the result so far, so
-    that no branch hangs on the length of a group."""
-    so_far, last = 0, -1
-    for row in range(len(values)):
-        value, group = values[row], of_row[row]
-        if how == _SUM:
-            joined = so_far + value
-        else:
-            joined = min(so_far, value) if how == _LEAST else max(so_far, value)
-        so_far, last = joined if group == last else value, group
-        reduced[index(group)] = so_far
-
-
-@kernel
-def _any(found: Array, of_row: Array, chosen: Array) -> None:
-    """Sets `found` for each group that has a chosen row."""
-    for row in range(len(chosen)):
-        found[index(of_row[row])] |= chosen[row]
 
 
 @kernel

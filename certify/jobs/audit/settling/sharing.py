@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from certify.columns import starts_of
-from certify.jobs.audit.settling.seating import RowGroups
+from certify.jobs.audit.row_groups import RowGroups
 from certify.jobs.money import UNKNOWN
 from rng.arrays import Array
 

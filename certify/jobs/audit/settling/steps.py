@@ -5,7 +5,8 @@ import numpy as np
 from certify.columns import Columns, order_by, picked, starts_of
 from certify.errors import InputError
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.settling.seating import RowGroups, fingerprints
+from certify.jobs.audit.row_groups import RowGroups
+from certify.jobs.audit.settling.seating import fingerprints
 from certify.jobs.audit.settling.tally import JoinSums
 from certify.logs.rows import DISCONNECTED, VOID
 from certify.logs.steps import PLACE
@@ -75,7 +76,7 @@ def _in_rounds(rows: Columns) -> tuple[Columns, Array, int]:
     stakes = rounds.count(staked)
     _check_stakes(rows, rounds, stakes)
     opens, closes = (
-        rounds.any(staked & (lines == rounds.reduce(how, lines)[rounds.of_row]))[rounds.of_row]
+        rounds.any_by_row(staked & (lines == rounds.reduce(how, lines)[rounds.of_row]))
         for how in (np.minimum, np.maximum)
     )
     place = np.where(opens, lines, -lines)  # a log may have its newest rows first
@@ -96,8 +97,7 @@ def _ordered_by_time(rows: Columns, rounds: RowGroups) -> Array:
     at = at[order_by(rounds.of_row[at], rows["time"][at])]
     unclear = rows["time"] == 0
     unclear[at] |= ~starts_of(rounds.of_row[at], rows["time"][at]) & starts_of(rows["row"][at])
-    ordered: Array = ~rounds.any(unclear)[rounds.of_row]
-    return ordered
+    return ~rounds.any_by_row(unclear)
 
 
 def _check_stakes(rows: Columns, rounds: RowGroups, stakes: Array) -> None:

@@ -121,6 +121,9 @@ class JoinSums:
             np.concatenate([self.cut_short, other.cut_short])[: _MOST_CUT_OFF + 1],
         )
 
+    def count(self, name: str) -> int:
+        return int(np.sum(self.counted.get(name, 0)))
+
     @property
     def cut_off(self) -> int:
         """How many rounds stop too soon, if the end of the log explains them all."""

@@ -44,7 +44,7 @@ def balance(setup: LogSetup, transactions: Columns, dues: Dues) -> Balanced:
     # A credit that was taken back leaves a bet paid 0, which the deal can check.
     harmless = (ledger.kind == PAYOUT) & ((rows["payout"] == 0) | setup.has_deal)
     corrected = ledger.undone & (rows[REVERSAL] | harmless)
-    unpaid = ledger.debit & ~ledger.players.any(ledger.credit | corrected)[ledger.players.of_row]
+    unpaid = ledger.debit & ~ledger.players.any_by_row(ledger.credit | corrected)
     unpaid &= ledger.nth(ledger.debit) == 0
     repeats = extra & (debits > 0) & ledger.repeats(ledger.credit, rows["payout"])
     stake = ledger.wagers.reduce(np.add, rows["stake"] * ledger.debit)[of_row]
@@ -102,8 +102,12 @@ def balance(setup: LogSetup, transactions: Columns, dues: Dues) -> Balanced:
         ).sum(),
     }
     # A bet keeps its ticket, which tells a second chip from a row that is logged twice.
-    unused = ["ticket"] * bool(steps) + ["time"] * ("time" not in setup.columns)
-    for name in (KIND, UNNAMED, REVERSAL, *unused):
+    unused = [KIND, UNNAMED, REVERSAL]
+    if steps:
+        unused.append("ticket")
+    if "time" not in setup.columns:
+        unused.append("time")
+    for name in unused:
         bets.pop(name, None)
     bets = picked(bets, kept[origins])
     faults = [_fault(ledger, *each) for each in causes.items() if each[1].any()]
@@ -123,9 +127,7 @@ def _second_debits(ledger: WagerLedger) -> tuple[Array, Array, int]:
 def _rollbacks_with_no_amount(ledger: WagerLedger) -> Array:
     """But not one of 0 that took back a credit of 0."""
     amount, undone = ledger.rows["payout"], ledger.undone
-    empty = ledger.wagers.any(undone & (ledger.kind == PAYOUT) & (amount == 0))[
-        ledger.wagers.of_row
-    ]
+    empty = ledger.wagers.any_by_row(undone & (ledger.kind == PAYOUT) & (amount == 0))
     found: Array = undone & (ledger.kind == ROLLBACK) & ((amount < 0) | (amount == 0) & ~empty)
     return found
 
@@ -157,19 +159,14 @@ def _ask_if_misread(
                 "Check that a credit has the round, account and ticket of its debit, that "
                 "credits are above 0, and the lists under [transactions]."
             )
-    if (
-        not empty
-        and ledger.setup.has_deal
-        and "player" in bets
-        and not ledger.setup.model.log.steps
-    ):
-        rounds = ledger.rounds.of_row[origins]
-        side = "dealer" if ledger.setup.model.log.tickets else "player"
+    log = ledger.setup.model.log
+    if not empty and ledger.setup.has_deal and "player" in bets and not log.steps:
+        rounds, side = ledger.rounds.of_row[origins], ledger.setup.dealt_side
         shown = rounds[bets[side][:, 0] != NO_CARD]
         blank = (causes[imbalances.NO_CREDIT][origins] & ~np.isin(rounds, shown)).sum()
         only_on_credits = (ledger.rows[side][ledger.kind != PAYOUT, 0] == NO_CARD).all()
         if blank >= (1 if only_on_credits else _LEAST_SIGNS):
-            name = next(e.name for e in ledger.setup.model.log.columns)
+            name = log.columns[0].name
             raise InputError(
                 f"{plural(int(blank), 'stake')} had no credit and no deal, so the log seems to "
                 f"show only the deals that won. Check its bets alone, with --map {name}="

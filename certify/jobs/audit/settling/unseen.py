@@ -4,8 +4,8 @@ import numpy as np
 
 from certify.columns import Columns
 from certify.jobs.audit.log_setup import LogSetup
-from certify.jobs.audit.settling.rulebook import bets_among
 from certify.jobs.audit.suits import hidden_bets
+from certify.jobs.money import bets_among, jackpot_bets
 from games.model import Model
 from games.referee import UNSETTLED
 from rng.arrays import Array
@@ -15,8 +15,9 @@ def unseen_bets(setup: LogSetup) -> Array:
     """By bet. With no deal, a low return could come from poor play, and a jackpot has no odds."""
     model = setup.model
     if not setup.has_deal:
-        jackpot = [model.jackpot.bet] if model.jackpot else []
-        return bets_among(model, [*model.log.chosen, *model.log.limits.halves, *jackpot])
+        with_choices = bets_among(model, [*model.log.chosen, *model.log.limits.halves])
+        unseen: Array = with_choices | jackpot_bets(model)
+        return unseen
     if setup.suitless:
         return hidden_bets(model, setup.suitless)
     return np.zeros(len(model.settlements), bool)

@@ -47,9 +47,8 @@ class VariantSearch:
         """Both count rows by line. A change of `pays` would have made nearly all the rows of its
         lines wrong. Rounding can leave a few of them right."""
         left, lines = self._left or [], sorted(self._lines)
-        if (caps := [each for each in left if each in self._caps]) and len(
-            self._due
-        ) >= _LEAST_AMOUNTS:
+        caps = [each for each in left if each in self._caps]
+        if caps and len(self._due) >= _LEAST_AMOUNTS:
             return " or ".join(caps)
         whole = bool((mispaid[lines] >= _NEARLY_ALL * settled[lines]).all())
         fitting = (e for e in left if e not in caps and (whole or not e.startswith("pays.")))

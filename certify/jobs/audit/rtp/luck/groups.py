@@ -247,10 +247,8 @@ class LogLuck:
         def spelt(step: int) -> str:
             return self._money.in_currency(currency).spell(int(_LADDER[step]), 0)
 
-        ladder, bands = (
-            self._merged(Grouping.LADDER, currency),
-            self._merged(Grouping.BAND, currency),
-        )
+        ladder = self._merged(Grouping.LADDER, currency)
+        bands = self._merged(Grouping.BAND, currency)
         names = [f"stakes of {spelt(-step)} or more" for step in ladder["key"]]
         search.add("ladder", accumulated(ladder["sums"]), lambda row: Group(names[row], currency))
         spans = [f"stakes of {spelt(step)} to under {spelt(step + 1)}" for step in bands["key"]]

@@ -33,7 +33,7 @@ from rng.jit import inline, kernel
 from rng.stats.martingale import log_e_value
 from rng.stats.result import Result
 
-MOST_LISTED = 1000
+_MOST_LISTED = 1000
 _MOST_WINDOWS = 32
 _LONGEST = 7
 _UNWEIGHTED_TILTS = 2 ** (np.arange(-52, 17) / 4)
@@ -79,14 +79,14 @@ class Search:
     test: str
     unit: int
     """The table's unit of money."""
-    rounds: int = 0
+    rounds: int
     _strata: dict[tuple[str, int], _Stratum] = field(default_factory=dict)
 
     def add(self, family: str, sums: Floats, named: Callable[[int], Group]) -> None:
         """`named` says which group a row of `sums` is."""
         count = int((sums[:, ROUNDS] > 0).sum())
-        rows = _telling(_rates(sums), count, MOST_LISTED)
-        self._add((family, 0), count, sums[rows], lambda at: named(rows[at]), MOST_LISTED)
+        rows = _worth_adding(_rates(sums), count, _MOST_LISTED)
+        self._add((family, 0), count, sums[rows], lambda at: named(rows[at]), _MOST_LISTED)
 
     def add_windows(self, sums: Floats, owners: Array, named: Callable[[int], Group]) -> None:
         """Every window of one to seven neighbouring rows that have one owner. Then the rows are
@@ -94,7 +94,7 @@ class Search:
         base, base_owners, firsts, level = sums, owners, np.arange(len(sums) + 1), 0
         while len(sums):
             rates, count = _window_rates(sums, owners, 4 if level else 1)
-            start, extra = np.divmod(_telling(rates.ravel(), count, _MOST_WINDOWS), _LONGEST)
+            start, extra = np.divmod(_worth_adding(rates.ravel(), count, _MOST_WINDOWS), _LONGEST)
             spans = list(zip(start.tolist(), (start + extra + 1).tolist(), strict=True))
             found = np.array([whole(sums[a:b]) for a, b in spans]).reshape(-1, SLOTS)
 
@@ -126,7 +126,7 @@ class Search:
         stratum = self._strata.setdefault(key, _Stratum())
         stratum.count += count
         if len(sums):
-            log_es = log_e_values(sums, self.unit)
+            log_es = _log_e_values(sums, self.unit)
             stratum.log_total = float(special.logsumexp([stratum.log_total, *log_es]))
             # Only a group that stands out even among these can be worth listing.
             listed = _highest(log_es - math.log(count), most)
@@ -151,7 +151,7 @@ class Search:
         return Result(self.test, self.rounds, log_p), groups
 
 
-def log_e_values(sums: Floats, unit: int) -> Floats:
+def _log_e_values(sums: Floats, unit: int) -> Floats:
     """By group: the mean of its e-values in the four WAYS, less those that point the other way."""
     logs = np.full((len(WAYS), len(sums)), -np.inf)
     for log, (sign, total, variance, reach) in zip(logs, WAYS, strict=True):
@@ -178,7 +178,7 @@ def _highest(rates: Floats, most: int) -> Array:
     return rows[np.argsort(-rates[rows], kind="stable")[:most]]
 
 
-def _telling(rates: Floats, count: int, most: int) -> Array:
+def _worth_adding(rates: Floats, count: int, most: int) -> Array:
     """The worst of `count` groups, and those whose e-value could add much to the mean of all."""
     worst = _highest(rates, most)
     return worst[: max(1, int((rates[worst] > math.log(max(1, count))).sum()))]
