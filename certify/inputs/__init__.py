@@ -2,6 +2,5 @@
 
 from certify.inputs.data import Data, Hints, Rows
 from certify.inputs.formats import FORMATS
-from certify.inputs.reader import read_data
 
-__all__ = ["FORMATS", "Data", "Hints", "Rows", "read_data"]
+__all__ = ["FORMATS", "Data", "Hints", "Rows"]

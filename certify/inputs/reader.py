@@ -1,4 +1,4 @@
-"""From a location to data sets: open it, plan how to read each table, read, and assemble."""
+"""From files to data sets: unpack them, plan how to read each table, read, and assemble."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,25 +14,11 @@ from certify.inputs.limits import MAX_DRAW, MAX_VALUE_BITS
 from certify.inputs.opening import open_sources
 from certify.inputs.planning import TablePlan
 from certify.inputs.scanning import Progress, read_tables
-from certify.inputs.sources import Source, files_in, name_of
+from certify.inputs.sources import Source
 from certify.options import one_of
 from certify.scratch.workspace import Workspace
 
 PASSED_OVER = "Not read, because the names are not those of data"
-
-
-def read_data(
-    location: str, hints: Hints, workspace: Workspace, progress: Progress | None = None
-) -> list[Data]:
-    """One data set for a file, or one for each file of a folder or archive, or each sheet.
-    With a range for each column, one for each column of those.
-
-    "-" is standard input. The values are kept in the workspace, which must outlive their use.
-    `progress` is told how many bytes are done, and of how many.
-    """
-    files, documents = files_in(location)
-    sources = [Source(file, workspace, hints.checksums) for file in files]
-    return read_sources(name_of(location), sources, documents, hints, workspace, progress)
 
 
 def read_sources(
@@ -43,7 +29,12 @@ def read_sources(
     workspace: Workspace,
     progress: Progress | None = None,
 ) -> list[Data]:
-    """As `read_data`, of files that are open. `documents` came with them, and are not data."""
+    """One data set for each file, member of an archive, or sheet. With a range for each column,
+    one for each column of those.
+
+    `documents` came with the files, and are not data. The values are kept in the workspace, which
+    must outlive their use. `progress` is told how many bytes are done, and of how many.
+    """
     _check(hints)
     passed_over = list(documents)
     opened = open_sources(sources, hints, workspace, partial(prepare, hints))

@@ -13,10 +13,10 @@ import pytest
 
 import certify
 from certify.execution import connect
-from certify.inputs import Hints, read_data
+from certify.inputs import Hints
 from certify.inputs.checked import CheckedFile
 from certify.inputs.sources import checksums_of
-from tests.certify.inputs.savers import workspace
+from tests.certify.inputs.savers import data_sets_at
 
 BYTES = np.random.default_rng(61).bytes(300_001)
 
@@ -107,7 +107,7 @@ def test_a_file_that_grows_while_it_is_read_is_refused(tmp_path):
             file.write(lines.pop() if lines else "")
 
     with pytest.raises(certify.InputError, match="changed while it was being read"):
-        read_data(str(path), Hints(range=(1, 6)), workspace(tmp_path), append)
+        data_sets_at(str(path), Hints(range=(1, 6)), tmp_path, append)
 
 
 def as_parquet(path, values):
@@ -154,4 +154,4 @@ def test_a_file_that_is_swapped_between_its_reading_and_its_checksum_gets_no_ver
 
     monkeypatch.setattr("certify.inputs.sources.checksums_of", of_the_honest_file)
     with pytest.raises(certify.InputError, match="changed while"):
-        read_data(str(path), Hints(range=(1, 6)), workspace(tmp_path))
+        data_sets_at(str(path), Hints(range=(1, 6)), tmp_path)

@@ -1,8 +1,8 @@
 import pytest
 
 from certify.errors import InputError
-from certify.inputs import Hints, read_data
-from tests.certify.inputs.savers import workspace
+from certify.inputs import Hints
+from tests.certify.inputs.savers import data_sets_at
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +14,7 @@ def read_all(tmp_path_factory):
         folder = root / str(next(made))
         folder.mkdir()
         (folder / "f").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_data(str(folder / "f"), Hints(**hints), workspace(folder))
+        return data_sets_at(str(folder / "f"), Hints(**hints), folder)
 
     return read
 

@@ -7,6 +7,9 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from certify.inputs.reader import read_sources
+from certify.jobs.verify.delivery import open_declared
+from certify.pipeline.declaration import Declaration
 from certify.scratch.files import Scratch
 from certify.scratch.workspace import Workspace
 
@@ -14,6 +17,13 @@ from certify.scratch.workspace import Workspace
 def workspace(folder):
     (folder / "scratch").mkdir(exist_ok=True)
     return Workspace(Scratch(str(folder / "scratch")))
+
+
+def data_sets_at(location, hints, folder, progress=None):
+    """Opened and read as `certify verify` does. The scratch folder is made in `folder`."""
+    declared = Declaration(file=location, **dict.fromkeys(hints.checksums, ""))
+    (files,) = open_declared([declared], own := workspace(folder))
+    return read_sources(declared.path, files.sources, files.documents, hints, own, progress)
 
 
 def lines(rows, separator=",", end="\n"):

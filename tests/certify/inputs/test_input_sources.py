@@ -19,8 +19,8 @@ import pytest
 from scipy.stats import chisquare
 
 from certify.errors import InputError
-from certify.inputs import Hints, read_data
-from tests.certify.inputs.savers import workspace, xlsx, zipped
+from certify.inputs import Hints
+from tests.certify.inputs.savers import data_sets_at, xlsx, zipped
 from tests.reference import ROOT
 
 SAMPLES = ROOT.parent / "shared" / "samples"
@@ -35,8 +35,8 @@ def test_checksums_and_progress_are_of_the_file_as_sent(tmp_path):
     sent, steps = gzip.compress(b"1\n2\n3\n"), []
     (tmp_path / "a.gz").write_bytes(sent)
     hints = Hints(checksums=("sha1", "md5"))
-    (data,) = read_data(
-        str(tmp_path / "a.gz"), hints, workspace(tmp_path), lambda *step: steps.append(step)
+    (data,) = data_sets_at(
+        str(tmp_path / "a.gz"), hints, tmp_path, lambda *step: steps.append(step)
     )
     assert data.checksums == {
         n: hashlib.new(n, sent).hexdigest() for n in ("sha256", "sha1", "md5")
@@ -72,21 +72,21 @@ def test_a_folder_gives_its_files_in_order(tmp_path):
     (folder / "more").mkdir(parents=True)
     for name, text in {"more/b": "3\n4\n", "a": "1\n2\n", ".DS_Store": "x"}.items():
         (folder / name).write_text(text)
-    sets = read_data(str(folder), Hints(), workspace(tmp_path))
+    sets = data_sets_at(str(folder), Hints(), tmp_path)
     assert contents(sets) == [("a", [1, 2]), ("b", [3, 4])]
 
 
 @pytest.mark.parametrize("sent", [b"5\n7\n", zipped({"a": "5\n7\n"})], ids=["text", "zip"])
 def test_standard_input(tmp_path, monkeypatch, sent):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(sent)))
-    (data,) = read_data("-", Hints(), workspace(tmp_path))
+    (data,) = data_sets_at("-", Hints(), tmp_path)
     assert data.name.startswith("standard input")
     assert contents([data])[0][1] == [5, 7]
 
 
 def test_a_remote_folder(tmp_path):
     fsspec.filesystem("memory").pipe({"/sent/a": b"1\n2\n", "/sent/b": b"4\n3\n"})
-    sets = read_data("memory://sent/", Hints(), workspace(tmp_path))
+    sets = data_sets_at("memory://sent/", Hints(), tmp_path)
     assert contents(sets) == [("a", [1, 2]), ("b", [4, 3])]
 
 
@@ -97,11 +97,9 @@ def test_a_url_keeps_its_secrets_out_of_names_and_messages(tmp_path):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         host = f"127.0.0.1:{server.server_port}"
         try:
-            (data,) = read_data(
-                f"http://me:hush@{host}/a.csv?key=hush", Hints(), workspace(tmp_path)
-            )
+            (data,) = data_sets_at(f"http://me:hush@{host}/a.csv?key=hush", Hints(), tmp_path)
             with pytest.raises(InputError, match=r"b\.csv: the file was not found") as error:
-                read_data(f"http://me:hush@{host}/b.csv?key=hush", Hints(), workspace(tmp_path))
+                data_sets_at(f"http://me:hush@{host}/b.csv?key=hush", Hints(), tmp_path)
         finally:
             server.shutdown()
     assert (data.name, data.count) == (f"http://{host}/a.csv", 2)
@@ -149,13 +147,13 @@ def host():
 )
 def test_a_server_s_refusal_gives_its_true_cause(tmp_path, host, path, cause):
     with pytest.raises(InputError, match=cause):
-        read_data(f"http://{host}/{path}", Hints(), workspace(tmp_path))
+        data_sets_at(f"http://{host}/{path}", Hints(), tmp_path)
 
 
 @pytest.mark.parametrize("url", ["http://{}/slow", "http://me:p%40ss@{}/login"])
 def test_a_download_has_no_time_limit_and_the_file_s_own_checksum(tmp_path, host, monkeypatch, url):
     monkeypatch.setattr("certify.inputs.sources._SILENCE", 1)
-    (data,) = read_data(url.format(host), Hints(), workspace(tmp_path))
+    (data,) = data_sets_at(url.format(host), Hints(), tmp_path)
     assert (data.count, data.checksums["sha256"]) == (2, hashlib.sha256(SENT).hexdigest())
 
 
@@ -163,18 +161,18 @@ def test_an_object_store_s_mark_for_a_folder_is_passed_over(tmp_path, monkeypatc
     (memory := fsspec.filesystem("memory")).pipe({"/marked/more/a": b"1\n2\n"})
     keys = ["/marked/", "/marked/more/", "/marked/more/a"]
     monkeypatch.setattr(type(memory), "find", lambda self, root: keys)
-    assert contents(read_data("memory://marked/", Hints(), workspace(tmp_path))) == [("a", [1, 2])]
+    assert contents(data_sets_at("memory://marked/", Hints(), tmp_path)) == [("a", [1, 2])]
 
 
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match=r"nothing\.csv: the file was not found"):
-        read_data(str(tmp_path / "nothing.csv"), Hints(), workspace(tmp_path))
+        data_sets_at(str(tmp_path / "nothing.csv"), Hints(), tmp_path)
 
 
 @needs_samples
 @pytest.mark.parametrize(("name", "statistic"), [("bitcasino-1", 30.12), ("betfair-live-1", 27.68)])
 def test_real_spins(tmp_path, name, statistic):
-    (data,) = read_data(str(SAMPLES / name), Hints(), workspace(tmp_path))
+    (data,) = data_sets_at(str(SAMPLES / name), Hints(), tmp_path)
     assert (data.per_draw, data.low, data.size) == (1, 0, 37)
     counts = np.bincount(data.rows.read(0, data.count).ravel())
     assert chisquare(counts).statistic == pytest.approx(statistic, abs=0.005)
@@ -183,16 +181,14 @@ def test_real_spins(tmp_path, name, statistic):
 @needs_samples
 @pytest.mark.parametrize("hints", [Hints(columns=("boule*",)), Hints(per_draw=20)])
 def test_real_keno(tmp_path, hints):
-    (data,) = read_data(str(SAMPLES / "keno_202010.csv"), hints, workspace(tmp_path))
+    (data,) = data_sets_at(str(SAMPLES / "keno_202010.csv"), hints, tmp_path)
     assert (data.count, data.per_draw, data.low, data.size) == (130, 20, 1, 70)
 
 
 @needs_samples
 def test_real_powerball_in_date_order(tmp_path):
     (path,) = SAMPLES.glob("Lottery_Powerball*")
-    (data,) = read_data(
-        str(path), Hints(positions=(1, 5), order_by="Draw Date"), workspace(tmp_path)
-    )
+    (data,) = data_sets_at(str(path), Hints(positions=(1, 5), order_by="Draw Date"), tmp_path)
     balls = data.rows.read(0, data.count) + data.low
     first_high = int(np.argmax(balls.max(axis=1) >= 60))
     assert data.key_of(first_high) in ("10/07/2015", "10/10/2015")
