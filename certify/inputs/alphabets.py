@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from certify.inputs.data import ReadingState
-from certify.inputs.faults import Fault, counted, quoted
+from certify.inputs.faults import Fault, quoted
 from certify.inputs.limits import MAX_TITLE_LINES
 from certify.inputs.tables import FileTable
 from certify.inputs.text import HEAD, plain_lines
 from certify.scratch.files import CHUNK
+from reports.wording import plural
 
 _SPACE = b" \t\r\n\f\xc2\xa0"
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
@@ -65,7 +66,7 @@ def _body(text: FileTable, form: str, reading: ReadingState) -> tuple[int, Itera
     lines = head.splitlines(True)[: len(title_lines(plain_lines(head), form))]
     if titles := [line.strip() for line in lines if line.strip()]:
         reading.notes.append(
-            f"Skipped {counted(len(titles), 'line')} of text above the values: {quoted(titles[0])}."
+            f"Skipped {plural(len(titles), 'line')} of text above the values: {quoted(titles[0])}."
         )
     tail = text.file.bytes_at(max(0, text.stop - 100), min(100, text.stop))
     footer = re.search(rb"[\r\n]-----END [ -~]{0,80}\s*\Z", tail)
@@ -101,7 +102,7 @@ def decode(text: FileTable, form: str, reading: ReadingState) -> Iterator[bytes]
         if digits:
             last_line = line - chunk.count(b"\n", len(chunk.rstrip()))
     if form == "bits" and held:
-        reading.notes.append(f"Left out {counted(len(held), 'bit')} after the last whole byte.")
+        reading.notes.append(f"Left out {plural(len(held), 'bit')} after the last whole byte.")
     elif form == "base64" and len(held.rstrip(b"=")) > 1:
         yield binascii.a2b_base64(held.translate(_URL_SAFE) + b"==")
     elif held:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from certify.inputs.columns import unused
 from certify.inputs.data import Data, ReadingState, RowFile, Rows
 from certify.inputs.draws import DrawParser, DrawsPiece
-from certify.inputs.faults import Fault, NoValues, counted, plain
+from certify.inputs.faults import Fault, NoValues, plain
 from certify.inputs.layout import Layout
 from certify.inputs.lengths import Lengths, values_per_draw
 from certify.inputs.ordering import check_size, in_order
@@ -18,6 +18,7 @@ from certify.inputs.tables import SAMPLE_ROWS
 from certify.inputs.where import left_out
 from certify.scratch.files import File
 from certify.scratch.workspace import Workspace
+from reports.wording import plural
 
 
 def assemble(plan: TablePlan, workspace: Workspace) -> list[Data]:
@@ -40,7 +41,7 @@ def assemble(plan: TablePlan, workspace: Workspace) -> list[Data]:
     scale = find_scale(spool, values, per_draw, reading, bool(plan.promised or not plan.layout))
     if scale.bits is None and (spare := spool.count % per_draw):
         raise Fault(
-            f"the last draw has {counted(spare, 'value')}, not {per_draw:,}. "
+            f"the last draw has {plural(spare, 'value')}, not {per_draw:,}. "
             "Check --per-draw; if the file was cut short, ask for it again.",
             spool.line(spool.count - 1) if plan.layout else None,
         )
@@ -93,12 +94,12 @@ def _left_out(plan: TablePlan, parser: DrawParser) -> Iterator[str]:
     if plan.scan.conditions:
         yield left_out(parser.hints.where, plan.scan.left_out)
     if blank := sum(piece.blank for _, piece in pieces):
-        yield f"the first {counted(blank, 'row')} had nothing under {label}."
+        yield f"the first {plural(blank, 'row')} had nothing under {label}."
     for place, column in parser.watched.items():
         if late := [
             (p.late[place][0], line + p.late[place][1]) for line, p in pieces if place in p.late
         ]:
-            held = f"holds {counted(sum(count for count, _ in late), 'draw')} from {unit}"
+            held = f"holds {plural(sum(count for count, _ in late), 'draw')} from {unit}"
             yield f"{column} {held} {late[0][1]}, which were not tested."
 
 
@@ -168,7 +169,7 @@ def _in_words(scale: Scale, reading: ReadingState) -> str:
     if scale.coarse:
         return "floats in [0, 1), each scaled by 2^53 and rounded down"
     if scale.values == "floats":
-        return f"floats in [0, 1) with {counted(len(str(scale.size)) - 1, 'decimal place')}"
+        return f"floats in [0, 1) with {plural(len(str(scale.size)) - 1, 'decimal place')}"
     if scale.bits is None:
         return "named outcomes" if reading.hints.values else "whole numbers"
     words = f"{scale.bits}-bit words"
@@ -199,13 +200,13 @@ def _per_draw(lengths: Lengths, plan: TablePlan, parser: DrawParser) -> int:
         if lengths.mostly_equal and (other := lengths.first_unlike(length)):
             rows, unit = lengths.rows.total() - lengths.rows[length], plan.scan.table.unit
             reading.notes.append(
-                f"{counted(rows, 'row')} did not have the usual {length:,} values. The first has "
+                f"{plural(rows, 'row')} did not have the usual {length:,} values. The first has "
                 f"{other[1]:,}, on {unit} {other[0]}."
             )
         length = last - first + 1
     if hints.ranges and length != per_draw:
         raise Fault(
-            f"--range gives {per_draw} ranges, but the rows hold {counted(length, 'value')}. Give "
+            f"--range gives {per_draw} ranges, but the rows hold {plural(length, 'value')}. Give "
             "one range for each column, or choose the columns with --column."
         )
     if hints.ranges and not hints.positions:

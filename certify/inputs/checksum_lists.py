@@ -11,11 +11,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from certify.errors import InputError
-from certify.inputs.faults import counted, listed, plain
+from certify.inputs.faults import listed, plain
 from certify.inputs.limits import MAX_LINE_BYTES
 from certify.inputs.sources import CHECKSUM_LIST, is_system_file, member_name
 from certify.inputs.text import encoding_of
 from certify.scratch.files import File
+from reports.wording import plural
 
 _KINDS = {32: "md5", 40: "sha1", 56: "sha224", 64: "sha256", 96: "sha384", 128: "sha512"}
 _HEX = "|".join(f"[0-9a-f]{{{digits}}}" for digits in _KINDS)
@@ -199,5 +200,5 @@ def _mismatch(
         f"{checksum_of(name, entry.kind)}, but {plain(title, 200)} gives {entry.checksum}."
     )
     if others := [*dict.fromkeys(plain(other, 200) for other, *_ in wrong if other != name)]:
-        words += f" So it is with {counted(len(others), 'more file')}: {listed(others)}."
+        words += f" So it is with {plural(len(others), 'more file')}: {listed(others)}."
     return InputError(f"{words} This is not what the vendor described; ask for it again.")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from certify.errors import InputError
 from certify.inputs.archives import Archive
-from certify.inputs.sources import files_in, member_name, name_of
+from certify.inputs.sources import files_in, member_name, path_of
 from certify.scratch.files import File
 from certify.scratch.workspace import workspace_for
 
@@ -27,7 +27,7 @@ class DataFile:
 
     @property
     def path(self) -> str:
-        return f"{name_of(self.file)}/{self.member}" if self.member else name_of(self.file)
+        return path_of(self.file, self.member)
 
 
 def data_files(paths: Sequence[str], members: bool = True) -> list[DataFile]:

@@ -10,12 +10,12 @@ from certify.inputs.data import Hints
 from certify.inputs.draws import DrawParser, DrawsPiece, checked
 from certify.inputs.faults import Fault, listed
 from certify.inputs.kinds import VALUE_KINDS
+from certify.inputs.limits import MAX_COUNT
 from certify.inputs.notation import Notation
 from certify.inputs.tables import SAMPLE_ROWS
 from certify.inputs.tokens import tokens_in_cells
 
 _COUNT = re.compile(r"(.* )?(counts?|freq|frequency|hits|occurrences|observed|times|tally)( .*)?")
-_MOST = 10**15
 
 
 def refuse_counts(columns: list[Column], hints: Hints) -> None:
@@ -67,8 +67,8 @@ class CountsParser(DrawParser):
                 raise cells.fault(int(odd.argmax()), "is not one plain number or value.")
             columns += tokens.values.reshape(-1, width).T.tolist()
         for line, value, count in zip(batch.lines.tolist(), *columns, strict=True):
-            if not (low <= value <= high and 0 <= count <= _MOST) or isinstance(value, float):
-                needs = f"a value in {low}..{high}, and then a count of 0 to {_MOST:,}"
+            if not (low <= value <= high and 0 <= count <= MAX_COUNT) or isinstance(value, float):
+                needs = f"a value in {low}..{high}, and then a count of 0 to {MAX_COUNT:,}"
                 raise Fault(f"the row has {value} and {count}, but --counts needs {needs}.", line)
             piece.counts[value] += count
         return piece

@@ -11,11 +11,12 @@ import numpy as np
 
 from certify.inputs.arrow import Arrow, arrow_csv, pa, pc
 from certify.inputs.cells import RowBatch, text_array
-from certify.inputs.faults import Fault, counted, quoted
+from certify.inputs.faults import Fault, quoted
 from certify.inputs.limits import MAX_LINE_BYTES
 from certify.inputs.splitting import line_bounds, split
 from certify.inputs.tables import WHOLE_ROW, FileTable, Span, TextRecord, first_few
 from certify.inputs.text import plain_lines
+from reports.wording import plural
 
 _BATCH_BYTES, _HEAD_BYTES, _LINE_SHOWN = 3 << 20, 1 << 20, 100_000
 _LONG_LINE = 1 << 20
@@ -180,7 +181,7 @@ class Delimited(FileTable):
 
     def _misfit(self, row: str, cells: int, line: int) -> Fault:
         fewest, most = self.cell_counts
-        shown = f"{quoted(row.encode('latin-1'))} has {counted(cells, 'cell')} where other rows"
+        shown = f"{quoted(row.encode('latin-1'))} has {plural(cells, 'cell')} where other rows"
         if cells < fewest:
             return Fault(f"{shown} have {fewest}. Correct it, or ask for the whole file.", line)
         return Fault(f"{shown} have {most}. If a cell holds the separator, put it in quotes.", line)

@@ -108,6 +108,22 @@ def top_of(text: FileTable, hints: Hints) -> Outline:
     return outline_of(text, (at + 1, line), _BRACKETS[openings[0]])
 
 
+def document_of(text: FileTable, top: Outline) -> Document:
+    """Its rows are the items of `top`, which must have some."""
+    start, line = top.firsts[0]
+    return Document(
+        name=text.name,
+        file=text.file,
+        start=start,
+        stop=top.stop,
+        first_line=line,
+        facts=text.facts,
+        brackets=top.brackets,
+        marks=tuple(top.marks),
+        spacing=top.spacing,
+    )
+
+
 def document_in(text: FileTable, hints: Hints) -> Document:
     top, path, facts = top_of(text, hints), None, text.facts
     if top.brackets == b"{}":
@@ -122,17 +138,7 @@ def document_in(text: FileTable, hints: Hints) -> Document:
     if not top.firsts:
         fix = "Check --column." if hints.columns else "Ask for the file again."
         raise NoValues(f"the JSON holds no list of values. {fix}")
-    found = Document(
-        name=text.name,
-        file=text.file,
-        start=top.firsts[0][0],
-        stop=top.stop,
-        first_line=top.firsts[0][1],
-        facts=facts,
-        brackets=top.brackets,
-        marks=tuple(top.marks),
-        spacing=top.spacing,
-    )
+    found = replace(document_of(text, top), facts=facts)
     # One item of each shape, so that a field is found however late it first comes.
     examples = [item_at(found, place) for place in top.shapes.values()]
     fields = tuple(dict.fromkeys(keys for example in examples for keys in keys_in(example)))

@@ -13,13 +13,14 @@ from certify.inputs.arrow import pa, pc
 from certify.inputs.cells import RowBatch, as_text, strings
 from certify.inputs.conventions import Convention
 from certify.inputs.data import Hints
-from certify.inputs.faults import Fault, counted, quoted
+from certify.inputs.faults import Fault, quoted
 from certify.inputs.lengths import RowsOfLength, lengths_in
 from certify.inputs.notation import Notation
 from certify.inputs.ordering import keys_in
 from certify.inputs.spool import SpoolPiece, runs_of
 from certify.inputs.tokens import Tokens, tokens_in_cells
 from certify.scratch.files import Scratch
+from reports.wording import plural
 from rng.arrays import Array
 
 TOTALS = r"\W*(grand )?(total[se]?|totaal|sum|summe|somme|suma|gesamt|average|mean|count)\b"
@@ -137,7 +138,7 @@ class DrawParser:
         (first, last), counts = self.hints.positions, tokens.counts
         if len(short := np.flatnonzero((counts < last) & (counts > 0))):
             raise Fault(
-                f"the row has {counted(int(counts[short[0]]), 'value')}, too few for "
+                f"the row has {plural(int(counts[short[0]]), 'value')}, too few for "
                 f"--positions {first}..{last}. Correct the row or the positions.",
                 int(lines[short[0]]),
             )

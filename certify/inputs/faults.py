@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from certify.errors import InputError, JobError
+from reports.wording import plural
 
 
 class Fault(Exception):
@@ -78,5 +79,4 @@ def listed(items: Iterable[str], most: int = 12) -> str:
     return f"{', '.join(names[: most - 1])}, ..., {names[-1]} ({len(names):,} in all)"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+counted = plural

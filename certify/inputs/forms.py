@@ -10,7 +10,7 @@ from certify.inputs.assembly import data_of
 from certify.inputs.data import Data, Hints, ReadingState, Rows
 from certify.inputs.delimited import Delimited
 from certify.inputs.draws import DrawParser
-from certify.inputs.faults import Fault, counted, quoted
+from certify.inputs.faults import Fault, quoted
 from certify.inputs.formats import text_format
 from certify.inputs.notation import Notation
 from certify.inputs.planning import TablePlan, plan_table
@@ -20,6 +20,7 @@ from certify.inputs.tables import FileTable
 from certify.inputs.text import HEAD, plain_lines
 from certify.inputs.typed import Matrix
 from certify.scratch.files import File, Scratch
+from reports.wording import plural
 
 
 def prepare(hints: Hints, table: FileTable, scratch: Scratch) -> Data | TablePlan:
@@ -57,9 +58,9 @@ def _words(file: File, form: str, reading: ReadingState) -> Data | TablePlan:
     dtype = np.dtype(f"{sign}{bits // 8}").newbyteorder(hints.endian).str
     count, spare = divmod(file.size, bits // 8)
     if not count:
-        raise Fault(f"the data is {counted(spare, 'byte')} long, less than one word. Ask for more.")
+        raise Fault(f"the data is {plural(spare, 'byte')} long, less than one word. Ask for more.")
     if spare:
-        reading.notes.append(f"Left out {counted(spare, 'byte')} after the last whole word.")
+        reading.notes.append(f"Left out {plural(spare, 'byte')} after the last whole word.")
     reading = replace(reading, hints=replace(hints, bits=bits))
     if hints.range not in (None, (0, 2**bits - 1)) or is_drawn(hints):
         words = Matrix(name=reading.name, file=file, stop=count, dtype=dtype)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from certify.inputs.data import Hints
-from certify.inputs.faults import Fault, counted
+from certify.inputs.faults import Fault
 from certify.inputs.limits import MAX_DRAW
 from certify.inputs.spool import runs_of
+from reports.wording import plural
 from rng.arrays import Array
 
 _LONG_ROW = 100
@@ -61,7 +62,7 @@ class Lengths:
 
     def require(self, length: int, fix: str = "") -> None:
         if other := self.first_unlike(length):
-            cause = f"the row has {counted(other[1], 'value')} where others have {length:,}"
+            cause = f"the row has {plural(other[1], 'value')} where others have {length:,}"
             raise Fault(f"{cause}. Correct or remove it{fix}.", other[0])
 
 

@@ -9,6 +9,9 @@ MAX_COLUMNS = 10_000
 MAX_TITLE_LINES = 100
 MAX_DRAW = 100_000
 MAX_VALUE_BITS = 256
+MAX_COUNTED_RANGE = 1 << 20
+MAX_COUNT = 10**15
+"""For --counts. The tests work in floating point, which holds every whole number up to here."""
 MAX_JSON_DEPTH = 32
 
 MAX_CONTAINER_DEPTH = 4

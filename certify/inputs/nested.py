@@ -11,7 +11,7 @@ import numpy as np
 
 from certify.inputs.cells import RowBatch, array_of
 from certify.inputs.data import Hints
-from certify.inputs.document_search import item_at, keys_in, member_at, top_of
+from certify.inputs.document_search import document_of, item_at, keys_in, member_at, top_of
 from certify.inputs.documents import Document, field_of
 from certify.inputs.faults import Fault, listed, plain, quoted
 from certify.inputs.limits import MAX_COLUMNS, MAX_LINE_BYTES
@@ -119,17 +119,7 @@ def nested_in(text: FileTable, hints: Hints) -> Document:
     top, around, outer_keys = _outermost(text, top_of(text, hints), path, guess)
     if not top.firsts:
         raise Fault("the JSON holds no records. Ask for the file again.")
-    outer = Document(
-        name=text.name,
-        file=text.file,
-        start=top.firsts[0][0],
-        stop=top.stop,
-        first_line=top.firsts[0][1],
-        facts=text.facts,
-        brackets=top.brackets,
-        marks=tuple(top.marks),
-        spacing=top.spacing,
-    )
+    outer = document_of(text, top)
     places = dict.fromkeys([*top.firsts[:_LEAST_SAMPLE], *top.shapes.values()])
     items = [item_at(outer, place) for place in places]
     if [] in items:

@@ -11,7 +11,7 @@ from certify.inputs.counts import CountsParser, choose_counts, refuse_counts
 from certify.inputs.data import Hints, ReadingState
 from certify.inputs.delimited import Delimited, filled_cells
 from certify.inputs.draws import TOTALS, DrawParser
-from certify.inputs.faults import Fault, NoValues, counted, counted_from, listed, quoted
+from certify.inputs.faults import Fault, NoValues, counted_from, listed, quoted
 from certify.inputs.layout import SEPARATORS, Layout, find_layout, numbered
 from certify.inputs.limits import MAX_COLUMNS
 from certify.inputs.notation import DOUBLE_ZERO, Notation, find_notation, refuse_thousands
@@ -19,6 +19,7 @@ from certify.inputs.ordering import is_key_number
 from certify.inputs.scanning import Scan
 from certify.inputs.tables import WHOLE_ROW, FileTable, first_few, records_of
 from certify.inputs.where import Condition, kept
+from reports.wording import plural
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,7 @@ def _describe(
     if layout.titles:
         title = layout.titles[0]
         reading.notes.append(
-            f"Skipped {counted(len(layout.titles), 'line')} of text above the values, "
+            f"Skipped {plural(len(layout.titles), 'line')} of text above the values, "
             f"from line {title.line}: {quoted(title.text.strip())}."
         )
     top = layout.sample[0]

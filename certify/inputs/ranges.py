@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from certify.inputs.data import Hints, RangeSource, ReadingState, RowFile, Values
-from certify.inputs.faults import Fault, counted
+from certify.inputs.faults import Fault
 from certify.inputs.spool import MOST_PLACES, Spool, above, narrowest
 from games.cards import DECK
+from reports.wording import plural
 from rng.arrays import Array
 
 WORD_WIDTHS = (15, 16, 24, 31, 32, 48, 53, 63, 64, 96, 128, 160, 192, 256)
@@ -141,7 +142,7 @@ def _float_scale(spool: Spool, reading: ReadingState) -> Scale:
         raise Fault("the file holds floats in [0, 1). Leave out --range and --bits.")
     if ones := sum(piece.ones for piece in spool.pieces):
         reading.notes.append(
-            f"{counted(ones, 'value')} of exactly 1, as rounding gives, counted as 0."
+            f"{plural(ones, 'value')} of exactly 1, as rounding gives, counted as 0."
         )
     places = max(piece.places or 1 for piece in spool.pieces)
     size = 10**places if places <= MOST_PLACES else 2**53

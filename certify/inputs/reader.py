@@ -8,14 +8,12 @@ from certify.errors import InputError
 from certify.inputs.assembly import assemble
 from certify.inputs.data import Data, Hints, Rows
 from certify.inputs.faults import Fault, blamed_on, listed, plain
-from certify.inputs.formats import FORMATS
 from certify.inputs.forms import prepare
 from certify.inputs.limits import MAX_DRAW, MAX_VALUE_BITS
 from certify.inputs.opening import open_sources
 from certify.inputs.planning import TablePlan
 from certify.inputs.scanning import Progress, read_tables
 from certify.inputs.sources import Source
-from certify.options import one_of
 from certify.scratch.workspace import Workspace
 
 PASSED_OVER = "Not read, because the names are not those of data"
@@ -88,9 +86,7 @@ def _name(data: Data, books: list[str]) -> str:
 
 
 def _check(hints: Hints) -> None:
-    if hints.format is not None:
-        one_of(hints.format, FORMATS, "format")
-    one_of(hints.endian, ("little", "big"), "byte order")
+    """The limits that a `Declaration` does not check itself."""
     if (bits := hints.bits) is not None and not (
         1 <= bits <= 64 or (64 < bits <= MAX_VALUE_BITS and bits % 8 == 0)
     ):

@@ -16,11 +16,12 @@ from urllib.parse import quote, unquote, urlsplit
 
 from certify.errors import InputError, JobError
 from certify.inputs.checked import CheckedFile, seen_in
-from certify.inputs.faults import Fault, blamed_on, counted, plain
+from certify.inputs.faults import Fault, blamed_on, plain
 from certify.inputs.limits import MAX_MEMBERS
 from certify.inputs.objects import bytes_of
 from certify.scratch.files import CHUNK, File, Scratch, storage_of
 from certify.scratch.workspace import Workspace
+from reports.wording import plural
 
 RECORD_SUFFIX = ".collected.json"
 """Of the record that `certify collect` leaves beside a file."""
@@ -48,6 +49,11 @@ def name_of(location: str) -> str:
     if not _URL.match(location):
         return location
     return re.split(r"[?#]", re.sub(r"(?<=://)[^/]*@", "", location))[0]
+
+
+def path_of(location: str, member: str | None) -> str:
+    """What the results call a file, or a member of it: vendor.zip/reels/reel3.txt."""
+    return f"{name_of(location)}/{member}" if member else name_of(location)
 
 
 def member_name(written: str) -> str:
@@ -217,7 +223,7 @@ def _download(url: str, scratch: Scratch) -> File:
         file = scratch.write(iter(partial(reply.read, CHUNK), b""))
         if reply.length:
             raise Fault(
-                f"the download broke off {counted(reply.length, 'byte')} short. Try it again."
+                f"the download broke off {plural(reply.length, 'byte')} short. Try it again."
             )
     return file
 

@@ -35,7 +35,7 @@ def split(text: bytes, sign: str, width: int, places: Sequence[int]) -> list[Arr
 def cuts_in(text: Bytes, sign: int) -> tuple[Array, int]:
     """0, and then the place of each line end and each `sign`; and how many are line ends.
 
-    Vector instructions first mark 64 bytes in one word, so that no branch hangs on a byte."""
+    Vector instructions first mark 64 bytes in one word, so that no branch depends on a byte."""
     cuts, count, lines = np.empty(len(text) + 1, np.int32), 1, 0
     cuts[0], whole = 0, len(text) - len(text) % _STEP
     for first in range(0, whole, _STEP):

@@ -15,8 +15,9 @@ from certify.inputs.columns import Column, named
 from certify.inputs.conventions import Convention
 from certify.inputs.dates import DAY, UNREAD, both_readings, is_date, times_in
 from certify.inputs.decimals import UNCLEAR, amount, without_currency
-from certify.inputs.faults import Fault, counted, listed, quoted
+from certify.inputs.faults import Fault, listed, quoted
 from certify.inputs.numerals import tidy
+from reports.wording import plural
 from rng.arrays import Array
 
 _SIGNS = {"=": "eq", "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
@@ -129,4 +130,4 @@ def kept(
 
 def left_out(where: Sequence[str], rows: int) -> str:
     """For page one."""
-    return f"--where {listed(map(quoted, where))} left out {counted(rows, 'row')}."
+    return f"--where {listed(map(quoted, where))} left out {plural(rows, 'row')}."

@@ -15,7 +15,8 @@ from certify.errors import InputError
 from certify.inputs import FORMATS, Hints
 from certify.inputs.faults import quoted
 from certify.inputs.layout import SEPARATORS
-from certify.inputs.sources import member_name, name_of
+from certify.inputs.limits import MAX_COUNTED_RANGE, MAX_DRAW, MAX_VALUE_BITS
+from certify.inputs.sources import member_name, path_of
 from certify.inputs.where import Condition
 from games.table import Positive, Section
 
@@ -73,10 +74,10 @@ class Declaration(Overrides):
     member: Annotated[StrictStr, Field(min_length=1), AfterValidator(member_name)] | None = None
     name: Annotated[StrictStr, Field(min_length=1, max_length=200)] | None = None
     format: StrictStr | None = None
-    bits: Annotated[StrictInt, Field(ge=1, le=256)] | None = None
+    bits: Annotated[StrictInt, Field(ge=1, le=MAX_VALUE_BITS)] | None = None
     endian: Literal["little", "big"] = "little"
     range: Annotated[StrictStr | None, BeforeValidator(_joined)] = None
-    per_draw: Annotated[StrictInt, Field(ge=1, le=100_000)] | None = None
+    per_draw: Annotated[StrictInt, Field(ge=1, le=MAX_DRAW)] | None = None
     no_replacement: StrictBool = False
     with_replacement: StrictBool = False
     decks: Annotated[Positive, Field(le=1000)] | None = None
@@ -94,8 +95,7 @@ class Declaration(Overrides):
 
     @property
     def path(self) -> str:
-        """As the results name it, such as vendor.zip/reels/reel3.txt."""
-        return f"{name_of(self.file)}/{self.member}" if self.member else name_of(self.file)
+        return path_of(self.file, self.member)
 
     @property
     def copies(self) -> int | None:
@@ -116,8 +116,12 @@ class Declaration(Overrides):
         if self.values:
             self._check_values()
             bounds = 0, len(self.values) - 1
-        if self.counts and (bounds is None or len(ranges) > 1 or bounds[1] - bounds[0] >= 1 << 20):
-            raise InputError("--counts needs --values, or one --range of at most 1,048,576 values")
+        if self.counts and (
+            bounds is None or len(ranges) > 1 or bounds[1] - bounds[0] >= MAX_COUNTED_RANGE
+        ):
+            raise InputError(
+                f"--counts needs --values, or one --range of at most {MAX_COUNTED_RANGE:,} values"
+            )
         if self.counts and (self.positions or self.order_by or self.bits):
             raise InputError("--counts cannot go with --positions, --order-by or --bits")
         several = len(ranges) > 1

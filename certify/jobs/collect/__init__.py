@@ -5,9 +5,9 @@ from pathlib import Path
 
 from certify import build
 from certify.errors import InputError, JobError
+from certify.inputs.sources import RECORD_SUFFIX
 from certify.jobs.collect.openings import RunOpening, starts_of
 from certify.jobs.collect.output import Amount, output_of
-from certify.jobs.collect.records import RECORD_SUFFIX
 from certify.jobs.collect.restarts import restarted
 from certify.jobs.collect.seeds import seeding_part
 from certify.pipeline.progress import Progress, now

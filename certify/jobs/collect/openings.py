@@ -1,4 +1,4 @@
-"""How a run of a program opens, less all that does not hang on its seed."""
+"""The first output of a run of a program, without the parts that do not depend on its seed."""
 
 import hashlib
 import math

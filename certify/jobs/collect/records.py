@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from certify.errors import InputError
-from certify.inputs.sources import RECORD_SUFFIX as RECORD_SUFFIX
+from certify.inputs.sources import RECORD_SUFFIX
 from certify.jobs.collect.seeds import seeding_part
 from certify.pipeline.conclusion import Conclusion
 from reports.data_sets import FileFacts

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from certify.errors import InputError
 from certify.inputs.contents import DataFile, data_files, shared_ending
 from certify.inputs.faults import listed
-from certify.inputs.sources import RECORD_SUFFIX, member_name, name_of
+from certify.inputs.sources import RECORD_SUFFIX, member_name, name_of, path_of
 from reports.data_sets import FileFacts
 
 Place = tuple[str, str | None]
@@ -28,7 +28,7 @@ class _Tested:
 
     @property
     def path(self) -> str:
-        return f"{self.file}/{self.member}" if self.member else self.file
+        return path_of(self.file, self.member)
 
 
 class _Offered:

@@ -6,6 +6,7 @@ from typing import Any
 
 from certify import options
 from certify.errors import InputError
+from certify.inputs.limits import MAX_COUNT
 from certify.jobs.examine import Examined, examine
 from certify.jobs.examine.assembly import draws_needed, shape_in_words
 from certify.jobs.examine.reuse import hash_of_counts
@@ -20,9 +21,6 @@ from rng.counted import CountedDesign, CountsBattery
 from rng.outcomes.design import Design
 from rng.outcomes.labels import Labels
 from rng.shape import Shape
-
-_MOST_VALUES = 10**15
-"""The tests work in floating point, which holds every whole number up to here."""
 
 
 class NoRows:
@@ -46,9 +44,9 @@ def counted_shape(name: str, size: int, declared: Declaration) -> Shape:
 
 
 def draws_counted(name: str, values: int, shape: Shape) -> int:
-    if not 0 < values <= _MOST_VALUES:
+    if not 0 < values <= MAX_COUNT:
         raise InputError(
-            f"{name}: the counts add up to {values:,}, which is not from 1 to {_MOST_VALUES:,}. "
+            f"{name}: the counts add up to {values:,}, which is not from 1 to {MAX_COUNT:,}. "
             "Check that the right column was read."
         )
     if values % shape.per_draw:

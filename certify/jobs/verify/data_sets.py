@@ -89,7 +89,7 @@ class DataSetReader:
     ) -> Sample:
         reading: dict[str, Any] = {
             "delivery": delivery,
-            "file": file_facts(data, declared.checksums),
+            "file": _file_facts(data, declared.checksums),
             "details": data.description,
             "notes": list(data.notes),
         }
@@ -246,7 +246,7 @@ def _numbered(name: str) -> Iterator[str]:
     yield from (f"{name} ({number})" for number in range(2, 1 << 30))
 
 
-def file_facts(data: Data, declared: dict[str, str]) -> FileFacts:
+def _file_facts(data: Data, declared: dict[str, str]) -> FileFacts:
     for kind, claimed in declared.items():
         if claimed != data.checksums[kind]:
             raise InputError(
