@@ -1,15 +1,16 @@
 """The data files under a user's paths, each with its own SHA-256, to be found by content."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from certify.errors import InputError
 from certify.inputs.archives import Archive
-from certify.inputs.sources import files_in, member_name, path_of
+from certify.inputs.sources import files_in, member_name, name_of, path_of
 from certify.scratch.files import File
 from certify.scratch.workspace import workspace_for
 
@@ -30,6 +31,24 @@ class DataFile:
         return path_of(self.file, self.member)
 
 
+class FileIndex:
+    """Finds data files by name or by content. Each list keeps the order of `files`."""
+
+    def __init__(self, files: Sequence[DataFile]) -> None:
+        self._by_name = defaultdict[str, list[DataFile]](list)
+        self._by_content = defaultdict[str | None, list[DataFile]](list)
+        for each in files:
+            self._by_name[base_name(each.path)].append(each)
+            self._by_content[each.sha256].append(each)
+
+    def with_name(self, path: str) -> list[DataFile]:
+        """Those with the same name as `path`, in any folder or archive."""
+        return self._by_name[base_name(path)]
+
+    def with_content(self, sha256: str) -> list[DataFile]:
+        return self._by_content[sha256]
+
+
 def data_files(paths: Sequence[str], members: bool = True) -> list[DataFile]:
     """Each file, and each file in each folder. An archive is listed itself, and is followed by its
     `members`, which are hashed in place. Covering documents in either are left out."""
@@ -40,6 +59,10 @@ def data_files(paths: Sequence[str], members: bool = True) -> list[DataFile]:
             if members and checksum:
                 found += [DataFile(file, name, own, given) for name, own in _members_of(file)]
     return found
+
+
+def base_name(path: str) -> str:
+    return PurePosixPath(member_name(name_of(path))).name
 
 
 def shared_ending(one: str, other: str) -> int:

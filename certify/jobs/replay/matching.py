@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from certify.errors import InputError
-from certify.inputs.contents import DataFile, data_files, shared_ending
+from certify.inputs.contents import DataFile, FileIndex, base_name, data_files, shared_ending
 from certify.inputs.faults import listed
 from certify.inputs.sources import RECORD_SUFFIX, member_name, name_of, path_of
 from reports.data_sets import FileFacts
@@ -36,18 +36,14 @@ class _Offered:
 
     def __init__(self, files: Sequence[DataFile]) -> None:
         self.taken: set[DataFile] = set()
-        self._by_content: dict[str | None, list[DataFile]] = defaultdict(list)
-        self._by_name: dict[str, list[DataFile]] = defaultdict(list)
-        for each in files:
-            self._by_content[each.sha256].append(each)
-            self._by_name[_base(each.path)].append(each)
+        self._index = FileIndex(files)
 
     def with_content(self, path: str, checksum: str) -> DataFile | None:
         """Not one whose archive or folder has another file under that name, which has changed."""
-        namesakes = self._by_name[_base(path)]
+        namesakes = self._index.with_name(path)
         same = (
             each
-            for each in self._by_content[checksum]
+            for each in self._index.with_content(checksum)
             if all(
                 shared_ending(path, other.path) <= shared_ending(path, each.path)
                 for other in namesakes
@@ -57,7 +53,7 @@ class _Offered:
         return self._take(path, same)
 
     def with_name(self, path: str) -> DataFile | None:
-        return self._take(path, self._by_name[_base(path)])
+        return self._take(path, self._index.with_name(path))
 
     def _take(self, path: str, files: Iterable[DataFile]) -> DataFile | None:
         free = [each for each in files if each not in self.taken]
@@ -119,7 +115,7 @@ def inputs_of(
             own.append(same.given)
         else:
             own += [
-                each for each in inputs if _base(each) in PurePosixPath(member_name(path)).parts
+                each for each in inputs if base_name(each) in PurePosixPath(member_name(path)).parts
             ][:1]
     return list(dict.fromkeys(own))
 
@@ -158,7 +154,9 @@ def _in_order(
     left, chosen = list(left), dict[str, str]()
     for by_name in (True, False):
         for name in (name for name in names if name not in chosen):
-            if fitting := [each for each in left if _base(each) == _base(name) or not by_name]:
+            if fitting := [
+                each for each in left if base_name(each) == base_name(name) or not by_name
+            ]:
                 chosen[name] = left.pop(left.index(fitting[0]))
     whole, found = {each.file: each for each in files if not each.member}, {}
     for each in lacking:
@@ -173,7 +171,3 @@ def _in_order(
 def _is_plain(given: str, files: Sequence[DataFile]) -> bool:
     """Whether it is one local file, and no archive."""
     return Path(given).is_file() and not any(each.member for each in files if each.given == given)
-
-
-def _base(path: str) -> str:
-    return PurePosixPath(member_name(name_of(path))).name

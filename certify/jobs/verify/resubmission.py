@@ -3,13 +3,12 @@
 This only finds the files. Whether each one's data is new or unchanged is checked once it is read.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from certify.errors import InputError
-from certify.inputs.contents import DataFile, data_files, shared_ending
+from certify.inputs.contents import DataFile, FileIndex, data_files, shared_ending
 from certify.inputs.faults import listed
 from certify.inputs.sources import member_name
 from certify.pipeline.declaration import Declaration
@@ -104,14 +103,11 @@ def _matches(
     wanted: Sequence[_EarlierFile], sent: Sequence[DataFile]
 ) -> dict[_EarlierFile, DataFile]:
     """By name, and then by content. Of two namesakes, a new file goes to the one that failed."""
-    alike = defaultdict(list)
-    for now in sent:
-        alike[Path(now.path).name].append(now)
-        alike[now.sha256 or ""].append(now)
+    index = FileIndex(sent)
     pairs = [
         (shared_ending(before.path, now.path), before.failed, before, now)
         for before in wanted
-        for now in (*alike[Path(before.path).name], *alike[before.sha256])
+        for now in (*index.with_name(before.path), *index.with_content(before.sha256))
     ]
     found: dict[_EarlierFile, DataFile] = {}
     taken: set[DataFile] = set()
