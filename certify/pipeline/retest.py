@@ -4,7 +4,6 @@ The items go into the retest's plan. So a replay judges it in the same way, and 
 yet passed is handed on to the next attempt.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -28,7 +27,6 @@ from games.table import Table
 from reports.data_sets import Reading
 from reports.results import Results
 from reports.tables import BetResult
-from rng.stats.holm import holm
 
 _Plan = TypeVar("_Plan", bound=JudgedPlan)
 _SOURCE = "source bytes"
@@ -131,9 +129,9 @@ def _likeness(name: str, other: str) -> tuple[bool, bool]:
     return name == other, short_name(name) == short_name(other)
 
 
-def unsettled(earlier: Results) -> set[str]:
-    """The names of the items that need new data."""
-    return {item.name for item in _outstanding(earlier, read_plan(earlier.kind, earlier.plan))}
+def unsettled(earlier: Results, plan: JudgedPlan) -> set[str]:
+    """The names of the items that need new data. `plan` is that of `earlier`."""
+    return {item.name for item in _outstanding(earlier, plan)}
 
 
 def _changed(item: Item, **changes: Any) -> Item:
@@ -162,8 +160,7 @@ def as_retested(part: Part, plan: JudgedPlan, bets: Sequence[BetResult]) -> Part
             f"{item.size_now:,} now. A retest needs at least {_LEAST_SHARE:.0%} as much"
         )
     # More tests in a job loosen each one's threshold, so clean items could carry this one through.
-    alone = holm([test.log_p for test in part.tests if test.log_p is not None])
-    if min(alone, default=0) <= math.log(plan.profile.level):
+    if part.rejects_alone(plan.profile.level):
         reasons.append("a retested item must pass when judged by itself, and this one does not")
     return replace(part, shortfalls=[*part.shortfalls, *(f"{part.name}: {r}." for r in reasons)])
 

@@ -55,7 +55,7 @@ def judge(parts: Sequence[Part], profile: Profile) -> Judgement:
         findings := [finding for each in judged for finding in each.findings],
         shortfalls,
         list(dict.fromkeys(_not_covered(parts, findings))),
-        [_alone(each, limit) for each in judged],
+        [_alone(each, profile.level) for each in judged],
         [
             assess_clause(each, judged, records, bool(profile.checked_by))
             for each in profile.clauses
@@ -94,10 +94,9 @@ def _verdict(failed: bool, shortfalls: list[str]) -> Verdict:
     return "fail" if failed else "inconclusive" if shortfalls else "pass"
 
 
-def _alone(judged: Judged, limit: float) -> PartVerdict:
+def _alone(judged: Judged, level: float) -> PartVerdict:
     """More tests loosen each one's threshold, so clean parts can dilute a bad one."""
-    own = holm([test.log_p for test in judged.part.tests if test.log_p is not None])
-    failed = judged.failed or min(own, default=0) <= limit
+    failed = judged.failed or judged.part.rejects_alone(level)
     return PartVerdict(
         name=judged.part.name,
         verdict=_verdict(failed, judged.shortfalls),

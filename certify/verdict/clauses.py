@@ -57,9 +57,9 @@ def _against(clause: Clause, judged: list[Judged]) -> set[str]:
 
 
 def assess_clause(
-    clause: Clause, judged: list[Judged], records: Records, checked: bool = False
+    clause: Clause, judged: list[Judged], records: Records, checked: bool
 ) -> ClauseResult:
-    """`checked` says that the lab has held the clause against the standard's own text."""
+    """`checked` says that the lab has checked the clause against the standard's own text."""
     status, evidence = _status(_with_topics_spelt_out(clause, records), judged, records)
     return ClauseResult(
         id=clause.id,

@@ -1,10 +1,12 @@
 """One table, data set or log: before the verdict, and after it."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from reports.results import Finding, TestResult
+from rng.stats.holm import holm
 from rng.stats.result import Result
 
 
@@ -30,6 +32,11 @@ class Part:
     """For some of `checked`: what holds if none was found, in a sentence."""
     counts_only: bool = False
     """Counts show no order, so they can refute a clause but never meet one."""
+
+    def rejects_alone(self, level: float) -> bool:
+        """Whether a test would reject, if this part's tests were the whole family."""
+        adjusted = holm([test.log_p for test in self.tests if test.log_p is not None])
+        return min(adjusted, default=0) <= math.log(level)
 
 
 @dataclass(frozen=True)

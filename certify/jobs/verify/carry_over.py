@@ -31,7 +31,7 @@ def carried_over(
     before = read_plan(earlier.kind, earlier.plan)
     if not isinstance(before, VerifyPlan):
         return {}  # the rules of a retest refuse it
-    failed, attempts = unsettled(earlier), attempts_up_to(earlier)
+    failed, attempts = unsettled(earlier, before), attempts_up_to(earlier)
     passed = {each.digest: each for each in earlier.data_sets if each.name not in failed}
     marks, carried = {mark for attempt in attempts for mark in attempt.marks}, {}
     names = {short_name(each.name) for each in earlier.data_sets}

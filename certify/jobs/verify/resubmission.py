@@ -12,7 +12,7 @@ from certify.inputs.contents import DataFile, FileIndex, data_files, shared_endi
 from certify.inputs.faults import listed
 from certify.inputs.sources import member_name
 from certify.pipeline.declaration import Declaration
-from certify.pipeline.plans import VerifyPlan
+from certify.pipeline.plans import VerifyPlan, read_plan
 from certify.pipeline.retest import unsettled
 from reports.results import Results
 
@@ -62,7 +62,7 @@ def resubmitted(paths: Sequence[str], plan: VerifyPlan, earlier: Results) -> lis
 
 
 def files_that_failed(earlier: Results) -> list[str]:
-    failed = unsettled(earlier)
+    failed = unsettled(earlier, read_plan(earlier.kind, earlier.plan))
     return [each.file.path for each in earlier.data_sets if each.file and each.name in failed]
 
 
@@ -70,7 +70,7 @@ def _one_for_each_file(
     plan: VerifyPlan, earlier: Results
 ) -> Iterator[tuple[Declaration, _EarlierFile]]:
     """A whole folder or archive is declared again file by file, so that one file can change."""
-    failed, files = unsettled(earlier), dict[str, _EarlierFile]()
+    failed, files = unsettled(earlier, plan), dict[str, _EarlierFile]()
     for data in earlier.data_sets:
         if data.file:
             path = member_name(data.file.path.partition(", sheet ")[0])
