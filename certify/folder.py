@@ -97,7 +97,7 @@ class Folder:
     def check_writable(self) -> None:
         """As far as that can be told without writing."""
         if self.local:
-            nearest = next(each for each in (self.local, *self.local.parents) if each.exists())
+            nearest = _nearest_existing(self.local)
             if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
                 raise InputError(
                     f"{self.url} cannot be written: {nearest} is no folder that you may write in. "
@@ -140,9 +140,7 @@ class Folder:
         """None for an object store, which does not say."""
         if not self.local:
             return None
-        return shutil.disk_usage(
-            next(p for p in (self.local, *self.local.parents) if p.exists())
-        ).free
+        return shutil.disk_usage(_nearest_existing(self.local)).free
 
     @contextmanager
     def writing(self, name: str, durable: bool = False) -> Iterator[IO[bytes]]:
@@ -254,6 +252,10 @@ class Folder:
             raise InputError(
                 f"{self.url} cannot be written: {cause}. Choose another --out."
             ) from None
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if each.exists())
 
 
 def _is_draft(name: str) -> bool:

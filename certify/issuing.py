@@ -23,6 +23,10 @@ def stem(revision: int) -> str:
     return "report" if revision == 1 else f"report-r{revision}"
 
 
+def signed_pdf(revision: int) -> str:
+    return f"{stem(revision)}-signed.pdf"
+
+
 def renderer() -> str:
     """Two reports of the same results have the same bytes if this is the same."""
     return f"{build.source_hash('reports')} typst {version('typst')}"

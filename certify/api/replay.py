@@ -13,7 +13,7 @@ from certify.errors import InputError
 from certify.folder import RESULTS, Folder
 from certify.inputs.contents import data_files
 from certify.installed import changed_since
-from certify.issuing import issued_in, stem
+from certify.issuing import issued_in, signed_pdf, stem
 from certify.jobs.replay import Comparison, one_round, pdfs
 from certify.jobs.replay.matching import ChangedInputError, inputs_of
 from certify.jobs.replay.rerun import batch_request, rerun
@@ -178,9 +178,9 @@ def _open(
         and not Path(name, RESULTS).exists()
         and (bound := issued_in(Folder.at(name)))
     ):
-        latest = stem(bound[-1].issue.revision)
-        signed = Path(name, f"{latest}-signed.pdf")
-        name = str(signed if signed.exists() else Path(name, f"{latest}.pdf"))
+        latest = bound[-1].issue.revision
+        signed = Path(name, signed_pdf(latest))
+        name = str(signed if signed.exists() else Path(name, f"{stem(latest)}.pdf"))
         if Path(name).is_symlink():
             raise InputError(f"{name} is a link. It is not followed.")
     if "://" not in name and Path(name).is_file():

@@ -17,7 +17,7 @@ from certify.issuing import (
     keep_once,
     next_issue,
     renderer,
-    stem,
+    signed_pdf,
 )
 from certify.jobs import validation_report
 from certify.pipeline.progress import now
@@ -81,17 +81,18 @@ def report(
     stored, documents = zip(*map(stored_results, sources), strict=True)
     if len(set(documents)) < len(documents):
         raise InputError("the same results are named twice")
+    issued = {source: issued_in(source) for source in sources}
     for source, results, document in zip(sources, stored, documents, strict=True):
-        _check_unchanged(source, results, document)
-
+        _check_unchanged(source, issued[source], results, document)
     target = sources[0] if out is None and len(sources) == 1 else Folder.at(out)
-    history = here = issued_in(target)
+    history = here = issued[target] if target in issued else issued_in(target)
     if not history and len(sources) == 1:
-        history = issued_in(sources[0])
+        history = issued[sources[0]]
         if history and amend is not None:  # or the folder could issue another of the same number
             raise InputError(
                 "a revision stands beside the one that it replaces, so leave out --out"
             )
+    # Each job's own report was checked above. This is for --out, and for a bound report.
     if history and history[-1].issue.reports != hashes_of(documents):
         raise InputError(
             "these results are not those of the report that was issued there. If it is another "
@@ -102,7 +103,7 @@ def report(
         amend = "The annex is added."
     issue = _described(_issue(stored, documents, last, given, amend), stored)
     edition = Edition.of(documents, issue.model_copy(update={"annex": annex or issue.annex}))
-    signed_name = f"{stem(edition.issue.revision)}-signed.pdf"
+    signed_name = signed_pdf(issue.revision)
     if signer and target.holds(signed_name):
         raise InputError(
             f"{target.path(signed_name)} exists, and is never overwritten. To sign again, add "
@@ -118,9 +119,11 @@ def report(
     return target.path(signed_name) if signed else path
 
 
-def _check_unchanged(folder: Folder, results: Results, document: bytes) -> None:
+def _check_unchanged(
+    folder: Folder, history: Sequence[IssuedFile], results: Results, document: bytes
+) -> None:
     """As far as that shows without a replay."""
-    issued = [each.issue.reports for each in issued_in(folder) if len(each.issue.reports) == 1]
+    issued = [each.issue.reports for each in history if len(each.issue.reports) == 1]
     if issued and issued[-1] != hashes_of([document]):
         fault = "they are not those of the report that was issued there"
     elif results.findings and results.verdict != "fail":

@@ -1,4 +1,4 @@
-"""Doing a job again, and holding its evidence against what comes out."""
+"""Doing a job again, and comparing its evidence with what comes out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Opens the files that a job declares, and holds them against what came with them.
+"""Opens the files that a job declares, and checks them against the checksum lists sent with them.
 
 An archive is opened once, however many of its members are read.
 """
