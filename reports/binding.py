@@ -6,27 +6,33 @@ from typing import NamedTuple
 
 from reports.details import Details
 from reports.results import ClauseResult, Results, Verdict
+from reports.sentences import WORST_FIRST
 from reports.tables import TableRules
 from reports.wording import named
 
-# What one job leaves open, and another can settle.
+# Stored results hold these only as sentences, so a bound report knows them by their words. If you
+# reword one, go on recognising the old words: tests/reports/test_binding.py binds stored results.
+
+# How a sentence on a gap begins, if another job can close that gap.
 NO_SOFTWARE = "Any vendor's game software"
 NO_RAW_OUTPUT = "Whether the generator can be predicted"
 NO_OUTCOMES = "How the vendor scales this output to a game's outcomes"
 NO_GENERATOR = "The vendor's generator, and how it scales and shuffles"
 
+# How the evidence begins where a job found no fault, but can never meet the clause.
+NOTHING_FOUND = "Nothing was found"
+
 # Why a job that bears on a clause could not assess it. No other job can then meet it.
 UPSET = "The frequencies are wrong, which upsets these tests too."
 NOT_REACHED, TOO_LITTLE = "Some rules were not reached.", "Too little data to pass."
 HIDDEN = "The data failed in other ways, which could hide this."
-ONLY_COUNTS = "Nothing was found against it, but counts cannot show the order of the draws."
+ONLY_COUNTS = f"{NOTHING_FOUND} against it, but counts cannot show the order of the draws."
 _DOUBTS = {UPSET, NOT_REACHED, TOO_LITTLE, HIDDEN, ONLY_COUNTS}
-_WORST_FIRST = ("fail", "inconclusive", "pass")
 _NOT_RULES = ("name", "title", "assumed", "declared", "seats")
 
 
 def worst_verdict(jobs: Sequence[Results]) -> Verdict:
-    return min((each.verdict for each in jobs), key=_WORST_FIRST.index)
+    return min((each.verdict for each in jobs), key=WORST_FIRST.index)
 
 
 def parts_named(numbers: Sequence[int]) -> str:
@@ -46,7 +52,7 @@ def clauses_across(jobs: Sequence[Results]) -> dict[str, list[ClauseResult]]:
             [each for each in own if each[1].status == "not-met"]
             or [each for each in own if each[1].evidence in _DOUBTS]
             or [each for each in own if each[1].status == "met"]
-            or [each for each in own if each[1].evidence.startswith("Nothing was found")]
+            or [each for each in own if each[1].evidence.startswith(NOTHING_FOUND)]
             or own
         )
         by_evidence: dict[str, list[int]] = {}
@@ -76,7 +82,7 @@ def _tables(jobs: Sequence[Results]) -> list[_BoundTable]:
     return [
         _BoundTable(number, results.kind, table)
         for number, results in enumerate(jobs, 1)
-        for table in (*results.tables, *results.logs, *filter(None, [results.engine]))
+        for table in results.all_tables
     ]
 
 

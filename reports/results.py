@@ -12,7 +12,7 @@ from reports.engine import EngineResult
 from reports.monitor import RunningRecord
 from reports.programs import Collection
 from reports.record import Record
-from reports.tables import BetResult, TableResult
+from reports.tables import BetResult, TableResult, TableRules
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 
@@ -178,6 +178,11 @@ class Results(Record):
     def logs(self) -> list[AuditResult]:
         """Of each table that was audited."""
         return [self.audit] if self.audit else self.audits
+
+    @property
+    def all_tables(self) -> list[TableRules]:
+        """Those of a batch, an audit or a test of an engine."""
+        return [*self.tables, *self.logs, *filter(None, [self.engine])]
 
     def tests_of(self, part: str) -> list[TestResult]:
         return [test for test in self.tests if test.part == part]

@@ -93,7 +93,10 @@ def _status(
     if not (tests or checked):
         return "not-assessed", "Nothing in this job bears on it."
     if clause.refute_only:
-        return "not-assessed", "Nothing was found against it, but testing cannot establish it."
+        return (
+            "not-assessed",
+            f"{binding.NOTHING_FOUND} against it, but testing cannot establish it.",
+        )
     if doubt := _doubt(clause, judged, ran, records):
         return "not-assessed", doubt
     if ran:
@@ -116,7 +119,9 @@ def _status(
 def _doubt(clause: Clause, judged: list[Judged], ran: set[str], records: Records) -> str | None:
     """Why finding nothing is not enough here."""
     if clause.met_by and all(each.part.kind != clause.met_by for each in judged):
-        return f"Nothing was found against it, but only {_EVIDENCE[clause.met_by]} can meet it."
+        return (
+            f"{binding.NOTHING_FOUND} against it, but only {_EVIDENCE[clause.met_by]} can meet it."
+        )
     if any(each.part.counts_only for each in judged):
         return binding.ONLY_COUNTS
     # A table's rules are checked exactly, however few rounds were played.

@@ -122,8 +122,7 @@ def binder(jobs: Sequence[Results], details: Details) -> Iterator[Block]:
 
 
 def _subject(results: Results) -> str:
-    tables = (*results.tables, *results.logs, *filter(None, [results.engine]))
-    names = list(dict.fromkeys(each.title for each in tables))
+    names = list(dict.fromkeys(each.title for each in results.all_tables))
     if results.kind == "verify":
         return plural(len(results.data_sets), "data set")
     return named(names or [each.name for each in results.parts])

@@ -6,11 +6,12 @@ import sys
 import pytest
 
 import certify
-from reports.binding import clauses_across, disagreements
+from reports.binding import clauses_across, disagreements, not_covered
 from reports.details import Details
+from reports.results import Results
 from tests import labs, logs
 from tests.pdfs import text_of
-from tests.reference import ROOT
+from tests.reference import DATA, ROOT
 from tests.seeds import unguessed_rng
 
 
@@ -122,3 +123,59 @@ def test_other_clients_and_rival_retests_do_not_go_unsaid(jobs, tmp_path):
         True,
     )
     assert disagreements([jobs["biased"].results, retests[0]], Details()) == []
+
+
+def stored(name):
+    return Results.model_validate_json((DATA / "stored" / name / "results.json").read_bytes())
+
+
+def bound_clause(clause, *parts):
+    # The samples were judged under different titles, and a table of clauses is for one title.
+    alike = [each.model_copy(update={"standard": parts[0].standard}) for each in parts]
+    (clauses,) = clauses_across(alike).values()
+    return next(each for each in clauses if each.id == clause)
+
+
+@pytest.mark.parametrize(
+    ("meets", "doubts", "clause", "words"),
+    [
+        ("verify-6", "verify-1", "3.2.3", "Too little data"),
+        ("verify-6", "verify-3", "3.2.3", "counts cannot show"),
+        ("verify-6", "verify-5", "3.2.4", "The frequencies are wrong"),
+        ("batch-4", "engine-1", "4.7.1", "could hide this"),
+    ],
+)
+def test_a_doubt_in_stored_results_keeps_a_clause_from_being_met(meets, doubts, clause, words):
+    assert bound_clause(clause, stored(meets)).status == "met"
+    found = bound_clause(clause, stored(meets), stored(doubts))
+    assert (found.status, words in found.evidence) == ("not-assessed", True)
+
+
+def test_rules_that_an_engine_did_not_reach_keep_a_clause_from_being_met():
+    """No stored sample has this doubt, so its words as they are stored stand here."""
+    engine, words = stored("engine-1"), {"evidence": "Some rules were not reached."}
+    clauses = [each.model_copy(update=words) for each in engine.clauses]
+    found = bound_clause("4.7.1", stored("batch-4"), engine.model_copy(update={"clauses": clauses}))
+    assert found.status == "not-assessed"
+
+
+def test_the_stored_part_that_looked_for_a_fault_gives_the_evidence():
+    found = bound_clause("3.2.5", stored("batch-4"), stored("verify-6"))
+    assert found.evidence.startswith("Part 2: Nothing was found against it")
+
+
+def test_a_gap_in_stored_results_is_closed_by_another_part():
+    def left_open(words, *parts):
+        return any(words in each for each in not_covered(parts))
+
+    engine, batch, draws = stored("engine-1"), stored("batch-4"), stored("verify-6")
+    same_table = batch.model_copy(update={"tables": [engine.engine]})
+    raw = draws.model_copy(update={"data_sets": batch.data_sets[:1], "not_covered": []})
+    scaling = ["How the vendor scales this output to a game's outcomes. Ask for those too."]
+    for words, part, other in (
+        ("how it scales and shuffles", engine, draws),
+        ("vendor's game software", same_table, engine),
+        ("can be predicted", draws, raw),
+        ("scales this output", raw.model_copy(update={"not_covered": scaling}), draws),
+    ):
+        assert (left_open(words, part), left_open(words, part, other)) == (True, False)
