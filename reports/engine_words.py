@@ -20,14 +20,19 @@ def engine_headline(verdict: str, findings: int, engine: EngineResult) -> str:
         if not wrong:
             return f"{found} about the table itself. The engine got all {rounds} right."
         return f"{found}; the engine got {wrong:,} of {rounds} wrong."
-    cases = plural(sum(rule.reached for rule in engine.rules), "case")
+    cases = plural(cases_reached(engine)[0], "case")
     if verdict == "pass":
         return f"The engine dealt and paid all {rounds} by the rules, in {cases} that cover them."
     return f"The engine got all {rounds} right, but some rules were not reached."
 
 
+def cases_reached(engine: EngineResult) -> tuple[int, int]:
+    """How many were reached, and how many there are."""
+    return sum(rule.reached for rule in engine.rules), sum(rule.cases for rule in engine.rules)
+
+
 def engine_facts(engine: EngineResult) -> list[tuple[str, str]]:
-    reached, cases = (sum(getattr(e, key) for e in engine.rules) for key in ("reached", "cases"))
+    reached, cases = cases_reached(engine)
     facts = [
         ("Table", engine.title),
         ("Command", engine.program.command_line),

@@ -10,7 +10,7 @@ from typing import Any
 from reports.audit import AuditResult, MoneyTotal
 from reports.audit_words import amount
 from reports.results import Results
-from reports.sentences import WORST_FIRST, own_verdict
+from reports.sentences import WORST_FIRST, own_verdicts
 from reports.wording import percent, plural, printable
 
 TABLE_HEADER = ("Table", "Game", "Rounds", "Staked", "RTP", "Expected", "Verdict")
@@ -19,15 +19,21 @@ _DIGITS = 60
 
 def worst_first(results: Results) -> list[AuditResult]:
     """And then by name, with Table 9 before Table 10."""
+    verdicts = own_verdicts(results)
 
     def place(audit: AuditResult) -> tuple[int, str]:
         padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), audit.name.casefold())
-        return WORST_FIRST.index(own_verdict(results, audit.name)), padded
+        return WORST_FIRST.index(verdicts[audit.name]), padded
 
     return sorted(results.audits, key=place)
 
 
-def table_row(results: Results, audit: AuditResult) -> tuple[str, ...]:
+def table_rows(results: Results, audits: Sequence[AuditResult]) -> list[tuple[str, ...]]:
+    verdicts = own_verdicts(results)
+    return [_table_row(each, verdicts[each.name]) for each in audits]
+
+
+def _table_row(audit: AuditResult, verdict: str) -> tuple[str, ...]:
     """Its money is that of the currency with the most bets."""
     total, figures = audit.money[0], ["-", "-", "-"]
     if total.bets:
@@ -36,7 +42,6 @@ def table_row(results: Results, audit: AuditResult) -> tuple[str, ...]:
         )
     if total.settled:
         figures[1:] = percent(total.settled.rtp), percent(total.settled.expected)
-    verdict = own_verdict(results, audit.name)
     return printable(audit.name), audit.title, f"{audit.rounds:,}", *figures, verdict
 
 
@@ -44,7 +49,8 @@ def export_facts(results: Results) -> Iterator[tuple[str, str]]:
     audits = results.audits
     rows, rounds = sum(each.rows for each in audits), sum(each.rounds for each in audits)
     yield "Holds", f"{plural(rows, 'row')} in {plural(rounds, 'round')}"
-    verdicts = Counter(own_verdict(results, each.name) for each in worst_first(results))
+    verdict_of = own_verdicts(results)
+    verdicts = Counter(verdict_of[each.name] for each in worst_first(results))
     counts = ", ".join(
         f"{count:,} {verdict.replace('fails', 'fail')}" for verdict, count in verdicts.items()
     )

@@ -17,6 +17,10 @@ DETECTABLE = (
 )
 
 
+def name_with_currency(table: TableRecord) -> str:
+    return f"{table.name}, {table.currency}" if table.currency else table.name
+
+
 def state_of(results: Results, table: TableRecord) -> str:
     """A table is to be watched if it would raise the alarm in a record of its own."""
     subject = f"{table.name}: {table.currency}" if table.currency else table.name
@@ -37,7 +41,7 @@ def record_headline(results: Results, record: RunningRecord) -> str:
     if drifting := len({each.part for each in results.findings}):
         return f"Over {months}, the RTP has strayed beyond chance at {drifting:,} of {tables}."
     failed = sum(each.verdict == "fail" for each in record.audits)
-    but = f" But {plural(failed, 'audit')} FAILED." * bool(failed)
+    but = f" But {plural(failed, 'audit')} FAILED." if failed else ""
     return f"Over {months}, the RTP of {tables} has stayed within chance.{but}"
 
 
@@ -65,8 +69,7 @@ def record_facts(record: RunningRecord) -> Iterator[tuple[str, str]]:
 def record_cautions(results: Results, record: RunningRecord) -> Iterator[str]:
     yield from record.notices
     for table, state in worst_states_first(results, record):
-        name = f"{table.name}, {table.currency}" if table.currency else table.name
-        whole = table.to_date[-1]
+        name, whole = name_with_currency(table), table.to_date[-1]
         if state == WATCH:
             yield f"{name}: it would raise the alarm in a record of its own. Watch it."
         elif state == QUIET and not whole.low <= whole.rtp <= whole.high:

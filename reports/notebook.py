@@ -51,10 +51,8 @@ def job_html(results: Results, folder: str, report: str | None) -> str:
 def preview_html(preview: Preview) -> str:
     parts = []
     for item in preview.items:
-        will_run = ", ".join(test for test, reason in item.tests.items() if reason is None)
-        skipped = [("Not run", f"{test}: {why}") for test, why in item.tests.items() if why]
         parts.append(f"<p><b>{_text(item.name)}</b></p>")
-        parts.append(_facts([*item.facts, *([("Tests", will_run)] if will_run else []), *skipped]))
+        parts.append(_facts(sentences.outlook_facts(item)))
     return _page(*parts, _list("Notes", preview.notes))
 
 

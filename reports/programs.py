@@ -39,3 +39,12 @@ class Collection(Record):
     output: FileFacts
     lines: int | None = Field(description="None if it was collected by bytes")
     starts: list[Start] = Field([], description="With restarts: every run. The first gave the file")
+
+    @property
+    def part_name(self) -> str:
+        """What a job calls these restarts in its findings."""
+        return f"restarts of {self.output.path}"
+
+    @property
+    def different_openings(self) -> int:
+        return len({start.opening for start in self.starts})

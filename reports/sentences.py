@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from reports.audit_words import out_of_tolerance
-from reports.data_sets import DataSetResult, Reading
+from reports.data_sets import DataSetResult, Outlook, Reading
 from reports.engine_words import engine_headline
 from reports.monitor_words import ALARM, QUIET, record_cautions, record_headline
-from reports.results import Results
+from reports.results import PartVerdict, Results
 from reports.tables import BetResult, TableResult
-from reports.wording import named, percent, plural
+from reports.wording import named, percent, plural, short_percent
 
 WORST_FIRST = ("fail", "fails alone", "inconclusive", "pass")
 _MOST_CAUTIONS = 5
@@ -124,17 +124,22 @@ def _lone_failures(results: Results) -> list[str]:
     each = "each would fail if it" if lone[1:] else "would fail if it"
     return [
         f"{named(lone)} {each} were the only item in this report, though not among all "
-        f"{len(results.parts):,}. An honest item does so up to {100 * level:g}% of the time. Test "
-        f"{'them' if lone[1:] else 'it'} again on more data."
+        f"{len(results.parts):,}. An honest item does so up to {short_percent(level)} of the "
+        f"time. Test {'them' if lone[1:] else 'it'} again on more data."
     ]
 
 
 def own_verdict(results: Results, name: str) -> str:
-    return own_verdicts(results)[name]
+    """To look up many names, use `own_verdicts`."""
+    return _own_verdict(next(each for each in results.parts if each.name == name))
 
 
 def own_verdicts(results: Results) -> dict[str, str]:
-    return {e.name: "fails alone" if e.fails_only_alone else e.verdict for e in results.parts}
+    return {each.name: _own_verdict(each) for each in results.parts}
+
+
+def _own_verdict(part: PartVerdict) -> str:
+    return "fails alone" if part.fails_only_alone else part.verdict
 
 
 def data_set_rows(results: Results, most: int) -> list[tuple[str, str, str]]:
@@ -178,6 +183,12 @@ def reading_facts(reading: Reading) -> list[tuple[str, str]]:
                 name += ", as in the submission"
             facts.append((name, checksum))
     return facts
+
+
+def outlook_facts(item: Outlook) -> list[tuple[str, str]]:
+    will_run = ", ".join(test for test, reason in item.tests.items() if reason is None)
+    skipped = [("Not run", f"{test}: {why}") for test, why in item.tests.items() if why]
+    return [*item.facts, *([("Tests", will_run)] if will_run else []), *skipped]
 
 
 def ent_figures(ent: dict[str, float]) -> str:

@@ -145,7 +145,7 @@ def _batch(page: _Page, results: Results) -> None:
 
 def _export(page: _Page, results: Results, folder: str) -> None:
     shown = export_words.worst_first(results)[:_MOST_TABLES]
-    rows = [export_words.table_row(results, each) for each in shown]
+    rows = export_words.table_rows(results, shown)
     page.table(export_words.TABLE_HEADER, rows, "llrrrrl")
     if more := len(results.audits) - len(shown):
         page.line(f"The report has {more:,} more tables, none with a worse verdict.")
@@ -241,9 +241,7 @@ def outlook_sheet(preview: Preview) -> str:
     page = _Page()
     for item in preview.items:
         page.line(lead=item.name)
-        will_run = ", ".join(test for test, reason in item.tests.items() if reason is None)
-        skipped = [("Not run", f"{test}: {why}") for test, why in item.tests.items() if why]
-        page.facts([*item.facts, *([("Tests", will_run)] if will_run else []), *skipped])
+        page.facts(sentences.outlook_facts(item))
         page.line()
     for note in preview.notes:
         page.line(note)

@@ -13,6 +13,19 @@ def percent(share: float, digits: int = 2) -> str:
     return f"{100 * share:.{digits}f}%" if abs(share) < 100 else f"{100 * share:.3g}%"
 
 
+def short_percent(share: float) -> str:
+    """
+    >>> short_percent(0.01), short_percent(0.975)
+    ('1%', '97.5%')
+    """
+    return f"{100 * share:g}%"
+
+
+def sentence_case(text: str) -> str:
+    """Unlike `str.capitalize`, it keeps the capitals of a name or of RTP."""
+    return text[:1].upper() + text[1:]
+
+
 def money(cents: int) -> str:
     return f"{cents // 100:,}.{cents % 100:02}"
 

@@ -51,7 +51,7 @@ def typeset(
         document | {"attached": list(attached), "images": list(images), "signature": SIGNATURE_BOX},
         printable,
     )
-    with _workshop(attached | images) as root:
+    with _typst_root(attached | images) as root:
 
         def made(content: Any, system_fonts: bool) -> bytes:
             pdf = typst.compile(
@@ -83,7 +83,7 @@ def typeset(
 
 def logo_fault(image: bytes) -> str | None:
     source = '#set document(title: "t")\n#image(read("logo", encoding: none), alt: "a")'
-    with _workshop({"logo": image, "trial.typ": source.encode()}) as root:
+    with _typst_root({"logo": image, "trial.typ": source.encode()}) as root:
         try:
             typst.compile(
                 root / "trial.typ", root=root, ignore_system_fonts=True, pdf_standards=_STANDARDS
@@ -94,7 +94,7 @@ def logo_fault(image: bytes) -> str | None:
 
 
 @contextmanager
-def _workshop(files: dict[str, bytes]) -> Iterator[Path]:
+def _typst_root(files: dict[str, bytes]) -> Iterator[Path]:
     """A folder with the templates and these files. Typst can read nothing outside it."""
     with tempfile.TemporaryDirectory(prefix="certify-") as folder:
         for template in _TEMPLATES.glob("*.typ"):

@@ -18,7 +18,7 @@ from reports.pdf.plot import Axis, Plot, categories, linear
 from reports.pdf.rules import rules_and_pays
 from reports.results import Results, TestResult
 from reports.tables import BetResult
-from reports.wording import percent, plural, printable
+from reports.wording import percent, plural, printable, short_percent
 
 WHOSE = (
     "The client supplied this log. The lab did not see it being written, so the results speak of "
@@ -31,7 +31,7 @@ _DATE_TICKS = 3
 
 def log_names(results: Results) -> str:
     names = [printable(file.path) for file in results.files]
-    return ", ".join(names[:3] + ["..."] * (len(names) > 3))
+    return ", ".join([*names[:3], "..."] if len(names) > 3 else names)
 
 
 def overview(results: Results, audit: AuditResult) -> Iterator[Block]:
@@ -102,7 +102,8 @@ def logs_read(results: Results) -> Iterator[Block]:
     if (more := len(rows) - _MOST_FILES) > 0:
         yield blocks.note(f"The attached results have the checksums of {more:,} more files.")
     used = sorted({column for each in results.logs for column in each.columns})
-    used += ["table"] * ("table" in results.plan.get("later_columns", ()))
+    if "table" in results.plan.get("later_columns", ()):
+        used.append("table")
     spelt = ", ".join(column.replace("_", " ") for column in used)
     yield blocks.note(f"Columns used: {spelt}. No other was read.")
     if pairs := list(layout_rows(results.plan.get("layout", {}))):
@@ -157,7 +158,7 @@ def rtp_plot(x: Axis, xs: Sequence[float], windows: Sequence[Window]) -> Plot:
     widths = sorted(each.high - each.low for each in windows)
     usual = [each for each in windows if each.high - each.low <= 3 * widths[len(widths) // 2]]
     shown = [value for each in usual for value in (each.low, each.high, each.rtp)]
-    plot = Plot(x, linear("Return to player", shown, lambda share: f"{100 * share:g}%"))
+    plot = Plot(x, linear("Return to player", shown, short_percent))
     points = list(zip(xs, windows, strict=True))
     plot.add("dots", [(at, w.rtp) for at, w in points if w.low <= w.rtp <= w.high])
     return plot.add("crosses", [(at, w.rtp) for at, w in points if not w.low <= w.rtp <= w.high])
@@ -214,9 +215,8 @@ def _luck_table(groups: Sequence[LuckGroup], tests: Sequence[TestResult]) -> Ite
         )
         for each in groups
     ]
-    failed = [i for i, row in enumerate(rows) if row[-1] == "fail"]
     yield blocks.label("Luck: the least likely group of each kind")
-    yield blocks.table(("By", "Group", "Rounds", "Staked", "Luck", "Test"), rows, "lwrrrl", failed)
+    yield blocks.verdict_table(("By", "Group", "Rounds", "Staked", "Luck", "Test"), rows, "lwrrrl")
     yield blocks.note(
         "Luck is what was paid, less what was expected given all that the player knew and chose. "
         "The least likely of many groups always looks unusual, and each test allows for that."

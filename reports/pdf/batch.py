@@ -35,8 +35,7 @@ def overview(results: Results) -> Iterator[Block]:
         )
     due = sentences.rtp_heading(results.bets)
     header = ("Table", "Rounds", "Bets", "Main bet", due, "Observed RTP", "Verdict")
-    failed = [i for i, row in enumerate(rows) if row[-1] == "fail"]
-    yield blocks.table(header, rows, "wrrlrrl", failed)
+    yield blocks.verdict_table(header, rows, "wrrlrrl")
     yield blocks.note(
         "Return to player (RTP) is the money paid back as a share of all money staked. The exact "
         "figure is counted from the rules; the observed one differs from it by chance."

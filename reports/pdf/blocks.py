@@ -49,6 +49,11 @@ def table(
     return {"kind": "table", "header": header, "rows": cells, "align": align, "marked": [*marked]}
 
 
+def verdict_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> Block:
+    """A table whose last column holds verdicts. The rows that failed stand out."""
+    return table(header, rows, align, [at for at, row in enumerate(rows) if row[-1] == "fail"])
+
+
 def in_two_columns(pairs: Sequence[tuple[str, str]]) -> Block:
     """Keys and values."""
     height, filled = -(-len(pairs) // 2), [*pairs, ("", "")]
@@ -58,10 +63,6 @@ def in_two_columns(pairs: Sequence[tuple[str, str]]) -> Block:
 
 def columns(*blocks: Block) -> Block:
     return {"kind": "columns", "blocks": blocks}
-
-
-def stack(*blocks: Block) -> Block:
-    return {"kind": "stack", "blocks": blocks}
 
 
 def verdict(verdict: str, text: str, word: str = "") -> Block:
@@ -94,10 +95,10 @@ def in_pairs(charts: Sequence[Block]) -> list[Block]:
     return [columns(*charts[at : at + 2]) for at in range(0, len(charts), 2)]
 
 
-def contents(depth: int) -> Block:
-    return {"kind": "contents", "depth": depth}
+def contents() -> Block:
+    return {"kind": "contents"}
 
 
-def sunk(block: Block) -> Block:
-    """As it stands inside one part of a bound report."""
+def demoted(block: Block) -> Block:
+    """With a heading one level lower, for a section that stands inside another."""
     return block | {"level": block["level"] + 1} if block["kind"] == "heading" else block

@@ -7,14 +7,11 @@ from reports.data_sets import HeatMap
 from reports.pdf.blocks import Block
 from reports.pdf.plot import Axis, Plot, categories, deviations, linear, logarithmic
 from reports.tables import BetResult, Convergence, Frequencies
-
-
-def _sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
+from reports.wording import sentence_case, short_percent
 
 
 def counts(frequencies: Frequencies) -> Block:
-    x = categories(_sentence_case(frequencies.title), frequencies.labels)
+    x = categories(sentence_case(frequencies.title), frequencies.labels)
     plot = Plot(x, linear("Count", [0, *frequencies.observed, *frequencies.expected]))
     plot.add("bars", enumerate(frequencies.observed)).add("dashes", enumerate(frequencies.expected))
     return plot.block("Observed against expected", "Bars are observed counts. Dashes are theory.")
@@ -23,7 +20,7 @@ def counts(frequencies: Frequencies) -> Block:
 def count_deviations(frequencies: Frequencies, band: float, confidence: str) -> Block:
     rows = zip(frequencies.observed, frequencies.expected, frequencies.high, strict=True)
     zs = [band * (seen - mean) / (high - mean) if high > mean else 0 for seen, mean, high in rows]
-    x = categories(_sentence_case(frequencies.title), frequencies.labels)
+    x = categories(sentence_case(frequencies.title), frequencies.labels)
     plot, due = deviations(x, zs, band), frequencies.expected
     if 0 < max(due) <= 1.001 * min(due):  # one band then serves all, and a percentage says more
         margin = frequencies.high[0] / due[0] - 1
@@ -47,7 +44,7 @@ def funnel(path: Convergence, confidence: str) -> Block:
         shown.insert(0, (shown[0][0] / 2, *shown[0][1:]))
     rounds, rtp, margin = zip(*shown, strict=True)
     lows, highs = ([path.exact + side * each for each in margin] for side in (-1, 1))
-    y = linear("Return to player", [*lows, *highs, *rtp], lambda share: f"{100 * share:g}%")
+    y = linear("Return to player", [*lows, *highs, *rtp], short_percent)
     plot = Plot(logarithmic("Rounds", rounds[0], rounds[-1]), y)
     plot.band(rounds, lows, highs).level("dashed", path.exact)
     return plot.add("line", zip(rounds, rtp, strict=True)).block(

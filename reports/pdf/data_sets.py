@@ -10,7 +10,7 @@ from reports.pdf.faults import failed_tests, faults_of, other_findings
 from reports.pdf.listing import table_of_tests
 from reports.pdf.plot import shortened
 from reports.results import Results
-from reports.wording import plural
+from reports.wording import plural, sentence_case
 
 _MOST_ON_PAGE_ONE, _MOST_LISTED, _MOST_GROUPS = 16, 100, 30
 _MOST_PASSED_IN_FULL, _MOST_FAILED_IN_FULL = 2, 13
@@ -23,8 +23,7 @@ def overview(results: Results) -> Iterator[Block]:
 def _summary(results: Results, most: int) -> Block:
     rows = sentences.data_set_rows(results, most)
     first = "Generator's output" if results.kind == "run" else "Data set"
-    failed = [at for at, row in enumerate(rows) if row[-1] == "fail"]
-    return blocks.table((first, "Holds", "Verdict"), rows, "wwl", failed)
+    return blocks.verdict_table((first, "Holds", "Verdict"), rows, "wwl")
 
 
 def _in_full(results: Results) -> list[DataSetResult]:
@@ -79,7 +78,7 @@ def _section(results: Results, data: DataSetResult) -> Iterator[Block]:
     tests = results.tests_of(data.name)
     ran = sum(test.log10_p is not None for test in tests)
     yield blocks.heading(
-        data.name[:1].upper() + data.name[1:] if results.kind == "run" else data.name, new_page=True
+        sentence_case(data.name) if results.kind == "run" else data.name, new_page=True
     )
     yield blocks.paragraph(
         f"{data.summary}. {plural(ran, 'test')} ran, of {len(tests):,} that apply."
@@ -134,10 +133,10 @@ def annex(results: Results, data: DataSetResult) -> Iterator[Block]:
         yield blocks.heading(f"{data.name}: every test", 2)
         yield from table_of_tests(results.tests_of(data.name))
         return
-    yield from map(blocks.sunk, _section(results, data))
+    yield from map(blocks.demoted, _section(results, data))
     yield blocks.label("Every test")
     yield from table_of_tests(results.tests_of(data.name))
-    yield from map(blocks.sunk, _sts_table(data))
+    yield from map(blocks.demoted, _sts_table(data))
 
 
 def _sts_table(data: DataSetResult) -> Iterator[Block]:

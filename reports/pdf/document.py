@@ -37,14 +37,18 @@ def compose(jobs: Sequence[Results], issue: Issue) -> dict[str, Any]:
     first, bound = jobs[0], len(jobs) > 1
     body = [
         *front.parties(jobs, issue),
-        *(front.binder(jobs, issue.details) if bound else front.summary(first, issue.details)),
+        *(
+            front.bound_summary(jobs, issue.details)
+            if bound
+            else front.summary(first, issue.details)
+        ),
     ]
-    body += [blocks.contents(1), *clauses.section(jobs)]
+    body += [blocks.contents(), *clauses.section(jobs)]
     if bound:
         for number, results in enumerate(jobs, 1):
             body += [blocks.heading(f"Part {number}: {front.TITLES[results.kind]}", new_page=True)]
             body += front.summary(results, issue.details)
-            body += map(blocks.sunk, [*_chapters(results), *_reproduction(results)])
+            body += map(blocks.demoted, [*_chapters(results), *_reproduction(results)])
     methods_used = methods.sections(jobs, issue.methods)
     body += methods_used if bound else [*_chapters(first), *methods_used, *_reproduction(first)]
     body += [*lab.statement(issue.details), *_revisions(issue)]
@@ -77,7 +81,7 @@ def _chapters(results: Results) -> Iterator[Block]:
     if results.collected:
         yield from programs.collections(results.collected)
     for record in results.collected:
-        yield from faults.faults_of(results, f"restarts of {record.output.path}")
+        yield from faults.faults_of(results, record.part_name)
     if longer := front.left_off_page_one(results):
         yield blocks.heading("Further notes")
     for title, notes in longer.items():
@@ -101,8 +105,7 @@ def _annex(results: Results) -> Iterator[Block]:
 def _history(results: Results) -> Iterator[Block]:
     if rows := history.history_rows(results):
         yield blocks.heading("Each item's history")
-        failed = [at for at, row in enumerate(rows) if row[-1] == "fail"]
-        yield blocks.table(("Item", "History", "Today"), rows[:_MOST_ITEMS], "w2l", failed)
+        yield blocks.verdict_table(("Item", "History", "Today"), rows[:_MOST_ITEMS], "w2l")
         if (more := len(rows) - _MOST_ITEMS) > 0:
             yield blocks.note(f"There are {more:,} more items {_ATTACHED}.")
 

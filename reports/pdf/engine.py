@@ -10,7 +10,7 @@ from reports.pdf.faults import faults_of
 from reports.pdf.programs import program_files
 from reports.pdf.rules import rules_and_pays
 from reports.results import Results
-from reports.wording import plural
+from reports.wording import plural, sentence_case
 
 _LINES = ("Sent", "Came back", "Due", "Standard error")
 _LONGEST_LINE, _MOST_FAULTS = 1500, 40
@@ -100,7 +100,7 @@ def _fault(fault: EngineFault) -> Iterator[Block]:
         effect = f"Exactly, in percentage points: {words.effects_in_words(fault.effects, None)}"
     rows = [
         ("Rounds", f"{fault.rounds:,}, such as round {fault.round:,}"),
-        ("Simplest", f"{fault.note[0].upper()}{fault.note[1:]}. {recurs[fault.recurs]}"),
+        ("Simplest", f"{sentence_case(fault.note)}. {recurs[fault.recurs]}"),
         *zip(_LINES, map(_brief, (fault.request, fault.reply, fault.due)), strict=False),
         ("Effect on RTP", effect),
     ]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from reports.audit import AuditResult
-from reports.export_words import TABLE_HEADER, export_facts, table_row, worst_first
+from reports.export_words import TABLE_HEADER, export_facts, table_rows, worst_first
 from reports.pdf import audit, blocks
 from reports.pdf.blocks import Block
 from reports.pdf.faults import other_findings
 from reports.pdf.par_sheet import par_sheet
 from reports.pdf.rules import rules_and_pays
 from reports.results import Results
-from reports.sentences import own_verdict
+from reports.sentences import own_verdicts
 from reports.wording import printable
 
 _MOST_ON_PAGE_ONE, _MOST_IN_FULL = 8, 6
@@ -23,11 +23,11 @@ def overview(results: Results) -> Iterator[Block]:
 
 
 def sections(results: Results) -> Iterator[Block]:
-    ranked = worst_first(results)
+    ranked, verdicts = worst_first(results), own_verdicts(results)
     if len(ranked) > _MOST_ON_PAGE_ONE:
         yield blocks.heading("Every table")
         yield from _table_list(results, ranked)
-    doubted = [each for each in ranked if own_verdict(results, each.name).startswith("fail")]
+    doubted = [each for each in ranked if verdicts[each.name].startswith("fail")]
     in_full = ranked if len(ranked) <= _MOST_IN_FULL else doubted[:_MOST_IN_FULL]
     if len(in_full) < len(ranked):
         yield blocks.note(
@@ -42,9 +42,8 @@ def sections(results: Results) -> Iterator[Block]:
 
 
 def _table_list(results: Results, audits: Sequence[AuditResult]) -> Iterator[Block]:
-    rows = [table_row(results, each) for each in audits]
-    failed = [at for at, row in enumerate(rows) if row[-1] == "fail"]
-    yield blocks.table(TABLE_HEADER, rows, "wwrrrrl", failed)
+    rows = table_rows(results, audits)
+    yield blocks.verdict_table(TABLE_HEADER, rows, "wwrrrrl")
     if any(each.money[1:] for each in audits):
         yield blocks.note("A table's money and RTP are of its currency with the most bets.")
 
@@ -58,4 +57,4 @@ def _rules(audits: Sequence[AuditResult]) -> Iterator[Block]:
         yield blocks.heading(own[0].title, 2)
         yield blocks.note(f"Played at: {', '.join(printable(each.name) for each in own)}.")
         yield from rules_and_pays(own[0])
-        yield from map(blocks.sunk, par_sheet(own[0], own[0].title))
+        yield from map(blocks.demoted, par_sheet(own[0], own[0].title))

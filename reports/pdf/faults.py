@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from reports.audit import AuditResult
 from reports.audit_words import amount
 from reports.engine import EngineResult
+from reports.engine_words import cases_reached
 from reports.faults import action_of, title_of
 from reports.pdf import blocks
 from reports.pdf.blocks import Block
@@ -137,9 +138,7 @@ def _of_engine(engine: EngineResult) -> Iterator[Block]:
         )
         yield blocks.bars("Wrong rounds, by fault", caption, rows)
     if engine.error:
-        reached, cases = (
-            sum(getattr(e, key) for e in engine.rules) for key in ("reached", "cases")
-        )
+        reached, cases = cases_reached(engine)
         yield _against("Cases answered", "Before the engine broke down.", reached, cases, "Needed")
 
 
@@ -155,7 +154,7 @@ def _of_draws(results: Results, findings: Sequence[Finding]) -> Iterator[Block]:
             ]
             yield blocks.bars("Where the first such draw lies", "In draws from the start.", rows)
     for record in results.collected:
-        if any(each.part == f"restarts of {record.output.path}" for each in findings):
-            openings = len({start.opening for start in record.starts})
+        if any(each.part == record.part_name for each in findings):
+            openings = record.different_openings
             caption = "Every run of the program should begin differently."
             yield _against("Different openings", caption, openings, len(record.starts), "Runs")

@@ -10,7 +10,7 @@ from reports.pdf import audit, batch, blocks, data_sets, engine, export, monitor
 from reports.pdf.blocks import Block
 from reports.pdf.lab import given
 from reports.results import Results
-from reports.wording import at_most, named, plural
+from reports.wording import at_most, named, plural, short_percent
 
 TITLES = {
     "run": "Game certification batch",
@@ -63,8 +63,8 @@ def draft_note(details: Details) -> str | None:
     return f"Draft. Not given: {', '.join(details.missing)}." if details.missing else None
 
 
-def binder(jobs: Sequence[Results], details: Details) -> Iterator[Block]:
-    """Each part has a summary of its own later."""
+def bound_summary(jobs: Sequence[Results], details: Details) -> Iterator[Block]:
+    """Page one of a report that binds several jobs. Each has a summary of its own later."""
     verdict, parts = binding.worst_verdict(jobs), list(enumerate(jobs, 1))
     worst = [number for number, each in parts if each.verdict == verdict]
     how = "failed" if verdict == "fail" else "found no fault, but could not pass"
@@ -117,7 +117,7 @@ def binder(jobs: Sequence[Results], details: Details) -> Iterator[Block]:
     yield blocks.paragraph(
         f"Against {named(list(dict.fromkeys(each.standard.title for each in jobs)))}. The verdict "
         "is the worst of the parts'. Each was judged by itself, so their chances of a false alarm "
-        f"add up: honest data fails at most {100 * level:g}% of the time. {_SCOPE}"
+        f"add up: honest data fails at most {short_percent(level)} of the time. {_SCOPE}"
     )
 
 
@@ -211,7 +211,7 @@ def _origin(results: Results, details: Details) -> str:
 
 
 def _rule(results: Results) -> str:
-    standard, level = results.standard, f"{100 * results.standard.level:g}%"
+    standard, level = results.standard, short_percent(results.standard.level)
     if results.monitor:
         return (
             f"At the confidence of {standard.title}. If every game is honest, the chance that this "

@@ -44,8 +44,7 @@ def sections(results: Results, record: RunningRecord) -> Iterator[Block]:
         (each.id, *(f"{time:%Y-%m-%d}" for time in each.period), f"{each.tables:,}", each.verdict)
         for each in record.audits
     ]
-    failed = [at for at, row in enumerate(rows) if row[-1] == "fail"]
-    yield blocks.table(("Results", "From", "To", "Tables", "Verdict"), rows, "wllrl", failed)
+    yield blocks.verdict_table(("Results", "From", "To", "Tables", "Verdict"), rows, "wllrl")
     yield blocks.note("The attached results have the SHA-256 of each audit's own results.")
 
 
@@ -56,13 +55,13 @@ def _table_list(ranked: Sequence[tuple[TableRecord, str]]) -> Iterator[Block]:
 
 
 def _by_month(results: Results, table: TableRecord, state: str) -> Iterator[Block]:
-    name = printable(f"{table.name}, {table.currency}" if table.currency else table.name)
+    name = printable(words.name_with_currency(table))
     yield blocks.heading(f"{name}: {state}")
-    found = [each.message for each in results.findings if each.part == table.name]
-    yield blocks.paragraph(
-        " ".join([f"The game is {table.title}.", *found * (state == words.ALARM)]), sticky=True
-    )
-    yield from charts_of(results, table.name) if state == words.ALARM else ()
+    alarm = state == words.ALARM
+    found = [each.message for each in results.findings if alarm and each.part == table.name]
+    yield blocks.paragraph(" ".join([f"The game is {table.title}.", *found]), sticky=True)
+    if alarm:
+        yield from charts_of(results, table.name)
     if len(table.months) > 1:
         caption = f"Each honest point lies in the band at least {confidence(results)} of the time."
         yield blocks.columns(

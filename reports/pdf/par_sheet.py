@@ -9,7 +9,7 @@ from reports.pdf import blocks
 from reports.pdf.blocks import Block
 from reports.pdf.plot import Axis, Plot, categories, linear, logarithmic
 from reports.tables import TableRules
-from reports.wording import compact
+from reports.wording import compact, short_percent
 
 _RAREST_CHARTED, _MOST_SOURCES, _LETTERS_ACROSS = 1e-9, 14, 120
 
@@ -34,10 +34,6 @@ def _table(table: ParTable) -> Iterator[Block]:
         yield blocks.note(table.note)
 
 
-def _percent(share: float) -> str:
-    return f"{100 * share:g}%"
-
-
 def _wins_by_size(sheet: ParSheet) -> Block:
     sizes = [each for each in sheet.sizes if each.chance >= _RAREST_CHARTED]
     powers = [math.log10(each.chance) for each in sizes]
@@ -55,7 +51,7 @@ def _band(sheet: ParSheet) -> Block:
     rounds = [first.rounds * (last.rounds / first.rounds) ** (n / 40) for n in range(41)]
     margins = [(first.high - sheet.rtp) * math.sqrt(first.rounds / n) for n in rounds]
     lows, highs = ([max(0, sheet.rtp + side * e) for e in margins] for side in (-1, 1))
-    y = linear("Return to player", [*lows, *highs], _percent)
+    y = linear("Return to player", [*lows, *highs], short_percent)
     plot = Plot(logarithmic("Rounds", first.rounds, last.rounds), y)
     return (
         plot.band(rounds, lows, highs)
@@ -79,7 +75,9 @@ def _shares(sheet: ParSheet) -> Block:
     short = [name.removesuffix(" (scatter)") for name in names]
     short = [name if len(name) <= most + 1 else f"{name[:most]}\u2026" for name in short]
     x = Axis("Symbol or feature", -0.6, len(names) - 0.4, list(enumerate(short)))
-    plot = Plot(x, linear("Points of RTP", [0, *shares], _percent)).add("bars", enumerate(shares))
+    plot = Plot(x, linear("Points of RTP", [0, *shares], short_percent)).add(
+        "bars", enumerate(shares)
+    )
     return plot.block(
         "Share of RTP by symbol and feature",
         "A feature's bar holds all that is won in it. The bars are before any cap.",

@@ -44,7 +44,7 @@ def collections(records: Sequence[Collection]) -> Iterator[Block]:
         times = f"{each.started:%Y-%m-%d %H:%M:%S} to {each.finished:%Y-%m-%d %H:%M:%S} UTC"
         runs = "none"
         if each.starts:
-            different = len({start.opening for start in each.starts})
+            different = each.different_openings
             runs = f"{len(each.starts):,} runs, with {plural(different, 'different opening')}"
         yield blocks.facts([("Collected", f"{times}, on {each.machine}"), ("Restarts", runs)])
         yield from program_files(each.program)

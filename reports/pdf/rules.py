@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reports.pdf import blocks
 from reports.pdf.blocks import Block
 from reports.tables import RulesInWords, Setting, TableRules
+from reports.wording import sentence_case
 
 _ASSUMED = "* Assumed, not taken from the rule sheet: check it against the vendor's own."
 
@@ -36,7 +37,7 @@ def _in_words(words: RulesInWords) -> Iterator[Block]:
     yield blocks.bullets(_marked(rule.text, rule.assumed) for rule in words.rules)
     rows, before = [], None
     for row in words.pays:
-        result = row.result[:1].upper() + row.result[1:]
+        result = sentence_case(row.result)
         rows.append((row.bet if row.bet != before else "", result, _marked(row.pays, row.assumed)))
         before = row.bet
     yield blocks.table(("Bet", "Result", "Pays"), rows, "lwr")

@@ -14,7 +14,7 @@ _MISSED = 0.05
 
 
 def seeding_part(record: Collection) -> Part:
-    name, starts = f"restarts of {record.output.path}", record.starts
+    name, starts = record.part_name, record.starts
     words = _weakness(starts) if starts else None
     action = FAULTS[WEAK_SEED].remedy.format("the output")
     facts = [Finding(kind=WEAK_SEED, part=name, message=words, action=action)] if words else []

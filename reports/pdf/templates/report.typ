@@ -104,12 +104,10 @@
   list(spacing: if data.small { 0.6em } else { 0.75em }, ..data.items.map(wrapping))
 } else if data.kind == "columns" {
   block(above: 1.3em, grid(columns: (1fr, 1fr), gutter: 14pt, ..data.blocks.map(draw)))
-} else if data.kind == "stack" {
-  grid(gutter: 12pt, ..data.blocks.map(draw))
 } else if data.kind == "contents" {
   pagebreak(weak: true)
   show outline.entry: set text(size: small)
-  outline(depth: data.depth)
+  outline(depth: 1)
 } else {
   let others = (table: listing, facts: facts, verdict: verdict, fault: fault, files: files, chart: chart)
   others.at(data.kind)(data)
