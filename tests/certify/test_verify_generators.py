@@ -1,6 +1,7 @@
 """What verify and audit say of the generator behind final outcomes."""
 
 import os
+import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -47,6 +48,18 @@ def test_a_seed_from_the_clock_is_found_and_replays_whatever_the_files_date(spin
     assert "the clock in seconds at 2023-11-14 22:13:20 UTC" in finding.message
     os.utime("spins.txt")
     assert certify.replay("out", inputs=["spins.txt"]).differences == []
+
+
+@pytest.mark.parametrize("given", ["sent.zip", "submission.toml"])
+def test_an_archives_member_is_dated_by_the_archive(spins, given):
+    with zipfile.ZipFile("sent.zip", "w") as archive:
+        archive.write(spins(models.python_int(1_700_000_000)), "wheel/spins.txt")  # dated today
+    os.utime("sent.zip", (1_700_000_300,) * 2)
+    Path("submission.toml").write_text('data = [{ file = "sent.zip", member = "wheel/spins.txt" }]')
+    results = verify(given).results
+    assert results.plan["written"] == {"sent.zip/wheel/spins.txt": 1_700_000_300_000}
+    (finding,) = results.findings
+    assert "the clock in seconds at 2023-11-14 22:13:20 UTC" in finding.message
 
 
 def test_the_search_of_every_seed_stops_at_its_hit_and_resumes(cli, spins):
