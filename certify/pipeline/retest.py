@@ -6,6 +6,7 @@ yet passed is handed on to the next attempt.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 from certify.errors import InputError
@@ -181,6 +182,11 @@ def _rule_broken(earlier: Results, before: JudgedPlan, plan: JudgedPlan) -> str 
         and not plan.document().get("seed_search")
     ):
         return "a retest must search as many seeds. Add --seed-search"
+    if runs := _restarts_lacking(earlier, plan):
+        return (
+            "its restarts showed a weak seed, so a retest must restart the program as often. "
+            f"Collect the new data with `certify collect --restarts {runs}`."
+        )
     if not _same_policy(before.profile, plan.profile):
         return f"a retest must use the same profile, {earlier.standard.name}"
     if sum(attempt.verdict == "fail" for attempt in attempts) > plan.profile.retest.most:
@@ -188,6 +194,20 @@ def _rule_broken(earlier: Results, before: JudgedPlan, plan: JudgedPlan) -> str 
     if isinstance(plan, BatchPlan) and plan.seed in {each.seed for each in attempts} - {None}:
         return "the same seed would deal the same rounds. Choose another."
     return None
+
+
+def _restarts_lacking(earlier: Results, plan: JudgedPlan) -> int | None:
+    """The runs of an earlier collection that the retest does not match, if any restarts failed.
+    One run's output looks sound whatever its seed, so new data alone cannot clear that fault."""
+    failed = {finding.part for finding in earlier.findings}
+    if not any(record.part_name in failed for record in earlier.collected):
+        return None
+    collected = plan.collected if isinstance(plan, VerifyPlan | AuditPlan) else ()
+    before, now = (
+        sorted((len(record.starts) for record in records), reverse=True)
+        for records in (earlier.collected, collected)
+    )
+    return next((old for old, new in zip_longest(before, now, fillvalue=0) if new < old), None)
 
 
 def _same_policy(old: Profile, new: Profile) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import certify
+from tests import labs
 from tests.pdfs import text_of
 from tests.reference import DATA
 
@@ -114,6 +115,22 @@ def test_a_weak_seed_fails_the_file_and_replays_without_the_record(cli, program)
     assert found == [("weak-seed", "spins.txt"), ("weak-seed", "restarts of spins.txt")]
     Path("spins.txt.collected.json").unlink()
     assert certify.replay("out", inputs=["spins.txt"]).differences == []
+
+
+def test_a_weak_seed_is_not_cleared_by_a_retest_with_fewer_restarts(program, tmp_path):
+    def verify(seed, name, restarts=None, **more):
+        runs = {"restarts": restarts} if restarts else {}
+        certify.collect(program(SPINS, seed), out=f"{name}.txt", lines=2000, **runs)
+        small = {"range": "0..36", "profile": "small.toml", "report": False}
+        return certify.verify(f"{name}.txt", out=name, **small, **more).results
+
+    labs.set_up(tmp_path)
+    first = verify("'fixed'", "first", 3)
+    assert [each.part for each in first.findings] == ["restarts of first.txt"]
+    for name, restarts in ("once", None), ("twice", 2):
+        with pytest.raises(certify.InputError, match="--restarts 3"):
+            verify("'still fixed'", name, restarts, retest_of="first")
+    assert verify("'fixed again'", "second", 3, retest_of="first").verdict == "fail"
 
 
 def test_the_report_says_which_files_the_lab_collected(program):
