@@ -13,6 +13,7 @@ import certify
 from certify.folder import Folder
 from tests import labs
 from tests.certificates import self_signed
+from tests.certify.inputs.savers import xlsx
 from tests.pdfs import text_of
 from tests.reference import DATA
 from tests.seeds import unguessed_rng
@@ -125,6 +126,20 @@ def test_a_new_archive_is_judged_exactly_as_a_first_attempt_at_it(failed):
     assert carried(job) == {"a.txt": True, "b.txt": False, "c.txt": False}
     assert [len(steps) for steps in job.results.history] == [2, 2, 2]
     assert (job.results.verdict, job.results.tests) == ("pass", alone.results.tests)
+
+
+@pytest.mark.parametrize("given", ["book.xlsx", "v"])
+def test_a_workbook_of_several_sheets_is_replaced_whole(given):
+    def save(path, seed, words):
+        a = unguessed_rng(1).integers(37, size=(3000, 1))
+        b = unguessed_rng(seed).integers(words, size=(3000, 1)) % 37
+        Path(path).parent.mkdir(exist_ok=True)
+        Path(path).write_bytes(xlsx(a=a.tolist(), b=b.tolist()))
+
+    save("book.xlsx" if given == "book.xlsx" else "v/book.xlsx", 2, 64)
+    assert certify.verify(given, range="0..36", out="first", **SMALL).results.verdict == "fail"
+    save("new/book.xlsx", 4, 37)
+    assert carried(retest("new/book.xlsx")) == {"a": True, "b": False}
 
 
 def test_old_data_stays_only_if_it_passed_unchanged_and_is_declared_untouched(failed):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from certify.errors import InputError
 from certify.inputs.contents import DataFile, FileIndex, data_files, shared_ending
-from certify.inputs.faults import listed
+from certify.inputs.faults import listed, plain
 from certify.inputs.sources import member_name
 from certify.pipeline.declaration import Declaration
 from certify.pipeline.plans import VerifyPlan, read_plan
@@ -73,7 +73,7 @@ def _one_for_each_file(
     failed, files = unsettled(earlier, plan), dict[str, _EarlierFile]()
     for data in earlier.data_sets:
         if data.file:
-            path = member_name(data.file.path.partition(", sheet ")[0])
+            path = member_name(_without_sheet(data.file.path, dict(data.details).get("Sheet")))
             fails = data.name in failed or (path in files and files[path].failed)
             files[path] = _EarlierFile(path, data.file.checksums["sha256"], fails)
     for declared in plan.data:
@@ -87,6 +87,16 @@ def _one_for_each_file(
         else:
             bare = declared.model_copy(update={"name": None, **_NO_CHECKSUMS})
             yield from ((bare, each) for each in inside)
+
+
+def _without_sheet(path: str, sheet: str | None) -> str:
+    """One of several sheets has a path below its workbook's. An only sheet has its workbook's own.
+
+    >>> _without_sheet("v/reels.xlsx/reel 3", "reel 3"), _without_sheet("v/a.xlsx", "a.xlsx")
+    ('v/reels.xlsx', 'v/a.xlsx')
+    """
+    book, _, last = path.rpartition("/")
+    return book if book and plain(last) == sheet and not last.lower().endswith(".xlsx") else path
 
 
 def _without_archives(files: Sequence[DataFile]) -> list[DataFile]:
