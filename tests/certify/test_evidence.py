@@ -127,6 +127,7 @@ def resave_the_pdf_and_its_record(batch):
         ),
         (lambda b: flip(b / "report.pdf", lambda data: len(data) // 2), "report.pdf"),
         (lambda b: (b / "report.pdf").unlink(), "report.pdf is missing"),
+        (lambda b: shutil.copy(b / "report.json", b / "report-r2.json"), "replaces another report"),
         (resave_the_pdf, "report.pdf has been changed"),
         (resave_the_pdf_and_its_record, "report.pdf has been changed"),
     ],

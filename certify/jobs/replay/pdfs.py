@@ -113,7 +113,7 @@ def check_folder(folder: Folder, results: bytes, roots: list[Any], comparison: C
     if not history:
         comparison.notes.append("The folder holds no report.")
     for before, after in pairwise(history):
-        if after.issue.amendments[-1].replaces != before.sha256:
+        if not after.issue.amendments or after.issue.amendments[-1].replaces != before.sha256:
             comparison.differences.append(
                 f"revision {after.issue.revision} replaces another report"
             )
