@@ -4,9 +4,9 @@ The items go into the retest's plan. So a replay judges it in the same way, and 
 yet passed is handed on to the next attempt.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 from certify.errors import InputError
@@ -28,7 +28,6 @@ from games.table import Table
 from reports.data_sets import Reading
 from reports.results import Results
 from reports.tables import BetResult
-from rng.stats.holm import holm
 
 _Plan = TypeVar("_Plan", bound=JudgedPlan)
 _SOURCE = "source bytes"
@@ -131,9 +130,9 @@ def _likeness(name: str, other: str) -> tuple[bool, bool]:
     return name == other, short_name(name) == short_name(other)
 
 
-def unsettled(earlier: Results) -> set[str]:
-    """The names of the items that need new data."""
-    return {item.name for item in _outstanding(earlier, read_plan(earlier.kind, earlier.plan))}
+def unsettled(earlier: Results, plan: JudgedPlan) -> set[str]:
+    """The names of the items that need new data. `plan` is that of `earlier`."""
+    return {item.name for item in _outstanding(earlier, plan)}
 
 
 def _changed(item: Item, **changes: Any) -> Item:
@@ -162,8 +161,7 @@ def as_retested(part: Part, plan: JudgedPlan, bets: Sequence[BetResult]) -> Part
             f"{item.size_now:,} now. A retest needs at least {_LEAST_SHARE:.0%} as much"
         )
     # More tests in a job loosen each one's threshold, so clean items could carry this one through.
-    alone = holm([test.log_p for test in part.tests if test.log_p is not None])
-    if min(alone, default=0) <= math.log(plan.profile.level):
+    if part.rejects_alone(plan.profile.level):
         reasons.append("a retested item must pass when judged by itself, and this one does not")
     return replace(part, shortfalls=[*part.shortfalls, *(f"{part.name}: {r}." for r in reasons)])
 
@@ -184,6 +182,11 @@ def _rule_broken(earlier: Results, before: JudgedPlan, plan: JudgedPlan) -> str 
         and not plan.document().get("seed_search")
     ):
         return "a retest must search as many seeds. Add --seed-search"
+    if runs := _restarts_lacking(earlier, plan):
+        return (
+            "its restarts showed a weak seed, so a retest must restart the program as often. "
+            f"Collect the new data with `certify collect --restarts {runs}`."
+        )
     if not _same_policy(before.profile, plan.profile):
         return f"a retest must use the same profile, {earlier.standard.name}"
     if sum(attempt.verdict == "fail" for attempt in attempts) > plan.profile.retest.most:
@@ -191,6 +194,20 @@ def _rule_broken(earlier: Results, before: JudgedPlan, plan: JudgedPlan) -> str 
     if isinstance(plan, BatchPlan) and plan.seed in {each.seed for each in attempts} - {None}:
         return "the same seed would deal the same rounds. Choose another."
     return None
+
+
+def _restarts_lacking(earlier: Results, plan: JudgedPlan) -> int | None:
+    """The runs of an earlier collection that the retest does not match, if any restarts failed.
+    One run's output looks sound whatever its seed, so new data alone cannot clear that fault."""
+    failed = {finding.part for finding in earlier.findings}
+    if not any(record.part_name in failed for record in earlier.collected):
+        return None
+    collected = plan.collected if isinstance(plan, VerifyPlan | AuditPlan) else ()
+    before, now = (
+        sorted((len(record.starts) for record in records), reverse=True)
+        for records in (earlier.collected, collected)
+    )
+    return next((old for old, new in zip_longest(before, now, fillvalue=0) if new < old), None)
 
 
 def _same_policy(old: Profile, new: Profile) -> bool:

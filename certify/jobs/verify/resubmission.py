@@ -3,17 +3,16 @@
 This only finds the files. Whether each one's data is new or unchanged is checked once it is read.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from certify.errors import InputError
-from certify.inputs.contents import DataFile, data_files, shared_ending
-from certify.inputs.faults import listed
+from certify.inputs.contents import DataFile, FileIndex, data_files, shared_ending
+from certify.inputs.faults import listed, plain
 from certify.inputs.sources import member_name
 from certify.pipeline.declaration import Declaration
-from certify.pipeline.plans import VerifyPlan
+from certify.pipeline.plans import VerifyPlan, read_plan
 from certify.pipeline.retest import unsettled
 from reports.results import Results
 
@@ -63,7 +62,7 @@ def resubmitted(paths: Sequence[str], plan: VerifyPlan, earlier: Results) -> lis
 
 
 def files_that_failed(earlier: Results) -> list[str]:
-    failed = unsettled(earlier)
+    failed = unsettled(earlier, read_plan(earlier.kind, earlier.plan))
     return [each.file.path for each in earlier.data_sets if each.file and each.name in failed]
 
 
@@ -71,10 +70,10 @@ def _one_for_each_file(
     plan: VerifyPlan, earlier: Results
 ) -> Iterator[tuple[Declaration, _EarlierFile]]:
     """A whole folder or archive is declared again file by file, so that one file can change."""
-    failed, files = unsettled(earlier), dict[str, _EarlierFile]()
+    failed, files = unsettled(earlier, plan), dict[str, _EarlierFile]()
     for data in earlier.data_sets:
         if data.file:
-            path = member_name(data.file.path.partition(", sheet ")[0])
+            path = member_name(_without_sheet(data.file.path, dict(data.details).get("Sheet")))
             fails = data.name in failed or (path in files and files[path].failed)
             files[path] = _EarlierFile(path, data.file.checksums["sha256"], fails)
     for declared in plan.data:
@@ -88,6 +87,16 @@ def _one_for_each_file(
         else:
             bare = declared.model_copy(update={"name": None, **_NO_CHECKSUMS})
             yield from ((bare, each) for each in inside)
+
+
+def _without_sheet(path: str, sheet: str | None) -> str:
+    """One of several sheets has a path below its workbook's. An only sheet has its workbook's own.
+
+    >>> _without_sheet("v/reels.xlsx/reel 3", "reel 3"), _without_sheet("v/a.xlsx", "a.xlsx")
+    ('v/reels.xlsx', 'v/a.xlsx')
+    """
+    book, _, last = path.rpartition("/")
+    return book if book and plain(last) == sheet and not last.lower().endswith(".xlsx") else path
 
 
 def _without_archives(files: Sequence[DataFile]) -> list[DataFile]:
@@ -104,14 +113,11 @@ def _matches(
     wanted: Sequence[_EarlierFile], sent: Sequence[DataFile]
 ) -> dict[_EarlierFile, DataFile]:
     """By name, and then by content. Of two namesakes, a new file goes to the one that failed."""
-    alike = defaultdict(list)
-    for now in sent:
-        alike[Path(now.path).name].append(now)
-        alike[now.sha256 or ""].append(now)
+    index = FileIndex(sent)
     pairs = [
         (shared_ending(before.path, now.path), before.failed, before, now)
         for before in wanted
-        for now in (*alike[Path(before.path).name], *alike[before.sha256])
+        for now in (*index.with_name(before.path), *index.with_content(before.sha256))
     ]
     found: dict[_EarlierFile, DataFile] = {}
     taken: set[DataFile] = set()
