@@ -4,6 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from llvmlite.binding import get_host_cpu_name
+
 from benchmarks.batches import BATCHES
 from benchmarks.counts import COUNTS
 from benchmarks.engines import ENGINES
@@ -12,10 +14,11 @@ from benchmarks.logs import AUDITS
 from benchmarks.measure import CERTIFY, Bench, Yardstick, cost_of
 from benchmarks.reading import READING
 from benchmarks.scaling import SCALING
+from benchmarks.starting import STARTING
 
 
 def main() -> None:
-    every = (*BATCHES, *COUNTS, *FILES, *AUDITS, *ENGINES, *READING, *SCALING)
+    every = (*BATCHES, *COUNTS, *FILES, *AUDITS, *ENGINES, *READING, *SCALING, *STARTING)
     rows = {row.name: row for row in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(rows))
@@ -32,6 +35,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         yardstick = Yardstick(scratch)
+        print(f"On {get_host_cpu_name()}, as LLVM calls the processor")
         print(f"Y = {yardstick.rate() / 1e6:.1f} M rounds/s")
         print(f"--help: {min(cost_of([*CERTIFY, '--help']).wall for _ in range(5)):.2f} s")
         print("docs/performance.md says what each ratio is to.")

@@ -73,6 +73,6 @@ FILES = (
         50_000_000,
         500_000_000,
     ),
-    Verification("nist", "--bytes", "--battery nist", fast_sts, 2.0, 5, 12_000_000, 120_000_000),
+    Verification("nist", "--bytes", "--battery nist", fast_sts, 3.0, 5, 12_000_000, 120_000_000),
     Verification("standard", "--bytes", "", practrand, 1.0, 3, 12_000_000, 2**30),
 )

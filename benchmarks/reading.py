@@ -149,9 +149,15 @@ READING = (
         "json-text", records, 200_000, 10_000_000, 0.05, 0.2, (text, 2_000_000, 200_000_000)
     ),
     *(
-        SideBySide(f"{row.game}-release", partial(batch, row.game), row.small, row.large)
+        SideBySide(
+            f"{row.name}-release",
+            partial(batch, row.game, store=row.store),
+            row.small,
+            row.large,
+            target=1.4 if row.store == "summary" else 1.2,
+        )
         for row in BATCHES
-        if row.game in DEFAULT_TABLES and row.store == "summary"
+        if row.game in DEFAULT_TABLES
     ),
     OnWorkers("text-cluster", text, *_TEXT),
     OnWorkers("raw-cluster", raw, *_RAW),

@@ -11,14 +11,15 @@ import numpy as np
 
 from rng.arrays import Array
 from rng.generators import Source
-from rng.jit import index, inline, kernel
+from rng.jit import index, inline, kernel, lowest_bit
+from rng.lemire import GROUP, scale_group
 from rng.shape import Shape
 from rng.unaligned import load, store
 
 Sampler: TypeAlias = Callable[[Source, Shape, int], Array]
 
 _LONGEST_ARRAY_SHOE = 1 << 16
-_GROUP, _LONGEST_HAND, _HANDS_AT_ONCE = 64, 24, 256
+_LONGEST_HAND, _HANDS_AT_ONCE = 24, 256
 
 
 def word_bits(bound: int) -> int:
@@ -100,17 +101,12 @@ def _scale_until_rejected(words: Array, limits: Array, floors: Array, out: Array
     Returns how many values that gave."""
     bits, word = np.uint64(np.iinfo(words.dtype).bits), words.dtype.type
     start = 0
-    # Whole groups without a branch, which the compiler turns into vector instructions.
-    while start + _GROUP <= len(words):
-        rejected = False
-        for step in range(_GROUP):
-            i = index(start + step)
-            product = np.uint64(words[i]) * np.uint64(limits[i])
-            out[i] = product >> bits
-            rejected |= word(product) < floors[i]
+    while start + GROUP <= len(words):
+        rejected = scale_group(words, limits, floors, out, start)
         if rejected:
-            break
-        start += _GROUP
+            place: int = lowest_bit(rejected)
+            return start + place
+        start += GROUP
     for i in range(start, len(words)):
         product = np.uint64(words[index(i)]) * np.uint64(limits[index(i)])
         if word(product) < floors[index(i)]:

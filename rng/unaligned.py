@@ -11,13 +11,20 @@ from numba.core.cgutils import ir
 from numba.extending import intrinsic
 
 
-def _pointer(context: Any, builder: Any, signature: Any, args: Any, word: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    at = context.cast(builder, args[1], signature.args[1], types.intp)
+def pointer_into(context: Any, builder: Any, kind: Any, data: Any, at: Any, items: int) -> Any:
+    """To `data[at]`, for a use of so many items. They are checked if Numba checks subscripts."""
+    array = context.make_array(kind)(context, builder, data)
     if context.enable_boundscheck:
-        for offset in (0, max(1, word.bitwidth // signature.args[0].dtype.bitwidth) - 1):
+        for offset in (0, items - 1):
             cgutils.do_boundscheck(context, builder, builder.add(at, at.type(offset)), array.nitems)
-    return builder.bitcast(builder.gep(array.data, [at]), context.get_value_type(word).as_pointer())
+    return builder.gep(array.data, [at])
+
+
+def _pointer(context: Any, builder: Any, signature: Any, args: Any, word: Any) -> Any:
+    kind, at = signature.args[0], context.cast(builder, args[1], signature.args[1], types.intp)
+    items = max(1, word.bitwidth // kind.dtype.bitwidth)
+    start = pointer_into(context, builder, kind, args[0], at, items)
+    return builder.bitcast(start, context.get_value_type(word).as_pointer())
 
 
 def _load(_: Any, data: Any, at: Any, kind: Any) -> Any:

@@ -6,7 +6,7 @@ card is then one look-up in a table that is built from the strategy and the rule
 """
 
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -50,6 +50,10 @@ _SPLITS = 0xFFFF
 _HANDS, _SIZE, _ENDS = range(3)
 """The notes on a split: how many hands it has, how many bytes they take when laid out, and then
 each hand's stopped mode and state."""
+
+
+_Fields: TypeAlias = tuple[Any, ...]
+"""Of a named tuple. Numba would take longer to read its type than to play a hundred shoes."""
 
 
 class _Shoes(NamedTuple):
@@ -209,11 +213,10 @@ def dealer_for(table: Blackjack, strategy: Strategy) -> Dealer:
         )
         rounds, size = _deal(
             cards,
-            _Shoes(count, depth, opening, cut, longest, int(table.peeks)),
+            (count, depth, opening, cut, longest, int(table.peeks)),
             tuple(range(seats)),  # its length is part of its type, so the loops over seats unroll
-            tables,
-            _blank_notes(depth, _ABREAST * longest * (seats + 1)),
-            out,
+            tuple(tables),
+            tuple(out),
         )
         if rounds < 0:
             raise ShoeRanOutError(f"a shoe of {table.name} ran out. Deal less of it.")
@@ -222,17 +225,6 @@ def dealer_for(table: Blackjack, strategy: Strategy) -> Dealer:
         return Rounds(outcomes.reshape(-1, seats), out.deals[:size], lengths, places)
 
     return deal
-
-
-def _blank_notes(depth: int, slots: int) -> _Notes:
-    return _Notes(
-        points=np.empty(_ABREAST * depth + _LONGEST_ROUND, np.uint8),
-        next_card=np.empty(_ABREAST, np.int64),
-        ends=np.empty(slots, np.uint16),
-        stops=np.empty(slots, np.int64),
-        splits=np.empty((slots, _ENDS + MOST_HANDS), np.int64),
-        laid_out=np.empty((slots, _LONGEST_ROW), np.uint8),
-    )
 
 
 @inline
@@ -390,16 +382,24 @@ def _settle(
 
 @kernel
 def _deal(
-    cards: Bytes,
-    shoes: _Shoes,
-    each_seat: tuple[int, ...],
-    tables: _Tables,
-    notes: _Notes,
-    out: _Output,
+    cards: Bytes, shoes: _Fields, each_seat: tuple[int, ...], look_ups: _Fields, arrays: _Fields
 ) -> tuple[int, int]:
     """Plays and settles all of the shoes, a few at a time. It returns how many rounds and bytes of
     deals there are, or -1 rounds if a shoe ran out."""
     count, depth, opening, cut, longest, hole_cards = shoes
+    tables, out, slots = (
+        _Tables(*look_ups),
+        _Output(*arrays),
+        _ABREAST * longest * (len(each_seat) + 1),
+    )
+    notes = _Notes(
+        points=np.empty(_ABREAST * depth + _LONGEST_ROUND, np.uint8),
+        next_card=np.empty(_ABREAST, np.int64),
+        ends=np.empty(slots, np.uint16),
+        stops=np.empty(slots, np.int64),
+        splits=np.empty((slots, _ENDS + MOST_HANDS), np.int64),
+        laid_out=np.empty((slots, _LONGEST_ROW), np.uint8),
+    )
     rounds = size = int(np.int64(0))  # for a literal, Numba would compile `_settle` twice
     for first in range(0, count, _ABREAST):
         few = _Shoes(min(_ABREAST, count - first), depth, opening, cut, longest, hole_cards)

@@ -1,6 +1,6 @@
 """Verifying a vendor's RNG output."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -97,6 +97,19 @@ def verify_files(
     planned = plan_files(sets, reader, profile, seed_search, stored, earlier, carry_over)
     samples = [with_plugin_tests(sample, profile.plugin_tests) for sample in planned.samples]
     plan = context.begin(planned.plan, planned.new_items)
+    with precompiling(_warm_ups(samples), context.executor.spare_cores):
+        return _verify_samples(plan, samples, context)
+
+
+def _warm_ups(samples: Sequence[Sample]) -> Iterator[WarmUp]:
+    """Most jobs have one shape of data, so the first data set of each kind stands for the rest."""
+    firsts = {e.reading.kind: e for e in reversed(samples) if not e.reading.counts_only}
+    yield from warm_ups_of([*firsts.values()])
+    if any(map(predictor_of, firsts.values())):
+        yield SEED_SEARCH_WARM_UP
+
+
+def _verify_samples(plan: VerifyPlan, samples: Sequence[Sample], context: JobContext) -> Results:
     examined = examine_all(samples, context)
     marks = [mark for s in samples if s.name not in plan.carried for mark in reuse_marks(s)]
     tried = [_seeds(plan, sample) for sample in samples]
