@@ -5,6 +5,7 @@ do samples of the job's later work, and throw the results away. The job then fin
 the cache. It never waits for them, and nothing that they do can change a result.
 """
 
+import gc
 import hashlib
 import os
 import pickle
@@ -68,5 +69,6 @@ def _started(work: Sequence[Callable[[], object]]) -> "subprocess.Popen[bytes]":
 
 
 if __name__ == "__main__":
+    gc.disable()  # the compiler makes much garbage, but this process is soon over
     for each in pickle.load(sys.stdin.buffer):
         each()

@@ -14,7 +14,8 @@ from certify.jobs.examine.generators import generator_limits
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.reuse import reuse_marks
 from certify.jobs.examine.sample import Sample
-from certify.jobs.examine.seeds import require_seeds, with_seed_search
+from certify.jobs.examine.seeds import predictor_of, require_seeds, with_seed_search
+from certify.jobs.examine.warm_ups import SEED_SEARCH_WARM_UP, warm_ups_of
 from certify.jobs.job import hash_of
 from certify.jobs.verify.carry_over import carried_over
 from certify.jobs.verify.counts import examine_all
@@ -25,6 +26,7 @@ from certify.pipeline.declaration import Declaration
 from certify.pipeline.plans import Item, VerifyPlan
 from certify.pipeline.progress import now
 from certify.pipeline.retest import data_item
+from certify.precompiling import WarmUp, precompiling
 from certify.profiles import Minimum, Profile
 from certify.verdict import Part
 from reports.programs import Collection
