@@ -1,6 +1,7 @@
 """Blocks on a Dask cluster. Nothing else in the product knows of Dask."""
 
 import logging
+import pickle
 import platform
 import sys
 import time
@@ -22,7 +23,7 @@ from distributed.comm.core import CommClosedError
 
 from certify import build
 from certify.errors import InputError, JobError
-from certify.execution import TASKS_PER_THREAD, Executor, Need, Returned, Scheduler
+from certify.execution import AHEAD, Executor, Need, Returned, Scheduler
 from certify.installed import worker_fault
 from certify.interrupts import stop_if_interrupted, stopping_once
 from rng.plugins import Plugin
@@ -31,7 +32,7 @@ _PATIENCE = 10
 """Seconds to wait for a scheduler to answer, or for a first worker."""
 _PATIENCE_MID_JOB = 60
 """Seconds to wait when every worker has gone, since a batch queue may be starting others."""
-_MOST_FETCHED = 64
+_MOST_FETCHED, _MANY_THREADS, _FEW_BYTES = 64, 32, 1 << 14
 _PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 _LOOPBACK = "127.0.0.1"
 _CHATTY = ("distributed", "distributed.client", "tornado.application")
@@ -128,17 +129,23 @@ class Cluster(Executor):
         return wait
 
     def share(self, value: Any) -> Any:
+        # Until it has spread, Dask sends every task to the one worker that holds it.
+        if self.threads > _MANY_THREADS and len(pickle.dumps(value)) < _FEW_BYTES:
+            return value
         return self._client.submit(_unbox, _Box(value), key=f"share-{uuid.uuid4().hex}")
 
     def map(
-        self, function: Callable[..., Returned], tasks: Iterable[tuple[Any, ...]]
+        self,
+        function: Callable[..., Returned],
+        tasks: Iterable[tuple[Any, ...]],
+        ahead: int = AHEAD,
     ) -> Iterator[Returned]:
         waiting: deque[Future[Any]] = deque()
         queue = iter(tasks)
         try:
             while True:
                 stop_if_interrupted()
-                room = TASKS_PER_THREAD * max(1, self.threads) - len(waiting)
+                room = ahead * max(1, self.threads) - len(waiting)
                 for arguments in islice(queue, max(0, room)):
                     with self._reachable():
                         waiting.append(self._submit(function, arguments))
@@ -274,9 +281,7 @@ def joined(workers: int | None, scheduler: "Scheduler | None") -> Iterator[Clust
     """The cluster at `scheduler`, or else one inside this process, on loopback only."""
     with ExitStack() as stack:
         if scheduler is None:
-            stack.enter_context(dask.config.set(_EMBEDDED))
-            embedded = stack.enter_context(_embedded(workers or CPU_COUNT))
-            client = stack.enter_context(Client(embedded, set_as_default=False))
+            client = stack.enter_context(embedded(workers))
         elif isinstance(scheduler, str):
             client = stack.enter_context(_dialled(scheduler))
         else:
@@ -290,20 +295,27 @@ def joined(workers: int | None, scheduler: "Scheduler | None") -> Iterator[Clust
         yield cluster
 
 
-def _embedded(workers: int) -> LocalCluster:
-    # Threads start at once and leave no process behind, and the kernels do not hold the GIL.
-    return LocalCluster(
-        n_workers=1,
-        threads_per_worker=workers,
-        processes=False,
-        protocol="tcp://",
-        host=_LOOPBACK,
-        dashboard_address=f"{_LOOPBACK}:0",
-        worker_dashboard_address=f"{_LOOPBACK}:0",
-        scheduler_kwargs={"dashboard": False},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL,
-    )
+@contextmanager
+def embedded(workers: int | None, processes: bool = False) -> Iterator[Client]:
+    """Threads start at once and leave no process behind, and the kernels do not hold the GIL."""
+    cores = workers or CPU_COUNT
+    with (
+        dask.config.set(_EMBEDDED),
+        LocalCluster(
+            n_workers=cores if processes else 1,
+            threads_per_worker=1 if processes else cores,
+            processes=processes,
+            protocol="tcp://",
+            host=_LOOPBACK,
+            dashboard_address=f"{_LOOPBACK}:0",
+            worker_dashboard_address=f"{_LOOPBACK}:0",
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
 
 
 @contextmanager

@@ -21,7 +21,8 @@ Scheduler: TypeAlias = "str | Client"
 Need: TypeAlias = Callable[[], str | None]
 """Runs on a worker, and says what is wrong with it, if anything."""
 
-TASKS_PER_THREAD = 3
+AHEAD = 3
+"""Tasks for each thread, beyond the one whose result is awaited."""
 _MOST_THREADS = 4
 """Of a small job, which has few blocks."""
 
@@ -63,13 +64,13 @@ class Executor:
         return value
 
     def map(
-        self, function: Callable[..., Returned], tasks: Iterable[tuple[Any, ...]]
+        self,
+        function: Callable[..., Returned],
+        tasks: Iterable[tuple[Any, ...]],
+        ahead: int = AHEAD,
     ) -> Iterator[Returned]:
-        """Results in the order of `tasks`, of which only a few per thread exist at any time."""
+        """Results in the order of `tasks`, of which only `ahead` for each thread exist at a time."""
         return starmap(function, tasks)
-
-
-InProcess = Executor
 
 
 class Threads(Executor):
@@ -101,14 +102,34 @@ class Threads(Executor):
         return future.result
 
     def map(
-        self, function: Callable[..., Returned], tasks: Iterable[tuple[Any, ...]]
+        self,
+        function: Callable[..., Returned],
+        tasks: Iterable[tuple[Any, ...]],
+        ahead: int = AHEAD,
     ) -> Iterator[Returned]:
         started = (self.start(function, arguments) for arguments in tasks)
-        waiting = deque(islice(started, TASKS_PER_THREAD * self._threads))
+        waiting = deque(islice(started, ahead * self._threads))
         while waiting:
             stop_if_interrupted()
             yield waiting.popleft()()
             waiting.extend(islice(started, 1))
+
+
+def _check_size(workers: int | None) -> None:
+    if workers is not None and not 1 <= workers <= 1024:
+        raise InputError(f"--workers must be from 1 to 1024, not {workers}")
+
+
+@contextmanager
+def worker_processes(workers: int | None, set_up: Callable[[], None]) -> Iterator["Client"]:
+    """A cluster on this machine with a process for each worker, for work in plain Python. Each
+    imports the main module again, so this is only for our own command line."""
+    from certify.cluster import embedded
+
+    _check_size(workers)
+    with embedded(workers, processes=True) as client:
+        client.run(set_up)
+        yield client
 
 
 @contextmanager
@@ -118,8 +139,7 @@ def connect(
     """A job that `is_small` starts no cluster, unless it is given workers or a scheduler."""
     if workers is not None and scheduler is not None:
         raise InputError("--workers sizes the embedded cluster, so it cannot go with --scheduler")
-    if workers is not None and not 1 <= workers <= 1024:
-        raise InputError(f"--workers must be from 1 to 1024, not {workers}")
+    _check_size(workers)
     with remembering_interrupts():
         if is_small and workers is None and scheduler is None:
             with ThreadPoolExecutor(threads := min(os.cpu_count() or 1, _MOST_THREADS)) as pool:

@@ -55,9 +55,9 @@ def monitor(
         report=report,
         details=details,
         resume=False,
-        workers=1,
+        workers=None,
         scheduler=None,
         progress=progress,
     )
-    with job.context() as context:
+    with job.context(is_small=True) as context:
         return job.finished(monitor_audits(plan, context))

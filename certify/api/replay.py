@@ -10,6 +10,7 @@ from certify import options
 from certify.api.locations import Inputs, Location, named, several
 from certify.catalogue import method_version
 from certify.errors import InputError
+from certify.execution import connect
 from certify.folder import RESULTS, Folder
 from certify.inputs.contents import data_files
 from certify.installed import changed_since
@@ -71,7 +72,6 @@ def replay(
         >>> certify.replay(job.folder).differences
         []
     """
-    from certify.execution import connect
 
     if sample is not None and sample < 1:
         raise InputError(f"--sample must be at least 1, not {sample}")

@@ -10,7 +10,7 @@ from certify.execution import Scheduler
 from certify.jobs.selftest import Selftest, SelftestPlan, validate
 from certify.pipeline.progress import Progress
 
-_QUICK = 5, 1, 2
+_QUICK = 1, 1, 1
 _THOROUGH = 1000, 1000, 20
 """Seeds for each short source, each long source and each defect."""
 

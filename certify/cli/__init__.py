@@ -29,11 +29,17 @@ def set_up_process() -> None:
         mallopt(_M_TOP_PAD, 64 << 20)
 
 
+def set_up_worker() -> None:
+    """The compiler makes so many objects that Python would search for garbage far too often."""
+    set_up_process()
+    gc.set_threshold(50_000)
+
+
 def program() -> None:
     """`main`, in a process of its own.
 
-    Starting makes a million objects that all stay in use. Python would search them for garbage
-    several times over, and again at the end, which takes a third of a small job's time.
+    Starting makes very many objects that all stay in use. Python would search them for garbage
+    several times over, and again at the end, which takes much of a small job's time.
     """
     gc.disable()
     timer = threading.Timer(_SECONDS_TO_START, _collect_new_garbage)

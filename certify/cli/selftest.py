@@ -1,11 +1,12 @@
 """certify selftest"""
 
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
 
 import certify
-from certify.cli import common
+from certify.cli import common, set_up_worker
 from certify.cli.common import text_option
 
 
@@ -33,19 +34,25 @@ def selftest(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Validate this installation: known answers, false alarms and power."""
+    from certify.execution import worker_processes
     from reports.terminal import validation_sheet
 
-    done = common.watched(
-        certify.selftest,
-        thorough=thorough,
-        seeds=seeds,
-        seed=seed,
-        only=only or (),
-        out=out,
-        details=details,
-        report=not no_report,
-        resume=resume,
-        workers=workers,
-        scheduler=scheduler,
-    )
+    with ExitStack() as stack:
+        # Much of a trial runs in plain Python, which threads do not speed up.
+        client = None
+        if scheduler is None and workers != 1:
+            client, workers = stack.enter_context(worker_processes(workers, set_up_worker)), None
+        done = common.watched(
+            certify.selftest,
+            thorough=thorough,
+            seeds=seeds,
+            seed=seed,
+            only=only or (),
+            out=out,
+            details=details,
+            report=not no_report,
+            resume=resume,
+            workers=workers,
+            scheduler=client or scheduler,
+        )
     common.conclude(done, as_json, validation_sheet)

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 from operator import call
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from certify.execution import Executor, Scheduler, connect
 from certify.options import documents_as_input
 from certify.pipeline.progress import Progress
 from games.long_count import CountBlocks, remember
 from games.registry import compile_table
 from games.table import Table
-
-if TYPE_CHECKING:
-    from certify.execution import Executor, Scheduler
 
 _WORTH_A_CLUSTER = 2
 """Seconds on one core."""
@@ -25,14 +23,12 @@ def count_ahead(
     if not (wins := compile_table(table).own_wins):
         return
     if wins.count.kept() is None and wins.count.work.seconds > _WORTH_A_CLUSTER:
-        from certify.execution import connect
-
         with connect(workers, scheduler) as executor:
             count_on(executor, table, progress)
     _ = wins.law
 
 
-def count_on(executor: "Executor", table: Table, progress: Progress) -> None:
+def count_on(executor: Executor, table: Table, progress: Progress) -> None:
     """Also tells every worker the result."""
     if not (wins := compile_table(table).own_wins):
         return
@@ -44,7 +40,7 @@ def count_on(executor: "Executor", table: Table, progress: Progress) -> None:
     executor.require(partial(remember, wins.count.key, result))
 
 
-def _counted(executor: "Executor", work: CountBlocks, progress: Progress) -> Iterator[Any]:
+def _counted(executor: Executor, work: CountBlocks, progress: Progress) -> Iterator[Any]:
     progress(work.stage, 0, len(work.blocks))
     for done, each in enumerate(executor.map(call, zip(work.blocks)), 1):
         progress(work.stage, done, len(work.blocks))

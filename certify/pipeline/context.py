@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from itertools import chain, islice, repeat
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from certify.execution import AHEAD, Executor
 from certify.interrupts import stop_if_interrupted
 from certify.pipeline.attempts import EarlierAttempt, attempts_up_to, refuse_reuse
 from certify.pipeline.blocks import BlockId, BlockWork, Counted, ExportBlock, Task, loaded
@@ -21,9 +22,6 @@ from certify.scratch.workspace import Workspace
 from reports.details import Details
 from reports.results import Attempt, Results
 
-if TYPE_CHECKING:
-    from certify.execution import Executor
-
 _MOST_TOGETHER, _TASKS_A_THREAD = 32, 4
 _Plan = TypeVar("_Plan", bound=JudgedPlan)
 
@@ -32,7 +30,7 @@ _Plan = TypeVar("_Plan", bound=JudgedPlan)
 class JobContext:
     """A job calls `begin`, then `tallies` for each of its stages, and then `finish`."""
 
-    executor: "Executor"
+    executor: Executor
     store: Store
     workspace: Workspace
     progress: Progress = quiet
@@ -64,11 +62,13 @@ class JobContext:
         *,
         together: Iterator[int] | None = None,
         complete: Callable[[Counted], Counted] = lambda tally: tally,
+        ahead: int = AHEAD,
     ) -> Iterator[Counted]:
         """Each task's tally, in order. It comes from the store, or else from a worker.
 
         `together` keeps giving how many tasks go to a worker as one. `complete` adds what only the
         client knows, once the tallies before have been taken and before this one is kept.
+        Tasks of very different lengths need more `ahead`, or workers would wait for a long one.
         """
         blocks: deque[BlockId] = deque()
 
@@ -80,7 +80,7 @@ class JobContext:
         pending, sizes = with_kept(), together or repeat(1)
         lots = iter(lambda: list(islice(pending, next(sizes))), [])
         calls = ((len(lot[0]), *chain(*lot)) for lot in lots)
-        for tally in map(complete, chain.from_iterable(self.executor.map(work.do, calls))):
+        for tally in map(complete, chain.from_iterable(self.executor.map(work.do, calls, ahead))):
             self.store.keep(blocks.popleft(), tally)
             yield tally
 

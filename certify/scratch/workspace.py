@@ -9,13 +9,11 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from certify.errors import InputError
+from certify.execution import Executor
 from certify.scratch.files import File, Scratch, Value, storage_of
-
-if TYPE_CHECKING:
-    from certify.execution import Executor
 
 _COMPARED = 4096
 
@@ -23,7 +21,7 @@ _COMPARED = 4096
 @dataclass(frozen=True)
 class Workspace:
     scratch: Scratch
-    executor: "Executor | None" = None
+    executor: Executor | None = None
     shared: bool = False
     """Whether the workers can use `scratch`."""
     given: Mapping[str, Any] = field(default_factory=dict)
@@ -100,7 +98,7 @@ def _temporary(within: str) -> Iterator[Scratch]:
 
 @contextmanager
 def workspace_for(
-    executor: "Executor | None",
+    executor: Executor | None,
     scratch: str | None = None,
     out: str | None = None,
     given: Mapping[str, Any] | None = None,

@@ -49,7 +49,7 @@ def test_a_broken_generator_fails_the_installation(tmp_path, monkeypatch):
     monkeypatch.setattr(cases, "honest_sources", lambda: [source("randu")])
     monkeypatch.setattr(cases, "defects", lambda: [defect("aes-256-ctr", "predictable")])
     monkeypatch.setattr(cases, "wrecks", list)
-    done = certify.selftest(out=tmp_path, workers=1)
+    done = certify.selftest(out=tmp_path, workers=1, seeds=5)
     assert "bit-frequency" in done.results.silent_tests
     assert json.loads((tmp_path / "validation.json").read_text())["verdict"] == "fail"
     front = PdfReader(done.report).pages[0].extract_text()
@@ -109,7 +109,7 @@ def test_the_made_up_logs_break_no_rule(game):
 )
 def test_each_defect_changes_the_game_that_is_played(defect):
     trial = defect.trial
-    name = trial.game if trial.job == "audit" else trial.tables[0]
+    name = trial.tables[0] if trial.job == "run" else trial.game
     honest = shipped_table(name, trial.settings)
     played = shipped_table(name, {**trial.settings, **trial.rigged})
     assert (played != honest) == bool(trial.rigged)

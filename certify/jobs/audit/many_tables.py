@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from certify.execution import InProcess
+from certify.execution import Executor
 from certify.folder import Folder
 from certify.inputs.arrow import pq
 from certify.inputs.faults import listed
@@ -89,7 +89,7 @@ def _on_a_worker(
 ) -> TableAudit:
     store = NullStore(whole.folder(number), tallies=keeper)
     return _audited(
-        whole, number, setup, reader, JobContext(InProcess(), store, Workspace(whole.scratch))
+        whole, number, setup, reader, JobContext(Executor(), store, Workspace(whole.scratch))
     )
 
 

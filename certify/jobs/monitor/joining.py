@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from certify.errors import InputError
@@ -20,10 +20,14 @@ Rules = dict[str, dict[str, Any]]
 
 
 def plan_of(folders: Sequence[str], profile: Profile) -> MonitorPlan:
-    """An earlier record stands for its audits. One that is named twice counts once."""
+    return plan_from(((name, *stored_results(Folder.at(name))) for name in folders), profile)
+
+
+def plan_from(stored: Iterable[tuple[str, Results, bytes]], profile: Profile) -> MonitorPlan:
+    """Takes each folder's name, with its results and their text. An earlier record stands for its
+    audits. One that is named twice counts once."""
     audits, rules = dict[str, PlannedAudit](), Rules()
-    for name in folders:
-        results, text = stored_results(Folder.at(name))
+    for name, results, text in stored:
         if results.kind == "monitor":
             earlier = read_plan(results.kind, results.plan)
             assert isinstance(earlier, MonitorPlan)

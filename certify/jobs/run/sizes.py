@@ -6,7 +6,7 @@ from games.table import Table
 
 BLOCK_ROWS = 10_000_000
 """Part of the stream's definition: it decides which key deals which round."""
-_MOST_MERGED, _LEAST_TASKS = 64, 64
+_MOST_MERGED, _LEAST_TASKS = 128, 64
 
 
 def block_rounds(table: Table) -> int:

@@ -15,6 +15,7 @@ from certify import build
 from certify.build import identity
 from certify.catalogue import method_version
 from certify.errors import InputError
+from certify.jobs.job import hash_of
 from certify.jobs.selftest import alarms, answers, cases, power
 from certify.jobs.selftest.cases import Defect, Honest
 from certify.jobs.selftest.trials import profile
@@ -26,7 +27,7 @@ from certify.pipeline.progress import now
 from reports.details import Details
 from reports.validation import VALIDATION, Validation
 
-_SEEDS_A_BLOCK = 10
+_SEEDS_A_BLOCK, _AHEAD = 10, 64
 
 
 class SelftestPlan(Plan):
@@ -44,6 +45,9 @@ class SelftestPlan(Plan):
     """The one that gives these trials again."""
 
     def takes(self, case: Honest | Defect) -> bool:
+        is_quick = self.defect_seeds == 1 and not self.only
+        if is_quick and isinstance(case, Defect) and case.slow:
+            return False
         name = f"{case.trial.job}: {case.name}".lower()
         return not self.only or any(fnmatchcase(name, f"*{each.lower()}*") for each in self.only)
 
@@ -87,18 +91,13 @@ def validate(plan: SelftestPlan, context: JobContext, report: bool) -> Selftest:
 def _measured(
     plan: SelftestPlan, sources: list[Honest], defects: list[Defect], context: JobContext
 ) -> Validation:
-    context.progress("Checking known answers", 0, 0)
-    known = [
-        answer
-        for group in context.executor.map(call, ((check,) for check in answers.CHECKS))
-        for answer in group
-    ]
+    checking = [context.executor.start(check, ()) for check in reversed(answers.CHECKS)]
     trials: list[Task] = [
         (TrialBlock("honest", number, seeds.start), (alarms.try_honest, source, plan.seed, seeds))
         for number, source in enumerate(sources, 1)
         for seeds in plan.blocks_of(source)
     ]
-    tallies = _tallies("Trying honest sources", alarms.HonestTally, trials, context)
+    tallies = iter(_tallies("Trying honest sources", alarms.HonestTally, trials, context))
     evidence = [
         alarms.HonestTrials(each, islice(tallies, len(plan.blocks_of(each)))) for each in sources
     ]
@@ -110,10 +109,8 @@ def _measured(
         (TrialBlock("wrecks", number), (power.try_wreck, trial, plan.seed, size))
         for number, (trial, size) in enumerate([] if plan.only else cases.wrecks(), 1)
     ]
-    planted, level = (
-        list(_tallies("Planting defects", power.DefectTally, plantings, context)),
-        profile().level,
-    )
+    planted = _tallies("Planting defects", power.DefectTally, plantings, context)
+    known, level = [answer for wait in reversed(checking) for answer in wait()], profile().level
     rejections = Counter(test for each in planted for test in each.rejecting)
     tails = alarms.tails(evidence, level, rejections)
     return Validation(
@@ -140,9 +137,14 @@ def _measured(
 
 def _tallies(
     stage: str, tally_type: type[Counted], tasks: Sequence[Task], context: JobContext
-) -> Iterator[Counted]:
-    """A task's first argument is the function to call."""
+) -> list[Counted]:
+    """A task's first argument is the function to call. Tasks are done in a mixed order, so that the
+    pace is even, and so that two workers seldom compile the same kernel at once."""
+    order = sorted(range(len(tasks)), key=lambda at: hash_of([tasks[at][0].path.encode()]))
+    mixed, found = (tasks[at] for at in order), dict[int, Counted]()
     context.progress(stage, 0, len(tasks))
-    for done, tally in enumerate(context.tallies(BlockWork(tally_type, call), tasks), 1):
-        context.progress(stage, done, len(tasks))
-        yield tally
+    tallies = context.tallies(BlockWork(tally_type, call), mixed, ahead=_AHEAD)
+    for at, tally in zip(order, tallies, strict=True):
+        found[at] = tally
+        context.progress(stage, len(found), len(tasks))
+    return [found[at] for at in range(len(tasks))]

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from certify.execution import InProcess
+from certify.execution import Executor
 from certify.folder import Folder
 from certify.jobs.audit import AuditRequest, audit_logs
 from certify.jobs.examine import examine
@@ -17,6 +17,8 @@ from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.seeds import with_seed_search
+from certify.jobs.monitor import monitor_audits
+from certify.jobs.monitor.joining import plan_from
 from certify.jobs.run import play
 from certify.jobs.run.blocks import Assignment
 from certify.jobs.run.conclusion import parts_of
@@ -69,7 +71,7 @@ def profile() -> Profile:
 def judged_trial(trial: Trial, seed: str, size: int) -> TrialVerdict:
     with tempfile.TemporaryDirectory(prefix="certify-") as scratch:
         store = NullStore(Folder(f"{scratch}/out"))
-        return trial.judged(seed, size, JobContext(InProcess(), store, Workspace(Scratch(scratch))))
+        return trial.judged(seed, size, JobContext(Executor(), store, Workspace(Scratch(scratch))))
 
 
 @dataclass(frozen=True)
@@ -195,4 +197,16 @@ class LogTrial:
         write_log(path, casino, poor_play or model.theory.strategy, origin, size, self.tamper)
         return audit_logs(
             AuditRequest([str(path)], {ANY_TABLE: table}, Spelling(), profile()), context
+        )
+
+
+class RecordTrial(LogTrial):
+    """A running record of RTP, from the months of one audited log."""
+
+    job = "monitor"
+
+    def judged(self, seed: str, size: int, context: JobContext) -> Results:
+        audit = super().judged(seed, size, context)
+        return monitor_audits(
+            plan_from([("log", audit, audit.to_json().encode())], profile()), context
         )

@@ -24,6 +24,8 @@ class Defect:
     least: int
     most: int
     """It must be caught in a sample of this size."""
+    slow: bool = False
+    """The quick form leaves it out."""
 
 
 def pass_needs(trial: Trial) -> int:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from certify.jobs.selftest import log_tampering, players, victims
 from certify.jobs.selftest.cases.case import Defect, Honest, both, long
-from certify.jobs.selftest.trials import BatchTrial, LogTrial, Trial
+from certify.jobs.selftest.trials import BatchTrial, LogTrial, RecordTrial, Trial
 from games.documents import parse_toml, validate
 from games.loading import shipped_table
 from games.registry import DEFAULT_TABLES, GAMES, compile_table
@@ -22,7 +22,7 @@ _TAMPERINGS: dict[str, Callable[..., Any]] = {
 
 
 class _TableCase(Section):
-    job: Literal["run", "audit"]
+    job: Literal["run", "audit", "monitor"]
     table: str
     settings: dict[str, Any] = {}
     """Keys of the table, for both the game and the tests of it."""
@@ -37,7 +37,7 @@ class _TableCase(Section):
     def trial(self) -> Trial:
         if self.job == "run":
             return BatchTrial((self.table,), self.settings, self.rigged, self.generator)
-        trial = LogTrial(
+        trial = (LogTrial if self.job == "audit" else RecordTrial)(
             self.table,
             self.rigged,
             self.generator,
@@ -51,7 +51,7 @@ class _TableCase(Section):
 
 class _Honest(_TableCase):
     name: str
-    short: int
+    short: int | None = None
     """Too few rounds to pass."""
     long: int | None = None
     """Enough to pass."""
@@ -62,6 +62,7 @@ class _Defect(_TableCase):
     findings: tuple[str, ...]
     least: int
     most: int
+    slow: bool = False
 
 
 class _Wreck(_TableCase):
@@ -109,17 +110,18 @@ def honest() -> list[Honest]:
         if compile_table(shipped_table(name)).make_log:
             sources += both(name, LogTrial(name), _SHORT_LOG)
     for case in (each for cases in _by_game() for each in cases.honest):
-        sources.append(Honest(case.name, case.trial, case.short, False))
+        if case.short:
+            sources.append(Honest(case.name, case.trial, case.short, False))
         if case.long:
             sources.append(Honest(case.name, case.trial, case.long, True))
-    return sorted(sources, key=lambda source: source.trial.job == "audit")
+    return sorted(sources, key=lambda source: source.trial.job != "run")
 
 
 def defects() -> list[Defect]:
     listed = sorted(
-        (e for cases in _by_game() for e in cases.defects), key=lambda e: e.job == "audit"
+        (e for cases in _by_game() for e in cases.defects), key=lambda e: e.job != "run"
     )
-    return [Defect(each.name, each.trial, each.findings, each.least, each.most) for each in listed]
+    return [Defect(e.name, e.trial, e.findings, e.least, e.most, e.slow) for e in listed]
 
 
 def wrecks() -> list[tuple[Trial, int]]:
