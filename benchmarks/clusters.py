@@ -1,6 +1,7 @@
 """A real cluster on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -17,13 +18,17 @@ _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "12
 
 
 @contextmanager
-def cluster(bench: Bench, workers: int = 2) -> Iterator[tuple[str, list[psutil.Popen]]]:
-    """A stock scheduler and its workers. Gives its address and the processes, scheduler first."""
+def cluster(
+    bench: Bench, workers: int = 2, settings: Path | None = None
+) -> Iterator[tuple[str, list[psutil.Popen]]]:
+    """A scheduler and its workers. Gives its address and the processes, scheduler first. They are
+    as Dask ships them, but for a file of `settings`."""
+    env = os.environ | ({"DASK_CONFIG": str(settings)} if settings else {})
     file = bench.scratch / f"scheduler-{time.monotonic_ns()}.json"
     with ExitStack() as stack:
 
         def start(*words: str | Path) -> psutil.Popen:
-            process = psutil.Popen([*_DASK, *words, *_LOOPBACK], stderr=subprocess.DEVNULL)
+            process = psutil.Popen([*_DASK, *words, *_LOOPBACK], stderr=subprocess.DEVNULL, env=env)
             stack.callback(lambda: process.poll() is None and (process.kill(), process.wait()))
             return process
 

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -99,9 +100,13 @@ class BatchOnWorkers:
     aim: float = 0.999
     small: int = 5 * 10**10
     large: int = small
+    settings: Path | None = None
 
     def measure(self, bench: Bench) -> Speed:
-        with cluster(bench) as (address, processes), connect(None, address) as executor:
+        with (
+            cluster(bench, settings=self.settings) as (address, processes),
+            connect(None, address) as executor,
+        ):
 
             def spent() -> list[float]:
                 return [sum(each.cpu_times()[:2]) for each in (psutil.Process(), *processes)]
@@ -154,4 +159,12 @@ class ThousandCores:
         return Speed(self.large / seconds, len(sizes) * task_seconds / 1000 / seconds, None, None)
 
 
-SCALING = (TwoWorkers(), Overhead(), BatchOnWorkers(), ThousandCores())
+SCALING = (
+    TwoWorkers(),
+    Overhead(),
+    BatchOnWorkers(),
+    BatchOnWorkers(
+        "roulette-tuned-cluster", settings=Path(__file__).parents[1] / "examples/dask.yaml"
+    ),
+    ThousandCores(),
+)

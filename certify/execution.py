@@ -69,7 +69,7 @@ class Executor:
         tasks: Iterable[tuple[Any, ...]],
         ahead: int = AHEAD,
     ) -> Iterator[Returned]:
-        """Results in the order of `tasks`, of which only `ahead` for each thread exist at a time."""
+        """Results in the order of `tasks`, of which `ahead` for each thread exist at a time."""
         return starmap(function, tasks)
 
 

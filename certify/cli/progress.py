@@ -10,30 +10,40 @@ from certify.cli.exits import tell
 from reports.wording import compact, printable
 
 _SECONDS_BETWEEN_LINES, _SECONDS_TO_JUDGE = 10, 2
+_BETWEEN_MARKS, _STEADY = 1.02, 1.25
 _NOTE = "Note:"
 """A stage that begins so stays on the screen."""
 _UNITS = {"Playing": "rounds", "Forcing": "rounds", "Collecting": "bytes", "Reading": "bytes"}
 
 
 class _Pace:
-    """A stage's first step may have waited for the compiler, so the clock starts after it."""
+    """A stage's first step may have waited for the compiler, so the clock starts after it. Later
+    steps may wait too, so the time left is given only while the latest half of the work has gone
+    about as fast as the whole."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock, self._stage = clock, ""
-        self._first: tuple[float, int] | None = None
+        self._marks: list[tuple[int, float]] = []
+        """How much was done, and when."""
 
     def describe(self, stage: str, done: int, total: int) -> str:
         if stage != self._stage:
-            self._stage, self._first = stage, None
+            self._stage, self._marks = stage, []
         if not done:
             return ""
-        since, before = self._first = self._first or (self._clock(), done)
-        unit, elapsed = _UNITS.get(stage.partition(" ")[0], "blocks"), self._clock() - since
+        now, unit = self._clock(), _UNITS.get(stage.partition(" ")[0], "blocks")
+        if not self._marks or done > self._marks[-1][0] * _BETWEEN_MARKS:
+            self._marks.append((done, now))
         so_far = f"{done / total:.0%}" if total else f"{compact(done)} {unit}"
-        if elapsed < _SECONDS_TO_JUDGE or done <= before:
+        (first, since), *_ = self._marks
+        half, then = max(mark for mark in self._marks if mark[0] <= max(first, (first + done) / 2))
+        if now - since < _SECONDS_TO_JUDGE or done <= first or now == then:
             return so_far
-        rate = (done - before) / elapsed
-        left = f", {timedelta(seconds=round(max(0, total - done) / rate))} left" if total else ""
+        rate, whole = (done - half) / (now - then), (done - first) / (now - since)
+        is_steady = total and half > first and max(rate / whole, whole / rate) < _STEADY
+        left = (
+            f", {timedelta(seconds=round(max(0, total - done) / rate))} left" if is_steady else ""
+        )
         return f"{so_far}, {compact(rate)} {unit}/s{left}"
 
 
@@ -60,14 +70,13 @@ def showing_progress() -> Iterator[Callable[[str, int, int], None]]:
 
     columns = (
         SpinnerColumn(),
-        TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=24),
+        # Text comes last, so that nothing moves when its length changes.
+        TextColumn("{task.description}", markup=False),
         TextColumn("{task.fields[pace]}", markup=False),
     )
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(
-            "Starting (a first run also compiles, for about a minute)", total=None, pace=""
-        )
+        task = bar.add_task("Starting (a first run also compiles)", total=None, pace="")
 
         def update(stage: str, done: int, total: int) -> None:
             nonlocal task

@@ -76,8 +76,8 @@ def _front(results: Validation) -> Iterator[Block]:
         "Each verdict here was reached by the code that judges a real job, on made-up data. Honest "
         "data comes from AES-256 in counter mode. Logs are written as CSV and read back. Raw words "
         "and draws are handed over in memory, so the readers of vendors' file forms are not "
-        "covered. Nor are the test of floats' resolution, RTP by channel, and a log's limits and "
-        "jackpot. The same seed and build give the same figures."
+        "covered. Nor are a log's limits and its jackpot's meter, and the rounds that are forced "
+        "on a client's engine. The same seed and build give the same figures."
     )
 
 

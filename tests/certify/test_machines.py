@@ -106,3 +106,15 @@ def test_the_time_left_leaves_out_the_wait_for_the_compiler():
     for now[0], done in ((0, 0), (60, 1), (61, 2), (70, 11)):
         shown.append(pace.describe("Testing", done, 100))
     assert shown == ["", "1%", "2%", "11%, 1 blocks/s, 0:01:29 left"]
+
+
+def test_no_time_left_is_given_until_the_pace_is_steady():
+    """Each of the first five steps waits 10 s for the compiler. The rest take 1 s."""
+    now = [0.0]
+    pace = _Pace(lambda: now[0])
+    given = {}
+    for done in range(1, 1000):
+        now[0] += 10 if done <= 5 else 1
+        given[done] = pace.describe("Testing", done, 1000)
+    assert [done for done in range(7, 100) if "left" in given[done]] == []
+    assert given[400] == "40%, 1 blocks/s, 0:10:00 left"

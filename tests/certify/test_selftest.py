@@ -1,12 +1,13 @@
 import json
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 from pypdf import PdfReader
 
 import certify
-from certify.jobs.selftest import alarms, answers, cases, power, trials
+from certify.jobs.selftest import alarms, answers, cases, players, power, trials
 from certify.jobs.selftest.trials import LogTrial, RawFile, judged_trial
 from games.loading import shipped_table
 from games.registry import GAMES
@@ -148,3 +149,20 @@ def test_a_build_that_always_gives_one_verdict_fails(tmp_path, monkeypatch, alwa
     assert results.verdict == "fail"
     assert any(row.misjudged for row in results.false_alarms)
     assert results.power[0].ok is (always == "fail")
+
+
+def test_the_quick_form_puts_every_test_to_an_honest_source_and_to_a_defect(cli):
+    done = cli("selftest", "--out=out", "--no-report")
+    results = Validation.model_validate_json(Path("out/validation.json").read_bytes())
+    assert (done.returncode, results.untried_tests, results.silent_tests) == (0, [], [])
+    tried = " ".join(each.source for each in results.false_alarms)
+    assert all(name in tried for name, game in GAMES.shipped.items() if name in game.tables)
+
+
+def test_honest_jackpot_bets_break_no_rule_even_when_they_win_a_share_of_the_meter():
+    # A straight flush comes once in 72,000 hands, so 300,000 bets miss it under 2 times in 100.
+    trial = LogTrial("caribbean-stud", tamper=players.seated_with_jackpot)
+    results = judged_trial(trial, "jackpot", 600_000)
+    hits = {each.about: each.statistic for each in results.tests if each.id == "jackpot-hits"}
+    assert results.audit.faults == []
+    assert sum(count for prize, count in hits.items() if "straight" in prize) > 0

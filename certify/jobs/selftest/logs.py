@@ -25,7 +25,8 @@ BETS_A_ROUND = 2
 _STAKES = np.array([1, 1, 2, 5, 5, 10, 25, 100])
 _START, _SPAN = np.datetime64("2024-01-01", "s"), 90 * 86_400
 PRIZE = "prize"
-"""A column that only the tampering sees: whether the round wins one of a jackpot's prizes."""
+"""A column that only the tampering sees: the cents that a jackpot bet would win, if the
+meter stood at its seed."""
 
 
 def write_log(
@@ -39,7 +40,7 @@ def write_log(
     model, players = compile_table(table), open_stream(DEFAULT_GENERATOR, origin.seed, "players", 0)
     names, cents = _pays(model)
     engine, first = model.make_engine(strategy), 0
-    write, prizes = model.log.write, list(model.jackpot.prizes) if model.jackpot else []
+    write, prizes = model.log.write, _prizes(model)
     tickets, wins, steps = model.log.tickets, model.own_wins, model.log.steps
     with path.open("wb") as file:
         for chunk in deal_rounds(engine, origin.stream(table, 0), rounds):
@@ -73,11 +74,19 @@ def write_log(
                 "bet": names.take(bet),
                 "stake": stake,
                 "payout": paid.view(pa.decimal128(20, 2)),
-                PRIZE: np.isin(chunk.outcomes[at, 0], prizes),
+                PRIZE: prizes[chunk.outcomes[at, 0]],
             }
             options = pyarrow.csv.WriteOptions(include_header=not first, quoting_style="none")
             pyarrow.csv.write_csv(tamper(pa.table(columns)).drop_columns(PRIZE), file, options)
             first += len(chunk)
+
+
+def _prizes(model: Model) -> Array:
+    cents = np.zeros(len(model.outcomes), np.int64)
+    if jackpot := model.jackpot:
+        for code, prize in jackpot.prizes.items():
+            cents[code] = prize.cents + int(prize.share * jackpot.seed)
+    return cents
 
 
 @lru_cache

@@ -1,11 +1,13 @@
-"""Honest players who are hard on a test of luck: they follow staking systems."""
+"""Honest players who are hard on a test of luck."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from certify.jobs.selftest.log_tampering import at_stakes, rounds_of, voided
+from certify.jobs.selftest.log_tampering import at_stakes, rounds_of, voided, with_column
+from certify.jobs.selftest.logs import PRIZE
 from rng.arrays import Array
 
 _AT_A_TIME = 60
@@ -44,3 +46,22 @@ def _turns_since(marked: Array) -> Array:
     latest = np.maximum.accumulate(np.roll(turns, 1, axis=0) * number)
     since: Array = (number - latest).ravel()[: len(marked)]
     return since
+
+
+def seated_with_jackpot(log: Any) -> Any:
+    """The rounds go to seven seats in turn, and every other one has a stake on the jackpot."""
+    log = with_jackpot_bets(log, rounds_of(log) % 2 == 0)
+    return log.append_column("seat", pa.array(1 + rounds_of(log) % 7))
+
+
+def with_jackpot_bets(log: Any, staking: Array) -> Any:
+    """`staking` says of each row whether its round has one."""
+    bets = log.filter(staking)
+    bets = bets.take(np.unique(rounds_of(bets), return_index=True)[1])
+    bets = with_column(bets, "bet", pa.repeat("jackpot", len(bets)))
+    bets = with_column(bets, "stake", pa.repeat(1, len(bets)))
+    cents = bets[PRIZE].combine_chunks().cast(pa.decimal128(20, 0))
+    return pa.concat_tables([log, with_column(bets, "payout", cents.view(log["payout"].type))])
+
+
+TAMPERINGS: tuple[Callable[..., Any], ...] = (staking_systems, seated_with_jackpot)

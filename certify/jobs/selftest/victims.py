@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from certify.jobs.selftest.log_tampering import at_stakes, rounds_of, voided, with_column
 from certify.jobs.selftest.logs import PRIZE
+from certify.jobs.selftest.players import with_jackpot_bets
 from rng.arrays import Array
 
 _VICTIM = 7
@@ -99,11 +100,7 @@ def nightly(log: Any) -> Any:
 
 def jackpot_denied(log: Any) -> Any:
     """One round in ten stakes on the jackpot, unless it would have won."""
-    bets = log.filter((rounds_of(log) % 10 == 0) & ~log[PRIZE].to_numpy())
-    bets = with_column(bets, "bet", pa.repeat("jackpot", len(bets)))
-    bets = with_column(bets, "stake", pa.repeat(1, len(bets)))
-    paid = pa.repeat(pa.scalar(0, log["payout"].type), len(bets))
-    return pa.concat_tables([log, with_column(bets, "payout", paid)])
+    return with_jackpot_bets(log, (rounds_of(log) % 10 == 0) & (log[PRIZE].to_numpy() == 0))
 
 
 def raises_lose(log: Any) -> Any:

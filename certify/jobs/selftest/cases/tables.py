@@ -17,7 +17,7 @@ from rng.stream import DEFAULT_GENERATOR
 _SHORT_BATCH, _SHORT_LOG = 5000, 1000
 _TAMPERINGS: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (*log_tampering.TAMPERINGS, *victims.TAMPERINGS, players.staking_systems)
+    for function in (*log_tampering.TAMPERINGS, *victims.TAMPERINGS, *players.TAMPERINGS)
 }
 
 
