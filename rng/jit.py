@@ -45,7 +45,7 @@ def inline_compiled(function: Function) -> Function:
     It can make no array, and does not count references to those that it is given."""
     return cast(
         Function,
-        numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function),
+        numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function),
     )
 
 

@@ -99,7 +99,7 @@ def _scale_words(words: Array, limits: Array, floors: Array, out: Array, done: i
 def _scale_until_rejected(words: Array, limits: Array, floors: Array, out: Array) -> int:
     """Writes the high word of each word times its limit, until a low word is under its floor.
     Returns how many values that gave."""
-    bits, word = np.uint64(np.iinfo(words.dtype).bits), words.dtype.type
+    bits, word = np.uint64(8 * words.itemsize), words.dtype.type
     start = 0
     while start + GROUP <= len(words):
         rejected = scale_group(words, limits, floors, out, start)

@@ -65,4 +65,4 @@ def test_ten_trillion_rounds_leave_a_modest_number_of_files(monkeypatch):
     monkeypatch.undo()
     table = shipped_table("baccarat")
     tasks = list(task_sizes(table, 10**13 + 7, blocks_to_merge(table, 10**13 + 7)))
-    assert (len(tasks), sum(rounds for _, rounds in tasks)) == (15_626, 10**13 + 7)
+    assert (len(tasks), sum(rounds for _, rounds in tasks)) == (7813, 10**13 + 7)

@@ -88,7 +88,7 @@ def test_a_worker_on_another_python_is_refused_before_any_code_is_sent(tmp_path,
     monkeypatch.setattr("certify.cluster._PYTHON", "Python 3.99")
     words = f"has Python {platform.python_version()}, but this job needs Python 3.99"
     with pytest.raises(certify.JobError, match=words):
-        certify.run(games="roulette", rounds=1000, out=tmp_path)
+        certify.run(games="roulette", rounds=1000, out=tmp_path, workers=1)
 
 
 def test_control_characters_are_spelt_out_in_a_csv_file(tmp_path):

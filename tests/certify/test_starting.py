@@ -31,7 +31,12 @@ def test_a_small_job_loads_no_cluster_no_compiler_and_no_other_game(tmp_path, mo
     loaded_by(call)  # compiles
     loaded = loaded_by(call)
     assert "games.roulette" in loaded
-    assert not loaded & {"distributed", "numba.np.arraymath", "games.baccarat", "games.slots"}
+    assert not loaded & {
+        "distributed",
+        "numba.np.polynomial.polynomial_core",
+        "games.baccarat",
+        "games.slots",
+    }
     assert "distributed" in loaded_by(call.replace("report=", "workers=1, report="))
 
 
