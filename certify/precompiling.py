@@ -11,7 +11,7 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -56,19 +56,33 @@ def precompiling(warm_ups: Iterable[WarmUp], spare_cores: int) -> Iterator[None]
 
 
 def _started(work: Sequence[Callable[[], object]]) -> "subprocess.Popen[bytes]":
-    with tempfile.TemporaryFile() as pickled:
-        pickle.dump(work, pickled)
-        pickled.seek(0)
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=pickled,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        )
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+    assert process.stdin
+    # Twice, so that the other process has read it all before it imports anything.
+    pickle.dump(pickle.dumps(work), process.stdin)
+    process.stdin.flush()
+    return process
+
+
+def _do_warm_ups() -> None:
+    gc.disable()  # the compiler makes much garbage, but this process is soon over
+    pickled = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_the_job, daemon=True).start()
+    for work in pickle.loads(pickled):
+        work()
+
+
+def _end_with_the_job() -> None:
+    """However the job ends, the system then closes its end of the pipe."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
 
 
 if __name__ == "__main__":
-    gc.disable()  # the compiler makes much garbage, but this process is soon over
-    for each in pickle.load(sys.stdin.buffer):
-        each()
+    _do_warm_ups()

@@ -23,6 +23,7 @@ from games.registry import GAMES, compile_table
 from games.table import Declared, Table
 
 _ONE_OF = {"cut_card": "rounds_per_shoe", "rounds_per_shoe": "cut_card"}
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _NEVER_ASSUMED = {"format", "game", "title", "assumed"}
 
 
@@ -67,6 +68,11 @@ def shipped_table(
 def read_table(
     path: Path, settings: Mapping[str, Any] | None = None, readers: FileReaders | None = None
 ) -> Table:
+    if path.suffix.lower() in _WORKBOOKS:
+        raise DocumentError(
+            f"{path} is a workbook, but a table is a TOML file. Start one with `certify tables slot "
+            f'> game.toml`, and name the sheets in it, as in reels = "{path.name}#SHEET".'
+        )
     name = re.sub(r"[^\w-]+", "-", path.stem).strip("-")[:60] or "table"
     document = {"name": name, **files_beside(path, read_toml(path))}
     return build_table(document, str(path), settings, readers)

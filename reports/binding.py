@@ -142,8 +142,9 @@ def _rival_retests(jobs: Sequence[Results]) -> Iterator[str]:
 
 def not_covered(jobs: Sequence[Results]) -> list[str]:
     """What each job leaves open, less what another one tested."""
-    kinds = {data.kind for each in jobs if each.kind == "verify" for data in each.data_sets}
-    tables = _tables(jobs)
+    verified = [data for each in jobs if each.kind == "verify" for data in each.data_sets]
+    # Counts show nothing of the order of outcomes, so they close no gap.
+    kinds, tables = {data.kind for data in verified if not data.counts_only}, _tables(jobs)
     engines = [each.rules for each in tables if each.job == "engine"]
     settled = [NO_RAW_OUTPUT] if "raw" in kinds else []
     settled += [NO_OUTCOMES, NO_GENERATOR] if "draws" in kinds else []
@@ -156,6 +157,6 @@ def not_covered(jobs: Sequence[Results]) -> list[str]:
                 left.setdefault(sentence, []).append(number)
     joins = ["Whether the game draws its outcomes from the generator whose output was tested."]
     return [
-        *(joins if kinds and tables else ()),
+        *(joins if verified and tables else ()),
         *(f"{parts_named(numbers)}: {sentence}" for sentence, numbers in left.items()),
     ]

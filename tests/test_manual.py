@@ -9,16 +9,19 @@ from pathlib import Path
 
 import pytest
 
-from tests import logs, slot_logs
+from tests import labs, logs, slot_logs
 from tests.certificates import self_signed
 from tests.reference import ROOT
 
 pytestmark = pytest.mark.slow
 
 
-def commands_in(page):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
-    return re.findall(r"^certify (.*)", "".join(blocks), re.M)
+def commands_in(page, language="sh"):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    blocks = [
+        code for kind, code in re.findall(r"```(\w*)\n(.*?)```", text, re.S) if kind == language
+    ]
+    return re.findall(r"^certify (.*)", "".join(blocks).replace("\\\n", ""), re.M)
 
 
 @pytest.fixture
@@ -50,7 +53,7 @@ def test_the_readme(follow):
     with zipfile.ZipFile("vendor.zip", "w") as archive:
         archive.write("spins.csv")
     smaller = [("1e8", "1e6 --seed readme"), ("selftest", "selftest --only lotto")]
-    assert follow(commands_in("README.md"), smaller) == [0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0]
+    assert follow(commands_in("README.md"), smaller) == [0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0]
     assert Path("batch/report-r2-signed.pdf").exists()
 
 
@@ -104,3 +107,47 @@ def test_the_page_on_slots(follow, tables_only):
     logs.write(Path("spins.csv"), slot_logs.only(rows, "stops"))
     assert follow(commands_in("docs/slots.md"), [("1e8", "1e6 --seed page")]) == [0, 0, 0, 3]
     assert "declared-mismatch" not in follow.printed
+
+
+def test_the_pages_on_blackjack_and_on_raw_output(follow):
+    assert follow(commands_in("docs/blackjack.md")) == [0, 0]
+    follow(["generate --seed page --bytes 1100000 > words.bin"])
+    assert follow(commands_in("docs/raw-tests.md")) == [3, 3]
+
+
+def test_the_pages_on_submissions_and_retests(follow):
+    labs.set_up(Path())
+    wheel = "generate --range 0..36 --draws 20000"
+    follow([f"{wheel} --seed {n} > reel{n}.txt" for n in (1, 2)])
+    follow([f"{wheel} --seed 3 --generator off-by-one > reel3.txt"])
+    with zipfile.ZipFile("vendor.zip", "w") as archive:
+        for number in (1, 2, 3):
+            archive.write(f"reel{number}.txt")
+    draft, *closing = commands_in("docs/submissions.md")
+    assert follow([draft]) == [0]
+    confirmed = re.sub(r"# *range = .*", 'range = "0..36"', Path("submission.toml").read_text())
+    Path("submission.toml").write_text(confirmed)
+    assert follow(closing, [("--out job", "--out job --profile small.toml")]) == [1, 0]
+    follow([f"{wheel} --seed mended > reel3.txt"])
+    assert follow(commands_in("docs/retests.md"), [("-of first", "-of job")]) == [0, 0]
+
+
+def test_the_page_on_a_running_record(follow):
+    header, *rows = Path("examples/export.csv").read_text().splitlines(keepends=True)
+    shutil.copy("examples/operator.toml", ".")
+    Path("march.csv").write_text("".join([header, *rows]))
+    logs.write(Path("earlier.csv"), logs.log("roulette", 300))
+    follow(["audit earlier.csv --game roulette --out old", "monitor old --out records/2024-02"])
+    audit, record = follow(commands_in("docs/monitor.md"))
+    assert (audit, record in (0, 1)) == (1, True)
+    assert Path("records/2024-03/report.pdf").exists()
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
+def test_every_flag_that_a_page_shows_is_one_that_its_command_takes(cli, page):
+    """This holds for a command's outline too, and for one that needs a token or a cluster."""
+    for command in (each for kind in ("", "sh") for each in commands_in(page, kind)):
+        offered = cli(command.split()[0], "--help")
+        flags = re.findall(r"(?<![\w-])--[a-z][a-z-]+", command.partition(" -- ")[0])
+        assert offered.returncode == 0
+        assert set(flags) <= set(re.findall(r"--[a-z-]+", offered.stdout))

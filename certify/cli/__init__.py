@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import os
+import signal
 import sys
 import threading
 import traceback
@@ -30,9 +31,11 @@ def set_up_process() -> None:
 
 
 def set_up_worker() -> None:
-    """The compiler makes so many objects that Python would search for garbage far too often."""
     set_up_process()
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000)  # the compiler makes very many objects
+    signal.signal(
+        signal.SIGINT, signal.SIG_IGN
+    )  # Ctrl-C is for the client, which stops its workers
 
 
 def program() -> None:

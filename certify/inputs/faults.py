@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from certify.errors import InputError, JobError
-from reports.wording import plural
 
 
 class Fault(Exception):
@@ -77,6 +76,3 @@ def listed(items: Iterable[str], most: int = 12) -> str:
     if len(names) <= most:
         return ", ".join(names)
     return f"{', '.join(names[: most - 1])}, ..., {names[-1]} ({len(names):,} in all)"
-
-
-counted = plural

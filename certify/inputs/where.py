@@ -110,9 +110,13 @@ def exclude_each_other(*written: str) -> bool:
     """
     >>> exclude_each_other("day<9", "day >= 9"), exclude_each_other("day<=9", "day>=9")
     (True, False)
+    >>> exclude_each_other("reel=1", "reel=2"), exclude_each_other("reel=1", "reel=01")
+    (True, False)
     """
     one, two = (Condition.of(each.casefold(), None) for each in written)
-    opposites = [{"eq", "ne"}, {"lt", "ge"}, {"le", "gt"}] if one.value == two.value else [{"eq"}]
+    numbers = {_number(each.value, 0) for each in (one, two)}
+    is_same = one.value == two.value or (len(numbers) == 1 and None not in numbers)
+    opposites = [{"eq", "ne"}, {"lt", "ge"}, {"le", "gt"}] if is_same else [{"eq"}]
     return one.column == two.column and {one.sign, two.sign} in opposites
 
 

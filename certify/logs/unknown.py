@@ -9,8 +9,9 @@ import numpy as np
 
 from certify.errors import InputError, SeveralLines
 from certify.inputs.cells import Cells, strings
-from certify.inputs.faults import counted, plain, quoted
+from certify.inputs.faults import plain, quoted
 from certify.logs.export_layout import TO_DO
+from reports.wording import plural
 from rng.arrays import Array
 
 _MOST_KEPT, _MOST_LISTED = 5000, 500
@@ -86,7 +87,7 @@ def question_about(unknown: Iterable[UnknownValue]) -> InputError:
         listing.append(f"{where}: {each.column} {quoted(each.value)} {complaint.rstrip('.')}.")
         if advice and advice not in said:
             listing[-1] += f" {advice}"
-        listing[-1] += f" ({counted(each.count, 'row')})"
+        listing[-1] += f" ({plural(each.count, 'row')})"
         said.add(advice)
     if more := len(values) - len(shown):
         listing.append(f"There are {more:,} more. Check that the column is the right one.")

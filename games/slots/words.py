@@ -56,6 +56,11 @@ def _base_game(table: Slot) -> Iterator[tuple[str, tuple[str, ...]]]:
         if wild.multiplier > 1:
             how = "once for each wild" if wild.compounds else "once"
             text += f" It multiplies a win by {wild.multiplier}, {how}."
+        if wild.symbol not in table.pay_table and wild.symbol in table.reels[0]:
+            text += (
+                " It has no pays of its own, so wilds alone win nothing. If they should win, give "
+                f"pays for {wild.symbol}."
+            )
         yield text + (" It expands to fill its reel." if wild.expands else ""), ("wild.symbol",)
     if idle := idle_symbols(table):
         yield f"These symbols pay nothing and start nothing: {_listed(idle)}.", ("reels",)

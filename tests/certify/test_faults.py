@@ -205,7 +205,7 @@ def test_a_job_and_a_vendors_file_go_over_tls(client, undisturbed, tmp_path, mon
         )
     np.savetxt(tmp_path / "dice.txt", np.random.default_rng(51).integers(6, size=30_000), "%d")
     local = certify.verify(
-        tmp_path / "dice.txt", range="0..5", out=tmp_path / "local", report=False
+        tmp_path / "dice.txt", range="0..5", out=tmp_path / "local", report=False, workers=1
     )
     with (
         clusters.scheduler(tmp_path, "--protocol=tls") as scheduler,

@@ -106,3 +106,9 @@ def test_a_job_that_fails_ends_its_warm_ups_and_will_need_them_again(cache, monk
         raise KeyError
     assert [each.returncode not in (None, 0) for each in started] == [True]
     assert [*cache.iterdir()] == []
+
+
+def test_a_warm_up_ends_when_its_job_is_killed():
+    process = precompiling._started([partial(time.sleep, 600)])
+    process.stdin.close()  # as the system does for a process that has died
+    assert process.wait(60) == 0

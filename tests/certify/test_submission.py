@@ -147,3 +147,19 @@ def test_a_damaged_member_does_not_stop_the_draft(tmp_path):
 def test_an_archive_without_data_is_refused(tmp_path):
     with pytest.raises(InputError, match="no data files"):
         certify.submission(pack(tmp_path / "v.zip", {"README.md": "To follow."}))
+
+
+def test_the_draft_says_of_every_kind_of_data_when_there_is_too_little(tmp_path, cli):
+    rng = unguessed_rng(22)
+    files = {
+        "enough.bin": rng.bytes(12_000_000),
+        "short.bin": rng.bytes(11_999_996),
+        "wheel.bin": rng.integers(0, 37, 4000, "u1").tobytes(),
+        "floats.txt": text(rng.random((500, 2))),
+    }
+    draft = cli("submission", pack(tmp_path / "v.zip", files)).stdout
+    assert sorted(re.findall("Too few: a pass needs (.*)", draft)) == [
+        "1,000,000 floats.",
+        "1,000,000 values.",
+        "3,000,000 such words.",
+    ]

@@ -166,3 +166,19 @@ def test_a_bad_table_ends_with_exit_2_and_names_the_key(cli, tmp_path, game, mes
         done = cli(command, "--table", path)
         assert (done.returncode, bool(re.search(message, done.stderr))) == (2, True), done.stderr
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_workbook_in_place_of_a_table_is_told_how_to_be_named(cli):
+    openpyxl.Workbook().save("vendor.xlsx")
+    done = cli("theory", "--table", "vendor.xlsx")
+    assert (done.returncode, 'reels = "vendor.xlsx#SHEET"' in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("is_paid", [False, True])
+def test_the_par_sheet_says_when_wilds_alone_win_nothing(cli, tmp_path, is_paid):
+    game = {"game": "slot", "title": "T", "rows": 1, "cost": 1, "pays_by": "lines"}
+    game |= {"lines": [[0, 0, 0]], "reels": [["a", "b", "w"]] * 3, "wild": {"symbol": "w"}}
+    game["pays"] = {symbol: {"3": 1} for symbol in ("abw" if is_paid else "ab")}
+    shown = cli("theory", "--table", slot_logs.saved(game, tmp_path / "game.toml")).stdout
+    assert "w is wild" in shown
+    assert ("wilds alone win nothing" in " ".join(shown.split())) != is_paid

@@ -179,3 +179,5 @@ def test_a_gap_in_stored_results_is_closed_by_another_part():
         ("scales this output", raw.model_copy(update={"not_covered": scaling}), draws),
     ):
         assert (left_open(words, part), left_open(words, part, other)) == (True, False)
+    counts = [each.model_copy(update={"counts_only": True}) for each in draws.data_sets]
+    assert left_open("how it scales", engine, draws.model_copy(update={"data_sets": counts}))

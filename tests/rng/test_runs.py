@@ -91,3 +91,17 @@ def test_stretches_join_to_the_plain_count(stretches, lag):
     assert series.counts.tolist() == np.bincount(codes, minlength=4).tolist()
     assert series.turns == sum(turns_in(SCORES[lane]) for lane in lanes)
     assert counter.runs(series).tolist() == [runs_in(w[np.concatenate(lanes)]) for w in WINS]
+
+
+@pytest.mark.parametrize(("codes", "lag"), [(4, 1), (64, 3), (65, 1), (300, 60)])
+@pytest.mark.parametrize("beyond", [-1, 0, 1, 61, 5000])
+def test_long_series_of_few_codes_and_of_many_give_the_plain_count(codes, lag, beyond):
+    """The kernels take 4,096 codes at a time."""
+    random = np.random.default_rng(codes)
+    wins, scores = random.random((3, codes)) < 0.4, random.integers(9, size=codes)
+    drawn = random.integers(codes, size=4096 + lag + beyond).astype(np.min_scalar_type(codes - 1))
+    counter, lanes = SeriesCounter(wins, scores, lag), [drawn[lane::lag] for lane in range(lag)]
+    series = counter.count(drawn)
+    assert series.counts.tolist() == np.bincount(drawn, minlength=codes).tolist()
+    assert series.turns == sum(turns_in(scores[lane]) for lane in lanes)
+    assert counter.runs(series).tolist() == [runs_in(w[np.concatenate(lanes)]) for w in wins]

@@ -70,3 +70,15 @@ def test_draws_match_the_plain_definition_however_calls_are_cut(size, per_draw, 
     drawn = [row for count in counts for row in ours.draws(shape, count).tolist()]
     assert drawn == list(plain_draws(plain.read, shape, sum(counts)))
     assert ours.read(8).tobytes() == plain.read(8).tobytes()
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [Shape(52, 6, 1), Shape(80, 20, 1), Shape(24, 24, 1), Shape(256, 24, 1), Shape(52, 25, 1)]
+    + [Shape(size, 3) for size in (6, 40_000, 65_535, 65_537, 3 * 2**30, 2**32)],
+    ids=str,
+)
+def test_many_draws_at_once_match_the_plain_definition(shape):
+    """Enough for several of the kernels' groups of words and of hands."""
+    ours, plain = (open_stream("aes-256-ctr", "many", "t", 0) for _ in range(2))
+    assert ours.draws(shape, 1000).tolist() == list(plain_draws(plain.read, shape, 1000))

@@ -57,11 +57,18 @@ class GuessedEntry:
 def guess(data: Data, read: Callable[[Hints], list[Data]], minimum: Minimum) -> GuessedEntry:
     """`data` was read with nothing declared. `read` reads the same file in another way."""
     if data.kind == "raw":
-        return _words(data, read)
+        return _words(data, read, minimum)
     if data.values == "floats":
         key = GuessedKey("per_draw", data.per_draw, "the length of a row")
-        return GuessedEntry(f"{data.format}, {plural(data.count * data.per_draw, 'float')}", [key])
+        summary = f"{data.format}, {plural(data.count * data.per_draw, 'float')}"
+        return GuessedEntry(
+            summary, [key], _too_few(data.count * data.per_draw, minimum.values, "floats")
+        )
     return _draws(data, minimum)
+
+
+def _too_few(count: int, needed: int, what: str) -> list[str]:
+    return [f"Too few: a pass needs {needed:,} {what}."] if count < needed else []
 
 
 def _range(spans: list[str]) -> GuessedKey:
@@ -70,12 +77,13 @@ def _range(spans: list[str]) -> GuessedKey:
     return GuessedKey("range", spans if spans[1:] else spans[0], why, is_set=False)
 
 
-def _words(data: Data, read: Callable[[Hints], list[Data]]) -> GuessedEntry:
+def _words(data: Data, read: Callable[[Hints], list[Data]], minimum: Minimum) -> GuessedEntry:
     summary = f"{data.format}, {plural(data.count, 'raw word')} of {data.bits} bits"
+    short = _too_few(data.count, -(-minimum.raw_bits // (data.bits or 32)), "such words")
     if "Words" not in dict(data.description):
         whole = re.match(r"\d+", dict(data.description)["Values"])
         key = GuessedKey("bits", int(whole[0]) if whole else data.bits, "the values fill it", False)
-        return GuessedEntry(summary, [key])
+        return GuessedEntry(summary, [key], short)
     head = data.rows.read(0, 1 << 14).astype("<u4").view(np.uint8)
     for bits, endian in _NARROW:
         dtype = np.dtype(f"u{bits // 8}").newbyteorder(endian)
@@ -87,12 +95,14 @@ def _words(data: Data, read: Callable[[Hints], list[Data]]) -> GuessedEntry:
             keys = [GuessedKey("bits", bits, why), _range([f"{low}..{high}"])]
             if endian == "big":
                 keys.append(GuessedKey("endian", endian, "only then are the numbers small"))
-            return GuessedEntry(f"{data.format}, {plural(narrow.count, 'value')}", keys)
+            needed = draws_needed(Design(Shape(max(2, high - low + 1)), 1), minimum)
+            summary = f"{data.format}, {plural(narrow.count, 'value')}"
+            return GuessedEntry(summary, keys, _too_few(narrow.count, needed, "values"))
     keys = [GuessedKey("bits", 32, "bytes do not show the width of a word")]
     if len(head) >= 4 * _LEAST_WORDS and head.view("<u4").max() < 2**31:
         keys.append(_range([f"0..{2 ** int(head.view('<u4').max()).bit_length() - 1}"]))
     coin = 'If these are tosses of a coin, take out bits and give range = "0..1".'
-    return GuessedEntry(summary, keys, [coin] if data.format == "bits" else [])
+    return GuessedEntry(summary, keys, [coin, *short] if data.format == "bits" else short)
 
 
 def _draws(data: Data, minimum: Minimum) -> GuessedEntry:
