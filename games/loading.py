@@ -70,8 +70,8 @@ def read_table(
 ) -> Table:
     if path.suffix.lower() in _WORKBOOKS:
         raise DocumentError(
-            f"{path} is a workbook, but a table is a TOML file. Start one with `certify tables slot "
-            f'> game.toml`, and name the sheets in it, as in reels = "{path.name}#SHEET".'
+            f"{path} is a workbook, but a table is a TOML file. Start one with `certify tables "
+            f'slot > game.toml`, and name the sheets in it, as in reels = "{path.name}#SHEET".'
         )
     name = re.sub(r"[^\w-]+", "-", path.stem).strip("-")[:60] or "table"
     document = {"name": name, **files_beside(path, read_toml(path))}

@@ -1,52 +1,34 @@
-"""Deals blackjack from shuffled shoes.
+"""Deals blackjack from shuffled shoes, by the look-ups in `play_tables`."""
 
-The kernel keeps a hand as one small number, its state: the total with aces as one, plus 32 if it
-holds an ace. Above that lies its mode, which says how it is being played or how it stopped. Each
-card is then one look-up in a table that is built from the strategy and the rules in `play`.
-"""
-
-from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from games.blackjack import play
-from games.blackjack.outcomes import digits, outcomes_of
+from games.blackjack.play_tables import (
+    ACES,
+    DRAWING,
+    NO_PLAY,
+    POINTS,
+    SHOWING,
+    SPLITS,
+    STRIDE,
+    PlayTables,
+    play_tables,
+)
 from games.blackjack.rules import (
-    DEALER_ENDS,
     DEALERS_HAND,
-    DOUBLE,
-    HIT,
     MOST_HANDS,
     NEXT_HAND,
-    SURRENDER,
-    SURRENDERED,
     Blackjack,
 )
-from games.cards import DECK
 from games.odds import Strategy
 from games.rounds import Dealer, Engine, Rounds, ShoeRanOutError, fixed_draws
 from rng.arrays import Array, Bytes
 from rng.jit import index, inline, inline_compiled, kernel
 from rng.unaligned import load, store
 
-_ACE, _STATES = 32, 64
-# Modes: four of stopped hands, then of hands that draw. The last is one for each dealer's card.
-_DREW, _TWO_CARDS, _DOUBLED, _GAVE_UP, _DOUBLING, _DEALER_SHOWS, _DEALER_DRAWS, _HITTING = range(8)
-_STRIDE = 16
-_DRAWING = _DOUBLING * _STATES * _STRIDE
-_NO_PLAY = 0
-"""In place of the dealer's card, for hands that must stand."""
-_POINTS = np.array([play.points(card) for card in range(DECK)], np.uint8)
-_ACES = np.array([_ACE * (card < 4) for card in range(DECK)], np.uint8)
 _LONGEST_ROW, _ABREAST = 128, 8
 _LONGEST_ROUND = 8 * _LONGEST_ROW
-_SHOWING = np.array(
-    [(_DEALER_SHOWS * _STATES + up + _ACE * (up == 1)) * _STRIDE for up in range(11)], np.uint16
-)
-"""By the points of the dealer's card: his hand's place in the table of steps."""
-_SPLITS = 0xFFFF
-"""In place of a seat's hand, or of its end."""
 _HANDS, _SIZE, _ENDS = range(3)
 """The notes on a split: how many hands it has, how many bytes they take when laid out, and then
 each hand's stopped mode and state."""
@@ -92,112 +74,12 @@ class _Output(NamedTuple):
     places: Bytes
 
 
-class _Tables(NamedTuple):
-    steps: Array
-    """By mode, state and the next card's points. Entries are places in this same table."""
-    starts: Array
-    """The same for two cards: by whether they come from a split, the dealer's card and state."""
-    firsts: Array
-    """A seat's start, or _SPLITS: by the dealer's card and its two ranks, in four bits each."""
-    after_peek: Bytes
-    """By the points of the dealer's card and the hole card: the former, or _NO_PLAY."""
-    classes: Bytes
-    """By card. Two cards of one class may be split."""
-    most_hands: Bytes
-    """By the dealer's card and a pair's points. It is 0 where the strategy does not split."""
-    dealer_ends: Bytes
-    unsplit_codes: Array
-    """An ending's code, by stopped mode and state, and by the dealer's end."""
-    stakes: Array
-    """The digits of a split hand's stakes: by whether it is not the first, and then likewise."""
-    ending_codes: Array
-    kinds: Array
-    """By a seat's two cards: a row of `opening_codes`. Few rows differ, so they fit the cache."""
-    opening_codes: Array
-
-
-def _machine(table: Blackjack, strategy: Strategy) -> tuple[Array, Array]:
-    hands = [(state % _ACE, state >= _ACE) for state in range(_STATES)]
-    totals = np.array([min(21, play.best_total(*hand)) for hand in hands])
-    states, ups = np.arange(_STATES), np.arange(11)[:, None]
-    soft = (totals > states % _ACE).astype(int)
-    first = play.first_plays(table, strategy)[:, :, soft, totals]
-    later = strategy["later"][:, soft, totals]
-    dealer = np.array([play.dealer_hits(table, *hand) for hand in hands])
-
-    # By drawing mode, and by the state that a card leads to: the mode after that card.
-    after = np.vstack(
-        [
-            np.full(_STATES, _DOUBLED),
-            np.where(dealer, _DEALER_DRAWS, _TWO_CARDS),
-            np.where(dealer, _DEALER_DRAWS, _DREW),
-            np.where(later == HIT, _HITTING + ups, _DREW),
-        ]
-    )
-    points = np.arange(_STRIDE)
-    grown = np.minimum(states[:, None] % _ACE + points, _ACE - 1)
-    grown |= states[:, None] & _ACE | _ACE * (points == 1)
-    stopped = np.arange(_DOUBLING * _STATES).repeat(_STRIDE)
-    steps = np.append(stopped, after[:, grown] * _STATES + grown)
-    choices = [first == HIT, first == DOUBLE, first == SURRENDER]
-    modes = np.select(choices, [_HITTING + ups, _DOUBLING, _GAVE_UP], _TWO_CARDS)
-    modes[:, _NO_PLAY] = _TWO_CARDS
-    starts = modes * _STATES + states
-    return (_STRIDE * steps).astype(np.uint16), (_STRIDE * starts).astype(np.uint16)
-
-
-def _tables(table: Blackjack, strategy: Strategy) -> _Tables:
-    stopped, points = list(product(range(_DOUBLING), range(_STATES))), range(11)
-
-    def end(mode: int, state: int, split: bool) -> int:
-        total = play.finished(state % _ACE, state >= _ACE, mode == _TWO_CARDS, split)
-        return SURRENDERED if mode == _GAVE_UP else total
-
-    def stakes(split: bool, second: bool) -> Array:
-        fates = [
-            play.settle(table, end(mode, state, split), 1 + (mode == _DOUBLED), dealer, second)
-            for (mode, state), dealer in product(stopped, DEALER_ENDS)
-        ]
-        return np.array(list(map(digits, fates)), np.uint16).reshape(-1, len(DEALER_ENDS))
-
-    after_peek = [
-        [_NO_PLAY if play.ends_at_peek(table, up, hole) else up for hole in points] for up in points
-    ]
-    most_hands = np.where(strategy["split"], [table.most_hands(each) for each in points], 0)
-    most_hands[_NO_PLAY] = 0
-    steps, starts = _machine(table, strategy)
-    classes = np.array([play.split_class(table, card) for card in range(DECK)], np.uint8)
-    firsts = np.zeros((len(points), 16, 16), np.uint16)
-    for one, two in product(range(0, DECK, 4), repeat=2):
-        splits = (most_hands[:, _POINTS[one]] > 0) & (classes[one] == classes[two])
-        state = _POINTS[one] + _POINTS[two] | _ACES[one] | _ACES[two]
-        firsts[:, one >> 2, two >> 2] = np.where(splits, _SPLITS, starts[0, :, state])
-    listed = outcomes_of(table)
-    by_two_cards = listed.opening_codes.reshape(-1, DECK)
-    rows: dict[bytes, int] = {}
-    kinds = [rows.setdefault(row.tobytes(), len(rows)) for row in by_two_cards]
-    return _Tables(
-        steps,
-        starts,
-        firsts.ravel(),
-        np.array(after_peek, np.uint8),
-        classes,
-        most_hands.astype(np.uint8),
-        np.array([max(0, end(*each, False) - DEALER_ENDS[0]) for each in stopped], np.uint8),
-        np.take_along_axis(listed.ending_codes[0], stakes(False, False), axis=0),
-        np.array([stakes(True, False), stakes(True, True)]),
-        listed.ending_codes,
-        np.array(kinds, np.uint16).reshape(DECK, DECK),
-        by_two_cards[np.unique(kinds, return_index=True)[1]],
-    )
-
-
 def engine(table: Blackjack, strategy: Strategy) -> Engine:
     return fixed_draws(table.shape, table.opening_rounds, dealer_for(table, strategy))
 
 
 def dealer_for(table: Blackjack, strategy: Strategy) -> Dealer:
-    tables, seats = _tables(table, strategy), table.seats
+    tables, seats = play_tables(table, strategy), table.seats
     opening, cut = table.opening_rounds, table.cut_card or 0
     longest = max(opening, cut // (2 * seats + 2) + 1)
 
@@ -230,7 +112,7 @@ def dealer_for(table: Blackjack, strategy: Strategy) -> Dealer:
 @inline
 def _add(state: int, card: int) -> int:
     """A hand's state after one more card."""
-    return int(state + _POINTS[index(card)] | _ACES[index(card)])
+    return int(state + POINTS[index(card)] | ACES[index(card)])
 
 
 @inline
@@ -240,10 +122,10 @@ def _draw(steps: Array, hand: int, points: Bytes, at: int, offers: int) -> tuple
     while True:
         start = at
         for offer in range(offers):
-            at += hand >= _DRAWING
+            at += hand >= DRAWING
             hand = steps[index(hand) + index(points[index(start + offer)])]
-        if hand < _DRAWING:
-            return hand // _STRIDE, at
+        if hand < DRAWING:
+            return hand // STRIDE, at
 
 
 @inline
@@ -259,7 +141,7 @@ def _append(source: Bytes, start: int, stop: int, target: Bytes, size: int) -> i
 
 @inline
 def _split(
-    tables: _Tables,
+    tables: PlayTables,
     one: int,
     two: int,
     up: int,
@@ -271,8 +153,8 @@ def _split(
     """Plays the hands of a split in turn, lays their cards out, and returns the place of
     the shoe's next card. A second card that is split off again starts a hand after the others."""
     notes, row = all_notes.splits[slot], all_notes.laid_out[slot]
-    most, points = tables.most_hands[up, _POINTS[one]], _POINTS[one]
-    starts = tables.starts[1, _NO_PLAY if points == 1 else up]
+    most, points = tables.most_hands[up, POINTS[one]], POINTS[one]
+    starts = tables.starts[1, NO_PLAY if points == 1 else up]
     # Until a hand is played, the slot for its end holds its first card.
     notes[_ENDS], notes[_ENDS + 1] = one, two
     hand, hands, size = 0, 2, 0
@@ -294,7 +176,7 @@ def _split(
 
 @inline_compiled
 def _play_abreast(
-    cards: Bytes, shoes: _Shoes, each_seat: tuple[int, ...], tables: _Tables, notes: _Notes
+    cards: Bytes, shoes: _Shoes, each_seat: tuple[int, ...], tables: PlayTables, notes: _Notes
 ) -> bool:
     """Plays a few shoes, for `opening` rounds and on up to the `cut` card, and takes notes. Each
     seat plays by the strategy, and then the dealer draws. Returns whether the cards sufficed.
@@ -312,14 +194,14 @@ def _play_abreast(
             if place >= shoes.opening and start >= lane * shoes.depth + shoes.cut:
                 continue
             up, at = points[index(start + seats)], start + 2 * seats + 1
-            dealers, slot = _SHOWING[up], (lane * shoes.longest + place) * (seats + 1)
+            dealers, slot = SHOWING[up], (lane * shoes.longest + place) * (seats + 1)
             if shoes.hole_cards:
                 dealers = steps[index(dealers) + index(points[index(at)])]
                 up, at = tables.after_peek[up, points[index(at)]], at + 1
             for seat in range(seats):
                 one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
                 end = tables.firsts[index(up << 8 | one >> 2 << 4 | two >> 2)]
-                if end == _SPLITS:
+                if end == SPLITS:
                     at = _split(tables, one, two, up, cards, at, notes, slot + seat)
                 else:
                     end, at = _draw(steps, end, points, at, 3)
@@ -336,7 +218,7 @@ def _settle(
     cards: Bytes,
     shoes: _Shoes,
     each_seat: tuple[int, ...],
-    tables: _Tables,
+    tables: PlayTables,
     notes: _Notes,
     out: _Output,
     rounds: int,
@@ -359,7 +241,7 @@ def _settle(
                     notes.stops[index(slot + seat)],
                     size,
                 )
-                if end == _SPLITS:
+                if end == SPLITS:
                     split, money = notes.splits[slot + seat], 0
                     for hand in range(split[_HANDS]):
                         money += tables.stakes[min(hand, 1), split[_ENDS + hand], dealer]
@@ -388,7 +270,7 @@ def _deal(
     deals there are, or -1 rounds if a shoe ran out."""
     count, depth, opening, cut, longest, hole_cards = shoes
     tables, out, slots = (
-        _Tables(*look_ups),
+        PlayTables(*look_ups),
         _Output(*arrays),
         _ABREAST * longest * (len(each_seat) + 1),
     )

@@ -163,6 +163,6 @@ def test_honest_jackpot_bets_break_no_rule_even_when_they_win_a_share_of_the_met
     # A straight flush comes once in 72,000 hands, so 300,000 bets miss it under 2 times in 100.
     trial = LogTrial("caribbean-stud", tamper=players.seated_with_jackpot)
     results = judged_trial(trial, "jackpot", 600_000)
-    hits = {each.about: each.statistic for each in results.tests if each.id == "jackpot-hits"}
+    hits = {each.subject: each.statistic for each in results.tests if each.id == "jackpot-hits"}
     assert results.audit.faults == []
     assert sum(count for prize, count in hits.items() if "straight" in prize) > 0
