@@ -5,7 +5,7 @@ import certify
 stages = []
 job = certify.run(
     games=["baccarat", "three-card-poker"],
-    settings={"rounding": "down"},
+    settings={"baccarat.decks": 6},
     rounds=5000,
     seed="released",
     out="batch",
