@@ -51,6 +51,11 @@ _EMBEDDED = {
     # The user's settings for TLS are for another cluster. This one never leaves the machine.
     "distributed.comm.require-encryption": False,
 }
+_DIALLED = {
+    "distributed.admin.large-graph-warning-threshold": "1GB",
+    # Dask's client would fetch a description of the cluster every two seconds, for notebooks.
+    "distributed.client.scheduler-info-interval": "60s",
+}
 
 
 class Cluster(Executor):
@@ -63,16 +68,20 @@ class Cluster(Executor):
         self._prefix = f"certify-{uuid.uuid4().hex[:8]}"
         self._futures: WeakSet[Future[Any]] = WeakSet()
         self._threads, self._counted, self._last_seen = 0, -1.0, time.monotonic()
+        self._between_counts = 1.0
 
     @property
     def threads(self) -> int:
-        """Counts the workers, at most once a second, and vets any that are new."""
-        if time.monotonic() - self._counted < 1:
+        """Counts the workers, and vets any that are new. It does so at most once a second, and
+        less often while the count stays the same, because each count costs the scheduler time."""
+        if time.monotonic() - self._counted < self._between_counts:
             return self._threads
         with self._reachable():
             ask = cast(Any, self._client.scheduler).ncores  # Client.nthreads would wait for ever
             threads = self._client.sync(ask, callback_timeout=_PATIENCE_MID_JOB)
             self._vet(threads.keys() - self._vetted)
+        is_steady = 0 < self._threads == sum(threads.values()) and self._counted > 0
+        self._between_counts = min(1.5 * self._between_counts, _PATIENCE) if is_steady else 1
         self._threads, self._counted = sum(threads.values()), time.monotonic()
         if self._threads:
             self._last_seen = self._counted
@@ -325,7 +334,7 @@ def _dialled(address: str) -> Iterator[Client]:
     for log in levels:
         log.setLevel(logging.CRITICAL)
     try:
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
+        with dask.config.set(_DIALLED):
             client = _dial(address)
             try:
                 yield client
