@@ -306,7 +306,8 @@ def joined(workers: int | None, scheduler: "Scheduler | None") -> Iterator[Clust
 
 @contextmanager
 def embedded(workers: int | None, processes: bool = False) -> Iterator[Client]:
-    """Threads start at once and leave no process behind, and the kernels do not hold the GIL."""
+    """Its workers are threads, unless `processes`. Threads start at once and leave no process
+    behind, and the kernels do not hold the GIL."""
     cores = workers or CPU_COUNT
     with (
         dask.config.set(_EMBEDDED),

@@ -20,7 +20,7 @@ from typing import NamedTuple
 from rng.cache import folder_for
 
 _MOST_PROCESSES = 4
-"""Each takes a second to start, and 300 MB."""
+"""Each must load the compiler for itself."""
 
 
 class WarmUp(NamedTuple):

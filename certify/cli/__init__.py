@@ -33,9 +33,8 @@ def set_up_process() -> None:
 def set_up_worker() -> None:
     set_up_process()
     gc.set_threshold(50_000)  # the compiler makes very many objects
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C is for the client, which stops its workers
+    # Ctrl-C is for the client, which stops its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def program() -> None:

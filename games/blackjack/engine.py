@@ -1,6 +1,6 @@
 """Deals blackjack from shuffled shoes, by the look-ups in `play_tables`."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,10 +32,6 @@ _LONGEST_ROUND = 8 * _LONGEST_ROW
 _HANDS, _SIZE, _ENDS = range(3)
 """The notes on a split: how many hands it has, how many bytes they take when laid out, and then
 each hand's stopped mode and state."""
-
-
-_Fields: TypeAlias = tuple[Any, ...]
-"""Of a named tuple. Numba would take longer to read its type than to play a hundred shoes."""
 
 
 class _Shoes(NamedTuple):
@@ -95,10 +91,10 @@ def dealer_for(table: Blackjack, strategy: Strategy) -> Dealer:
         )
         rounds, size = _deal(
             cards,
-            (count, depth, opening, cut, longest, int(table.peeks)),
+            _Shoes(count, depth, opening, cut, longest, int(table.peeks)),
             tuple(range(seats)),  # its length is part of its type, so the loops over seats unroll
-            tuple(tables),
-            tuple(out),
+            tables,
+            out,
         )
         if rounds < 0:
             raise ShoeRanOutError(f"a shoe of {table.name} ran out. Deal less of it.")
@@ -236,11 +232,8 @@ def _settle(
             dealer = tables.dealer_ends[notes.ends[index(slot + seats)]]
             for seat in range(seats):
                 one, two = cards[index(start + seat)], cards[index(start + seats + 1 + seat)]
-                end, stop, row = (
-                    notes.ends[index(slot + seat)],
-                    notes.stops[index(slot + seat)],
-                    size,
-                )
+                end, stop = notes.ends[index(slot + seat)], notes.stops[index(slot + seat)]
+                row = size
                 if end == SPLITS:
                     split, money = notes.splits[slot + seat], 0
                     for hand in range(split[_HANDS]):
@@ -264,16 +257,12 @@ def _settle(
 
 @kernel
 def _deal(
-    cards: Bytes, shoes: _Fields, each_seat: tuple[int, ...], look_ups: _Fields, arrays: _Fields
+    cards: Bytes, shoes: _Shoes, each_seat: tuple[int, ...], tables: PlayTables, out: _Output
 ) -> tuple[int, int]:
     """Plays and settles all of the shoes, a few at a time. It returns how many rounds and bytes of
     deals there are, or -1 rounds if a shoe ran out."""
     count, depth, opening, cut, longest, hole_cards = shoes
-    tables, out, slots = (
-        PlayTables(*look_ups),
-        _Output(*arrays),
-        _ABREAST * longest * (len(each_seat) + 1),
-    )
+    slots = _ABREAST * longest * (len(each_seat) + 1)
     notes = _Notes(
         points=np.empty(_ABREAST * depth + _LONGEST_ROUND, np.uint8),
         next_card=np.empty(_ABREAST, np.int64),

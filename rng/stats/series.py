@@ -79,6 +79,15 @@ class SeriesCounter:
 
 
 @inline
+def _score_neighbours(codes: Array, start: int, lag: int, scores: Array, scored: Array) -> int:
+    """Opens `scored` with the codes before `start` that a turn may still need. Returns how many."""
+    back = min(start, 2 * lag)
+    for i in range(back):
+        scored[i] = scores[codes[start - back + i]]
+    return back
+
+
+@inline
 def _turns(scored: Array, lag: int, count: int) -> int:
     """How many of the first `count` scores lie above both neighbours, or below both."""
     turns = np.int32(0)
@@ -100,9 +109,7 @@ def _count(codes: Array, lag: int, kinds: Array, scores: Array, counts: Array, p
     turns, scored = 0, np.empty(_AT_ONCE + 2 * lag, np.int16)
     for start in range(lag, len(codes), _AT_ONCE):
         earlier, own = codes[start - lag :], codes[start : start + _AT_ONCE]
-        back = min(start, 2 * lag)
-        for i in range(back):
-            scored[i] = scores[codes[start - back + i]]
+        back = _score_neighbours(codes, start, lag, scores, scored)
         for i in range(len(own)):
             code = own[index(i)]
             scored[index(back + i)] = scores[code]
@@ -119,9 +126,7 @@ def _count_few(codes: Array, lag: int, scores: Array, pairs: Array) -> int:
     cells, places, width = pairs.ravel(), np.empty(_AT_ONCE, np.uint16), np.uint16(len(pairs))
     for start in range(lag, len(codes), _AT_ONCE):
         earlier, own = codes[start - lag :], codes[start : start + _AT_ONCE]
-        back = min(start, 2 * lag)
-        for i in range(back):
-            scored[i] = scores[codes[start - back + i]]
+        back = _score_neighbours(codes, start, lag, scores, scored)
         for i in range(len(own)):
             places[index(i)] = earlier[index(i)] * width + own[index(i)]
         for i in range(len(own)):

@@ -41,8 +41,9 @@ class RowHash:
         if wins is not None and len(self._columns) == 3:
             self._columns.append(hashlib.sha256())
         self._deals_are_outcomes = self._deals_are_outcomes and _same_bytes(deals, outcomes)
-        for column, values in zip(self._columns, (deals, lengths, outcomes, wins), strict=False):
-            if values is not None and not (values is outcomes and self._deals_are_outcomes):
+        own = deals, lengths, None if self._deals_are_outcomes else outcomes, wins
+        for column, values in zip(self._columns, own, strict=False):
+            if values is not None:
                 column.update(values.data)
         if self._deals_are_outcomes:
             self._columns[2] = self._columns[0].copy()
@@ -52,7 +53,7 @@ class RowHash:
 
 
 def _same_bytes(one: Array, other: Array) -> bool:
-    return one.nbytes == other.nbytes and one is not other and one.tobytes() == other.tobytes()
+    return one.nbytes == other.nbytes and one.tobytes() == other.tobytes()
 
 
 class PartWriter:
