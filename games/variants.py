@@ -8,6 +8,9 @@ from typing import Any, TypeAlias
 from games.bets import Bet, Line
 from games.referee import Side
 
+DEALER_UNFINISHED = "The dealer's hand stops before it settles a bet"
+"""A cause that the audit gives, and not the referee."""
+
 
 @dataclass(frozen=True)
 class LoggedFault:

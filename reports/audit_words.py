@@ -93,11 +93,6 @@ def dates_in_words(group: LuckGroup) -> str:
     return first if first == last else f"{first} to {last}"
 
 
-def _too(group: LuckGroup) -> str:
-    ways = {"too low" if each.luck.startswith("-") else "too high" for each in group.money}
-    return ways.pop() if len(ways) == 1 else "beyond chance"
-
-
 def refunds_in_words(group: LuckGroup) -> str:
     dates = dates_in_words(group)
     sums = [
@@ -112,18 +107,20 @@ def refunds_in_words(group: LuckGroup) -> str:
     )
 
 
-def luck_in_words(group: LuckGroup) -> str:
-    dates, sums = dates_in_words(group), []
+def luck_in_words(group: LuckGroup, lucky: bool) -> str:
+    """`lucky` is the way in which the group failed. A few large amounts can turn its money."""
+    dates, sums, name = dates_in_words(group), [], printable(group.name)
+    claim = f"The return is too {'high' if lucky else 'low'} for {name}"
+    if any(each.luck.startswith("-") == lucky for each in group.money):
+        claim += ", though a few large amounts hide that"
     for each in group.money:
         way = "less" if each.luck.startswith("-") else "more"
         sums.append(
             f"{amount(each.paid, each.currency)} was paid on {amount(each.staked, each.currency)} "
             f"staked, which is {amount(each.luck.lstrip('-'), each.currency)} {way} than expected"
         )
-    return (
-        f"The return is {_too(group)} for {printable(group.name)}. In "
-        f"{plural(group.rounds, 'round')}{f' ({dates}, UTC)' if dates else ''}, {'; '.join(sums)}."
-    )
+    when = f" ({dates}, UTC)" if dates else ""
+    return f"{claim}. In {plural(group.rounds, 'round')}{when}, {'; '.join(sums)}."
 
 
 def out_of_tolerance(audit: AuditResult) -> Iterator[str]:

@@ -62,6 +62,7 @@ def selftest(
         short_seeds=short,
         long_seeds=long,
         defect_seeds=planted,
+        quick=not (thorough or several(only)),
         only=several(only),
         command=shlex.join([*words, *(f"--only={text}" for text in several(only))]),
     )

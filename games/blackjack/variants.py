@@ -20,7 +20,7 @@ from games.blackjack.rules import (
     Stakes,
 )
 from games.cards import DECK
-from games.variants import LoggedFault
+from games.variants import DEALER_UNFINISHED, LoggedFault
 
 
 def other_table(table: Blackjack, bet: str) -> str | None:
@@ -61,7 +61,7 @@ def variants(table: Blackjack, fault: LoggedFault) -> Iterator[str]:
                 yield "hit_soft_17 = true"
         case following.STRAYED if unplayed and sorted(dealer) == [1, 10] and not table.peeks:
             yield 'hole_card = "peek"'
-        case cause if "stops before" in cause:
+        case cause if cause == DEALER_UNFINISHED:
             if table.hit_soft_17 and _is_soft_17(dealer):
                 yield "hit_soft_17 = false"
             if dealer in ([1], [10]) and not table.peeks:

@@ -60,8 +60,8 @@ def test_a_new_test_is_one_file(cli, monkeypatch):
     results = json.loads(Path("after/results.json").read_text())
     (row,) = [test for test in results["tests"] if test["id"] == "lowest-first"]
     ones = Path("loaded.txt").read_text().count("1")
-    assert (row["status"], row["statistic"], row["method"]) == ("fail", ones, 4)
-    assert results["method_version"] == 4
+    assert (row["status"], row["statistic"], row["method"]) == ("fail", ones, 5)
+    assert results["method_version"] == 5
     assert "Counts the draws that start with the lowest value" in text_of("after/report.pdf")
     assert [c["id"] for c in results["clauses"] if "lowest-first" in c["evidence"]] == ["3.2.3"]
     assert any("The lowest-first test rejects" in each["message"] for each in results["findings"])
@@ -71,13 +71,15 @@ def test_a_new_test_is_one_file(cli, monkeypatch):
 
 
 def test_the_records_give_the_released_method_versions():
-    assert catalogue.method_version() == 3
+    assert catalogue.method_version() == 4
     stored = [json.loads(path.read_text()) for path in DATA.glob("stored/*/results.json")]
     released = {
         t["id"]: t["method"] for r in stored if r["method_version"] == 2 for t in r["tests"]
     }
     assert set(released.values()) == {1, 2}
-    assert {test: catalogue.own_records()[test].version for test in released} == released
+    corrected = {test: 4 for test in released if test.startswith(("luck-by-", "refunded-groups"))}
+    today = {test: catalogue.own_records()[test].version for test in released}
+    assert today == released | corrected
 
 
 def test_two_tests_cannot_share_an_id(monkeypatch):

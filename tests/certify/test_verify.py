@@ -123,6 +123,12 @@ def draws_that_come_again():
     return rows
 
 
+def a_fifth_value_that_is_the_sum_of_two():
+    rows = honest(Shape(100, 5), 2000)
+    rows[:, 4] = (rows[:, 0] + rows[:, 2]) % 100
+    return rows
+
+
 @pytest.mark.parametrize(
     ("rows", "shape", "kinds", "words"),
     [
@@ -135,6 +141,12 @@ def draws_that_come_again():
         (lambda: drawn("off-by-one", PICK_3, 100), PICK_3, ["missing-value"], "9 never came up"),
         (no_eights_or_nines_in_the_last_position, PICK_3, ["missing-value"], "8-9 in position 3"),
         (draws_that_come_again, Shape(41, 5, 1), ["repeated-block"], "5 repeats of whole draws"),
+        (
+            a_fifth_value_that_is_the_sum_of_two,
+            Shape(100, 5),
+            ["predictable", "dependence"],
+            "x[n] - x[n-2] - x[n-4]",
+        ),
         (lambda: drawn("no-repeats", PICK_3, 100), PICK_3, ["no-repeats"], "No draw holds"),
         (
             lambda: drawn("modulo", WHEEL, 200_000),

@@ -139,8 +139,8 @@ def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
     yield "Rounds that the log leaves out or makes up."
     if totals.setup.has_bets:
         yield (
-            "Rigging too slight to stand out from chance, such as of a player who was due under "
-            "about fifty wins, or of only a few of one player's bets."
+            "Rigging too slight to stand out from chance, such as of a player or a stretch of time "
+            "that was due under about fifty wins, or of only a few of one player's bets."
         )
     for column, count in _blanks(totals).items():
         yield f"Rigging by {column} among the {plural(count, 'bet')} with no {column}."

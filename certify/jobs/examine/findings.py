@@ -46,13 +46,14 @@ def part_of(examined: Examined) -> Part:
     def explain(rejected: list[Result]) -> list[Finding]:
         failed = set(map(id, rejected))
         flaws: list[Flaw] = []
+        of_positions: list[Flaw] = []
         of_plugins: list[Flaw] = []  # we cannot tell what these follow from, so all are kept
         for battery, total, results in batteries:
             if own := [test for test in results if id(test) in failed]:
                 kept = of_plugins if isinstance(battery, PluginBattery) else flaws
                 kept += battery.explain(total, own)
             if battery is sample.form:
-                flaws += _strongest(compared.columns, failed)
+                flaws += (of_positions := _strongest(compared.columns, failed))
         if sample.reading.kind == "draws":
             flaws = _predictable_once(_dependence_once(flaws))
         repeats = [each for each in examined.stretches if id(each[0]) in failed]
@@ -63,6 +64,9 @@ def part_of(examined: Examined) -> Part:
         long = [*found] if stretch and (stretch.statistic or 0) >= _LONG_REPEAT else []
         if named := [flaw for flaw in flaws if flaw.kind != "dependence"] + long:
             flaws = [flaw for flaw in named if flaw not in found]
+            # A relation that fits no generator may lie among the positions of a draw.
+            if not long and any(f.kind == "predictable" and not f.generator for f in named):
+                flaws += [flaw for flaw in of_positions if flaw not in flaws]
         elif len(rejected) < 4:
             flaws = [] if found else flaws
         counted = next((flaw for flaw in flaws if found and flaw.kind == found[0].kind), None)

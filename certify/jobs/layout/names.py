@@ -11,7 +11,7 @@ from games.cards import NO_CARD
 
 _USUAL = {
     "round": "round roundid gameroundid roundno roundnumber gameround gameid gameno gamenumber "
-    "handid handno spinid drawid id",
+    "roundref gameref handid handno spinid drawid id",
     "table": "table tablename tableid tablecode gamename game gametitle gametype gamecode",
     "bet": "bet betname bettype betcode betspot beton market selection wagertype code spot",
     "stake": "stake betamount stakeamount wager wageramount betmoney wagered totalbet bet amount",

@@ -85,6 +85,9 @@ def compare_results(stored: Results, fresh: Results) -> tuple[list[str], list[st
         kept = [test for test in document["tests"] if test["id"] not in revised]
         document["tests"] = {f"{test['id']} of {test['subject']}": test for test in kept}
         document["test count"] = len(kept)
+        for log in filter(None, [document.get("audit"), *document.get("audits", [])]):
+            if "luck" in log:
+                log["luck"] = [group for group in log["luck"] if group["test"] not in revised]
     faults = []
     if older:
         new = _as_far_as(old, new) | {"tests": new["tests"]}

@@ -38,15 +38,15 @@ class SelftestPlan(Plan):
     short_seeds: int
     long_seeds: int
     defect_seeds: int
+    quick: bool = False
+    """Whether slow defects are left out."""
     only: list[str]
     """Patterns for "JOB: NAME". With none, everything is tried."""
-
     command: str
     """The one that gives these trials again."""
 
     def takes(self, case: Honest | Defect) -> bool:
-        is_quick = self.defect_seeds == 1 and not self.only
-        if is_quick and isinstance(case, Defect) and case.slow:
+        if self.quick and isinstance(case, Defect) and case.slow:
             return False
         name = f"{case.trial.job}: {case.name}".lower()
         return not self.only or any(fnmatchcase(name, f"*{each.lower()}*") for each in self.only)

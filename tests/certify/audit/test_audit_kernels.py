@@ -10,11 +10,13 @@ import pytest
 from certify.errors import InputError
 from certify.jobs.audit.deal.cards import tally_cards
 from certify.jobs.audit.row_groups import RowGroups
+from certify.jobs.audit.rtp.luck.robust import robust_luck
 from certify.jobs.audit.rtp.risks import FALL, RISE, SD, TURNS, group_of, grouped, risks
 from certify.jobs.money import PayTable
 from games.cards import DECK, NO_CARD
 from games.loading import shipped_table
 from games.registry import compile_table
+from tests import logs
 
 
 def random_bets(most_in_round, kinds):
@@ -60,6 +62,58 @@ def test_played_bets_of_one_wager_move_as_one(nested):
         luck, own = bets["residual"][rows].sum(), bets["risk"][rows].sum(axis=0)
         size = bets["stake"][rows] @ risk.size[bets["bet"][rows]]
         assert wager == pytest.approx([luck, own[SD] ** 2, own[RISE], own[FALL], own[TURNS], size])
+
+
+RED = {pocket for pocket in range(37) if logs.ROULETTE[pocket]["red"][1]}
+WINNERS = {
+    "red": RED,
+    "black": {*range(1, 37)} - RED,
+    "dozen:1": {*range(1, 13)},
+    "straight:7": {7},
+}
+"""From the least variance up. Red and black are alike, so the table's order decides."""
+NETS = np.array([[36 // len(w) * (n in w) - 1 for n in range(37)] for w in WINNERS.values()])
+
+
+def robust_luck_of(bets, groups, nested):
+    model = compile_table(shipped_table("roulette"))
+    names = [each.bet for each in model.settlements]
+    kinds = np.array([names.index(name) for name in WINNERS], np.uint8)
+    risk, bets = risks(model), bets | {"bet": kinds[bets["bet"]]}
+    risk = risk._replace(nets=risk.nets.among(kinds))
+    return robust_luck(risk, bets, grouped(risk, bets, groups, nested)[1], nested)
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_wager_on_one_outcome_is_a_win_or_a_loss_or_neither(nested):
+    bets, groups = random_bets(6, len(WINNERS))
+    bets["outcome"] = (bets["round"] % 37).astype(np.int32)
+    found = robust_luck_of(bets, groups, nested)
+    for (_, rows), wager in zip(plain_wagers(bets, groups, nested), found, strict=True):
+        signs = np.sign(bets["stake"][rows] @ NETS[bets["bet"][rows]])
+        luck = signs - signs.mean()
+        assert wager[:2] == pytest.approx([luck[bets["outcome"][rows][0]], luck.var()])
+        assert (wager[2:] >= np.array([luck.max(), -luck.min()]) - 1e-12).all()
+
+
+@pytest.mark.parametrize("played", [False, True])
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_wagers_main_bet_is_the_one_with_the_least_variance(nested, played):
+    bets, groups = random_bets(6, len(WINNERS))
+    own = np.random.default_rng(0).random((len(groups), 5))
+    found = robust_luck_of(bets | ({"risk": own} if played else {}), groups, nested)
+    for (_, rows), wager in zip(plain_wagers(bets, groups, nested), found, strict=True):
+        if not (staked := rows & (bets["stake"] > 0)).any():
+            assert not wager.any()
+            continue
+        main = staked & (bets["bet"] == bets["bet"][staked].min())
+        nets = bets["stake"][main] @ NETS[bets["bet"][main]]
+        luck = nets - nets.mean()
+        sd, up, down = luck.std(), luck.max(), -luck.min()
+        if played:
+            sd, up, down = own[main].sum(axis=0)[[SD, RISE, FALL]]
+        plain = np.array([bets["residual"][main].sum(), sd**2 / luck.std(), up, down])
+        assert wager == pytest.approx(plain / luck.std())
 
 
 @pytest.mark.parametrize(("decks", "kinds", "hands_in_shoe"), [(1, 1, 1), (1, 3, 90), (8, 6, 60)])

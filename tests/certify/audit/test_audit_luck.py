@@ -105,6 +105,44 @@ def test_a_rigged_hour_of_every_night_is_named(audit):
     assert "03:00 to 04:00 UTC, every day" in only(audit(rows, "roulette"), "rtp-drift")
 
 
+def with_a_number(rows, number):
+    """Each spin also has a stake on one number, of half as much as on red."""
+    side = {"bet": f"straight:{number}", "stake": 5}
+    return rows + [row | side | {"payout": 180 * (row["result"] == number)} for row in rows]
+
+
+def test_side_bets_do_not_hide_a_player_who_never_wins(audit):
+    rows = spins(3600, lambda row, _: row["seat"] == 7, seat=lambda n, _: n % 60)
+    found = only(audit(with_a_number(rows, 1), "roulette"), "selective-rigging")
+    assert "too low for seat 7. In 60 rounds" in found
+    honest = spins(3600, seat=lambda n, _: n % 60)
+    assert audit(with_a_number(honest, 1), "roulette").findings == []
+
+
+def test_a_victim_who_is_ahead_by_side_bets_is_not_called_lucky(audit):
+    rows = spins(12_000, lambda row, _: row["seat"] == 7, seat=lambda n, _: n % 60)
+    for turn, row in enumerate(rows[7::60]):
+        row["result"] = 2 if turn % 10 else 4
+    message = only(audit(with_a_number(rows, 4), "roulette"), "selective-rigging")
+    assert message.startswith("The return is too low for seat 7, though a few large amounts hide")
+    assert "3,600.00 was paid on 3,000.00 staked" in message
+
+
+def test_side_bets_do_not_hide_a_rigged_ante(audit):
+    """One seat in 40 never beats the dealer, and stakes ten times its ante on Pair Plus."""
+    rng, rows = random.Random("8"), []
+    for number in range(10_000):
+        hand = rng.sample(logs.DECK, 3)
+        others = [card for card in logs.DECK if card not in hand]
+        dealers_hands = [rng.sample(others, 3) for _ in range(30 if number % 40 == 7 else 1)]
+        dealer = max(dealers_hands, key=dealers.three_card_value)
+        row = {"round": number, "seat": number % 40, "actions": "play"}
+        row |= {"player": " ".join(hand), "dealer": " ".join(dealer)}
+        settled = dealers.three_card_bets(hand, dealer, True)
+        rows += [logs.bet("ante", 1, settled, **row), logs.bet("pair-plus", 10, settled, **row)]
+    assert "too low for seat 7" in only(audit(rows, "three-card-poker"), "selective-rigging")
+
+
 def test_newcomers_who_lose_are_found_though_no_account_stands_out(audit):
     rows = spins(
         8000,

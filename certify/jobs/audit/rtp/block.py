@@ -32,7 +32,8 @@ class Returns:
 
 
 def returns_of(model: Model, bets: Columns, channels: int) -> Returns:
-    """`bets` are in order of `round`. `channels` is how many the log has."""
+    """`bets` are in order of `round`. They have an `outcome` only if all of a round's bets share
+    it. `channels` is how many the log has."""
     money, risk = Money.of(model.table), risks(model)
     edges = money.one * 10 ** np.arange(18 - money.decimals)
     tallies = [
@@ -47,6 +48,9 @@ def returns_of(model: Model, bets: Columns, channels: int) -> Returns:
         if 0 < channels <= CHARTED_CHANNELS:
             cells[Breakdown.CHANNEL] = own["channel"].astype(np.int64)
         tallies += [tally_turnover(risk, own, currency, *each) for each in cells.items()]
+    if parts and "outcome" in bets:
+        placed = np.flatnonzero(np.bincount(bets["bet"]))
+        risk = risk._replace(nets=risk.nets.among(placed))
     return Returns(
         TurnoverTally.total(tallies), luck_of_block(risk, bets, parts) if parts else None
     )

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from certify.columns import Columns, order_by
+from certify.jobs.audit.rtp.nets import Nets
+from certify.jobs.money import bets_among
 from games.model import Model
 from rng.arrays import Array, Floats
 from rng.jit import index, inline, kernel
@@ -36,6 +38,10 @@ class Risks(NamedTuple):
     """By bet: the largest residual up, and down."""
     size: Floats
     """By bet: its standard deviation, or zero if it is placed after the first cards."""
+    by_variance: Array
+    """By bet: its place among the bets, from the least `size` up."""
+    nets: Nets
+    """They are zero for a bet whose outcome could decide whether it is settled at all."""
 
 
 @lru_cache(maxsize=8)
@@ -56,7 +62,13 @@ def risks(model: Model) -> Risks:
         covariance = np.outer(sds, sds)
     reach = np.column_stack([residual.max(1), -residual.min(1)])
     early = [each.bet not in model.log.limits.halves for each in model.settlements]
-    return Risks(rtp, residual, covariance, reach, sds * early)
+    size = sds * early
+    # Rounded, so that bets which are alike keep the table's order on every machine.
+    by_variance = np.argsort(np.argsort(size.round(9), kind="stable"))
+    closable = bets_among(model, model.log.limits.closes_after)
+    always_settled = (size > 0) & ~closable & [e.line_of.min() >= 0 for e in model.settlements]
+    nets = Nets.of((residual + rtp[:, None] - 1) * always_settled[:, None], chances)
+    return Risks(rtp, residual, covariance, reach, size, by_variance, nets)
 
 
 class GroupedBets(NamedTuple):

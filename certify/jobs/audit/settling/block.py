@@ -51,12 +51,13 @@ from certify.logs.rows import VOID, times_staked
 from certify.pipeline.blocks import BlockWork
 from games.cards import NO_CARD
 from games.referee import UNSETTLED, Hands
+from games.variants import DEALER_UNFINISHED
 from rng.arrays import Array
 from rng.lazy import lazy
 
 MISPAID = Cause("wrong-payout", "A bet was paid the wrong amount")
 WRONG_PRIZE = Cause("jackpot-mismatch", "A jackpot bet was paid the wrong amount")
-_UNFINISHED = Cause("wrong-draw", "The dealer's hand stops before it settles a bet")
+_UNFINISHED = Cause("wrong-draw", DEALER_UNFINISHED)
 _NOT_OFFERED = Cause("over-limit", "A bet that was not on offer was settled")
 _NONE = np.zeros(0)
 
@@ -299,7 +300,7 @@ class _Settler:
         self._count_money(staked, exact, fits, odd)
         if judged and judged.ruling.records is not None:
             fair = uncapped  # a wrong payout must not move what the hand was expected to return
-        return self._bets(live, staked=staked, paid=paid, fair=fair, hand=hand)
+        return self._bets(live, outcome, staked=staked, paid=paid, fair=fair, hand=hand)
 
     def _count_by_file(self, counts: Array, places: Array, outcomes: Array) -> None:
         places = places[outcomes[places] != UNSETTLED]
@@ -319,8 +320,11 @@ class _Settler:
             for rule in range(len(RULES)):
                 counts.rounding[currency, rule] = split_sum(gap[rules >> rule & 1 > 0])
 
-    def _bets(self, chosen: Array, **columns: Array) -> Columns:
-        rows, of_round = self.rows, self.seating.rounds.of_row
+    def _bets(self, chosen: Array, outcome: Array | None, **columns: Array) -> Columns:
+        rows, of_round, log = self.rows, self.seating.rounds.of_row, self.model.log
+        shared = self.setup.has_deal and not (log.own_hands or log.tickets or log.luck)
+        if shared and outcome is not None:
+            columns["outcome"] = outcome
         columns |= {n: rows[n] for n in ("bet", "stake", "account", "seat", "channel") if n in rows}
         columns |= {"round": of_round, "time": self._row_times, "currency": self.currency}
         return among(columns, chosen)
@@ -354,7 +358,7 @@ class _Settler:
         known = returned & (outcome != UNSETTLED) & (self.pays.line_of[bet, outcome] >= 0)
         known &= ~bets_among(model, model.log.chosen)[bet] & ~self.on_jackpot
         residual = stake * risks(model).residual[bet, outcome]
-        bets = self._bets(known, staked=stake, paid=stake, residual=residual)
+        bets = self._bets(known, outcome, staked=stake, paid=stake, residual=residual)
         return returns_of(model, bets, 0)
 
     def _returns_of_refunded_tickets(self, places: Array) -> Returns:
@@ -369,7 +373,7 @@ class _Settler:
         ruling = model.log.referee(hands)
         assert ruling.records is not None
         known[places] = settled = ruling.outcomes[:, 0] != UNSETTLED
-        bets = self._bets(known, staked=stake, paid=stake, fair=stake)
+        bets = self._bets(known, None, staked=stake, paid=stake, fair=stake)
         played = {"records": ruling.records, "opens": hands.opens}
         bets = with_own_luck(model, bets, np.flatnonzero(settled), played, hands.opens)
         bets["risk"][:, EXPECTED] = bets["stake"] * risks(model).rtp[bets["bet"]]

@@ -40,7 +40,7 @@ _DISTINCT = 3
 
 REFUNDED_GROUPS = StatisticalTest(
     id="refunded-groups",
-    version=2,
+    version=4,
     description="Runs the tests of luck on what the bets that were voided or handed back would "
     "have won.",
     source=OUR_OWN,
@@ -58,8 +58,8 @@ class LuckTest:
     groups: list[Group]
     selective: bool = False
     """Whether the worst group's luck differs from that of the other bets."""
-    opposite: tuple[float, LuckGroup] | None = None
-    """The least likely group whose luck goes the other way, after its logged e-value."""
+    opposite: tuple[Group, LuckGroup] | None = None
+    """The least likely group whose luck goes the other way."""
 
     def failing_alone(self, log_level: float) -> list[Group]:
         """One group for each name, as an account can fail in all and in a stretch of its play."""
@@ -92,10 +92,10 @@ def luck_tests(luck: LogLuck, reader: LogReader, money: Money, secret: bytes) ->
         worst, sums = _record(result.id, groups[0], luck, reader.currencies, money), groups[0].sums
         apart = _apart(sums, luck.everything(groups[0].currency))
         z = sums[MONEY] / math.sqrt(sums[VARIANCE])
-        other = next((each for each in groups if each.sums[MONEY] * sums[MONEY] < 0), None)
+        other = next((each for each in groups if each.lucky != groups[0].lucky), None)
         opposite = None
         if other:
-            opposite = other.log_e, _record(result.id, other, luck, reader.currencies, money)
+            opposite = other, _record(result.id, other, luck, reader.currencies, money)
         result = replace(result, statistic=z, expected=0)
         yield LuckTest(result, worst, groups, apart > _DISTINCT, opposite)
 
@@ -176,13 +176,13 @@ def explain(tests: Sequence[LuckTest], part: str, log_level: float) -> Iterator[
     for test in [*selective, *(timed or [each for each in tests if not each.selective])[:1]]:
         assert test.worst
         kind = "selective-rigging" if test.selective and test not in timed else "rtp-drift"
-        message = luck_in_words(test.worst)
+        message = luck_in_words(test.worst, test.groups[0].lucky)
         if (label := _LABEL_OF.get(test.result.id)) and kind == "selective-rigging":
             if others := len(test.failing_alone(log_level)) - 1:
                 message += f" The same test fails {plural(others, f'other {label}')}."
             message += _whose(test)
-        elif test.opposite and -test.opposite[0] <= log_level:
-            message += f" {luck_in_words(test.opposite[1])}"
+        elif test.opposite and -test.opposite[0].log_e <= log_level:
+            message += f" {luck_in_words(test.opposite[1], test.opposite[0].lucky)}"
         if kind == "rtp-drift" and selective:
             message += " These may be rounds of the group that was rigged."
         yield Finding(kind=kind, part=part, message=message)

@@ -43,7 +43,7 @@ _MERGE_AFTER = 16
 class GroupTest(StatisticalTest):
     """The record of a test of the luck of one kind of group."""
 
-    version: int = 2
+    version: int = 4
     source: str = OUR_OWN
     topic: Topic = "rtp"
 

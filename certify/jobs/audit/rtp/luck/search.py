@@ -18,6 +18,10 @@ from certify.jobs.audit.rtp.luck.sums import (
     LOSS_REACH,
     LOSS_VARIANCE,
     MONEY,
+    ROBUST,
+    ROBUST_DOWN,
+    ROBUST_UP,
+    ROBUST_VARIANCE,
     ROUNDS,
     SLOTS,
     STEPS,
@@ -43,8 +47,11 @@ WAYS = (
     (-1, MONEY, VARIANCE, DOWN),
     (1, GAIN, GAIN_VARIANCE, GAIN_REACH),
     (1, LOSS, LOSS_VARIANCE, LOSS_REACH),
+    (1, ROBUST, ROBUST_VARIANCE, ROBUST_UP),
+    (-1, ROBUST, ROBUST_VARIANCE, ROBUST_DOWN),
 )
-"""The four tests of a group: a sign, and the slots of the sum, its variance and its reach."""
+"""The tests of a group: a sign, and the slots of the sum, its variance and its reach. They look for
+too much luck and for too little, by turns."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,8 @@ class Group:
     sums: Floats = field(default_factory=lambda: np.zeros(SLOTS))
     log_e: float = 0.0
     account: int | None = None
+    lucky: bool = False
+    """Whether its least likely sum shows too much luck. Its money may point the other way."""
 
 
 @dataclass
@@ -126,14 +135,16 @@ class Search:
         stratum = self._strata.setdefault(key, _Stratum())
         stratum.count += count
         if len(sums):
-            log_es = _log_e_values(sums, self.unit)
+            by_way = _log_e_values(sums, self.unit)
+            log_es = np.logaddexp.reduce(by_way) - math.log(len(WAYS))
             stratum.log_total = float(special.logsumexp([stratum.log_total, *log_es]))
             # Only a group that stands out even among these can be worth listing.
             listed = _highest(log_es - math.log(count), most)
             for at in listed if len(listed) else [int(log_es.argmax())]:
                 group = named(at)
                 own = group.sums if group.sums.any() else sums[at]
-                stratum.worst.append(replace(group, sums=own, log_e=float(log_es[at])))
+                lucky = bool(by_way[:, at].argmax() % 2 == 0)
+                stratum.worst.append(replace(group, sums=own, log_e=float(log_es[at]), lucky=lucky))
             stratum.worst = sorted(stratum.worst, key=lambda group: -group.log_e)[:most]
 
     def outcome(self) -> tuple[Result, list[Group]] | None:
@@ -152,7 +163,7 @@ class Search:
 
 
 def _log_e_values(sums: Floats, unit: int) -> Floats:
-    """By group: the mean of its e-values in the four WAYS, less those that point the other way."""
+    """By way and group. An e-value is taken as zero where the sum points the other way."""
     logs = np.full((len(WAYS), len(sums)), -np.inf)
     for log, (sign, total, variance, reach) in zip(logs, WAYS, strict=True):
         tilts = _TILTS_A_UNIT / unit if total == MONEY else _UNWEIGHTED_TILTS
@@ -162,8 +173,7 @@ def _log_e_values(sums: Floats, unit: int) -> Floats:
             log[at_risk] = log_e_value(
                 sign * own[total], own[variance], own[reach], own[STEPS], tilts
             )
-    mean: Floats = np.logaddexp.reduce(logs) - math.log(len(WAYS))
-    return mean
+    return logs
 
 
 def place_among(owners: Array) -> Array:
@@ -199,7 +209,7 @@ def _sharpened(sums: Floats, owners: Array, start: int, stop: int) -> Floats:
 
 @inline
 def _rate(sums: Floats) -> float:
-    """Chernoff's exponent at the best tilt, in the worst of the four ways. It ranks groups cheaply.
+    """Chernoff's exponent at the best tilt, in the worst of the WAYS. It ranks groups cheaply.
     It is zero for a sum within two standard deviations."""
     worst = 0.0
     for sign, total, variance, reach in WAYS:

@@ -1,0 +1,123 @@
+"""A measure of a wager's luck that the variance of its side bets does not drown.
+
+Where all bets on a round share one outcome, it is the sign of the wager's result: 1 for a win, -1
+for a loss and 0 for neither, less the mean of that. Elsewhere it is the luck of the wager's main
+bet, in that bet's standard deviations. The main bet is the one with the least variance, among those
+that were placed before the deal.
+"""
+
+import numpy as np
+
+from certify.columns import Columns
+from certify.jobs.audit.rtp.nets import Nets
+from certify.jobs.audit.rtp.risks import (
+    EXPECTED,
+    FALL,
+    REACH_DOWN,
+    REACH_UP,
+    RISE,
+    SD,
+    WAGER_DOWN,
+    WAGER_LUCK,
+    WAGER_STEPS,
+    WAGER_UP,
+    WAGER_VARIANCE,
+    GroupedBets,
+    Risks,
+    round_of,
+)
+from rng.arrays import Array, Floats
+from rng.jit import index, inline, kernel
+
+_LEVEL = 0.5
+"""A result within half the smallest step of money is neither a win nor a loss."""
+
+
+def robust_luck(risks: Risks, bets: Columns, in_groups: GroupedBets, nested: bool) -> Floats:
+    """By wager: WAGER_LUCK, WAGER_VARIANCE, WAGER_UP and WAGER_DOWN, in this measure."""
+    columns = in_groups, bets["bet"], bets["stake"]
+    if "outcome" in bets:
+        return _of_signs(*columns, bets["outcome"], risks.nets, nested)
+    own_risk = bets.get("risk", np.zeros((0, EXPECTED + 1)))
+    return _of_main_bets(*columns, bets["residual"], own_risk, risks, nested)
+
+
+@inline
+def _chances_of_signs(results: Floats, weights: Array, whole: int) -> tuple[float, float]:
+    """Of a win, and of a loss."""
+    wins = losses = 0
+    for each in range(len(results)):
+        wins += weights[each] * (results[each] > _LEVEL)
+        losses += weights[each] * (results[each] < -_LEVEL)
+    return wins / whole, losses / whole
+
+
+@kernel
+def _of_signs(
+    bets: GroupedBets, bet: Array, stake: Array, outcome: Array, nets: Nets, nested: bool
+) -> Floats:
+    """A wager's result is worked out for every class of outcomes, and the one that came is looked
+    up among those. So a payout's rounding cannot turn its sign."""
+    order, rank, lasts, _ = bets
+    by_class, weights, class_of = nets
+    found, results = np.empty((len(lasts), WAGER_STEPS)), np.empty(len(weights))
+    first, last_round, whole = 0, -1, weights.sum()
+    for wager in range(len(lasts)):
+        at = lasts[wager]
+        if not nested or round_of(rank[at]) != last_round:
+            for each in range(len(results)):
+                results[each] = 0.0
+        for place in range(first, at + 1):
+            row = order[index(place)]
+            kind, held = bet[row], float(stake[row])
+            for each in range(len(results)):
+                results[each] += held * by_class[kind, each]
+        first, last_round = at + 1, round_of(rank[at])
+        wins, losses = _chances_of_signs(results, weights, whole)
+        result, mean = results[index(class_of[index(outcome[order[at]])])], wins - losses
+        found[wager, WAGER_LUCK] = int(result > _LEVEL) - int(result < -_LEVEL) - mean
+        found[wager, WAGER_VARIANCE] = wins + losses - mean * mean
+        found[wager, WAGER_UP] = (wins > 0) - mean
+        found[wager, WAGER_DOWN] = (losses > 0) + mean
+    return found
+
+
+@kernel
+def _of_main_bets(
+    bets: GroupedBets,
+    bet: Array,
+    stake: Array,
+    residual: Floats,
+    own_risk: Floats,
+    risks: Risks,
+    nested: bool,
+) -> Floats:
+    """Several rows on the main bet move as one. `own_risk` has no rows unless hands are played."""
+    order, rank, lasts, _ = bets
+    places, sizes, reach = risks.by_variance, risks.size, risks.reach
+    found = np.zeros((len(lasts), WAGER_STEPS))
+    first, last_round, least = 0, -1, len(places)
+    luck = sd = up = down = size = 0.0
+    for wager in range(len(lasts)):
+        at = lasts[wager]
+        if not nested or round_of(rank[at]) != last_round:
+            least, size = len(places), 0.0
+        for place in range(first, at + 1):
+            row = order[index(place)]
+            kind, held = bet[row], float(stake[row])
+            if not held * sizes[kind] or places[kind] > least:
+                continue
+            if places[kind] < least:
+                least, luck, sd, up, down, size = places[kind], 0.0, 0.0, 0.0, 0.0, 0.0
+            luck, size = luck + residual[row], size + held * sizes[kind]
+            if len(own_risk):
+                sd += own_risk[row, SD]
+                up, down = up + own_risk[row, RISE], down + own_risk[row, FALL]
+            else:
+                sd = size
+                up, down = up + held * reach[kind, REACH_UP], down + held * reach[kind, REACH_DOWN]
+        first, last_round = at + 1, round_of(rank[at])
+        if size:
+            found[wager, WAGER_LUCK], found[wager, WAGER_VARIANCE] = luck / size, (sd / size) ** 2
+            found[wager, WAGER_UP], found[wager, WAGER_DOWN] = up / size, down / size
+    return found
