@@ -85,8 +85,10 @@ def robust_luck_of(bets, groups, nested):
 
 
 @pytest.mark.parametrize("nested", [False, True])
-def test_a_wager_on_one_outcome_is_a_win_or_a_loss_or_neither(nested):
-    bets, groups = random_bets(6, len(WINNERS))
+@pytest.mark.parametrize("most_in_round", [1, 2, 3, 9])
+def test_a_wager_on_one_outcome_is_a_win_or_a_loss_or_neither(most_in_round, nested):
+    bets, groups = random_bets(most_in_round, len(WINNERS))
+    bets["stake"] %= 1500  # so that wagers come again
     bets["outcome"] = (bets["round"] % 37).astype(np.int32)
     found = robust_luck_of(bets, groups, nested)
     for (_, rows), wager in zip(plain_wagers(bets, groups, nested), found, strict=True):

@@ -31,6 +31,7 @@ from rng.jit import index, inline, kernel
 
 _LEVEL = 0.5
 """A result within half the smallest step of money is neither a win nor a loss."""
+_HASH_BITS, _MIX = 14, 0x2545F4914F6CDD1D
 
 
 def robust_luck(risks: Risks, bets: Columns, in_groups: GroupedBets, nested: bool) -> Floats:
@@ -56,25 +57,47 @@ def _chances_of_signs(results: Floats, weights: Array, whole: int) -> tuple[floa
 def _of_signs(
     bets: GroupedBets, bet: Array, stake: Array, outcome: Array, nets: Nets, nested: bool
 ) -> Floats:
-    """A wager's result is worked out for every class of outcomes, and the one that came is looked
-    up among those. So a payout's rounding cannot turn its sign."""
+    """The result comes from the outcome and not from the payouts, so rounding cannot turn its sign.
+
+    Most wagers are one bet or two, at stakes that come again. Their chances are kept in a hash
+    table, by their bets and stakes.
+    """
     order, rank, lasts, _ = bets
     by_class, weights, class_of = nets
     found, results = np.empty((len(lasts), WAGER_STEPS)), np.empty(len(weights))
-    first, last_round, whole = 0, -1, weights.sum()
+    keys, kept = np.full((1 << _HASH_BITS, 3), -1), np.empty((1 << _HASH_BITS, 2))
+    first, following, added, last_round, whole = 0, 0, 0, -1, weights.sum()
+    result = 0.0
     for wager in range(len(lasts)):
         at = lasts[wager]
         if not nested or round_of(rank[at]) != last_round:
-            for each in range(len(results)):
-                results[each] = 0.0
-        for place in range(first, at + 1):
+            first, added, result = following, following, 0.0
+        opener, closer = order[index(first)], order[at]
+        came = index(class_of[index(outcome[closer])])
+        for place in range(following, at + 1):
             row = order[index(place)]
-            kind, held = bet[row], float(stake[row])
-            for each in range(len(results)):
-                results[each] += held * by_class[kind, each]
-        first, last_round = at + 1, round_of(rank[at])
-        wins, losses = _chances_of_signs(results, weights, whole)
-        result, mean = results[index(class_of[index(outcome[order[at]])])], wins - losses
+            result += stake[row] * by_class[bet[row], came]
+        following, last_round = at + 1, round_of(rank[at])
+        is_short = at - first < 2
+        kinds, x = np.int64(bet[opener]) << 8 | bet[closer], stake[opener]
+        y = stake[closer] if at > first else 0
+        slot = index(((x * _MIX + y) * _MIX + kinds) * _MIX) >> index(64 - _HASH_BITS)
+        if is_short and keys[slot, 0] == kinds and keys[slot, 1] == x and keys[slot, 2] == y:
+            wins, losses = kept[slot, 0], kept[slot, 1]
+        else:
+            if added == first:
+                results[:] = 0
+            for place in range(added, following):
+                row = order[index(place)]
+                kind, held = bet[row], float(stake[row])
+                for each in range(len(results)):
+                    results[each] += held * by_class[kind, each]
+            added = following
+            wins, losses = _chances_of_signs(results, weights, whole)
+            if is_short:
+                keys[slot, 0], keys[slot, 1], keys[slot, 2] = kinds, x, y
+                kept[slot, 0], kept[slot, 1] = wins, losses
+        mean = wins - losses
         found[wager, WAGER_LUCK] = int(result > _LEVEL) - int(result < -_LEVEL) - mean
         found[wager, WAGER_VARIANCE] = wins + losses - mean * mean
         found[wager, WAGER_UP] = (wins > 0) - mean
