@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,10 +16,11 @@ from benchmarks.stand_ins import ROUNDS, assignment_of
 from certify.execution import Executor, connect
 from certify.folder import Folder
 from certify.jobs.run import play
-from certify.jobs.run.sizes import blocks_to_merge
+from certify.jobs.run.request import BatchRequest
 from certify.pipeline.context import JobContext
 from certify.pipeline.plans import PlannedTable
 from certify.pipeline.stores import FolderStore
+from certify.profiles import DEFAULT_PROFILE, load_profile
 from certify.scratch.files import Scratch
 from certify.scratch.workspace import Workspace
 
@@ -30,16 +31,14 @@ def _seconds_to_play(
     """As `certify run` plays it: through Dask, with every tally stored and merged."""
     assignment, out = assignment_of(game), bench.scratch / "scaling"
     shutil.rmtree(out, ignore_errors=True)
-    store, table = FolderStore(Folder.at(out), str(bench.scratch)), assignment.table
-    merged = blocks_to_merge(table, rounds)
-    started = time.perf_counter()
-    play(
-        [PlannedTable(table=table, rounds=rounds)],
-        [assignment],
-        JobContext(executor, store, Workspace(Scratch(str(bench.scratch)))),
-        {table.name: merged} if merged > 1 else {},
-    )
-    return time.perf_counter() - started
+    tables = [PlannedTable(table=assignment.table, rounds=rounds)]
+    request = BatchRequest(tables, assignment.origin, "summary", load_profile(DEFAULT_PROFILE))
+    with closing(FolderStore(Folder.at(out), str(bench.scratch))) as store:
+        plan = store.begin(request.plan())
+        context = JobContext(executor, store, Workspace(Scratch(str(bench.scratch))))
+        started = time.perf_counter()
+        play(tables, [assignment], context, plan.merged_blocks)
+        return time.perf_counter() - started
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """python -m benchmarks.stand_ins ADDRESS WORKERS THREADS: many Dask workers that only wait.
 
 One task of baccarat is really played, and timed. Every task then waits that long, and returns that
-tally. All else is real: the scheduler, the client, the sockets and the stored tallies.
+tally. All else is real: the scheduler, the client, the sockets and the stored tallies. The client
+stores those, as it must when workers share no folder with it. That is the harder case for it.
 """
 
 import asyncio
@@ -12,6 +13,7 @@ import time
 import dask
 from distributed import Worker
 
+from certify.folder import Folder
 from certify.jobs.run import blocks
 from certify.jobs.run.origins import Seeded
 from certify.jobs.run.sizes import block_rounds, blocks_to_merge
@@ -41,6 +43,7 @@ def main() -> None:
     tally = blocks.play_blocks(assignment, merged, merged * block_rounds(assignment.table))
     print(seconds := time.thread_time() - started, flush=True)
     blocks.play_blocks = lambda *task: time.sleep(seconds) or tally
+    Folder.out_of_reach = lambda _: "it shares no storage"
     logging.disable()
     # So many workers in one process could not each sample its stacks and watch its clock.
     idle = {"worker.profile.enabled": False, "admin.tick.interval": "5s"}

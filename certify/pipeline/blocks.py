@@ -136,10 +136,18 @@ class BlockWork(Generic[Counted]):
     """Takes a tally that an earlier try kept, and the block's arguments. Without this function,
     every whole tally is used again."""
 
-    def do(self, step: int, *tasks: Any) -> list[Counted]:
-        """What a worker runs. Each task is a kept tally or None, and then its arguments: `step`
-        values in all. They lie end to end, where Dask can find the shared ones."""
-        return [self._tally(*tasks[at : at + step]) for at in range(0, len(tasks), step)]
+    def do(self, step: int, *tasks: Any) -> list[tuple[Counted, bool]]:
+        """What a worker runs. Gives each tally, and whether the worker has stored it.
+
+        Each task is a kept tally or None, a function that tries to store a tally or None, and then
+        its arguments: `step` values in all. They lie end to end, where Dask can find shared ones.
+        """
+        done = []
+        for at in range(0, len(tasks), step):
+            kept, store, *arguments = tasks[at : at + step]
+            tally = self._tally(kept, *arguments)
+            done.append((tally, store is not None and store(tally)))
+        return done
 
     def do_and_keep(
         self, keeper: Keeper, hand_on: Callable[[Counted], Any], tasks: list[Task]

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice, repeat
 from typing import Any, TypeVar
 
@@ -63,25 +63,32 @@ class JobContext:
         together: Iterator[int] | None = None,
         complete: Callable[[Counted], Counted] = lambda tally: tally,
         ahead: int = AHEAD,
+        worker_stores: Callable[[BlockId], bool] = lambda block: False,
     ) -> Iterator[Counted]:
         """Each task's tally, in order. It comes from the store, or else from a worker.
 
         `together` keeps giving how many tasks go to a worker as one. `complete` adds what only the
         client knows, once the tallies before have been taken and before this one is kept.
         Tasks of very different lengths need more `ahead`, or workers would wait for a long one.
+        `worker_stores` picks the blocks that need nothing from `complete`, and whose tallies a
+        worker should store if it can reach the output folder.
         """
         blocks: deque[BlockId] = deque()
 
         def with_kept() -> Iterator[tuple[Any, ...]]:
             for block, arguments in self._named(tasks):
                 blocks.append(block)
-                yield self.store.kept(block), *arguments
+                keeper = self.store.keeper() if worker_stores(block) else None
+                store = keeper and partial(keeper.keep_if_in_reach, block)
+                yield self.store.kept(block), store, *arguments
 
         pending, sizes = with_kept(), together or repeat(1)
-        lots = iter(lambda: list(islice(pending, next(sizes))), [])
+        lots = iter(lambda: list(islice(pending, next(sizes, 1))), [])
         calls = ((len(lot[0]), *chain(*lot)) for lot in lots)
-        for tally in map(complete, chain.from_iterable(self.executor.map(work.do, calls, ahead))):
-            self.store.keep(blocks.popleft(), tally)
+        for made, is_stored in chain.from_iterable(self.executor.map(work.do, calls, ahead)):
+            block, tally = blocks.popleft(), complete(made)
+            if not is_stored:
+                self.store.keep(block, tally)
             yield tally
 
     def handed_on(

@@ -70,6 +70,6 @@ def test_blocks_sent_together_give_the_same_result(tmp_path, monkeypatch, tables
         return certify.run(**job, store="summary", out=tmp_path / name, report=False, workers=1)
 
     singly = played("singly").results
-    monkeypatch.setattr("certify.jobs.run._LEAST_TASKS", 1)
+    monkeypatch.setattr("certify.jobs.run.sizes._LOTS_A_THREAD", 1)
     together = played("together").results
     assert (together.digest, together.tests) == (singly.digest, singly.tests)

@@ -1,12 +1,17 @@
 """In a large batch, a worker adds up several blocks. Only the chart's points may differ."""
 
+import hashlib
 import json
 from pathlib import Path
 
 import pytest
 
 import certify
+from certify.folder import Folder
 from certify.jobs.run.sizes import blocks_to_merge, task_sizes
+from certify.pipeline.blocks import TableBlock
+from certify.pipeline.stores import FolderKeeper, FolderStore
+from certify.pipeline.tallies import BlockTally
 from games.loading import shipped_table
 
 BATCH = {"rounds": 26_500, "seed": "large", "store": "summary", "report": False}
@@ -52,6 +57,29 @@ def test_a_merged_batch_resumes_and_replays_by_sample():
         Path("out", name).unlink()
     again = certify.run(games="roulette", out="out", resume=True, **BATCH).results
     assert (again.digest, again.tables) == (whole.digest, whole.tables)
+
+
+def out_of_reach(folder):
+    return "cannot reach it"
+
+
+@pytest.mark.parametrize(("in_reach", "by_client"), [(True, 0), (False, 5)])
+def test_the_client_stores_only_the_tallies_that_workers_cannot(in_reach, by_client, monkeypatch):
+    stored, keep = [], FolderStore.keep
+    monkeypatch.setattr(FolderStore, "keep", lambda *call: (stored.append(call), keep(*call)))
+    if not in_reach:
+        monkeypatch.setattr(Folder, "out_of_reach", out_of_reach)
+    certify.run(games="roulette", out="out", workers=2, **BATCH)
+    assert (len(stored), len([*Path("out").rglob("*.npz")])) == (by_client, 5)
+    assert certify.replay("out").differences == []
+
+
+def test_a_worker_leaves_another_jobs_folder_at_the_same_path_alone():
+    certify.run(games="roulette", out="theirs", **BATCH)
+    before = {path: path.read_bytes() for path in Path("theirs").rglob("*.npz")}
+    keeper = FolderKeeper(Folder.at("theirs"), False, True, hashlib.sha256(b"ours").digest())
+    assert not keeper.keep_if_in_reach(TableBlock("roulette", 0), BlockTally())
+    assert {path: path.read_bytes() for path in before} == before
 
 
 def test_stored_rounds_and_jackpots_keep_a_tally_for_each_block():

@@ -1,5 +1,7 @@
 """A certification batch: seeded rounds of each table, held against exact theory."""
 
+import math
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,7 +16,7 @@ from certify.jobs.run.conclusion import conclude
 from certify.jobs.run.own_output import own_output, own_output_warm_ups
 from certify.jobs.run.pays import write_pays
 from certify.jobs.run.request import BatchRequest
-from certify.jobs.run.sizes import block_rounds, task_sizes
+from certify.jobs.run.sizes import lot_sizes, task_sizes
 from certify.jobs.run.tally import TableTotal
 from certify.pipeline.blocks import TableBlock, Task
 from certify.pipeline.context import JobContext
@@ -26,7 +28,6 @@ from reports.results import Results
 
 # Dask spends about 5 ms on any task, so a batch sends several blocks as one. Near its end it sends
 # fewer, so that each core still has some tasks to come and they all finish together.
-_MOST_TOGETHER, _LEAST_TASKS = 4, 4
 
 
 def run_batch(request: BatchRequest, context: JobContext) -> Results:
@@ -83,28 +84,27 @@ def play(
                 yield TableBlock(each.table.name, number), (assignment, number, rounds)
 
     totals: list[TableTotal] = []
-    blocks = sum(-(-each.rounds // block_rounds(each.table)) for each in tables)
+    counts = [sum(1 for _ in sizes(each)) for each in tables]
+    # Merged blocks go to a worker one task at a time, until their pace is known.
+    seconds = [math.inf if each.table.name in merged else 0 for each in tables]
     tallies = context.tallies(
         PLAYING,
         tasks(),
-        together=None if merged else _lot_sizes(blocks, context),
+        together=lot_sizes(counts, seconds, lambda: context.executor.threads),
         complete=lambda tally: totals[-1].with_opening(tally),
+        worker_stores=lambda block: isinstance(block, TableBlock) and block.table in merged,
     )
     done, in_all = 0, sum(each.rounds for each in tables)
     context.progress("Playing", done, in_all)
-    for each in tables:
+    for place, each in enumerate(tables):
         totals.append(TableTotal(compile_table(each.table)))
-        for _, rounds in sizes(each):
+        started = time.monotonic()
+        for number, (_, rounds) in enumerate(sizes(each), 1):
             totals[-1].add(next(tallies))
+            if each.table.name in merged:
+                seconds[place] = (time.monotonic() - started) * context.executor.threads / number
             context.progress("Playing", done := done + rounds, in_all)
     return totals
-
-
-def _lot_sizes(blocks: int, context: JobContext) -> Iterator[int]:
-    while True:
-        spare = blocks // (_LEAST_TASKS * max(1, context.executor.threads))
-        yield (size := max(1, min(_MOST_TOGETHER, spare)))
-        blocks -= size
 
 
 def _out_of_reach(folder: Folder) -> str | None:

@@ -1,12 +1,13 @@
-"""How a table's rounds are cut into blocks."""
+"""How a table's rounds are cut into blocks, and those are gathered into tasks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from games.table import Table
 
 BLOCK_ROWS = 10_000_000
 """Part of the stream's definition: it decides which key deals which round."""
 _MOST_MERGED, _LEAST_TASKS = 128, 64
+_MOST_IN_A_LOT, _LOTS_A_THREAD, _SECONDS_A_LOT = 4, 4, 10
 
 
 def block_rounds(table: Table) -> int:
@@ -28,3 +29,24 @@ def task_sizes(table: Table, rounds: int, merged: int = 1) -> Iterator[tuple[int
     full = block_rounds(table)
     starts = range(0, rounds, full * merged)
     return ((start // full, min(full * merged, rounds - start)) for start in starts)
+
+
+def lot_sizes(
+    counts: Sequence[int], seconds: Sequence[float], threads: Callable[[], int]
+) -> Iterator[int]:
+    """How many tasks go to a worker in each message. Lots shrink towards the end, so that all
+    workers finish together. For each table, `counts` has its tasks, and `seconds` is read afresh
+    for how long one takes.
+
+    >>> list(lot_sizes([14, 8], [1, 60], lambda: 1))
+    [4, 4, 3, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1]
+    """
+    left = sum(counts)
+    for place, count in enumerate(counts):
+        while count:
+            spare = left // (_LOTS_A_THREAD * max(1, threads()))
+            size = max(1, min(_MOST_IN_A_LOT, spare, count))
+            while size > 1 and size * seconds[place] > _SECONDS_A_LOT:
+                size -= 1
+            yield size
+            count, left = count - size, left - size
