@@ -6,7 +6,8 @@ import typer
 
 import certify
 from certify.cli import common
-from certify.cli.common import Exit, text_option
+from certify.cli.common import text_option
+from certify.cli.exits import Exit
 
 
 def collect(

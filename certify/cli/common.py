@@ -9,8 +9,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from certify.cli.exits import Exit as Exit
-from certify.cli.exits import complain, tell
+from certify.cli.exits import Exit, complain, tell
 from certify.cli.progress import showing_progress
 from certify.errors import InputError
 from reports.wording import printable

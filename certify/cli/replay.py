@@ -7,7 +7,8 @@ import typer
 
 import certify
 from certify.cli import common
-from certify.cli.common import Exit, text_option
+from certify.cli.common import text_option
+from certify.cli.exits import Exit
 from certify.cli.progress import showing_progress
 from certify.errors import InputError
 

@@ -1,17 +1,22 @@
-"""A table's exact figures, as the results document holds them."""
+"""A table's exact figures, and counts to set beside them, as the results document holds them."""
 
 from fractions import Fraction
 
+import numpy as np
+
+from certify.jobs.job import band_of
 from certify.jobs.table_facts import capped_figures, over_100_percent, table_facts
 from certify.jobs.table_rules import rules_of
 from certify.profiles import Profile
 from games.bets import Settlement
+from games.log_spec import DealLaw
 from games.model import Model
 from games.numbers import spell_amount
 from games.odds import Figures
 from games.progressive import Progressive
-from reports.tables import BetResult, Flag, JackpotTheory, PayLine, TheoryDocument
+from reports.tables import BetResult, Flag, Frequencies, JackpotTheory, PayLine, TheoryDocument
 from reports.wording import percent
+from rng.arrays import Array
 
 # Weights that were rounded to double precision leave a denominator far above this.
 _LARGEST_TRUE_DENOMINATOR = 10**12
@@ -71,6 +76,25 @@ def exact_figures(model: Model, settlement: Settlement) -> BetResult:
         declared=declared.model_dump(exclude_none=True) if declared else {},
         note=" ".join(filter(None, notes)) or None,
         jackpot=jackpot,
+    )
+
+
+def score_frequencies(
+    law: Model | DealLaw, counts: Array, chances: Array, level: float, *, show_impossible: bool
+) -> Frequencies:
+    """`counts` and `chances` are by code. With `show_impossible`, a score that has no chance is
+    shown if it came up."""
+    counts, chances = law.by_score(counts), law.by_score(chances)
+    shown = (chances > 0) | (counts > 0) if show_impossible else chances > 0
+    expected = counts.sum() * chances[shown]
+    margin = band_of(level) * np.sqrt(expected * (1 - chances[shown]))
+    return Frequencies(
+        title=law.score_name,
+        labels=[law.score_label(score) for score in np.unique(law.scores)[shown].tolist()],
+        observed=counts[shown].tolist(),
+        expected=expected.tolist(),
+        low=(expected - margin).tolist(),
+        high=(expected + margin).tolist(),
     )
 
 

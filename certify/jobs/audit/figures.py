@@ -22,9 +22,8 @@ from certify.jobs.audit.rtp.turnover import (
 )
 from certify.jobs.audit.rtp.windows import window
 from certify.jobs.audit.totals import LogTotals
-from certify.jobs.job import band_of
 from certify.jobs.money import RULES, joined_sum, pay_table
-from certify.jobs.theory import exact_figures, listed_counts
+from certify.jobs.theory import exact_figures, listed_counts, score_frequencies
 from games.model import Model
 from games.odds import Figures
 from games.table import Rounding
@@ -71,19 +70,7 @@ def bet_results(totals: LogTotals, level: float, family: int) -> Iterator[BetRes
 
 
 def frequencies(deal: DealTotal, level: float) -> Frequencies:
-    law = deal.law
-    counts, chances = law.by_score(deal.counts), law.by_score(law.chances)
-    shown = chances > 0
-    expected = counts.sum() * chances[shown]
-    margin = band_of(level) * np.sqrt(expected * (1 - chances[shown]))
-    return Frequencies(
-        title=law.score_name,
-        labels=[law.score_label(score) for score in np.unique(law.scores)[shown].tolist()],
-        observed=counts[shown].tolist(),
-        expected=expected.tolist(),
-        low=(expected - margin).tolist(),
-        high=(expected + margin).tolist(),
-    )
+    return score_frequencies(deal.law, deal.counts, deal.law.chances, level, show_impossible=False)
 
 
 def _explained(totals: LogTotals) -> list[int]:

@@ -1,4 +1,4 @@
-"""Puts data sets through their batteries, block by block. Both `verify` and `run` do this."""
+"""Puts data sets through their batteries, block by block. `verify`, `run` and `audit` do this."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -82,7 +82,7 @@ def examine(
 ) -> list[Examined]:
     """`jointly` is for samples that are claimed to be independent of each other, as a vendor's
     are. It adds the tests between data sets of any range and shape."""
-    workspace, bare = context.workspace, [sample.without_file() for sample in samples]
+    workspace, bare = context.workspace, [sample.for_worker() for sample in samples]
     groups = groups_of(bare, across_shapes=jointly)
     searches: dict[str, dict[RepeatGroup, RepeatSearch]] = {sample.name: {} for sample in samples}
     for group in groups:

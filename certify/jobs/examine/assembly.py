@@ -23,6 +23,11 @@ from rng.predict.outcomes import OutcomePredictor
 BatteryName = Literal["standard", "deep", "nist"]
 
 
+def blank_reading() -> dict[str, Any]:
+    """The `reading` of a data set that no vendor's file stands behind."""
+    return {"file": None, "details": [], "notes": []}
+
+
 def raw_sample(
     name: str,
     rows: View,

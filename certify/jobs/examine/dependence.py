@@ -1,6 +1,6 @@
 """Compares the columns of a data set with each other, and data sets with each other.
 
-The comparisons read a bounded number of rows, so they run on the client. What they leave out is
+The comparisons read a bounded number of rows, so they all run as one task. What they leave out is
 said beside the verdict.
 """
 
@@ -204,8 +204,8 @@ def _widths(group: Sequence[Sample]) -> list[int]:
 
 def _short_names(group: Sequence[Sample]) -> list[str]:
     """Columns of one file go by their own names, as in "reel2" for "reels.csv: reel2"."""
-    stems, _, columns = zip(*(sample.name.rpartition(": ") for sample in group), strict=True)
-    return list(columns) if len(set(stems)) == 1 else [sample.name for sample in group]
+    stems, _, own = zip(*(sample.name.rpartition(": ") for sample in group), strict=True)
+    return list(own) if len(set(stems)) == 1 else [sample.name for sample in group]
 
 
 def _compare_group(group: Sequence[Sample], compared: dict[str, Compared]) -> None:

@@ -141,10 +141,12 @@ def _ones(examined: Examined, band: float) -> Frequencies | None:
 
 
 def _nist(examined: Examined) -> NistResult | None:
+    if not examined.sample.nist_only:
+        return None
     batteries = [battery for battery, _ in examined.sample.batteries]
     sequences = raw.nist_sequences(batteries, examined.totals)
     rows = raw.nist_summary(batteries, examined.totals)
-    if sequences is None or rows is None or not examined.sample.nist_only:
+    if sequences is None or rows is None:
         return None
     names, p_values = sequences
     return NistResult(

@@ -58,8 +58,8 @@ class Sample:
     on_workers: bool | None = None
     """Whether the workers can read its rows. None for rows in the scratch folder."""
 
-    def without_file(self) -> "Sample":
-        """For a worker, which needs no lines."""
+    def for_worker(self) -> "Sample":
+        """Without what only findings need: the lines, the keys and the advice."""
         return replace(self, line_of=_unknown, key_of=_unknown, advise=list)
 
     @property

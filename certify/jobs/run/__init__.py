@@ -26,9 +26,6 @@ from certify.precompiling import precompiling
 from games.registry import compile_table
 from reports.results import Results
 
-# Dask spends about 5 ms on any task, so a batch sends several blocks as one. Near its end it sends
-# fewer, so that each core still has some tasks to come and they all finish together.
-
 
 def run_batch(request: BatchRequest, context: JobContext) -> Results:
     warm_ups = chain(

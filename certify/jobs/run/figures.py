@@ -3,18 +3,16 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
 from certify.jobs.job import band_of
 from certify.jobs.run.tally import TableTotal
 from certify.jobs.table_rules import rules_of
-from certify.jobs.theory import exact_figures, listed_counts
+from certify.jobs.theory import exact_figures, listed_counts, score_frequencies
 from games.bets import Settlement
 from games.model import Model
 from games.odds import Figures
 from games.progressive import Ledger
 from games.wins import BandedFigures
-from reports.tables import BetResult, Convergence, Frequencies, JackpotLedger, Observed, TableResult
+from reports.tables import BetResult, Convergence, JackpotLedger, Observed, TableResult
 from rng.arrays import Counts
 from rng.stats.frequency import share_interval
 
@@ -41,12 +39,12 @@ def bet_results(total: TableTotal, level: float, family: int) -> Iterator[BetRes
             observed = _observed(model, exact, seen, level, family) if seen.total else None
             if total.ledger and model.jackpot_on(settlement):
                 observed = _paid(total.ledger, seat, exact, seen)
-            estimate = model.table.has_cut_card and whole.total
+            show_whole = model.table.has_cut_card and whole.total
             yield theory.model_copy(
                 update={
                     "seat": seat + 1 if len(total.tested) > 1 else None,
                     "observed": observed,
-                    "all_rounds_rtp": float(whole.rtp) if estimate else None,
+                    "all_rounds_rtp": float(whole.rtp) if show_whole else None,
                 }
             )
 
@@ -101,32 +99,19 @@ def _observed(model: Model, exact: Figures, seen: Figures, level: float, family:
 
 
 def table_result(total: TableTotal, level: float) -> TableResult:
+    model, counts = total.model, total.tested[0].counts
     return TableResult(
-        **dict(rules_of(total.model)),
+        **dict(rules_of(model)),
         rounds=total.rounds,
-        tested_rounds=int(total.tested[0].counts.sum()),
+        tested_rounds=int(counts.sum()),
         seats=len(total.tested),
         digest=total.digest.hex(),
         band=band_of(level),
-        frequencies=_frequencies(total, level),
+        frequencies=score_frequencies(
+            model, counts, model.probabilities, level, show_impossible=True
+        ),
         convergence=_convergence(total, level),
         ledger=_ledger(total.ledger) if total.ledger else None,
-    )
-
-
-def _frequencies(total: TableTotal, level: float) -> Frequencies:
-    model = total.model
-    counts, chances = model.by_score(total.tested[0].counts), model.by_score(model.probabilities)
-    shown = (chances > 0) | (counts > 0)
-    expected = counts.sum() * chances[shown]
-    margin = band_of(level) * np.sqrt(expected * (1 - chances[shown]))
-    return Frequencies(
-        title=model.score_name,
-        labels=[model.score_label(score) for score in np.unique(model.scores)[shown].tolist()],
-        observed=counts[shown].tolist(),
-        expected=expected.tolist(),
-        low=(expected - margin).tolist(),
-        high=(expected + margin).tolist(),
     )
 
 

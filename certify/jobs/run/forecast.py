@@ -38,13 +38,15 @@ class _Trial:
     """Both for one round."""
 
 
+def _trial_assignment(table: Table, generator: str = DEFAULT_GENERATOR) -> Assignment:
+    return Assignment(table, compile_table(table).theory.strategy, Seeded(generator, "trial"), None)
+
+
 def _trial(table: Table, request: BatchRequest, timed: bool) -> _Trial:
     generator = (
         request.origin.generator if isinstance(request.origin, Seeded) else DEFAULT_GENERATOR
     )
-    trial = Assignment(
-        table, compile_table(table).theory.strategy, Seeded(generator, "trial"), None
-    )
+    trial = _trial_assignment(table, generator)
     rounds, seconds, file = _TRIAL_ROWS // table.seat_count, 0.0, io.BytesIO()
     play_block(trial, 1, 1000)  # loads the kernels
     if timed:
@@ -96,10 +98,7 @@ def _tested_share(table: Table) -> float:
     """With a cut card, only the opening rounds are tested."""
     if not table.has_cut_card:
         return 1.0
-    trial = Assignment(
-        table, compile_table(table).theory.strategy, Seeded(DEFAULT_GENERATOR, "trial"), None
-    )
-    tally = play_block(trial, 1, 100_000)
+    tally = play_block(_trial_assignment(table), 1, 100_000)
     return float(tally.counts.sum() / tally.all_rounds.sum())
 
 

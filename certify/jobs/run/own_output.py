@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from certify.inputs import Rows
-from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
+from certify.jobs.examine.assembly import blank_reading, draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.warm_ups import warm_ups_of
 from certify.jobs.run.origins import Seeded, Supplied
@@ -85,13 +84,10 @@ def _samples(
     minimum = request.profile.minimum
     share = min(1.0, max(entry.rounds for entry in request.tables) / minimum.rounds)
 
-    def blank() -> dict[str, Any]:
-        return {"file": None, "details": [], "notes": []}
-
     bits = GENERATORS[origin.generator].bits
     words = Words(max(1, round(share * -(-minimum.raw_bits // bits))), bits)
     rows = view_of(_Drawn(origin, "raw output"), words.count)
-    yield raw_sample("raw output", rows, words, minimum, **blank())
+    yield raw_sample("raw output", rows, words, minimum, **blank_reading())
 
     # An engine with wins of its own takes raw words, and its rounds test their scaling.
     models = (compile_table(each.table) for each in request.tables)
@@ -102,8 +98,9 @@ def _samples(
             labels, what = Labels(names=CARD_NAMES), "52 cards"
         count = max(1, round(share * draws_needed(Design(shape, 1), minimum)))
         rows = view_of(_Drawn(origin, name, shape), count)
+        design = Design(shape, count)
         yield draws_sample(
-            name, rows, Design(shape, count), labels, minimum, what, None, False, **blank()
+            name, rows, design, labels, minimum, what, name_generator=False, **blank_reading()
         )
 
 

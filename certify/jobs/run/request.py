@@ -104,8 +104,8 @@ def resolve(
     source: Path | None,
     store: str | None,
     profile: str | Path | None,
-    tests: Sequence[str] = (),
-    prepare: Callable[[Table], object] = lambda table: None,
+    tests: Sequence[str],
+    prepare: Callable[[Table], object],
 ) -> BatchRequest:
     """Arguments that are not None or empty override the plan file. `prepare` gets each table before
     its theory is needed."""
@@ -142,8 +142,8 @@ def resolve(
     else:
         origin, counts = share_out(source, loaded, wanted)
     if profile is None:
-        beside_plan = path is not None and file.profile.lower().endswith(".toml")
-        profile = path.parent / file.profile if path and beside_plan else file.profile
+        is_file = file.profile.lower().endswith(".toml")
+        profile = path.parent / file.profile if path and is_file else file.profile
     store = options.one_of(file.store if store is None else store, ("rounds", "summary"), "store")
     return BatchRequest(
         [PlannedTable(table=table, rounds=n) for table, n in zip(loaded, counts, strict=True)],

@@ -34,9 +34,9 @@ def task_sizes(table: Table, rounds: int, merged: int = 1) -> Iterator[tuple[int
 def lot_sizes(
     counts: Sequence[int], seconds: Sequence[float], threads: Callable[[], int]
 ) -> Iterator[int]:
-    """How many tasks go to a worker in each message. Lots shrink towards the end, so that all
-    workers finish together. For each table, `counts` has its tasks, and `seconds` is read afresh
-    for how long one takes.
+    """How many tasks go to a worker in each message, since Dask spends about 5 ms on any message.
+    Lots shrink towards the end, so that all workers finish together. For each table, `counts` has
+    its tasks, and `seconds` is read afresh for how long one takes.
 
     >>> list(lot_sizes([14, 8], [1, 60], lambda: 1))
     [4, 4, 3, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1]

@@ -36,14 +36,14 @@ def reused_ids(log: Any) -> Any:
     return with_column(log, "round", pa.array(rounds_of(log) - (rounds_of(log) % 500 == 0)))
 
 
-def _won(log: Any) -> Array:
+def bet_won(log: Any) -> Array:
     ahead: Array = log["payout"].cast(pa.float64()).to_numpy() > log["stake"].to_numpy()
     return ahead
 
 
 def voided_wins(log: Any) -> Any:
     """Of every tenth round, if a bet on it won."""
-    void = np.isin(rounds_of(log), rounds_of(log)[_won(log)]) & (rounds_of(log) % 10 == 0)
+    void = np.isin(rounds_of(log), rounds_of(log)[bet_won(log)]) & (rounds_of(log) % 10 == 0)
     return voided(log, void)
 
 
@@ -55,14 +55,14 @@ def voided(log: Any, void: Array) -> Any:
 
 def lost_wins(log: Any) -> Any:
     """From the middle of February, a third of the rounds that pay a stake of 100 go missing."""
-    large = _won(log) & (log["stake"].to_numpy() == 100) & (rounds_of(log) % 3 == 0)
+    large = bet_won(log) & (log["stake"].to_numpy() == 100) & (rounds_of(log) % 3 == 0)
     large &= log["time"].to_numpy() > np.datetime64("2024-02-15")
     return log.filter(~np.isin(rounds_of(log), rounds_of(log)[large]))
 
 
 def winless_day(log: Any) -> Any:
     day = log["time"].to_numpy().astype("M8[D]") == np.datetime64("2024-02-01")
-    return log.filter(~(day & _won(log)))
+    return log.filter(~(day & bet_won(log)))
 
 
 def without(column: str, log: Any) -> Any:

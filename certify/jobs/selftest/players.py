@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from certify.jobs.selftest.log_tampering import at_stakes, rounds_of, voided, with_column
+from certify.jobs.selftest.log_tampering import at_stakes, bet_won, rounds_of, voided, with_column
 from certify.jobs.selftest.logs import PRIZE
 from rng.arrays import Array
 
@@ -26,7 +26,7 @@ def staking_systems(log: Any) -> Any:
     One round in 97 is void, whatever its result.
     """
     numbers, mains, of_row = np.unique(rounds_of(log), return_index=True, return_inverse=True)
-    won = (log["payout"].cast(pa.float64()).to_numpy() > log["stake"].to_numpy())[mains]
+    won = bet_won(log)[mains]
     system = numbers % _AT_A_TIME % len(_SYSTEMS)
     streak = _turns_since(np.where(system == _WIN_DOUBLER, ~won, won))
     doubled = 2 ** (streak % _MOST_DOUBLINGS)

@@ -1,13 +1,12 @@
 """Trials of several data sets at once, and of floats."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from certify.inputs import Rows
 from certify.jobs.examine import examine
-from certify.jobs.examine.assembly import draws_sample
+from certify.jobs.examine.assembly import blank_reading, draws_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.selftest.trials import DrawsFile, profile
@@ -28,10 +27,6 @@ def _stored(draws: Array, size: int, context: JobContext) -> View:
     return View(Rows(file, dtype_for(size).str, draws.shape[1:], len(draws)))
 
 
-def _blank() -> dict[str, Any]:
-    return {"file": None, "details": [], "notes": []}
-
-
 def _verified(samples: list[Sample], context: JobContext) -> Judgement:
     return judge(list(map(part_of, examine(samples, context, jointly=True))), profile())
 
@@ -47,17 +42,13 @@ class SeveralFiles(DrawsFile):
         shapes, sets = (self.shape, *self.others), []
         for number, shape in enumerate(shapes):
             stream = open_stream(self.generator, seed, "file", number)
-            if self.weights:
-                strip = np.arange(shape.size).repeat(self.weights)
-                sets.append(strip[stream.draws(Shape(len(strip), shape.per_draw), size)])
-            else:
-                sets.append(stream.draws(shape, size).astype(np.int64))
+            sets.append(self.drawn(stream, shape, size).astype(np.int64))
         samples = []
         for number, (shape, draws) in enumerate(zip(shapes, self.tamper(sets), strict=True), 1):
             name, design = f"set {number}", Design(shape, size, weights=self.weights)
             rows = _stored(draws, shape.size, context)
             samples.append(
-                draws_sample(name, rows, design, Labels(), profile().minimum, **_blank())
+                draws_sample(name, rows, design, Labels(), profile().minimum, **blank_reading())
             )
         return _verified(samples, context)
 
@@ -73,6 +64,6 @@ class FloatsFile(DrawsFile):
         rows = replace(_stored(draws, _MILLION, context), bins=bins)
         design, minimum = self.design(size), profile().minimum
         sample = draws_sample(
-            "file", rows, design, Labels(), minimum, "floats", _MILLION, **_blank()
+            "file", rows, design, Labels(), minimum, "floats", _MILLION, **blank_reading()
         )
         return _verified([sample], context)

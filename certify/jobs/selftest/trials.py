@@ -13,7 +13,7 @@ from certify.execution import Executor
 from certify.folder import Folder
 from certify.jobs.audit import AuditRequest, audit_logs
 from certify.jobs.examine import examine
-from certify.jobs.examine.assembly import BatteryName, draws_sample, raw_sample
+from certify.jobs.examine.assembly import BatteryName, blank_reading, draws_sample, raw_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.sample import Sample, View
 from certify.jobs.examine.seeds import with_seed_search
@@ -45,7 +45,7 @@ from rng.predict.seeds import SeedsToTry
 from rng.raw import Words
 from rng.sampling import dtype_for
 from rng.shape import Shape
-from rng.stream import DEFAULT_GENERATOR, GENERATORS, open_stream
+from rng.stream import DEFAULT_GENERATOR, GENERATORS, Stream, open_stream
 
 Tamper: TypeAlias = Callable[[Any], Any]
 TrialVerdict: TypeAlias = Judgement | Results
@@ -105,9 +105,7 @@ class RawFile:
         words = Words(size // word.itemsize, bits)
         data = open_stream(self.generator, seed, "file", 0).read(words.count * word.itemsize)
         rows = View(_Held(self.tamper(data.view(word) & word.type((1 << bits) - 1))))
-        sample = raw_sample(
-            "file", rows, words, profile().minimum, self.battery, file=None, details=[], notes=[]
-        )
+        sample = raw_sample("file", rows, words, profile().minimum, self.battery, **blank_reading())
         return _verified(sample, context)
 
 
@@ -125,16 +123,19 @@ class DrawsFile:
     def design(self, size: int) -> Design:
         return Design(self.shape, size, self.unordered, self.weights)
 
+    def drawn(self, stream: Stream, shape: Shape, size: int) -> Array:
+        if not self.weights:
+            return stream.draws(shape, size)
+        strip = np.arange(shape.size, dtype=dtype_for(shape.size)).repeat(self.weights)
+        draws: Array = strip[stream.draws(Shape(len(strip), shape.per_draw), size)]
+        return draws
+
     def judged(self, seed: str, size: int, context: JobContext) -> Judgement:
-        stream = open_stream(self.generator, seed, "file", 0)
-        if self.weights:
-            strip = np.arange(self.shape.size, dtype=np.uint8).repeat(self.weights)
-            draws = strip[stream.draws(Shape(len(strip), self.shape.per_draw), size)]
-        else:
-            draws = stream.draws(self.shape, size)
+        draws = self.drawn(open_stream(self.generator, seed, "file", 0), self.shape, size)
         rows = View(_Held(np.sort(draws, axis=1) if self.unordered else self.tamper(draws)))
-        blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
-        sample = draws_sample("file", rows, self.design(size), Labels(), profile().minimum, **blank)
+        sample = draws_sample(
+            "file", rows, self.design(size), Labels(), profile().minimum, **blank_reading()
+        )
         return _verified(sample, context, self.seeds)
 
 

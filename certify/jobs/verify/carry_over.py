@@ -36,7 +36,7 @@ def carried_over(
     marks, carried = {mark for attempt in attempts for mark in attempt.marks}, {}
     names = {short_name(each.name) for each in earlier.data_sets}
     for sample in samples:
-        bare, there = sample.without_file(), sample.on_workers
+        bare, there = sample.for_worker(), sample.on_workers
         old = (
             passed.pop(workspace.start(_digest, bare, on_workers=there)(), None) if passed else None
         )

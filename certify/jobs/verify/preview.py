@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from certify import options
 from certify.errors import InputError
-from certify.jobs.examine.assembly import draws_needed, draws_sample, raw_sample
+from certify.jobs.examine.assembly import blank_reading, draws_needed, draws_sample, raw_sample
 from certify.jobs.examine.dependence import planned
 from certify.jobs.examine.plugin_tests import with_plugin_tests
 from certify.jobs.examine.sample import Sample, View
@@ -57,7 +56,7 @@ def of_request(
 ) -> Preview:
     """How much to ask a vendor for."""
     name, rows, minimum = "Ask the vendor for at least", View(NoRows()), reader.minimum
-    blank: dict[str, Any] = {"file": None, "details": [], "notes": []}
+    blank = blank_reading()
     if (bounds := declared.hints().range) is None:
         if declared.fold:
             raise InputError("--fold needs the numbers of the cards, as in --range 0..311")

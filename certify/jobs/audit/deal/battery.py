@@ -1,14 +1,13 @@
 """The outcome battery, on a log's results, or on the leading cards of its deals."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from certify.inputs import Rows
 from certify.jobs.audit.deal.tally import DealTotal
 from certify.jobs.examine import examine
-from certify.jobs.examine.assembly import draws_sample
+from certify.jobs.examine.assembly import blank_reading, draws_sample
 from certify.jobs.examine.findings import part_of
 from certify.jobs.examine.generators import generator_limits
 from certify.jobs.examine.plugin_tests import with_plugin_tests
@@ -58,7 +57,7 @@ def battery_part(
     if not log.roles:  # a referee puts cards in an order, but other results may come sorted
         design = with_order_detected(design, view.read(0, _SORTED_SAMPLE))
     name = model.table.name
-    reading: dict[str, Any] = {"file": None, "details": [], "notes": []}
+    reading = blank_reading()
     sample = draws_sample(
         name, view, design, labels, profile.minimum, name_generator=log.draws_as_dealt, **reading
     )
