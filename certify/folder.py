@@ -34,6 +34,8 @@ _DAMAGE = (BadZipFile, zlib.error, ValueError, EOFError, NotImplementedError, Ru
 class Folder:
     url: str
     """An absolute path, so that workers elsewhere agree on it, or a URL that fsspec knows."""
+    mark: str | None = None
+    """The name of a file that only this job's own folder holds: see `marked`."""
 
     @classmethod
     def at(cls, location: str | os.PathLike[str] | None) -> "Folder":
@@ -79,9 +81,9 @@ class Folder:
     def out_of_reach(self) -> str | None:
         """For a worker, once the job has begun: why it cannot use this folder, if it cannot."""
         try:
-            if self.holds(PLAN) and (not self.local or os.access(self.local, os.W_OK)):
+            if self.holds(self.mark or PLAN) and (not self.local or os.access(self.local, os.W_OK)):
                 return None
-            cause = "it is not there, or is read-only"
+            cause = "it is not there, is read-only, or is another folder at the same path"
         except Exception as error:  # each storage library has errors of its own
             cause = type(error).__name__
         return f"cannot reach {self.url} ({cause}). Put --out on storage that all workers share"
@@ -117,6 +119,20 @@ class Folder:
                 except locks.HeldError:
                     raise InputError(f"{self.url} is in use by a job that is running now") from None
             yield lost
+
+    @contextmanager
+    def marked(self) -> Iterator["Folder"]:
+        """A worker's machine may have a folder of its own at the same path, which it must leave
+        alone. A URL is the same everywhere. The mark is named as a draft, so `sweep` removes it."""
+        if not self.local:
+            yield self
+            return
+        (mark := self.local / f".running.{secrets.token_hex(4)}.tmp").touch()
+        try:
+            yield Folder(self.url, mark.name)
+        finally:
+            with suppress(OSError):
+                mark.unlink()
 
     def sweep(self) -> None:
         """Removes what a killed job left half written. Only for the holder of the lock."""

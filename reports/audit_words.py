@@ -108,11 +108,33 @@ def refunds_in_words(group: LuckGroup) -> str:
 
 
 def luck_in_words(group: LuckGroup, lucky: bool) -> str:
-    """`lucky` is the way in which the group failed. A few large amounts can turn its money."""
-    dates, sums, name = dates_in_words(group), [], printable(group.name)
-    claim = f"The return is too {'high' if lucky else 'low'} for {name}"
+    """`lucky` is the way in which the group failed. A few large stakes can turn its money."""
+    claim = f"The return is too {'high' if lucky else 'low'} for {printable(group.name)}"
     if any(each.luck.startswith("-") == lucky for each in group.money):
-        claim += ", though a few large amounts hide that"
+        claim += ", when every round is given the same weight"
+    return f"{claim}. {_money_in_words(group)}"
+
+
+def signs_in_words(group: LuckGroup, excess: float) -> str:
+    """`excess` is of the rounds won less the rounds lost, over its mean."""
+    how, way = ("often", "more") if excess > 0 else ("seldom", "fewer")
+    return (
+        f"Rounds end in a win too {how} for {printable(group.name)}: the rounds won, less the "
+        f"rounds lost, are {abs(excess):,.0f} {way} than expected. {_money_in_words(group)}"
+    )
+
+
+def main_bet_in_words(group: LuckGroup, z: float) -> str:
+    how, way = ("much", "above") if z > 0 else ("little", "below")
+    return (
+        f"The main bet returns too {how} for {printable(group.name)}: its luck is {abs(z):.1f} "
+        f"standard deviations {way} zero. A round's main bet is the one with the least variance. "
+        f"{_money_in_words(group, ', on all bets together')}"
+    )
+
+
+def _money_in_words(group: LuckGroup, scope: str = "") -> str:
+    dates, sums = dates_in_words(group), []
     for each in group.money:
         way = "less" if each.luck.startswith("-") else "more"
         sums.append(
@@ -120,14 +142,15 @@ def luck_in_words(group: LuckGroup, lucky: bool) -> str:
             f"staked, which is {amount(each.luck.lstrip('-'), each.currency)} {way} than expected"
         )
     when = f" ({dates}, UTC)" if dates else ""
-    return f"{claim}. In {plural(group.rounds, 'round')}{when}, {'; '.join(sums)}."
+    return f"In {plural(group.rounds, 'round')}{when}{scope}, {'; '.join(sums)}."
 
 
 def out_of_tolerance(audit: AuditResult) -> Iterator[str]:
     """Why an RTP that is shown outside its tolerance did not fail the log."""
     totals = [(each.currency, each.settled, each.rounding) for each in audit.money]
     for currency, window, rounding in totals or [(None, audit.overall, audit.rounding.to_players)]:
-        if not window or window.low <= window.rtp <= window.high:
+        # A perfect hedge has a tolerance of no width, and floats may then miss it.
+        if not window or window.low - 1e-9 <= window.rtp <= window.high + 1e-9:
             continue
         if not audit.money and audit.with_choices:
             why = "That is for best play, and the return of these bets was not tested"

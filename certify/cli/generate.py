@@ -7,6 +7,7 @@ import typer
 
 from certify.cli import common
 from certify.cli.common import text_option
+from certify.cli.exits import tell
 from certify.errors import InputError
 
 
@@ -43,7 +44,7 @@ def generate(
     else:
         raise InputError("give either --bytes N, or --range LO..HI with --draws N")
     if seed is None:
-        print(f"seed: {chosen}", file=sys.stderr)
+        tell(f"seed: {chosen}")
     with common.closed_pipe_ends_quietly(), options.documents_as_input():
         for chunk in chunks:
             sys.stdout.buffer.write(chunk)

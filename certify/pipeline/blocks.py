@@ -126,6 +126,11 @@ class Keeper(Protocol):
     def keep(self, block: BlockId, tally: BlockTally) -> None: ...
 
 
+class WorkersKeeper(Keeper, Protocol):
+    def check_reach(self) -> None:
+        """A worker may take a task before it is vetted."""
+
+
 @dataclass(frozen=True)
 class BlockWork(Generic[Counted]):
     """The work on one kind of block."""
@@ -150,9 +155,10 @@ class BlockWork(Generic[Counted]):
         return done
 
     def do_and_keep(
-        self, keeper: Keeper, hand_on: Callable[[Counted], Any], tasks: list[Task]
+        self, keeper: WorkersKeeper, hand_on: Callable[[Counted], Any], tasks: list[Task]
     ) -> list[Any]:
         """What a worker runs if it can reach the job's storage."""
+        keeper.check_reach()
         handed = []
         for block, arguments in tasks:
             stop_if_interrupted()

@@ -1,6 +1,5 @@
 """Where a job's plan, tallies and results go. A replay has a store of its own, which compares."""
 
-import hashlib
 import json
 import threading
 from collections.abc import Mapping
@@ -77,7 +76,6 @@ class FolderKeeper:
     folder: Folder
     reads: bool
     writes: bool
-    plan_hash: bytes
 
     def kept(self, block: BlockId) -> Tally | None:
         if not self.reads or (tally := self.folder.read_tally(block.path)) is None:
@@ -91,15 +89,14 @@ class FolderKeeper:
             self.folder.write_tally(block.path, tally.arrays())
 
     def keep_if_in_reach(self, block: BlockId, tally: BlockTally) -> bool:
-        """For a worker. Its machine may have no such folder, or another job's at the same path."""
-        if self.folder.out_of_reach() or _plan_hash(self.folder) != self.plan_hash:
+        if self.folder.out_of_reach():
             return False
         self.keep(block, tally)
         return True
 
-
-def _plan_hash(folder: Folder) -> bytes:
-    return hashlib.sha256(folder.read(PLAN)).digest()
+    def check_reach(self) -> None:
+        if fault := self.folder.out_of_reach():
+            raise JobError(f"a worker {fault}")
 
 
 @dataclass
@@ -113,7 +110,6 @@ class FolderStore:
     begun: bool = False
     is_evidence: bool = True
     """False once a resumed job proves to be finished. Its folder is never written again."""
-    _plan_hash: bytes = b""
     _lock: ExitStack = field(default_factory=ExitStack)
     _lock_lost: threading.Event = field(default_factory=threading.Event)
 
@@ -130,19 +126,21 @@ class FolderStore:
         else:
             check_same_job(self.folder, document)
         self.folder.sweep()
-        self.begun, self._plan_hash = True, _plan_hash(self.folder)
+        self.begun = True
         if self.resuming and self.folder.holds(RESULTS):
             if self.details not in (Details(), stored_results(self.folder)[0].details):
                 raise InputError(
                     "this job has finished. Give it new details with `certify report`."
                 )
             self.is_evidence = False
+        else:
+            self.folder = self._lock.enter_context(self.folder.marked())
         return plan
 
     def keeper(self) -> FolderKeeper:
         if self._lock_lost.is_set():
             raise JobError(f"another job has taken over {self.folder.url}")
-        return FolderKeeper(self.folder, self.resuming, self.is_evidence, self._plan_hash)
+        return FolderKeeper(self.folder, self.resuming, self.is_evidence)
 
     def kept(self, block: BlockId) -> Tally | None:
         return self.keeper().kept(block)

@@ -168,7 +168,8 @@ def _together(one: ComparedColumn, a: Codes, two: ComparedColumn, b: Codes, lag:
     if lag < 0:
         return _together(two, b, one, a, -lag)
     where = {0: "in the same row", 1: "in the next row"}.get(lag, f"in the row {lag:,} further on")
-    return f"the {a.name} of {one.name} helps to predict the {b.name} of {two.name} {where}"
+    helps = "help" if a.name.endswith("bits") else "helps"
+    return f"the {a.name} of {one.name} {helps} to predict the {b.name} of {two.name} {where}"
 
 
 def _strongest_offset(one: ComparedColumn, two: ComparedColumn) -> tuple[float, int]:

@@ -136,6 +136,10 @@ def _named(series: DrawSeries, proof: Proof) -> Proof:
                 elif generator is known.JAVA and _is_scaled_by_multiplying(series, own):
                     generator = known.DRAND48 if steps % 2 else known.JAVA_DOUBLE
                 return replace(proof, generator=generator)
+    # Such a generator shows in each position by itself. A link between two positions does not.
+    first = replace(series, values=series.values[:: series.per_draw].copy(), per_draw=1)
+    if series.per_draw > 1 and not _best_of(first, _differences(len(first.values))):
+        return proof
     return replace(proof, method=f"{proof.method}. That points to {family}")
 
 

@@ -1,13 +1,15 @@
 """In a large batch, a worker adds up several blocks. Only the chart's points may differ."""
 
-import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import certify
+from certify.errors import JobError
 from certify.folder import Folder
+from certify.jobs.run.blocks import PLAYING
 from certify.jobs.run.sizes import blocks_to_merge, task_sizes
 from certify.pipeline.blocks import TableBlock
 from certify.pipeline.stores import FolderKeeper, FolderStore
@@ -70,16 +72,24 @@ def test_the_client_stores_only_the_tallies_that_workers_cannot(in_reach, by_cli
     if not in_reach:
         monkeypatch.setattr(Folder, "out_of_reach", out_of_reach)
     certify.run(games="roulette", out="out", workers=2, **BATCH)
+    assert all(call[0].folder.mark for call in stored)
     assert (len(stored), len([*Path("out").rglob("*.npz")])) == (by_client, 5)
     assert certify.replay("out").differences == []
 
 
-def test_a_worker_leaves_another_jobs_folder_at_the_same_path_alone():
+def test_a_worker_leaves_its_own_folder_at_the_same_path_alone():
     certify.run(games="roulette", out="theirs", **BATCH)
+    Path("ours").mkdir()
     before = {path: path.read_bytes() for path in Path("theirs").rglob("*.npz")}
-    keeper = FolderKeeper(Folder.at("theirs"), False, True, hashlib.sha256(b"ours").digest())
-    assert not keeper.keep_if_in_reach(TableBlock("roulette", 0), BlockTally())
+    with Folder.at("ours").marked() as ours:
+        assert ours.out_of_reach() is None
+        as_a_worker_sees_it = replace(ours, url=Folder.at("theirs").url)
+        keeper = FolderKeeper(as_a_worker_sees_it, False, True)
+        assert not keeper.keep_if_in_reach(TableBlock("roulette", 0), BlockTally())
+        with pytest.raises(JobError, match="another folder at the same path"):
+            PLAYING.do_and_keep(keeper, print, [])
     assert {path: path.read_bytes() for path in before} == before
+    assert [*Path("ours").iterdir(), *Path("theirs").glob(".*.tmp")] == []
 
 
 def test_stored_rounds_and_jackpots_keep_a_tally_for_each_block():

@@ -123,6 +123,15 @@ def draws_that_come_again():
     return rows
 
 
+def test_a_link_between_two_positions_points_to_no_generator(verify):
+    rows = honest(Shape(100, 5), 4000)
+    rows[:, 3] = (rows[:, 1] + 7) % 100
+    results = verify(rows, **declared(Shape(100, 5)))
+    messages = {each.kind: each.message for each in results.findings}
+    assert "position 2" in messages["dependence"]
+    assert "congruential" not in messages["predictable"]
+
+
 def a_fifth_value_that_is_the_sum_of_two():
     rows = honest(Shape(100, 5), 2000)
     rows[:, 4] = (rows[:, 0] + rows[:, 2]) % 100

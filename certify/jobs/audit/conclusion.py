@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import starmap
 
 from certify.jobs.audit import coverage, figures, partial
+from certify.jobs.audit.deal.shoes import RETURNED_EARLY
 from certify.jobs.audit.judging import LogTests
 from certify.jobs.audit.rtp.windows import (
     RTP_BY_CHANNEL,
@@ -48,6 +49,8 @@ def doubts_about(totals: LogTotals) -> Doubts:
             "Some rounds hold each of their rows twice. Other rounds show that several players "
             "make the same bet, so without a seat column these cannot be called duplicates."
         )
+    if totals.counts.void and "shoe_round" not in columns:
+        waived.add(RETURNED_EARLY)
     if totals.meter and "meter" in columns:
         reading = READINGS[totals.meter.faults.index(min(totals.meter.faults))]
         notes.append(f"The meter was read as it stands {reading}.")

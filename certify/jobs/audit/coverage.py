@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from certify.jobs.audit import partial
+from certify.jobs.audit.deal.shoes import RETURNED_EARLY
 from certify.jobs.audit.log_setup import LogSetup
 from certify.jobs.audit.rtp.block import CHARTED_CHANNELS
 from certify.jobs.audit.rtp.luck.groups import (
@@ -140,7 +141,8 @@ def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
     if totals.setup.has_bets:
         yield (
             "Rigging too slight to stand out from chance, such as of a player or a stretch of time "
-            "that was due under about fifty wins, or of only a few of one player's bets."
+            "that was due under about fifty wins, of only a few of one player's bets, or of "
+            "one bet among several on the same rounds."
         )
     for column, count in _blanks(totals).items():
         yield f"Rigging by {column} among the {plural(count, 'bet')} with no {column}."
@@ -174,6 +176,11 @@ def not_covered(totals: LogTotals, waived: Collection[Cause]) -> Iterator[str]:
         yield (
             f"Whether {plural(unjudged, 'void or barred bet')} would have won: the log does not "
             "show enough to settle them."
+        )
+    if RETURNED_EARLY in waived and RETURNED_EARLY in totals.faults:
+        yield (
+            "Whether bets that close late in a shoe were handed back too early: some seem so, but "
+            "void rounds may count in a shoe. That needs a shoe_round column."
         )
     if DOUBLED in waived:
         yield "Rounds that are logged twice: that needs a seat column here."

@@ -27,6 +27,7 @@ _MISPAID = " Wrong payouts count in this test, and even one of them can fail it.
 _CUT_CARD_SHIFT = 5e-4
 """With one deck, a cut card lowers the log of a p-value by under a third of this for each round."""
 _UNKNOWN_ORDER = "the log does not show the order of the rounds"
+_PART_DEALS = "some void rounds show only a part of their deal"
 
 
 class LogTests:
@@ -62,9 +63,12 @@ class LogTests:
         tests += self._battery.tests if self._battery else ()
         self._log_level = math.log(profile.level / max(1, family_size(tests)))
         self._doubted = self._of_unknown_order(tests)
+        self._biased = self._of_part_deals(tests)
+        reasons = dict.fromkeys(self._doubted, _UNKNOWN_ORDER)
+        reasons |= dict.fromkeys(self._biased, _PART_DEALS)
         self._tests = [
-            Result(test.id, test.sample_size, reason=_UNKNOWN_ORDER, about=test.about)
-            if id(test) in self._doubted
+            Result(test.id, test.sample_size, reason=reasons[id(test)], about=test.about)
+            if id(test) in reasons
             else test
             for test in tests
         ]
@@ -92,6 +96,24 @@ class LogTests:
             and -(test.log_p or 0) < slight * test.sample_size
         }
 
+    def _of_part_deals(self, tests: list[Result]) -> set[int]:
+        """The tests of refunds whose rejection may come only from rounds that were voided part way.
+
+        Those cannot be settled, and they are the longer rounds, so the others are no fair sample.
+        Leaving them out lowers a p-value by at most the number of ways to choose them.
+        """
+        counts, records = self._totals.counts, records_with(self._profile.plugin_tests)
+        left_out = counts.void_part_way
+        # Each void hand has a bet, so this is no fewer than the ways to choose among the hands.
+        log_ways = math.lgamma(counts.barred + left_out + 1) - math.lgamma(counts.barred + 1)
+        log_ways -= math.lgamma(left_out + 1)
+        return {
+            id(test)
+            for test in tests
+            if self._log_level - log_ways < (test.log_p or 0) <= self._log_level
+            and records[test.id].topic == "refunds"
+        }
+
     def _of_returns(self) -> Iterator[Result]:
         totals, names = self._totals, self._totals.reader.currencies
         for currency in totals.currencies:
@@ -111,7 +133,7 @@ class LogTests:
         return {
             group.account: group.name
             for test in (*(each for each in self.luck if each.selective), *self._refunds)
-            if adjusted[id(test.result)] <= math.log(self._profile.level / self._tables)
+            if adjusted.get(id(test.result), 0) <= math.log(self._profile.level / self._tables)
             for group in test.failing_alone(self._log_level)
             if group.account is not None
         }
@@ -163,6 +185,11 @@ class LogTests:
             shortfalls.append(
                 f"{model.table.name}: a test rejects, but an honest game could cause that where "
                 f"{_UNKNOWN_ORDER}. Ask for exact times or ids that count up, and for shoes' ids."
+            )
+        if self._biased:
+            shortfalls.append(
+                f"{model.table.name}: a test of void bets rejects, but an honest game could cause "
+                f"that where {_PART_DEALS}. Ask why each round was voided, and for its whole deal."
             )
         of_table, shown = table_facts(model, self._profile)
         checked = coverage.kinds_checked(totals.setup)

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from certify.errors import JobError
-from certify.folder import PLAN, Folder
+from certify.folder import Folder
 from certify.interrupts import stop_if_interrupted
 from certify.jobs.run.origins import Seeded, Supplied
 from certify.jobs.run.parts import (
@@ -63,7 +63,7 @@ def deal_rounds(engine: Engine, stream: Stream, rounds: int) -> Iterator[Rounds]
 
 def play_block(assignment: Assignment, block: int, rounds: int) -> RoundsTally:
     table, folder = assignment.table, assignment.folder
-    if folder and not folder.holds(PLAN):  # a worker that took a task before it was vetted
+    if folder and folder.out_of_reach():  # a worker that took a task before it was vetted
         raise JobError(f"a worker cannot reach {folder.url}")
     stream = assignment.origin.stream(table, block)
     outcomes = np.empty((rounds, table.seat_count), outcome_type(table))

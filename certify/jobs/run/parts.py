@@ -143,7 +143,7 @@ def part_fault(
     except FileNotFoundError:
         return f"{name} is missing"
     except (OSError, KeyError, ValueError, pa.ArrowException) as error:
-        return f"{name} is damaged: {str(error).splitlines()[0]}"
+        return f"{name} is damaged: {''.join(str(error).splitlines()[:1])}"
     if (seen, rows.digest()) != (rounds * seats, tally.digest.tobytes()):
         return f"{name} holds other rounds"
     intact = tally.frame is not None and np.array_equal(frame_hash(folder, name), tally.frame)

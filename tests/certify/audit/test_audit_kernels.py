@@ -10,7 +10,7 @@ import pytest
 from certify.errors import InputError
 from certify.jobs.audit.deal.cards import tally_cards
 from certify.jobs.audit.row_groups import RowGroups
-from certify.jobs.audit.rtp.luck.robust import robust_luck
+from certify.jobs.audit.rtp.luck.robust import main_bet_luck, sign_luck
 from certify.jobs.audit.rtp.risks import FALL, RISE, SD, TURNS, group_of, grouped, risks
 from certify.jobs.money import PayTable
 from games.cards import DECK, NO_CARD
@@ -75,13 +75,13 @@ WINNERS = {
 NETS = np.array([[36 // len(w) * (n in w) - 1 for n in range(37)] for w in WINNERS.values()])
 
 
-def robust_luck_of(bets, groups, nested):
+def measured(measure, bets, groups, nested):
     model = compile_table(shipped_table("roulette"))
     names = [each.bet for each in model.settlements]
     kinds = np.array([names.index(name) for name in WINNERS], np.uint8)
     risk, bets = risks(model), bets | {"bet": kinds[bets["bet"]]}
     risk = risk._replace(nets=risk.nets.among(kinds))
-    return robust_luck(risk, bets, grouped(risk, bets, groups, nested)[1], nested)
+    return measure(risk, bets, grouped(risk, bets, groups, nested)[1], nested)
 
 
 @pytest.mark.parametrize("nested", [False, True])
@@ -90,7 +90,7 @@ def test_a_wager_on_one_outcome_is_a_win_or_a_loss_or_neither(most_in_round, nes
     bets, groups = random_bets(most_in_round, len(WINNERS))
     bets["stake"] %= 1500  # so that wagers come again
     bets["outcome"] = (bets["round"] % 37).astype(np.int32)
-    found = robust_luck_of(bets, groups, nested)
+    found = measured(sign_luck, bets, groups, nested)
     for (_, rows), wager in zip(plain_wagers(bets, groups, nested), found, strict=True):
         signs = np.sign(bets["stake"][rows] @ NETS[bets["bet"][rows]])
         luck = signs - signs.mean()
@@ -103,7 +103,7 @@ def test_a_wager_on_one_outcome_is_a_win_or_a_loss_or_neither(most_in_round, nes
 def test_a_wagers_main_bet_is_the_one_with_the_least_variance(nested, played):
     bets, groups = random_bets(6, len(WINNERS))
     own = np.random.default_rng(0).random((len(groups), 5))
-    found = robust_luck_of(bets | ({"risk": own} if played else {}), groups, nested)
+    found = measured(main_bet_luck, bets | ({"risk": own} if played else {}), groups, nested)
     for (_, rows), wager in zip(plain_wagers(bets, groups, nested), found, strict=True):
         if not (staked := rows & (bets["stake"] > 0)).any():
             assert not wager.any()

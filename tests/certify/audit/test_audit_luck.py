@@ -105,27 +105,84 @@ def test_a_rigged_hour_of_every_night_is_named(audit):
     assert "03:00 to 04:00 UTC, every day" in only(audit(rows, "roulette"), "rtp-drift")
 
 
-def with_a_number(rows, number):
-    """Each spin also has a stake on one number, of half as much as on red."""
-    side = {"bet": f"straight:{number}", "stake": 5}
-    return rows + [row | side | {"payout": 180 * (row["result"] == number)} for row in rows]
+def with_a_number(rows, number, stake=5):
+    """Each spin also has a stake on one number."""
+    side = {"bet": f"straight:{number}", "stake": stake}
+    return rows + [row | side | {"payout": 36 * stake * (row["result"] == number)} for row in rows]
 
 
 def test_side_bets_do_not_hide_a_player_who_never_wins(audit):
     rows = spins(3600, lambda row, _: row["seat"] == 7, seat=lambda n, _: n % 60)
     found = only(audit(with_a_number(rows, 1), "roulette"), "selective-rigging")
-    assert "too low for seat 7. In 60 rounds" in found
+    assert re.search("for seat 7.*In 60 rounds", found)
     honest = spins(3600, seat=lambda n, _: n % 60)
     assert audit(with_a_number(honest, 1), "roulette").findings == []
 
 
-def test_a_victim_who_is_ahead_by_side_bets_is_not_called_lucky(audit):
-    rows = spins(12_000, lambda row, _: row["seat"] == 7, seat=lambda n, _: n % 60)
-    for turn, row in enumerate(rows[7::60]):
-        row["result"] = 2 if turn % 10 else 4
-    message = only(audit(with_a_number(rows, 4), "roulette"), "selective-rigging")
-    assert message.startswith("The return is too low for seat 7, though a few large amounts hide")
-    assert "3,600.00 was paid on 3,000.00 staked" in message
+def test_side_bets_that_outweigh_the_main_bet_do_not_hide_it(audit):
+    """Red never wins for one seat. That never decides whether its round is won."""
+    rows = spins(6000, lambda row, _: row["seat"] == 7, seat=lambda n, _: n % 60)
+    found = only(audit(with_a_number(rows, 4, stake=50), "roulette"), "selective-rigging")
+    # Each of 100 losses is 36 / 37 of a stake under the mean, and the variance is 1 - 1 / 37^2.
+    assert found.startswith(
+        "The main bet returns too little for seat 7: its luck is 9.7 standard deviations below"
+    )
+
+
+def test_many_small_wins_are_not_called_a_high_return(audit):
+    """Seat 7 nets 1 on two dozens, and loses 29 otherwise. It never gets its number, 36."""
+    rng, rows = random.Random("9"), []
+    for number in range(12_000):
+        pocket = rng.randrange(37)
+        if number % 20 == 7:
+            pocket = 30 if number % 200 == 7 else 1 + pocket % 24
+        row = {"round": number, "seat": number % 20, "result": pocket}
+        for name, stake in (("dozen:1", 10), ("dozen:2", 10), ("straight:36", 9)):
+            rows.append(logs.bet(name, stake, logs.ROULETTE[pocket], **row))
+    # 540 rounds are won and 60 lost, where each is won with a chance of 25 / 37.
+    assert only(audit(rows, "roulette"), "selective-rigging").startswith(
+        "Rounds end in a win too often for seat 7: the rounds won, less the rounds lost, are 269 "
+        "more than expected."
+    )
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_a_player_who_covers_the_wheel_is_honest(audit, shown):
+    rng, rows = random.Random("10"), []
+    for number in range(3000):
+        pocket = rng.randrange(37)
+        row = {"round": number, "account": number % 100} | ({"result": pocket} if shown else {})
+        rows += [logs.bet(f"straight:{n}", 1, logs.ROULETTE[pocket], **row) for n in range(37)]
+    results = audit(rows, "roulette")
+    assert results.findings == []
+    assert "outside its tolerance" not in summary(results, "out", None)
+
+
+def with_voids(is_void, cards_shown):
+    """Baccarat with a bet on Small, which wins when a round has four cards."""
+    rng, rows = random.Random("11"), []
+    for number in range(6000):
+        player, banker = dealers.baccarat_hands(iter(rng.sample(logs.DECK * 8, 6)))
+        row = logs.bet("small", 10, dealers.baccarat_bets(player, banker), round=number, status="")
+        if is_void(number, row):
+            row |= {"status": "void", "payout": 10}
+            player, banker = player[: cards_shown(number)], banker[: cards_shown(number)]
+        rows.append(row | {"player": " ".join(player), "banker": " ".join(banker)})
+    return rows
+
+
+def test_rounds_that_are_voided_part_way_accuse_nobody(audit):
+    results = audit(with_voids(lambda number, _: number % 20 == 0, lambda _: 2))
+    assert results.findings == []
+    assert any("only a part of their deal" in each for each in results.shortfalls)
+
+
+def test_one_round_that_is_voided_part_way_does_not_excuse_voided_wins(audit):
+    def is_void(number, row):
+        return number == 0 or (number % 20 == 0 and float(row["payout"]) > 0)
+
+    results = audit(with_voids(is_void, lambda number: 3 if number else 1))
+    assert "selective-refund" in {each.kind for each in results.findings}
 
 
 def test_side_bets_do_not_hide_a_rigged_ante(audit):
@@ -140,7 +197,7 @@ def test_side_bets_do_not_hide_a_rigged_ante(audit):
         row |= {"player": " ".join(hand), "dealer": " ".join(dealer)}
         settled = dealers.three_card_bets(hand, dealer, True)
         rows += [logs.bet("ante", 1, settled, **row), logs.bet("pair-plus", 10, settled, **row)]
-    assert "too low for seat 7" in only(audit(rows, "three-card-poker"), "selective-rigging")
+    assert "for seat 7" in only(audit(rows, "three-card-poker"), "selective-rigging")
 
 
 def test_newcomers_who_lose_are_found_though_no_account_stands_out(audit):

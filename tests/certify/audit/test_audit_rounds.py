@@ -161,6 +161,18 @@ def test_big_and_small_close_late_in_a_shoe(audit):
     assert by_round(audit) == {"1 wrong-payout", "2 late-bet"}
 
 
+def test_a_void_round_may_count_towards_the_close_of_big_and_small(audit):
+    ends = ["2,void", "5,", "2,", "2,", "2,"]
+    rows = [f"{n},{NINE},small,2,{end},7" for n, end in enumerate(ends)]
+    settings = {"big_small_close_after": 2, "rounds_per_shoe": 4}
+    results = audit(text(BACCARAT + ",status,shoe", *rows), settings=settings)
+    assert "wrong-payout" not in {each.kind for each in results.findings}
+    assert any("handed back too early" in each for each in results.not_covered)
+    numbered = [f"{row},{n}" for row, n in zip(rows, (5, 1, 2, 3, 4), strict=True)]
+    audit(text(BACCARAT + ",status,shoe,shoe_round", *numbered), settings=settings)
+    assert by_round(audit) == {"2 wrong-payout"}
+
+
 def test_blackjack(audit):
     cases = [
         (None, "Ah Ad Ac 6s,Th 7d,HHS,main,1,2"),

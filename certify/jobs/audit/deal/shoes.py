@@ -19,7 +19,7 @@ from rng.jit import kernel
 
 NEAR = 10**15
 """Keys closer than this come from ids that differ only in their closing number."""
-_RETURNED_EARLY = Cause("wrong-payout", "A bet was handed back while it was still on offer")
+RETURNED_EARLY = Cause("wrong-payout", "A bet was handed back while it was still on offer")
 
 
 class FollowedShoes(NamedTuple):
@@ -108,7 +108,7 @@ def _closed_bets(hands: Columns, place: Array, last: int, whole: Array) -> Itera
     late = Cause("late-bet", f"A bet that closes after round {last} of the shoe was settled")
     for columns, cause, when in (
         (TAKEN, late, place >= last),
-        (RETURNED, _RETURNED_EARLY, whole & (place < last)),
+        (RETURNED, RETURNED_EARLY, whole & (place < last)),
     ):
         rows = {"time": hands["time"]} | {name: hands[there] for name, there in columns.items()}
         if cause is late:

@@ -354,6 +354,7 @@ class _Settler:
         bet, stake = self.rows["bet"], self.rows["stake"]
         if len(void_hands):
             outcomes[void_hands] = model.log.referee(self._to_judge(void_hands)).outcomes[:, 0]
+            self.counts.void_part_way = int((outcomes[void_hands] == UNSETTLED).sum())
         outcome = outcomes[seating.hands.of_row]
         known = returned & (outcome != UNSETTLED) & (self.pays.line_of[bet, outcome] >= 0)
         known &= ~bets_among(model, model.log.chosen)[bet] & ~self.on_jackpot
@@ -373,6 +374,7 @@ class _Settler:
         ruling = model.log.referee(hands)
         assert ruling.records is not None
         known[places] = settled = ruling.outcomes[:, 0] != UNSETTLED
+        self.counts.void_part_way = int((~settled).sum())
         bets = self._bets(known, None, staked=stake, paid=stake, fair=stake)
         played = {"records": ruling.records, "opens": hands.opens}
         bets = with_own_luck(model, bets, np.flatnonzero(settled), played, hands.opens)

@@ -38,6 +38,8 @@ class SettlingCounts:
 
     rounds: int = 0
     void: int = 0
+    void_part_way: int = 0
+    """Void hands that show some of their deal, but too little to settle."""
     conflicting: int = 0
     """Rounds whose rows tell different deals."""
     crowded: int = 0

@@ -20,11 +20,22 @@ from certify.jobs.audit.rtp.luck.groups import (
     LogLuck,
 )
 from certify.jobs.audit.rtp.luck.search import WAYS, Group
-from certify.jobs.audit.rtp.luck.sums import BEFORE, LAST, MONEY, PAID, ROUNDS, STAKED, UP, VARIANCE
+from certify.jobs.audit.rtp.luck.sums import (
+    BEFORE,
+    LAST,
+    MAIN,
+    MONEY,
+    PAID,
+    ROUNDS,
+    SIGN,
+    STAKED,
+    UP,
+    VARIANCE,
+)
 from certify.jobs.money import Money
 from certify.logs.reader import LogReader
 from reports.audit import GroupMoney, LuckGroup
-from reports.audit_words import luck_in_words, refunds_in_words
+from reports.audit_words import luck_in_words, main_bet_in_words, refunds_in_words, signs_in_words
 from reports.results import Finding
 from reports.wording import plural
 from rng.arrays import Floats
@@ -91,13 +102,28 @@ def luck_tests(luck: LogLuck, reader: LogReader, money: Money, secret: bytes) ->
             continue
         worst, sums = _record(result.id, groups[0], luck, reader.currencies, money), groups[0].sums
         apart = _apart(sums, luck.everything(groups[0].currency))
-        z = sums[MONEY] / math.sqrt(sums[VARIANCE])
         other = next((each for each in groups if each.lucky != groups[0].lucky), None)
         opposite = None
         if other:
             opposite = other, _record(result.id, other, luck, reader.currencies, money)
-        result = replace(result, statistic=z, expected=0)
+        result = replace(result, statistic=_money_z(sums), expected=0)
         yield LuckTest(result, worst, groups, apart > _DISTINCT, opposite)
+
+
+def _money_z(sums: Floats) -> float:
+    """A hedge can leave the money no variance at all."""
+    return float(sums[MONEY] / math.sqrt(sums[VARIANCE])) if sums[VARIANCE] > 1 else 0.0
+
+
+def _in_words(group: Group, record: LuckGroup) -> str:
+    """The money tells the story, unless it is another measure that shows the fault."""
+    _, total, variance, _ = WAYS[group.way]
+    z = _money_z(group.sums) * (1 if group.lucky else -1)
+    if total == SIGN and z < _DISTINCT:
+        return signs_in_words(record, float(group.sums[SIGN]))
+    if total == MAIN and z < _DISTINCT:
+        return main_bet_in_words(record, group.sums[MAIN] / math.sqrt(group.sums[variance]))
+    return luck_in_words(record, group.lucky)
 
 
 def refund_test(tests: Sequence[LuckTest]) -> LuckTest:
@@ -125,7 +151,7 @@ def _apart(group: Floats, everything: Floats) -> float:
     """How far the group's luck is from that of the rest, in standard deviations."""
     rest, gaps = everything[:UP] - group[:UP], [0.0]
     for _, total, variance, _ in WAYS:
-        if min(group[variance], rest[variance]) > 1e-9 * everything[variance]:
+        if min(group[variance], rest[variance]) > 1e-9 * max(1, everything[variance]):
             gap = group[total] / group[variance] - rest[total] / rest[variance]
             gaps.append(abs(gap) / math.sqrt(1 / group[variance] + 1 / rest[variance]))
     return max(gaps)
@@ -176,13 +202,13 @@ def explain(tests: Sequence[LuckTest], part: str, log_level: float) -> Iterator[
     for test in [*selective, *(timed or [each for each in tests if not each.selective])[:1]]:
         assert test.worst
         kind = "selective-rigging" if test.selective and test not in timed else "rtp-drift"
-        message = luck_in_words(test.worst, test.groups[0].lucky)
+        message = _in_words(test.groups[0], test.worst)
         if (label := _LABEL_OF.get(test.result.id)) and kind == "selective-rigging":
             if others := len(test.failing_alone(log_level)) - 1:
                 message += f" The same test fails {plural(others, f'other {label}')}."
             message += _whose(test)
         elif test.opposite and -test.opposite[0].log_e <= log_level:
-            message += f" {luck_in_words(test.opposite[1], test.opposite[0].lucky)}"
+            message += f" {_in_words(*test.opposite)}"
         if kind == "rtp-drift" and selective:
             message += " These may be rounds of the group that was rigged."
         yield Finding(kind=kind, part=part, message=message)

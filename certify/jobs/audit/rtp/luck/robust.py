@@ -1,10 +1,5 @@
-"""A measure of a wager's luck that the variance of its side bets does not drown.
-
-Where all bets on a round share one outcome, it is the sign of the wager's result: 1 for a win, -1
-for a loss and 0 for neither, less the mean of that. Elsewhere it is the luck of the wager's main
-bet, in that bet's standard deviations. The main bet is the one with the least variance, among those
-that were placed before the deal.
-"""
+"""Two measures of a wager's luck that rare large pays do not drown. Each gives, by wager:
+WAGER_LUCK, WAGER_VARIANCE, WAGER_UP and WAGER_DOWN."""
 
 import numpy as np
 
@@ -34,13 +29,18 @@ _LEVEL = 0.5
 _HASH_BITS, _MIX = 14, 0x2545F4914F6CDD1D
 
 
-def robust_luck(risks: Risks, bets: Columns, in_groups: GroupedBets, nested: bool) -> Floats:
-    """By wager: WAGER_LUCK, WAGER_VARIANCE, WAGER_UP and WAGER_DOWN, in this measure."""
-    columns = in_groups, bets["bet"], bets["stake"]
-    if "outcome" in bets:
-        return _of_signs(*columns, bets["outcome"], risks.nets, nested)
+def sign_luck(risks: Risks, bets: Columns, in_groups: GroupedBets, nested: bool) -> Floats:
+    """The sign of the wager's result, less its mean: 1 for a win, -1 for a loss and 0 for neither.
+    It needs each round's one `outcome`."""
+    return _of_signs(in_groups, bets["bet"], bets["stake"], bets["outcome"], risks.nets, nested)
+
+
+def main_bet_luck(risks: Risks, bets: Columns, in_groups: GroupedBets, nested: bool) -> Floats:
+    """The luck of the wager's main bet, in that bet's standard deviations. The main bet is the one
+    with the least variance, among those that were placed before the deal."""
     own_risk = bets.get("risk", np.zeros((0, EXPECTED + 1)))
-    return _of_main_bets(*columns, bets["residual"], own_risk, risks, nested)
+    columns = bets["bet"], bets["stake"], bets["residual"], own_risk
+    return _of_main_bets(in_groups, *columns, risks, nested)
 
 
 @inline

@@ -17,12 +17,16 @@ from certify.jobs.audit.rtp.luck.sums import (
     LOSS,
     LOSS_REACH,
     LOSS_VARIANCE,
+    MAIN,
+    MAIN_DOWN,
+    MAIN_UP,
+    MAIN_VARIANCE,
     MONEY,
-    ROBUST,
-    ROBUST_DOWN,
-    ROBUST_UP,
-    ROBUST_VARIANCE,
     ROUNDS,
+    SIGN,
+    SIGN_DOWN,
+    SIGN_UP,
+    SIGN_VARIANCE,
     SLOTS,
     STEPS,
     UP,
@@ -47,8 +51,10 @@ WAYS = (
     (-1, MONEY, VARIANCE, DOWN),
     (1, GAIN, GAIN_VARIANCE, GAIN_REACH),
     (1, LOSS, LOSS_VARIANCE, LOSS_REACH),
-    (1, ROBUST, ROBUST_VARIANCE, ROBUST_UP),
-    (-1, ROBUST, ROBUST_VARIANCE, ROBUST_DOWN),
+    (1, MAIN, MAIN_VARIANCE, MAIN_UP),
+    (-1, MAIN, MAIN_VARIANCE, MAIN_DOWN),
+    (1, SIGN, SIGN_VARIANCE, SIGN_UP),
+    (-1, SIGN, SIGN_VARIANCE, SIGN_DOWN),
 )
 """The tests of a group: a sign, and the slots of the sum, its variance and its reach. They look for
 too much luck and for too little, by turns."""
@@ -62,8 +68,13 @@ class Group:
     sums: Floats = field(default_factory=lambda: np.zeros(SLOTS))
     log_e: float = 0.0
     account: int | None = None
-    lucky: bool = False
-    """Whether its least likely sum shows too much luck. Its money may point the other way."""
+    way: int = 0
+    """Of the WAYS, the one in which it is least likely."""
+
+    @property
+    def lucky(self) -> bool:
+        """Whether that way shows too much luck. Its money may point the other way."""
+        return self.way % 2 == 0
 
 
 @dataclass
@@ -143,8 +154,8 @@ class Search:
             for at in listed if len(listed) else [int(log_es.argmax())]:
                 group = named(at)
                 own = group.sums if group.sums.any() else sums[at]
-                lucky = bool(by_way[:, at].argmax() % 2 == 0)
-                stratum.worst.append(replace(group, sums=own, log_e=float(log_es[at]), lucky=lucky))
+                way = int(by_way[:, at].argmax())
+                stratum.worst.append(replace(group, sums=own, log_e=float(log_es[at]), way=way))
             stratum.worst = sorted(stratum.worst, key=lambda group: -group.log_e)[:most]
 
     def outcome(self) -> tuple[Result, list[Group]] | None:

@@ -1,13 +1,13 @@
 """The luck of groups of bets, as a row of sums for each group.
 
 A group's bets on one round rise and fall together, so they count as one risk. Luck is added up in
-three ways:
+these ways:
 
 - As money, which weights each round by its stakes.
 - Unweighted. A round's luck is divided by a size that was known before the deal, so that no large
   stake or rare prize drowns the others. A gain and a loss can reach differently far, so each has
   its own size and sum.
-- By a measure that side bets do not drown: see `robust_luck`.
+- By `sign_luck` and by `main_bet_luck`.
 """
 
 import math
@@ -15,7 +15,7 @@ import math
 import numpy as np
 
 from certify.columns import Columns
-from certify.jobs.audit.rtp.luck.robust import robust_luck
+from certify.jobs.audit.rtp.luck.robust import main_bet_luck, sign_luck
 from certify.jobs.audit.rtp.risks import (
     CLIPPED_DOWN,
     CLIPPED_LUCK,
@@ -38,11 +38,12 @@ from rng.jit import index, inline, kernel
 
 ROUNDS, STEPS, STAKED, PAID, MONEY, VARIANCE, GAIN, GAIN_VARIANCE, LOSS, LOSS_VARIANCE = range(10)
 """The slots that add up. GAIN is unweighted luck, and LOSS is that with its sign turned."""
-ROBUST, ROBUST_VARIANCE = range(10, 12)
+SIGN, SIGN_VARIANCE, MAIN, MAIN_VARIANCE = range(10, 14)
 """These add up too."""
-UP, DOWN, GAIN_REACH, LOSS_REACH, ROBUST_UP, ROBUST_DOWN, LAST, BEFORE = range(12, 20)
-"""The slots that take the greatest: how far a step could go, the last time, and minus the first."""
-SLOTS = 20
+UP, DOWN, GAIN_REACH, LOSS_REACH = range(14, 18)
+SIGN_UP, SIGN_DOWN, MAIN_UP, MAIN_DOWN, LAST, BEFORE = range(18, 24)
+"""From UP on, slots take the greatest: a step's reach, the last time, and minus the first."""
+SLOTS = 24
 
 
 def by_group(
@@ -56,8 +57,12 @@ def by_group(
     present, in_groups = grouped(risks, bets, groups, nested, tight=True)
     sums = np.zeros((len(present), SLOTS))
     sums[:, BEFORE] = -np.inf
-    robust = robust_luck(risks, bets, in_groups, nested)
-    _add_up(in_groups, robust, bets["staked"], bets["paid"], bets["time"], nested, sums)
+    _add_up(in_groups, bets["staked"], bets["paid"], bets["time"], nested, sums)
+    main = main_bet_luck(risks, bets, in_groups, nested)
+    _add_measure(in_groups, main, nested, (MAIN, MAIN_VARIANCE, MAIN_UP, MAIN_DOWN), sums)
+    if "outcome" in bets:
+        signs = sign_luck(risks, bets, in_groups, nested)
+        _add_measure(in_groups, signs, nested, (SIGN, SIGN_VARIANCE, SIGN_UP, SIGN_DOWN), sums)
     return present, sums
 
 
@@ -92,13 +97,7 @@ def merged(sums: Floats, groups: Array, count: int) -> Floats:
 
 @kernel
 def _add_up(
-    bets: GroupedBets,
-    robust: Floats,
-    staked: Array,
-    paid: Array,
-    time: Array,
-    nested: bool,
-    sums: Floats,
+    bets: GroupedBets, staked: Array, paid: Array, time: Array, nested: bool, sums: Floats
 ) -> None:
     """Adds each bet's money, and each wager's luck, to the sums of its group."""
     order, rank, lasts, wagers = bets
@@ -109,14 +108,12 @@ def _add_up(
     # What this round has added so far to the groups before, where they are nested.
     had_rounds = had_steps = had_money = had_variance = 0.0
     had_gain = had_gain_variance = had_loss = had_loss_variance = 0.0
-    had_robust = had_robust_variance = 0.0
     for wager in range(len(wagers)):
         at = lasts[wager]
         group, row = group_of(rank[at]), order[at]
         if round_of(rank[at]) != last_round:
             had_rounds = had_steps = had_money = had_variance = 0.0
             had_gain = had_gain_variance = had_loss = had_loss_variance = 0.0
-            had_robust = had_robust_variance = 0.0
         money, variance = wagers[wager, WAGER_LUCK], wagers[wager, WAGER_VARIANCE]
         up, down = wagers[wager, WAGER_UP], wagers[wager, WAGER_DOWN]
         sd = math.sqrt(max(variance, 0.0))
@@ -141,13 +138,9 @@ def _add_up(
         sums[group, GAIN_VARIANCE] += gain_variance - had_gain_variance
         sums[group, LOSS] += loss - had_loss
         sums[group, LOSS_VARIANCE] += loss_variance - had_loss_variance
-        sums[group, ROBUST] += robust[wager, WAGER_LUCK] - had_robust
-        sums[group, ROBUST_VARIANCE] += robust[wager, WAGER_VARIANCE] - had_robust_variance
         sums[group, UP], sums[group, DOWN] = max(sums[group, UP], up), max(sums[group, DOWN], down)
         sums[group, GAIN_REACH] = max(sums[group, GAIN_REACH], gain_reach)
         sums[group, LOSS_REACH] = max(sums[group, LOSS_REACH], loss_reach)
-        sums[group, ROBUST_UP] = max(sums[group, ROBUST_UP], robust[wager, WAGER_UP])
-        sums[group, ROBUST_DOWN] = max(sums[group, ROBUST_DOWN], robust[wager, WAGER_DOWN])
         if time[row]:
             sums[group, LAST] = max(sums[group, LAST], time[row])
             sums[group, BEFORE] = max(sums[group, BEFORE], -time[row])
@@ -155,6 +148,24 @@ def _add_up(
             had_rounds, had_steps, had_money, had_variance = 1.0, steps, money, variance
             had_gain, had_gain_variance = gain, gain_variance
             had_loss, had_loss_variance = loss, loss_variance
-            had_robust = robust[wager, WAGER_LUCK]
-            had_robust_variance = robust[wager, WAGER_VARIANCE]
             last_round = round_of(rank[at])
+
+
+@kernel
+def _add_measure(
+    bets: GroupedBets, wagers: Floats, nested: bool, slots: tuple[int, int, int, int], sums: Floats
+) -> None:
+    """Adds a further measure of each wager's luck to its group. `slots` are for the sum, its
+    variance, and its reach up and down."""
+    _, rank, lasts, _ = bets
+    total, variance, up, down = index(slots[0]), index(slots[1]), index(slots[2]), index(slots[3])
+    last_round, had_luck, had_variance = -1, 0.0, 0.0
+    for wager in range(len(wagers)):
+        at = lasts[wager]
+        group, goes_on = group_of(rank[at]), nested & (round_of(rank[at]) == last_round)
+        luck, spread = wagers[wager, WAGER_LUCK], wagers[wager, WAGER_VARIANCE]
+        sums[group, total] += luck - had_luck * goes_on
+        sums[group, variance] += spread - had_variance * goes_on
+        sums[group, up] = max(sums[group, up], wagers[wager, WAGER_UP])
+        sums[group, down] = max(sums[group, down], wagers[wager, WAGER_DOWN])
+        last_round, had_luck, had_variance = round_of(rank[at]), luck, spread
