@@ -153,8 +153,10 @@ class Search:
             listed = _highest(log_es - math.log(count), most)
             for at in listed if len(listed) else [int(log_es.argmax())]:
                 group = named(at)
-                own = group.sums if group.sums.any() else sums[at]
-                way = int(by_way[:, at].argmax())
+                own, ways = sums[at], by_way[:, at]
+                if group.sums.any():  # a window whose ends were moved
+                    own, ways = group.sums, _log_e_values(group.sums[None], self.unit)
+                way = int(ways.argmax())
                 stratum.worst.append(replace(group, sums=own, log_e=float(log_es[at]), way=way))
             stratum.worst = sorted(stratum.worst, key=lambda group: -group.log_e)[:most]
 
